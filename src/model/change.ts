@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { fileStateSchema } from "./file-state";
+import { workspacePathSchema } from "./paths";
+
+/**
+ * What one path was and is to become. A revision is a list of these, ordered by path, with one for every
+ * folder that appears or goes too. They are what a commit applies and what the digest covers.
+ */
+export const deltaSchema = z.object({
+  path: workspacePathSchema,
+  before: fileStateSchema,
+  after: fileStateSchema,
+});
+export type Delta = z.infer<typeof deltaSchema>;
+
+/**
+ * One entry of the canonical diff: deltas as a person reads them. A rename pairs two deltas, and a folder
+ * shows only when nothing inside it explains it.
+ */
+export const changeSchema = deltaSchema.extend({
+  kind: z.enum(["create", "modify", "delete", "rename", "mode"]),
+  /** For a rename, the path that `before` describes. */
+  from: workspacePathSchema.optional(),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+export function pathsOf(change: Change): string[] {
+  return change.from === undefined ? [change.path] : [change.from, change.path];
+}
+
+/** Part of a revision: whole changes by path, or some of a change's hunks by their index. */
+export const selectionSchema = z.array(
+  z.object({ path: workspacePathSchema, hunks: z.array(z.int().min(0)).optional() }),
+);
+export type Selection = z.infer<typeof selectionSchema>;
+
+export const conflictSchema = z.object({ path: workspacePathSchema, reason: z.string() });
+export type Conflict = z.infer<typeof conflictSchema>;

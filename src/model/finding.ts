@@ -1,0 +1,17 @@
+import * as z from "zod";
+
+/** `deny`: cannot be committed. `warn`: probably harmful. `note`: worth a look. Worst first. */
+export const severitySchema = z.enum(["deny", "warn", "note"]);
+export type Severity = z.infer<typeof severitySchema>;
+
+export const findingSchema = z.object({
+  rule: z.string(),
+  severity: severitySchema,
+  path: z.string(),
+  /** From 1, in the proposed file unless `side` is `before`. Absent when the whole file is meant. */
+  line: z.int().optional(),
+  side: z.literal("before").optional(),
+  /** Never quotes a secret. */
+  message: z.string(),
+});
+export type Finding = z.infer<typeof findingSchema>;

@@ -1,0 +1,28 @@
+import * as z from "zod";
+
+export const POLICY_PATH = ".anteroom/policy.json";
+
+/** Loosest first. */
+export const profileSchema = z.enum(["balanced", "strict", "paranoid"]);
+export type Profile = z.infer<typeof profileSchema>;
+
+const globs = z.array(z.string().min(1));
+
+/** A repository's own rules. Every key can only tighten. */
+export const policySchema = z.strictObject({
+  $schema: z.string().optional(),
+  profile: profileSchema.optional().describe("The loosest profile that a user of this repository gets."),
+  protectedPaths: globs.default([]).describe("Paths that no agent may change."),
+  agentPaths: z
+    .record(z.string(), globs)
+    .default({})
+    .describe("For each agent named here, the only paths that it may change."),
+  unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
+  rules: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Team rules in plain language. Jev is asked about each one."),
+});
+export type Policy = z.infer<typeof policySchema>;
+
+export const EMPTY_POLICY: Policy = policySchema.parse({});

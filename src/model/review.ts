@@ -1,0 +1,25 @@
+import * as z from "zod";
+import { effectSchema } from "./effect";
+import { fileSummarySchema } from "./file-diff";
+import { findingSchema } from "./finding";
+import { settingsSchema } from "./settings";
+import { checkSchema, transactionSchema } from "./transaction";
+import { gateResultSchema, verdictSchema } from "./verdict";
+
+/** All that a front end shows of a transaction, but for the lines of its diff. */
+export const reviewSchema = transactionSchema.extend({
+  changes: z.array(fileSummarySchema),
+  effects: z.array(effectSchema),
+  findings: z.array(findingSchema),
+  /** Ignored files that the agent changed, and that the reviewer can add to the transaction. */
+  includable: z.array(z.string()),
+  checks: z.array(checkSchema),
+  verdict: verdictSchema.nullable(),
+  /** `unasked`: Jev is on, and has not been asked about this revision. */
+  jev: z.enum(["off", "no-key", "unasked", "asking", "failed", "answered"]),
+  gate: gateResultSchema,
+  settings: settingsSchema,
+  /** Whether the agent is still running, and can take feedback. */
+  live: z.boolean(),
+});
+export type Review = z.infer<typeof reviewSchema>;

@@ -1,0 +1,36 @@
+import * as z from "zod";
+import { profileSchema } from "./policy";
+
+const probability = z.number().min(0).max(1);
+
+/** Kept for each workspace in the state folder, where no agent's edit can reach them. */
+export const settingsSchema = z.object({
+  "jev.mode": z
+    .enum(["off", "advise", "enforce"])
+    .default("off")
+    .describe("off: nothing is sent. advise: a person decides. enforce: Jev may commit or turn back."),
+  "jev.model": z.string().min(1).default("jev-1.14.0").describe("The model that the thresholds are for."),
+  "jev.baseUrl": z
+    .url({ protocol: /^https?$/ })
+    .nullable()
+    .default(null)
+    .describe("Another endpoint that speaks TypeSafe's protocol."),
+  "jev.decisionConfidence": probability.default(0.69).describe("The least confidence that counts."),
+  "jev.concernConfidence": probability.default(0.69).describe("The least confidence that counts."),
+  "jev.reviewAt": probability.default(0.3).describe("A yes this likely holds the change for a person."),
+  "jev.denyAt": probability.default(0.8).describe("A yes this likely turns the change back."),
+  "jev.deadlineSeconds": z.number().positive().max(600).default(30).describe("For a whole revision."),
+  "jev.maxCalls": z.int().min(1).max(200).default(12).describe("The most requests for one revision."),
+  "jev.rules": z.array(z.string().min(1)).default([]).describe("Your own rules, in plain language."),
+  "rules.profile": profileSchema.default("balanced").describe("Sets the size thresholds."),
+  "checks.required": z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Shell commands that must pass on a revision before it is auto-applied."),
+  "storage.keepDays": z.number().min(0).default(30).describe("How long finished transactions are kept."),
+  "storage.maxMegabytes": z.number().min(0).default(4096).describe("Past this, the oldest go sooner."),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+export type SettingKey = keyof Settings;
+
+export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
