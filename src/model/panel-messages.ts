@@ -1,0 +1,152 @@
+import * as z from "zod";
+import { selectionSchema } from "./change";
+import { fileDiffSchema, fileSummarySchema } from "./file-diff";
+import { workspacePathSchema } from "./paths";
+import { reviewSchema } from "./review";
+import { transactionIdSchema } from "./transaction";
+import { evidenceGapSchema } from "./verdict";
+
+/*
+ * The whole protocol between the review panel and its host, the extension. Each side validates what it gets.
+ *
+ * The host's page loads `webview.css` and `webview.js` and holds `<div id="root">`. Its policy needs
+ * `script-src`, `style-src` and `font-src` for the bundle's folder and `img-src data:`, and nothing else.
+ */
+
+/** The part of the webview's saved state from which the host reopens the panel after a reload. */
+export const panelAddressSchema = z.object({ root: z.string(), id: transactionIdSchema });
+export type PanelAddress = z.infer<typeof panelAddressSchema>;
+
+/** The content that the user saw. If the transaction has another digest by now, the host refuses. */
+const seen = z.object({ id: transactionIdSchema, digest: z.string() });
+
+/**
+ * A request for content. The host answers each one once, with the same `requestId`: by the message that
+ * its comment names, or by `unavailable`. With `since`, the digest of an earlier revision, "before" means
+ * that revision's result instead of the base.
+ */
+const read = seen.extend({ requestId: z.int(), since: z.string().optional() });
+
+/** What the user can ask for. The host ends each one with an `action` message that is not `busy`. */
+const actionSchema = z.discriminatedUnion("type", [
+  /**
+   * Everything, or `selection` alone; its hunk indexes are those of the diffs read without `since`.
+   * The host asks the one modal question before committing over a `warn` or a reject.
+   */
+  seen.extend({ type: z.literal("commit"), selection: selectionSchema.optional() }),
+  seen.extend({ type: z.literal("discard") }),
+  seen.extend({ type: z.literal("undo") }),
+  seen.extend({ type: z.literal("restore") }),
+  /** Return the draft comments and the unticked part, which may be empty. The host may ask for a note. */
+  seen.extend({ type: z.literal("request-changes"), rejected: selectionSchema }),
+  /** Ask for a command, and run it on the proposed tree: all of it, or `selection` alone. */
+  seen.extend({ type: z.literal("try"), selection: selectionSchema.optional() }),
+  /** Open a change in the native diff editor. `line` is in the proposed file unless `side` is `before`. */
+  seen.extend({
+    type: z.literal("open-file"),
+    path: workspacePathSchema,
+    line: z.int().min(1).optional(),
+    side: z.literal("before").optional(),
+  }),
+  /** Open every change in the native multi-file diff editor. */
+  seen.extend({ type: z.literal("open-all") }),
+  /** Open one of `review.conflicts` for resolving. */
+  seen.extend({ type: z.literal("resolve-conflict"), path: workspacePathSchema }),
+  /** Add one of `review.includable` to the transaction. */
+  seen.extend({ type: z.literal("include"), path: workspacePathSchema }),
+  /** The button of one of `review.gate.missingEvidence`. */
+  seen.extend({ type: z.literal("supply-evidence"), action: evidenceGapSchema.shape.action.unwrap() }),
+  seen.extend({ type: z.literal("show-jev-request") }),
+  /** Show another transaction of the same workspace folder: `restIn` or `splitFrom`. */
+  z.object({ type: z.literal("show-review"), id: transactionIdSchema }),
+  /** Show the next review that waits, or `empty`. */
+  z.object({ type: z.literal("next-review") }),
+  z.object({ type: z.literal("start-agent") }),
+  z.object({ type: z.literal("open-sample") }),
+]);
+export type PanelAction = z.infer<typeof actionSchema>;
+
+/** From the panel to the host. */
+export const panelMessageSchema = z.discriminatedUnion("type", [
+  /**
+   * Sent on every load of the page and by Try Again. The host answers with `loading`, `empty`, `failed` or
+   * `review`, and from then on sends one whenever it changes.
+   */
+  z.object({ type: z.literal("ready") }),
+  /** The reviewer has had this revision in front of them. It feeds `lastLook`, and needs no answer. */
+  seen.extend({ type: z.literal("looked"), revision: z.int().min(1) }),
+  /** Answered by `diffs`, with one for each path. A rename goes by its new path. */
+  read.extend({ type: z.literal("read-diffs"), paths: z.array(workspacePathSchema) }),
+  /** Answered by `lines`. */
+  read.extend({ type: z.literal("read-lines"), path: workspacePathSchema }),
+  /** Answered by `images`. */
+  read.extend({ type: z.literal("read-images"), path: workspacePathSchema }),
+  /** Answered by `changes`. */
+  read.extend({ type: z.literal("read-changes"), since: z.string() }),
+  ...actionSchema.options,
+]);
+export type PanelMessage = z.infer<typeof panelMessageSchema>;
+
+const reply = z.object({ requestId: z.int() });
+const imageUrl = z.string().startsWith("data:image/").nullable();
+
+/** From the host to the panel. */
+export const hostMessageSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("loading") }),
+  /** Nothing waits. */
+  z.object({ type: z.literal("empty") }),
+  /** The review could not be read. `message` names the cause. */
+  z.object({ type: z.literal("failed"), message: z.string() }),
+  /** The one transaction to show, in any state. Sent whole, again after every change to any of it. */
+  z.object({
+    type: z.literal("review"),
+    review: reviewSchema,
+    /** Any name for the workspace folder that the host can use. It comes back in `PanelAddress`. */
+    root: z.string(),
+    folderName: z.string(),
+    othersWaiting: z.int().min(0),
+    /** When false, the panel offers nothing that runs a command or asks Jev. */
+    trusted: z.boolean(),
+    /** Line comments that Request Changes would send. */
+    draftComments: z.int().min(0),
+    /** The newest revision before this one that the reviewer `looked` at or requested changes on. */
+    lastLook: z.object({ revision: z.int().min(1), digest: z.string() }).nullable(),
+  }),
+  reply.extend({ type: z.literal("diffs"), diffs: z.array(fileDiffSchema) }),
+  /** Every line of the proposed file, decoded and numbered as in its diff, without endings. */
+  reply.extend({ type: z.literal("lines"), lines: z.array(z.string()) }),
+  /** Null for a side that is absent. For a file too large to send, the host answers `unavailable`. */
+  reply.extend({ type: z.literal("images"), before: imageUrl, after: imageUrl }),
+  /** The canonical diff from the result of `since` to the result of `digest`. */
+  reply.extend({ type: z.literal("changes"), changes: z.array(fileSummarySchema) }),
+  reply.extend({ type: z.literal("unavailable"), message: z.string() }),
+  /**
+   * How an action is going. From the click until `done` or `failed` the panel does not repeat the action, so
+   * send `done` also when the user cancels a question. `busy` is optional. `message` is shown as it is:
+   * the progress, the outcome ("Copied to the clipboard") or the cause of the failure.
+   */
+  z.object({
+    type: z.literal("action"),
+    action: z.literal(actionSchema.options.map((option) => option.shape.type.value)),
+    status: z.enum(["busy", "done", "failed"]),
+    message: z.string().optional(),
+  }),
+]);
+export type HostMessage = z.infer<typeof hostMessageSchema>;
+export type ReviewMessage = Extract<HostMessage, { type: "review" }>;
+
+const IMAGE_TYPES = new Map([
+  ["png", "image/png"],
+  ["jpg", "image/jpeg"],
+  ["jpeg", "image/jpeg"],
+  ["gif", "image/gif"],
+  ["webp", "image/webp"],
+  ["avif", "image/avif"],
+  ["bmp", "image/bmp"],
+  ["ico", "image/x-icon"],
+]);
+
+/** The media type for the `data:` URLs of `images`. The panel asks only for paths that have one. */
+export function imageTypeOf(path: string): string | undefined {
+  return IMAGE_TYPES.get(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
+}
