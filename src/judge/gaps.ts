@@ -1,0 +1,106 @@
+import { POLICY_PATH } from "../model/policy";
+import { listSome, printable } from "../model/text";
+import type { Route } from "../model/transaction";
+import type { EvidenceGap, Judgement } from "../model/verdict";
+import type { GateInput } from "./gate";
+
+/** Why there is no full verdict. `current` is the judgement, if it is for this digest and context. */
+export function jevGaps(input: GateInput, current: Judgement | null): EvidenceGap[] {
+  if (input.settings["jev.mode"] === "off") {
+    const remedy =
+      'For a second opinion, run "Anteroom: Connect Jev" or `anteroom config set jev.mode advise`.';
+    return [{ message: "Jev is off", remedy, action: "connect-jev" }];
+  }
+  if (current?.verdict && current.failure === null) return current.unsent;
+  if (current) return [retry(current.failure ?? "Jev gave no verdict"), ...current.unsent];
+  if (!input.hasKey) {
+    const remedy = 'Run "Anteroom: Connect Jev", or set TYPESAFE_API_KEY for the command line.';
+    return [{ message: "Jev was not asked, because there is no API key", remedy, action: "connect-jev" }];
+  }
+  if (input.judgement === null)
+    return [retry("Jev has not answered yet", "Wait for the verdict, or ask Jev now.")];
+  return input.judgement.digest === input.digest
+    ? [retry("The request, policy or settings have changed since Jev was asked")]
+    : [retry("Jev was asked about an earlier revision, not this one")];
+}
+
+/** What a person would want to know before deciding, with or without Jev. */
+export function reviewerGaps(input: GateInput, unrunChecks: readonly string[]): EvidenceGap[] {
+  const gaps: EvidenceGap[] = [];
+  if (input.policyProblem !== undefined) {
+    gaps.push({
+      message: `The policy was not applied: ${printable(input.policyProblem)}`,
+      remedy: `Mend ${POLICY_PATH}. Until then, every change waits for a person.`,
+      action: "open-policy",
+    });
+  }
+  if (input.changedReads.length > 0) {
+    gaps.push({
+      message: `Changed since the agent read it: ${printable(listSome(input.changedReads))}`,
+      remedy: "Check that the change still fits, or ask the agent to look again.",
+    });
+  }
+  if (unrunChecks.length > 0) {
+    gaps.push({
+      message: `Required, and not yet run on this revision: ${printable(listSome(unrunChecks))}`,
+      remedy: "Run the checks from the review, or with `anteroom try`.",
+      action: "run-checks",
+    });
+  }
+  const remedy = "A commit or a discard does not cover this, so check it yourself.";
+  return [...gaps, ...input.uncarried.map((sentence) => ({ message: printable(sentence), remedy }))];
+}
+
+/** What only auto-apply needs. Anywhere but in `enforce`, naming these would be nagging. */
+export function autoApplyGaps({ request, route }: GateInput): EvidenceGap[] {
+  if (request?.source === "user" && request.text.trim() !== "") return routeGaps(route);
+  const message =
+    request?.source === "agent"
+      ? "The request is known only from the agent's own account"
+      : "What you asked the agent for is not known";
+  const remedy =
+    "Auto-apply needs your own words: pass --intent, or use an agent whose prompts Anteroom sees.";
+  return [{ message, remedy }, ...routeGaps(route)];
+}
+
+function routeGaps(route: Route): EvidenceGap[] {
+  switch (route.kind) {
+    case "run":
+      return [...(route.isolation === "mount" ? [] : [WEAKER_GUARD]), ...progressGaps(route)];
+    case "staging":
+      return route.submitted ? [] : [unfinished("The agent has not submitted this change")];
+    case "hook":
+      return route.previewedExactly ? [] : [doubtful("The agent may write other bytes than the ones shown")];
+  }
+}
+
+const WEAKER_GUARD: EvidenceGap = {
+  message: "The agent ran in a copy of the workspace, which a write to an absolute path can escape",
+  remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
+};
+
+function progressGaps({ progress, exitCode }: Extract<Route, { kind: "run" }>): EvidenceGap[] {
+  switch (progress) {
+    case "turn-ended":
+      return [];
+    case "exited":
+      return exitCode === 0 ? [] : [doubtful(`The command exited with code ${exitCode ?? "unknown"}`)];
+    case "lost":
+      return [doubtful("The run was killed before it ended")];
+    case "working":
+    case "quiet":
+      return [unfinished("The agent has not said that it is finished")];
+  }
+}
+
+function retry(message: string, remedy = "Ask Jev again, or decide without it."): EvidenceGap {
+  return { message, remedy, action: "retry-jev" };
+}
+
+function unfinished(message: string): EvidenceGap {
+  return { message, remedy: "Wait for it, or decide on what is here." };
+}
+
+function doubtful(message: string): EvidenceGap {
+  return { message, remedy: "Check that the change is complete before you commit it." };
+}
