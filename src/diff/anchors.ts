@@ -1,0 +1,51 @@
+/** A line that both sides share, by its index in each. */
+export type Anchor = { oldAt: number; newAt: number };
+
+const REPEATED = -1;
+
+/** The anchors of a patience diff: the longest chain, in order on both sides, of keys found once in each. */
+export function findAnchors<Key>(oldKeys: readonly Key[], newKeys: readonly Key[]): Anchor[] {
+  const places = new Map<Key, number>();
+  oldKeys.forEach((key, oldAt) => {
+    places.set(key, places.has(key) ? REPEATED : oldAt);
+  });
+  const partners = new Array<number | undefined>(oldKeys.length);
+  newKeys.forEach((key, newAt) => {
+    const oldAt = places.get(key) ?? REPEATED;
+    if (oldAt !== REPEATED) partners[oldAt] = partners[oldAt] === undefined ? newAt : REPEATED;
+  });
+  return longestChain(partners);
+}
+
+type Link = Anchor & { previous: Link | undefined };
+
+function longestChain(partners: readonly (number | undefined)[]): Anchor[] {
+  /** For each length, the chain of that length that ends soonest. */
+  const best: Link[] = [];
+  partners.forEach((newAt = REPEATED, oldAt) => {
+    if (newAt === REPEATED) return;
+    let low = 0;
+    for (let high = best.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if ((best[middle]?.newAt ?? 0) < newAt) low = middle + 1;
+      else high = middle;
+    }
+    best[low] = { oldAt, newAt, previous: low === 0 ? undefined : best[low - 1] };
+  });
+  const chain: Anchor[] = [];
+  for (let link = best.at(-1); link; link = link.previous) chain.push(link);
+  return chain.reverse();
+}
+
+/** For each line, a hash of the run that it starts. Runs are often unique where single lines are not. */
+export function runHashes(lines: readonly string[], ids: Map<string, number>, length: number): number[] {
+  const numbered = lines.map((line) => {
+    if (!ids.has(line)) ids.set(line, ids.size + 1);
+    return ids.get(line) ?? 0;
+  });
+  return numbered.map((_, start) => {
+    let hash = 0;
+    for (let at = start; at < start + length; at++) hash = Math.imul(hash ^ (numbered[at] ?? 0), 0x9e3779b1);
+    return hash;
+  });
+}

@@ -1,0 +1,30 @@
+import type { Change, Delta } from "../model/change";
+import { type ReadBlob, sameState } from "../model/file-state";
+import { ancestorsOf, byPath } from "../model/paths";
+import { findRenames } from "./renames";
+
+/** Deltas as a person reads them. The result depends on the deltas alone, not on their order or the machine. */
+export function canonicalChanges(deltas: readonly Delta[], read: ReadBlob): Change[] {
+  const real = deltas.filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+  const explainedFolders = new Set(real.flatMap(({ path }) => ancestorsOf(path)));
+  const renames = findRenames(real, read);
+  const renamedAway = new Set(renames.values());
+
+  return real.flatMap((delta): Change[] => {
+    const { path, before, after } = delta;
+    if (renamedAway.has(delta) || (isFolderAlone(delta) && explainedFolders.has(path))) return [];
+    const source = renames.get(delta);
+    if (source) return [{ path, before: source.before, after, kind: "rename", from: source.path }];
+    return [{ path, before, after, kind: kindOf(delta) }];
+  });
+}
+
+function isFolderAlone({ before, after }: Delta): boolean {
+  return [before, after].every(({ kind }) => kind === "absent" || kind === "directory");
+}
+
+function kindOf({ before, after }: Delta): Change["kind"] {
+  if (before.kind === "absent") return "create";
+  if (after.kind === "absent") return "delete";
+  return before.kind === "file" && after.kind === "file" && before.blob === after.blob ? "mode" : "modify";
+}
