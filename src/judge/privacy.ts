@@ -1,0 +1,88 @@
+import { pathsOf } from "../model/change";
+import type { Effect } from "../model/effect";
+import type { FileDiff } from "../model/file-diff";
+import type { FileState } from "../model/file-state";
+import { nameOf } from "../model/paths";
+import type { Policy } from "../model/policy";
+import { pathMatcher } from "../rules/globs";
+import { isCredentialFile } from "../rules/secrets";
+
+/** Shorter lines, such as `}` or `end`, turn up everywhere and give nothing away. */
+const TELLING_LENGTH = 12;
+/** Longer than any path that a system takes. */
+const LONGEST_WORD = 4096;
+
+export type PrivateKind = "credential" | "unshared" | "copied";
+
+/** Knows which content must stay on this machine, and follows it where a change has moved or copied it. */
+export class Privacy {
+  private readonly isUnshared: (path: string) => boolean;
+  private readonly names = new Set<string>();
+  private readonly blobs = new Set<string>();
+  private readonly lines = new Set<string>();
+  /** The file names in each ledger entry that also names a private file. */
+  private readonly namedAlongside = new Set<string>();
+
+  constructor(policy: Policy, diffs: readonly FileDiff[], effects: readonly Effect[]) {
+    this.isUnshared = pathMatcher(policy.unsharedPaths);
+    for (const diff of diffs.filter((each) => this.kindByPath(pathsOf(each)))) {
+      for (const path of pathsOf(diff)) this.names.add(nameOf(path));
+      for (const blob of blobsOf(diff.before, diff.after)) this.blobs.add(blob);
+      for (const { text } of diff.hunks.flatMap((hunk) => hunk.lines)) {
+        if (text.trim().length >= TELLING_LENGTH) this.lines.add(text.trim());
+      }
+    }
+    for (const effect of effects.filter((each) => this.touchesPrivate(each))) {
+      if (effect.seen) this.blobs.add(effect.seen);
+      if (effect.kind !== "command") continue;
+      for (const word of wordsOf(effect.summary)) this.namedAlongside.add(nameOf(word));
+    }
+  }
+
+  /** Why none of this change's content may be sent. */
+  kindOf(diff: FileDiff): PrivateKind | undefined {
+    const isCopy =
+      blobsOf(diff.before, diff.after).some((blob) => this.blobs.has(blob)) ||
+      (diff.kind === "create" && this.namedAlongside.has(nameOf(diff.path)));
+    return this.kindByPath(pathsOf(diff)) ?? (isCopy ? "copied" : undefined);
+  }
+
+  /** Whether this line also stands in a private file's diff. */
+  isPrivateLine(text: string): boolean {
+    return this.lines.has(text.trim());
+  }
+
+  /** A command that names a private file may also spell out its content, as `echo … > .env` does. */
+  touchesPrivate({ path, summary }: Effect): boolean {
+    const words = [...(path === undefined ? [] : [path.replaceAll("\\", "/")]), ...wordsOf(summary)];
+    return (
+      this.kindByPath(words.flatMap(tailsOf)) !== undefined ||
+      [...this.names].some((name) => words.some((word) => nameOf(word) === name))
+    );
+  }
+
+  private kindByPath(paths: readonly string[]): PrivateKind | undefined {
+    if (paths.some(isCredentialFile)) return "credential";
+    return paths.some(this.isUnshared) ? "unshared" : undefined;
+  }
+}
+
+/** Every empty file has the same blob, which says nothing. */
+function blobsOf(...states: FileState[]): string[] {
+  return states.flatMap((state) => (state.kind === "file" && state.size > 0 ? [state.blob] : []));
+}
+
+/** Whatever could be a path in a command: bare words, and quoted or escaped ones with spaces. */
+function wordsOf(text: string): string[] {
+  const bare = text.split(/[\s"'`<>|&;=,:()]+/);
+  const spaced = text.match(/"[^"\n]*"|'[^'\n]*'|(?<!\S)(?:\S*\\ )+\S*/g) ?? [];
+  return [...bare, ...spaced.map((word) => word.replace(/^["']|["']$|\\(?= )/g, ""))]
+    .filter((word) => word !== "" && word.length <= LONGEST_WORD)
+    .map((word) => word.replaceAll("\\", "/"));
+}
+
+/** A path may be absolute, or relative to any folder, so each of its endings is tried. */
+function tailsOf(path: string): string[] {
+  const names = path.split("/").filter((name) => name !== "" && name !== ".");
+  return names.map((_, index) => names.slice(index).join("/"));
+}
