@@ -1,0 +1,106 @@
+import type * as z from "zod";
+import { pathWithin, realPathSoFar, uniqueName } from "../disk/files";
+import { TEMPORARY_PREFIX } from "../disk/swap";
+import { TreeView } from "../disk/tree-view";
+import { type Delta, deltaSchema } from "../model/change";
+import { AnteroomError } from "../model/errors";
+import { ABSENT, DIRECTORY, sameState } from "../model/file-state";
+import {
+  ancestorsOf,
+  byPath,
+  childOf,
+  isInGitDirectory,
+  type WorkspacePath,
+  workspacePathSchema,
+} from "../model/paths";
+
+/** A delta, with the names that its two versions have while they are not in place. */
+export const stepSchema = deltaSchema.extend({ staged: workspacePathSchema, aside: workspacePathSchema });
+export type Step = z.infer<typeof stepSchema>;
+
+export function changedMeanwhile(path: WorkspacePath): AnteroomError {
+  return new AnteroomError("conflict", `${path} changed in the workspace, so nothing was written.`);
+}
+
+/** Refuses any delta that would write outside the workspace or into a `.git`, as the tree stands now. */
+export function checkContainment(root: string, deltas: readonly Delta[]): void {
+  const tree = new TreeView(root);
+  const replaced = new Set(deltas.filter(({ before }) => before.kind === "symlink").map(({ path }) => path));
+  const checked = new Set<WorkspacePath>();
+  for (const { path } of deltas) {
+    if (pathWithin(root, tree.absolute(path)) !== path)
+      throw denied(path, "is not a plain path in the workspace");
+    if (isInGitDirectory(path)) throw denied(path, "is inside a git directory");
+    for (const folder of ancestorsOf(path)) {
+      if (checked.has(folder)) break;
+      checked.add(folder);
+      if (replaced.has(folder) || !tree.stat(folder)?.isSymbolicLink()) continue;
+      const target = pathWithin(root, realPathSoFar(tree.absolute(folder)));
+      if (target === undefined)
+        throw denied(path, `leads outside the workspace through the symlink ${folder}`);
+      if (isInGitDirectory(target))
+        throw denied(path, `leads into a git directory through the symlink ${folder}`);
+    }
+  }
+}
+
+function denied(path: WorkspacePath, why: string): AnteroomError {
+  return new AnteroomError("denied", `${path} ${why}, so nothing was written.`);
+}
+
+/**
+ * Turns deltas into steps in path order, after checking every base against the bytes on disk.
+ * Folders are lenient: a missing one is made, and one that still holds other files stays.
+ */
+export function planSteps(root: string, deltas: readonly Delta[]): Step[] {
+  checkContainment(root, deltas);
+  const tree = new TreeView(root);
+  const planned = new Map<WorkspacePath, Delta>();
+
+  // Deepest first, so that a folder's fate is decided after that of its contents.
+  for (const delta of deltas.toSorted(byPath).reverse()) {
+    const current = tree.state(delta.path);
+    const isFolderOnly = [delta.before, delta.after].every(
+      ({ kind }) => kind === "absent" || kind === "directory",
+    );
+    if (isFolderOnly && sameState(current, delta.after)) continue;
+    if (!sameState(current, delta.before)) throw changedMeanwhile(delta.path);
+    if (current.kind === "directory" && !isEmptied(tree, delta.path, planned)) {
+      if (isFolderOnly) continue;
+      throw new AnteroomError(
+        "conflict",
+        `The folder ${delta.path} holds other files, so nothing was written.`,
+      );
+    }
+    planned.set(delta.path, delta);
+  }
+  addMissingFolders(tree, planned);
+
+  const prefix = `${TEMPORARY_PREFIX}${uniqueName()}`;
+  return [...planned.values()].sort(byPath).map((delta, index) => {
+    // The nearest folder that is there throughout: the same file system, so a rename can reach it.
+    const lasting = ancestorsOf(delta.path).find((folder) => !planned.has(folder)) ?? "";
+    const name = childOf(lasting, `${prefix}-${index}`);
+    return { ...delta, staged: `${name}.new`, aside: `${name}.old` };
+  });
+}
+
+function isEmptied(
+  tree: TreeView,
+  folder: WorkspacePath,
+  planned: ReadonlyMap<WorkspacePath, Delta>,
+): boolean {
+  return [...tree.names(folder)].every((name) => planned.get(childOf(folder, name))?.after.kind === "absent");
+}
+
+function addMissingFolders(tree: TreeView, planned: Map<WorkspacePath, Delta>): void {
+  const arriving = [...planned.values()].filter(({ after }) => after.kind !== "absent");
+  for (const folder of new Set(arriving.flatMap(({ path }) => ancestorsOf(path)))) {
+    const delta = planned.get(folder);
+    if (delta && delta.after.kind !== "directory") throw changedMeanwhile(folder);
+    const stats = tree.stat(folder);
+    if (delta || stats?.isDirectory()) continue;
+    if (stats) throw changedMeanwhile(folder);
+    planned.set(folder, { path: folder, before: ABSENT, after: DIRECTORY });
+  }
+}

@@ -1,0 +1,170 @@
+import * as fs from "node:fs";
+import { open } from "node:fs/promises";
+import { hasErrno } from "../model/errors";
+import { nameFromBytes, nameToBytes } from "../model/name-bytes";
+
+const CHUNK_BYTES = 1024 * 1024;
+const isWindows = process.platform === "win32";
+
+/** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
+function native(path: string): string | Buffer {
+  return isWindows || path.isWellFormed() ? path : Buffer.from(nameToBytes(path));
+}
+
+function isLossy(name: string): boolean {
+  return !isWindows && name.includes("\ufffd");
+}
+
+/**
+ * The one door to the file system: single calls that take any name. Tests swap these to inject faults.
+ * They block, which is several times faster over a large tree, so the editor calls them from a worker.
+ */
+export const disk = {
+  /** Never follows a final symlink. Undefined when nothing is there. */
+  stat(path: string): fs.Stats | undefined {
+    try {
+      return fs.lstatSync(native(path), { throwIfNoEntry: false });
+    } catch (error) {
+      if (hasErrno(error, "ENOTDIR", "ENAMETOOLONG")) return undefined;
+      throw error;
+    }
+  },
+
+  /** Empty when there is no such folder. */
+  list(folder: string): string[] {
+    try {
+      const names = fs.readdirSync(native(folder));
+      return names.some(isLossy) ? fs.readdirSync(native(folder), "buffer").map(nameFromBytes) : names;
+    } catch (error) {
+      if (hasErrno(error, "ENOENT", "ENOTDIR")) return [];
+      throw error;
+    }
+  },
+
+  read(path: string): Buffer {
+    return fs.readFileSync(native(path));
+  },
+
+  /** Streams part of a file. Each chunk is valid only until the next is asked for. */
+  *chunks(path: string, start = 0, length = Number.POSITIVE_INFINITY): Generator<Buffer> {
+    const file = fs.openSync(native(path), "r");
+    try {
+      const buffer = Buffer.allocUnsafe(Math.min(length, CHUNK_BYTES, fs.fstatSync(file).size + 1));
+      for (let done = 0; done < length; ) {
+        const got = fs.readSync(file, buffer, 0, Math.min(buffer.length, length - done), start + done);
+        if (got === 0) return;
+        done += got;
+        yield buffer.subarray(0, got);
+      }
+    } finally {
+      fs.closeSync(file);
+    }
+  },
+
+  readLink(path: string): string {
+    return nameFromBytes(fs.readlinkSync(native(path), "buffer"));
+  },
+
+  realPath(path: string): string {
+    return nameFromBytes(fs.realpathSync.native(native(path), "buffer"));
+  },
+
+  /** Fails if the path exists. The mode is exact, whatever the umask. */
+  create(path: string, chunks: Iterable<Uint8Array>, mode = 0o600): void {
+    const file = fs.openSync(native(path), "wx", mode);
+    try {
+      for (const chunk of chunks) fs.writeFileSync(file, chunk);
+      if (!isWindows) setMode(file, mode);
+    } finally {
+      fs.closeSync(file);
+    }
+  },
+
+  append(path: string, content: string | Uint8Array): void {
+    fs.appendFileSync(native(path), content, { mode: 0o600 });
+  },
+
+  /** Shares blocks where the file system can. Fails if `to` exists. */
+  clone(from: string, to: string): void {
+    fs.copyFileSync(native(from), native(to), fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  },
+
+  makeFolder(path: string): void {
+    fs.mkdirSync(native(path));
+  },
+
+  /** With its parents, for the owner alone. */
+  ensureFolder(path: string): void {
+    fs.mkdirSync(native(path), { recursive: true, mode: 0o700 });
+  },
+
+  symlink(target: string, path: string): void {
+    fs.symlinkSync(native(target), native(path));
+  },
+
+  hardLink(from: string, to: string): void {
+    fs.linkSync(native(from), native(to));
+  },
+
+  rename(from: string, to: string): void {
+    fs.renameSync(native(from), native(to));
+  },
+
+  /** A file or a symlink, if it is there. */
+  remove(path: string): void {
+    try {
+      fs.unlinkSync(native(path));
+    } catch (error) {
+      if (!hasErrno(error, "ENOENT", "ENOTDIR")) throw error;
+    }
+  },
+
+  removeEmptyFolder(path: string): void {
+    fs.rmdirSync(native(path));
+  },
+
+  chmod(path: string, mode: number): void {
+    fs.chmodSync(native(path), mode);
+  },
+
+  chown(path: string, uid: number, gid: number): void {
+    fs.lchownSync(native(path), uid, gid);
+  },
+
+  setModified(path: string, epochMs: number): void {
+    fs.utimesSync(native(path), epochMs / 1000, epochMs / 1000);
+  },
+
+  /** Makes a file's bytes, or a folder's names, outlast a power cut. */
+  async sync(path: string): Promise<void> {
+    // Windows flushes only what is open for writing, which a folder or a read-only file cannot be.
+    const file = await open(native(path), isWindows ? "r+" : "r").catch((error: unknown) => {
+      if (isWindows && hasErrno(error, "EISDIR", "EPERM")) return undefined;
+      throw error;
+    });
+    try {
+      await file?.sync();
+    } catch (error) {
+      // Some network and FUSE file systems have no such call for folders.
+      if (!hasErrno(error, "EINVAL", "ENOTSUP") && !(isWindows && hasErrno(error, "EPERM"))) throw error;
+    } finally {
+      await file?.close();
+    }
+  },
+
+  /** `name` is null when the system does not say what changed. */
+  watch(folder: string, recursive: boolean, onChange: (name: string | null) => void): fs.FSWatcher {
+    return fs.watch(native(folder), { recursive, encoding: "buffer" }, (_event, name) =>
+      onChange(name === null ? null : nameFromBytes(name)),
+    );
+  },
+};
+
+function setMode(file: number, mode: number): void {
+  try {
+    fs.fchmodSync(file, mode);
+  } catch (error) {
+    // FAT and many network shares have no modes to set.
+    if (!hasErrno(error, "EPERM", "ENOTSUP")) throw error;
+  }
+}

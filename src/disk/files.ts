@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import pLimit from "p-limit";
+import { hasErrno } from "../model/errors";
+import type { WorkspacePath } from "../model/paths";
+import { disk } from "./disk";
+
+const PARALLEL_SYNCS = 16;
+
+export function uniqueName(): string {
+  return randomBytes(6).toString("hex");
+}
+
+export function exists(path: string): boolean {
+  return disk.stat(path) !== undefined;
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  try {
+    return disk.read(path);
+  } catch (error) {
+    if (hasErrno(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+/** Resolves symlinks as far as the path exists, and keeps the rest as spelled. */
+export function realPathSoFar(path: string): string {
+  try {
+    return disk.realPath(path);
+  } catch (error) {
+    const parent = dirname(path);
+    if (parent === path || !hasErrno(error, "ENOENT", "ENOTDIR", "ELOOP", "EACCES")) throw error;
+    return join(realPathSoFar(parent), relative(parent, path));
+  }
+}
+
+/** An absolute path as seen from a folder: the empty string for the folder, undefined outside it. */
+export function pathWithin(folder: string, path: string): WorkspacePath | undefined {
+  const inner = relative(folder, path);
+  if (inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner)) return undefined;
+  return inner.split(sep).join("/");
+}
+
+/** Waits for every call, even after one has failed, so that none is still running during a rollback. */
+export async function syncAll(paths: Iterable<string>): Promise<void> {
+  const limit = pLimit(PARALLEL_SYNCS);
+  const results = await Promise.allSettled([...new Set(paths)].map((path) => limit(() => disk.sync(path))));
+  for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
+/** Readers see the old content or the new, but a power cut may lose it. */
+export function replaceFile(path: string, content: string, mode?: number): void {
+  const temporary = `${path}.${uniqueName()}.tmp`;
+  disk.create(temporary, [Buffer.from(content)], mode);
+  disk.rename(temporary, path);
+}
+
+/** Readers see the old content or the new, and the new outlasts a power cut once this returns. */
+export async function replaceDurably(path: string, content: string, mode?: number): Promise<void> {
+  const temporary = `${path}.${uniqueName()}.tmp`;
+  try {
+    disk.create(temporary, [Buffer.from(content)], mode);
+    await disk.sync(temporary);
+    disk.rename(temporary, path);
+  } catch (error) {
+    disk.remove(temporary);
+    throw error;
+  }
+  await disk.sync(dirname(path));
+}
+
+/** Removes whatever is there, read-only folders included. Never follows a symlink. */
+export function removeTree(path: string): void {
+  const stats = disk.stat(path);
+  if (!stats?.isDirectory()) {
+    disk.remove(path);
+    return;
+  }
+  if ((stats.mode & 0o700) !== 0o700) disk.chmod(path, 0o700);
+  for (const name of disk.list(path)) removeTree(`${path}/${name}`);
+  disk.removeEmptyFolder(path);
+}
+
+/** Copies files, folders and symlinks. What is already at `to` stays. */
+export function copyTree(from: string, to: string): void {
+  const stats = disk.stat(from);
+  if (stats?.isDirectory()) {
+    disk.ensureFolder(to);
+    for (const name of disk.list(from)) copyTree(`${from}/${name}`, `${to}/${name}`);
+  } else if (stats && !exists(to)) {
+    if (stats.isSymbolicLink()) disk.symlink(disk.readLink(from), to);
+    if (!stats.isFile()) return;
+    disk.clone(from, to);
+    disk.setModified(to, stats.mtimeMs);
+  }
+}
+
+export function treeBytes(path: string): number {
+  const stats = disk.stat(path);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  if ((stats.mode & 0o500) !== 0o500) return 0;
+  return disk.list(path).reduce((sum, name) => sum + treeBytes(`${path}/${name}`), 0);
+}

@@ -1,0 +1,41 @@
+import * as z from "zod";
+import { AnteroomError, messageOf } from "../model/errors";
+import { disk } from "./disk";
+import { readIfPresent } from "./files";
+
+const NEWLINE = 0x0a;
+
+/** Undefined when there is no such file. */
+export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  const bytes = readIfPresent(path);
+  if (!bytes) return undefined;
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch (error) {
+    const cause =
+      error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, " ") : messageOf(error);
+    throw new AnteroomError("damaged", `${path} is damaged: ${cause}`);
+  }
+}
+
+/** Each line's value, or undefined for a line that a crash cut short. */
+export function readJsonLines<T>(path: string, schema: z.ZodType<T>): (T | undefined)[] {
+  const lines = readIfPresent(path)?.toString().split("\n") ?? [];
+  // What follows the last newline is still being written.
+  return lines.slice(0, -1).map((line) => {
+    try {
+      return schema.parse(JSON.parse(line));
+    } catch {
+      return undefined;
+    }
+  });
+}
+
+/** One write, so that lines from several processes never mix. */
+export function appendJsonLines(path: string, values: readonly unknown[]): void {
+  if (values.length === 0) return;
+  const size = disk.stat(path)?.size ?? 0;
+  const [last] = size > 0 ? disk.chunks(path, size - 1, 1) : [];
+  const endOfTornLine = last && last[0] !== NEWLINE ? "\n" : "";
+  disk.append(path, endOfTornLine + values.map((value) => `${JSON.stringify(value)}\n`).join(""));
+}

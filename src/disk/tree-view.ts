@@ -1,0 +1,38 @@
+import type { Stats } from "node:fs";
+import { ABSENT, type FileState } from "../model/file-state";
+import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { disk } from "./disk";
+import { type Content, readState } from "./read-state";
+
+/**
+ * A look at a folder tree that never passes through a symlink and matches names exactly, even where the
+ * file system ignores case. It remembers listings, so make a new one after anything may have changed.
+ */
+export class TreeView {
+  private readonly listings = new Map<WorkspacePath, ReadonlySet<string>>();
+
+  constructor(readonly root: string) {}
+
+  absolute(path: WorkspacePath): string {
+    return path === "" ? this.root : `${this.root}/${path}`;
+  }
+
+  names(folder: WorkspacePath): ReadonlySet<string> {
+    let names = this.listings.get(folder);
+    if (!names) {
+      names = new Set(this.stat(folder)?.isDirectory() ? disk.list(this.absolute(folder)) : []);
+      this.listings.set(folder, names);
+    }
+    return names;
+  }
+
+  stat(path: WorkspacePath): Stats | undefined {
+    const isListed = path === "" || this.names(parentOf(path)).has(nameOf(path));
+    return isListed ? disk.stat(this.absolute(path)) : undefined;
+  }
+
+  state(path: WorkspacePath, readContent?: (path: string) => Content): FileState {
+    const stats = this.stat(path);
+    return stats ? readState(this.absolute(path), stats, readContent) : ABSENT;
+  }
+}

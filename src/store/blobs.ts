@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { disk } from "../disk/disk";
+import { exists, syncAll, uniqueName } from "../disk/files";
+import { type Content, Hasher, hashBytes } from "../disk/read-state";
+import { AnteroomError } from "../model/errors";
+import type { BlobId, ReadBlob } from "../model/file-state";
+
+/** Content by its SHA-256. A blob takes its name only once it is synced, so a named blob is whole. */
+export class Blobs {
+  /** Written and readable here, but not yet synced or named. */
+  private readonly unflushed = new Map<BlobId, string>();
+  private readonly oneAtATime = pLimit(1);
+
+  constructor(readonly folder: string) {}
+
+  has(blob: BlobId): boolean {
+    return exists(this.pathOf(blob));
+  }
+
+  readonly read: ReadBlob = (blob) => {
+    const bytes = this.has(blob) ? disk.read(this.pathOf(blob)) : undefined;
+    if (!bytes || hashBytes(bytes) !== blob) throw this.damaged(blob);
+    return bytes;
+  };
+
+  /** Streams a blob to a new file, and fails if what it wrote is not what the name promises. */
+  copyTo(blob: BlobId, path: string, mode: number): void {
+    if (!this.has(blob)) throw this.damaged(blob);
+    const hasher = new Hasher();
+    disk.create(path, hasher.through(disk.chunks(this.pathOf(blob))), mode);
+    if (hasher.finish().blob !== blob) throw this.damaged(blob);
+  }
+
+  put(bytes: Uint8Array): Content {
+    return this.putChunks([bytes]);
+  }
+
+  readonly putFile = (path: string): Content => this.putChunks(disk.chunks(path));
+
+  putChunks(chunks: Iterable<Uint8Array>): Content {
+    const temporary = join(this.folder, `${uniqueName()}.tmp`);
+    const hasher = new Hasher();
+    try {
+      disk.create(temporary, hasher.through(chunks));
+    } catch (error) {
+      disk.remove(temporary);
+      throw error;
+    }
+    const content = hasher.finish();
+    if (this.has(content.blob)) {
+      disk.remove(temporary);
+      // Pruning spares recent blobs, as a revision that names this one may be on its way.
+      disk.setModified(this.pathOf(content.blob), Date.now());
+    } else {
+      this.unflushed.set(content.blob, temporary);
+    }
+    return content;
+  }
+
+  /** Call before publishing anything that names a blob. */
+  flush(): Promise<void> {
+    return this.oneAtATime(async () => {
+      const batch = [...this.unflushed];
+      if (batch.length === 0) return;
+      await syncAll(batch.map(([, temporary]) => temporary));
+      for (const [blob, temporary] of batch) {
+        disk.rename(temporary, join(this.folder, blob));
+        this.unflushed.delete(blob);
+      }
+      await disk.sync(this.folder);
+    });
+  }
+
+  private pathOf(blob: BlobId): string {
+    return this.unflushed.get(blob) ?? join(this.folder, blob);
+  }
+
+  private damaged(blob: BlobId): AnteroomError {
+    return new AnteroomError("damaged", `Stored content is missing or damaged: ${this.pathOf(blob)}`);
+  }
+}

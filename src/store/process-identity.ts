@@ -1,0 +1,39 @@
+import { hostname, uptime } from "node:os";
+import { disk } from "../disk/disk";
+import { hashBytes } from "../disk/read-state";
+import { hasErrno } from "../model/errors";
+
+const isLinux = process.platform === "linux";
+/** How long a process in another container or on another host counts as alive after its last sign of life. */
+export const FOREIGN_PATIENCE_MS = 5 * 60_000;
+const START_TIME_FIELD = 19;
+
+/** Process ids mean the same only within one of these. */
+const scope = isLinux ? hashBytes(hostname() + disk.readLink("/proc/self/ns/pid")).slice(0, 8) : "local";
+
+/** Tells a process from a later one with the same id. Undefined once it has ended. */
+function startOf(pid: number): string | undefined {
+  try {
+    if (!isLinux) return process.kill(pid, 0) && "0";
+    const status = disk.read(`/proc/${pid}/stat`).toString();
+    const fields = status.slice(status.lastIndexOf(")") + 2).split(" ");
+    return fields[0] === "Z" ? undefined : fields[START_TIME_FIELD];
+  } catch (error) {
+    if (hasErrno(error, "ENOENT", "ESRCH")) return undefined;
+    if (hasErrno(error, "EPERM")) return "0";
+    throw error;
+  }
+}
+
+/** Safe in a file name. */
+export function identityOf(pid: number): string {
+  return `${pid}-${startOf(pid) ?? "ended"}-${scope}`;
+}
+
+/** A busy or stopped process is alive: only where the system cannot be asked does time decide. */
+export function isAlive(identity: string, lastSeenMs: number): boolean {
+  const [pid, start, itsScope] = identity.split("-");
+  if (itsScope !== scope) return Date.now() - lastSeenMs < FOREIGN_PATIENCE_MS;
+  const isFromEarlierBoot = !isLinux && lastSeenMs < Date.now() - uptime() * 1000;
+  return !isFromEarlierBoot && startOf(Number(pid)) === start;
+}

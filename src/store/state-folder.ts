@@ -1,0 +1,36 @@
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { realPathSoFar, replaceDurably } from "../disk/files";
+import { readJson } from "../disk/json";
+import { AnteroomError } from "../model/errors";
+
+const FORMAT = 1;
+const formatSchema = z.object({ format: z.int().min(1) });
+
+/** `ANTEROOM_HOME`, or the platform's usual place for an application's data. */
+export function locateStateFolder(): string {
+  return realPathSoFar(resolve(process.env.ANTEROOM_HOME || envPaths("anteroom", { suffix: "" }).data));
+}
+
+/** Whether the state folder has been made. One of a newer format is refused before anything is written. */
+export function checkFormat(stateFolder: string): boolean {
+  const found = readJson(join(stateFolder, "format.json"), formatSchema)?.format;
+  if (found !== undefined && found > FORMAT) {
+    throw new AnteroomError(
+      "failed",
+      `The store in ${stateFolder} has format ${found}, and this version of Anteroom reads up to format ${FORMAT}. Update Anteroom; nothing was changed.`,
+    );
+  }
+  return found !== undefined;
+}
+
+export async function prepareStateFolder(stateFolder: string): Promise<void> {
+  if (checkFormat(stateFolder)) return;
+  const isShared = disk.list(stateFolder).length > 0;
+  disk.ensureFolder(stateFolder);
+  // A folder that already holds other things keeps its mode; all that goes into it is private anyway.
+  if (!isShared) disk.chmod(stateFolder, 0o700);
+  await replaceDurably(join(stateFolder, "format.json"), JSON.stringify({ format: FORMAT }));
+}

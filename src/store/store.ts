@@ -1,0 +1,71 @@
+import { basename, dirname, join } from "node:path";
+import { disk } from "../disk/disk";
+import { exists, replaceDurably, syncAll } from "../disk/files";
+import { hashBytes } from "../disk/read-state";
+import { AuditLog } from "./audit-log";
+import { Blobs } from "./blobs";
+import { SettingsFile } from "./settings-file";
+import { prepareStateFolder } from "./state-folder";
+import { Transactions } from "./transactions";
+
+/** Everything that Anteroom keeps about one workspace. `docs/architecture.md` describes the layout. */
+export class Store {
+  readonly folder: string;
+  readonly blobs: Blobs;
+  readonly transactions: Transactions;
+  readonly settings: SettingsFile;
+  readonly audit: AuditLog;
+  readonly journalFolder: string;
+  readonly lockFolder: string;
+  readonly shadowsFolder: string;
+  /** Holds one file that is touched after each change, so that one watcher sees them all. */
+  readonly signalFolder: string;
+
+  /** `root` is a real path. */
+  constructor(
+    readonly stateFolder: string,
+    readonly root: string,
+  ) {
+    const name = basename(root)
+      .replace(/[^\w-]/g, "_")
+      .slice(0, 24);
+    this.folder = join(stateFolder, "workspaces", `${name}-${hashBytes(root).slice(0, 12)}`);
+    this.blobs = new Blobs(join(this.folder, "blobs"));
+    this.transactions = new Transactions(join(this.folder, "transactions"));
+    this.settings = new SettingsFile(join(this.folder, "settings.json"));
+    this.audit = new AuditLog(join(this.folder, "audit.jsonl"));
+    this.journalFolder = join(this.folder, "journal");
+    this.lockFolder = join(this.folder, "lock");
+    this.shadowsFolder = join(this.folder, "shadows");
+    this.signalFolder = join(this.folder, "signal");
+  }
+
+  exists(): boolean {
+    return exists(join(this.folder, "workspace.json"));
+  }
+
+  async prepare(): Promise<void> {
+    await prepareStateFolder(this.stateFolder);
+    const folders = [this.blobs.folder, this.transactions.folder, this.journalFolder, this.signalFolder];
+    for (const folder of folders) disk.ensureFolder(folder);
+    if (this.exists()) return;
+    await replaceDurably(join(this.folder, "workspace.json"), JSON.stringify({ root: this.root }));
+    await syncAll([dirname(this.folder), this.stateFolder]);
+  }
+
+  /** Tells every process that watches this store to look again. */
+  announce(): void {
+    const signal = join(this.signalFolder, "changed");
+    try {
+      disk.remove(signal);
+      disk.append(signal, "");
+    } catch {
+      // A hint must not fail the change that it follows. Watchers also look before they act.
+    }
+  }
+
+  watch(onChange: () => void): Disposable {
+    const watcher = disk.watch(this.signalFolder, false, onChange).on("error", onChange);
+    return { [Symbol.dispose]: () => watcher.close() };
+  }
+}

@@ -1,0 +1,145 @@
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { replaceDurably } from "../disk/files";
+import { appendJsonLines, readJson, readJsonLines } from "../disk/json";
+import { deltaSchema } from "../model/change";
+import { type Effect, effectSchema, type NewEffect } from "../model/effect";
+import { AnteroomError } from "../model/errors";
+import { findingSchema } from "../model/finding";
+import {
+  type Check,
+  checkSchema,
+  type Revision,
+  revisionSchema,
+  type Transaction,
+  transactionSchema,
+} from "../model/transaction";
+import { type Judgement, judgementSchema } from "../model/verdict";
+
+/** `rules` is a hash of the policy and profile that gave the findings. */
+const assessmentSchema = z.object({ rules: z.string(), findings: z.array(findingSchema) });
+export type Assessment = z.infer<typeof assessmentSchema>;
+
+/** What an agent did that is not part of any revision. */
+const leftOutSchema = z.object({
+  /** Small ignored files, with their content kept. */
+  ignored: z.array(deltaSchema),
+  /** A plain sentence for each thing that could not be carried. */
+  uncarried: z.array(z.string()),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
+const storedEffectSchema = effectSchema.omit({ seq: true });
+
+/** One transaction's folder. Revisions are written first, and the record that names them publishes them. */
+export class TransactionFiles {
+  constructor(readonly folder: string) {}
+
+  /** Undefined until the transaction has been published. */
+  findRecord(): Transaction | undefined {
+    return readJson(this.file("record.json"), transactionSchema);
+  }
+
+  record(): Transaction {
+    return this.findRecord() ?? this.missing("record.json");
+  }
+
+  async publish(record: Transaction): Promise<void> {
+    await replaceDurably(this.file("record.json"), JSON.stringify(record));
+  }
+
+  revision(number: number): Revision {
+    const name = `revision-${number}.json`;
+    return readJson(this.file(name), revisionSchema) ?? this.missing(name);
+  }
+
+  async writeRevision(revision: Revision): Promise<void> {
+    disk.ensureFolder(this.folder);
+    await replaceDurably(this.file(`revision-${revision.number}.json`), JSON.stringify(revision));
+    if (revision.number === 1) await disk.sync(dirname(this.folder));
+  }
+
+  assessment(revision: number): Assessment | undefined {
+    return readJson(this.file(`findings-${revision}.json`), assessmentSchema);
+  }
+
+  async writeAssessment(revision: number, assessment: Assessment): Promise<void> {
+    await replaceDurably(this.file(`findings-${revision}.json`), JSON.stringify(assessment));
+  }
+
+  judgement(revision: number): Judgement | undefined {
+    return readJson(this.file(`judgement-${revision}.json`), judgementSchema);
+  }
+
+  /** The exact bodies that were sent to Jev. */
+  jevRequests(revision: number): unknown[] | undefined {
+    return readJson(this.file(`jev-requests-${revision}.json`), z.array(z.unknown()));
+  }
+
+  async writeJudgement(revision: number, judgement: Judgement, requests: readonly unknown[]): Promise<void> {
+    await replaceDurably(this.file(`jev-requests-${revision}.json`), JSON.stringify(requests));
+    await replaceDurably(this.file(`judgement-${revision}.json`), JSON.stringify(judgement));
+  }
+
+  leftOut(): LeftOut {
+    return readJson(this.file("left-out.json"), leftOutSchema) ?? { ignored: [], uncarried: [] };
+  }
+
+  async writeLeftOut(leftOut: LeftOut): Promise<void> {
+    await replaceDurably(this.file("left-out.json"), JSON.stringify(leftOut));
+  }
+
+  effects(): Effect[] {
+    let at = new Date(0).toISOString();
+    return readJsonLines(this.file("ledger.jsonl"), storedEffectSchema).map((effect, index) => {
+      at = effect?.at ?? at;
+      const lost = {
+        kind: "gap",
+        origin: "anteroom",
+        summary: "An entry was cut short by a crash",
+        at,
+      } as const;
+      return { seq: index + 1, ...(effect ?? lost) };
+    });
+  }
+
+  addEffects(effects: readonly NewEffect[]): void {
+    const at = new Date().toISOString();
+    appendJsonLines(
+      this.file("ledger.jsonl"),
+      effects.map((effect) => ({ at, ...effect })),
+    );
+  }
+
+  checks(): Check[] {
+    return readJsonLines(this.file("checks.jsonl"), checkSchema).filter((check) => check !== undefined);
+  }
+
+  addCheck(check: Check): void {
+    appendJsonLines(this.file("checks.jsonl"), [check]);
+  }
+
+  /** Locked by whoever is asking Jev about this transaction. */
+  get judgingLock(): string {
+    return this.file("judging");
+  }
+
+  /** Claimed by each process through which the agent can still be told of a decision. */
+  get listeners(): string {
+    return this.file("listeners");
+  }
+
+  /** For things that are kept but never applied, such as a bundle of the agent's git commits. */
+  get kept(): string {
+    return this.file("kept");
+  }
+
+  private file(name: string): string {
+    return join(this.folder, name);
+  }
+
+  private missing(name: string): never {
+    throw new AnteroomError("damaged", `${this.file(name)} is missing.`);
+  }
+}
