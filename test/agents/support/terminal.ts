@@ -1,0 +1,62 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { vi } from "vitest";
+import type { Home } from "../../support/offline-home";
+
+/** Matches what Claude Code shows once it takes a prompt. */
+export const CLAUDE_READY = /accept\s*edits\s*on/;
+
+/** Answers Claude Code's question about a folder in advance. It asks about a shadow copy separately. */
+export function trustInClaude(home: Home, folder: string) {
+  const file = join(home.path, ".claude.json");
+  const state = JSON.parse(readFileSync(file, "utf8"));
+  const projects = { ...state.projects, [folder]: { hasTrustDialogAccepted: true } };
+  writeFileSync(file, JSON.stringify({ ...state, projects }));
+}
+
+/** Runs a shell command line in a pseudo-terminal, through util-linux's `script`. Declare it with `using`. */
+export function openTerminal(home: Home, cwd: string, commandLine: string) {
+  const child = spawn("script", ["-qfec", `stty cols 160 rows 50; exec ${commandLine}`, "/dev/null"], {
+    cwd,
+    env: { ...home.env, TERM: "xterm-256color" },
+  });
+  let output = "";
+  child.stdout.setEncoding("utf8").on("data", (chunk) => {
+    output += chunk;
+  });
+
+  /** Waits for output, from an offset on. Spaces may be drawn as cursor moves, so a string matches without them. */
+  const waitFor = (pattern: RegExp | string, from = 0) =>
+    vi.waitFor(
+      () => {
+        const text = stripVTControlCharacters(output.slice(from));
+        const found =
+          typeof pattern === "string" ? squeeze(text).includes(squeeze(pattern)) : pattern.test(text);
+        if (!found) throw new Error(`The terminal does not show ${pattern}:\n${text}`);
+      },
+      { timeout: 60_000 },
+    );
+
+  return {
+    waitFor,
+    exitCode: once(child, "exit").then(() => child.exitCode),
+    press: (keys: string) => child.stdin.write(keys),
+
+    /** Types a line. Enter waits for the echo, or it would count as part of a paste. */
+    async enter(line: string) {
+      const from = output.length;
+      child.stdin.write(line);
+      await waitFor(line, from);
+      child.stdin.write("\r");
+    },
+
+    [Symbol.dispose]: () => void child.kill(),
+  };
+}
+
+function squeeze(text: string) {
+  return text.replace(/\s/g, "");
+}

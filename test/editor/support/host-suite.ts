@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { runTests } from "@vscode/test-electron";
+import { build } from "esbuild";
+import { type Home, makeFolder, makeHome } from "../../support/offline-home";
+import { CHECKOUT } from "../../support/tools";
+import { desktopVsCode } from "./desktop";
+import { queryFor, startEditor, workspacePath } from "./editor";
+import { makeProfile } from "./profile";
+
+export interface HostSuite {
+  /** A module that exports `run`, such as one in test/editor/host/. */
+  entry: string;
+  folders: string | string[];
+  /** The folders of the extensions under development. By default, the checkout. */
+  extensions?: string[];
+  /** Its `env` is the suite's `process.env`. */
+  home?: Home;
+  settings?: object;
+}
+
+/** Runs a suite in the extension host of desktop VS Code, else of code-server. Rejects if it fails. */
+export async function runHostSuite({
+  entry,
+  folders,
+  extensions = [CHECKOUT],
+  home = makeHome(),
+  settings,
+}: HostSuite) {
+  const bundle = join(makeFolder({}, "suite"), "suite.js");
+  await build({
+    entryPoints: [entry],
+    outfile: bundle,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    external: ["vscode"],
+  });
+
+  const desktop = desktopVsCode();
+  if (desktop) {
+    await runTests({
+      vscodeExecutablePath: desktop,
+      extensionDevelopmentPath: extensions,
+      extensionTestsPath: bundle,
+      extensionTestsEnv: home.env,
+      launchArgs: [workspacePath(folders), ...makeProfile(home, settings)],
+    });
+    return;
+  }
+
+  await using editor = await startEditor({ home, settings, vsix: [] });
+  const remote = (path: string) =>
+    `vscode-remote://${new URL(editor.url).host}${pathToFileURL(path).pathname}`;
+  const payload = [
+    ...extensions.map((path) => ["extensionDevelopmentPath", remote(path)]),
+    ["extensionTestsPath", remote(bundle)],
+  ];
+  const page = await editor.context.newPage();
+  const log: string[] = [];
+  await page.exposeFunction("codeAutomationLog", (_type: string, args: unknown[]) =>
+    log.push(args.join(" ")),
+  );
+  const code = await new Promise((resolve, reject) => {
+    page
+      .exposeFunction("codeAutomationExit", resolve)
+      .then(() =>
+        page.goto(
+          `${editor.url}?${queryFor(folders)}&payload=${encodeURIComponent(JSON.stringify(payload))}`,
+        ),
+      )
+      .catch(reject);
+  });
+  if (code !== 0) throw new Error(`The extension-host suite failed:\n${log.join("\n")}`);
+  console.log(log.join("\n"));
+}

@@ -1,0 +1,33 @@
+// `npm run test:editor`: installs what is missing, then runs the editor and panel suites with no network.
+import { spawnSync } from "node:child_process";
+import { installAgent } from "../../agents/support/install";
+import { offline, runSuite, vitest } from "../../support/offline";
+import { bubblewrap, chromium, codeServer } from "../../support/tools";
+import { desktopVsCode, downloadDesktopVsCode } from "./desktop";
+
+const args = process.argv.slice(2);
+const EDITOR = "test/editor/vitest.config.mts";
+const PANEL = "test/panel/vitest.config.mts";
+
+runSuite(async () => {
+  downloadDesktopVsCode();
+  if (process.platform !== "linux" && desktopVsCode()) {
+    // There is no network namespace here, and only the extension-host suite can do without one.
+    const [program, ...rest] = vitest(EDITOR, "host.test", ...args);
+    return spawnSync(program, rest, { stdio: "inherit" }).status ?? 1;
+  }
+
+  bubblewrap();
+  const [server, entry] = codeServer();
+  const programs = { chromium: chromium(), ...(entry ? {} : { "code-server": server }) };
+  installAgent("claude");
+
+  const display = desktopVsCode() ? ["xvfb-run", "--auto-servernum"] : [];
+  const suites = { panel: vitest(PANEL, ...args), editor: [...display, ...vitest(EDITOR, ...args)] };
+  const named = Object.entries(suites).filter(([name]) => args.some((arg) => arg.includes(`test/${name}`)));
+  let failed = false;
+  for (const [, command] of named.length > 0 ? named : Object.entries(suites)) {
+    if ((await offline(command, programs)) !== 0) failed = true;
+  }
+  return failed ? 1 : 0;
+});

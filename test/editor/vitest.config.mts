@@ -1,0 +1,3 @@
+import { offlineConfig } from "../support/offline-config.mts";
+
+export default offlineConfig("test/editor");
