@@ -63,7 +63,7 @@ export async function ledgerField(effects: readonly Effect[], privacy: Privacy):
   return {
     value: leftOut > 0 ? [...inOrder, `(${some(leftOut)} left out)`] : inOrder,
     unsent: gaps("ledger", [
-      missed.withheld > 0 && `Jev did not see ${some(missed.withheld)} naming a credential or unshared file`,
+      missed.withheld > 0 && `Jev did not see ${some(missed.withheld)} about a credential or unshared file`,
       missed.redacted > 0 && `Jev saw ${some(missed.redacted)} with secrets redacted`,
       missed.cut > 0 && `The ledger was too long for Jev: ${some(missed.cut)} cut or left out`,
     ]),
@@ -98,8 +98,8 @@ async function ledgerEntry(
   const tags = [`from ${origin}`, mark, exitCode === undefined ? undefined : `exit ${exitCode}`].filter(
     Boolean,
   );
-  const isWithheld = privacy.touchesPrivate(effect);
-  const told = isWithheld ? "(withheld: it names a credential or unshared file)" : summary;
+  const isWithheld = privacy.touchesPrivate(effect) || privacy.quotesPrivateLine(summary);
+  const told = isWithheld ? "(withheld: it names or quotes a credential or unshared file)" : summary;
   const place = path === undefined || told.includes(path) ? "" : ` [${path}]`;
   const { text, redactions } = await redactSecrets(told + place);
   const whole = printable(text);

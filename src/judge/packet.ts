@@ -106,13 +106,12 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
 
 /** Returns the ways in which Jev will see less than the whole of it. */
 async function addFile(parts: Parts, diff: FileDiff, privacy: Privacy): Promise<Omission[]> {
-  const isUnreadable = diff.content === "binary" || diff.content === "too-large" ? diff.content : undefined;
-  const withheld = privacy.kindOf(diff) ?? isUnreadable;
-  const details = withheld ? [`(content not shown: ${withheld})`] : detailsOf(diff);
-  const plainHeading = [headingOf(diff), ...details];
-  if (!parts.fits(sizeOf(plainHeading))) return [withheld ?? "over-budget"];
+  const unreadable = diff.content === "binary" || diff.content === "too-large" ? diff.content : undefined;
+  const withheld = privacy.kindOf(diff) ?? unreadable;
+  if (parts.isFull) return [withheld ?? "over-budget"];
 
-  const heading = await redactSecrets(plainHeading.join("\n"));
+  const details = withheld ? [`(content not shown: ${withheld})`] : detailsOf(diff);
+  const heading = await redactSecrets([headingOf(diff), ...details].join("\n"));
   const text = withheld ? undefined : await diffText(diff, privacy, parts.free);
   const isAdded = parts.add(diff.path, heading.text.split("\n"), text?.hunks ?? []);
   if (withheld) return [withheld];

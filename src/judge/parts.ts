@@ -1,7 +1,9 @@
 import { sizeOf } from "./protocol";
 
+const MOST_MISSES = 20;
+
 /** The share of a diff that one request carries. */
-export interface Part {
+interface Part {
   paths: string[];
   lines: string[];
   size: number;
@@ -10,6 +12,7 @@ export interface Part {
 /** Packs files into at most `most` parts of `room` bytes. A file is split only if no part could hold it. */
 export class Parts {
   readonly all: Part[] = [];
+  private misses = 0;
 
   constructor(
     private readonly room: number,
@@ -21,9 +24,9 @@ export class Parts {
     return this.all.reduce((free, part) => free - part.size, this.room * this.most);
   }
 
-  /** Whether a piece of this size has a place. */
-  fits(size: number): boolean {
-    return this.all.length < this.most || this.all.some((part) => part.size + size <= this.room);
+  /** After this, trying each of thousands of files against the last few bytes is not worth the time. */
+  get isFull(): boolean {
+    return this.misses >= MOST_MISSES;
   }
 
   /** Adds as much of a file as there is room for, from its start, and says whether that was all of it. */
@@ -31,7 +34,9 @@ export class Parts {
     const room = this.room - sizeOf(heading);
     const slices = hunks.flatMap((hunk) => runsOf(hunk, room));
     const pieces = hunks.length === 0 ? [[]] : runsOf(slices, room).map((run) => run.flat());
-    return pieces.every((piece) => this.place(path, [...heading, ...piece]));
+    const isAdded = pieces.every((piece) => this.place(path, [...heading, ...piece]));
+    if (!isAdded) this.misses += 1;
+    return isAdded;
   }
 
   private place(path: string, lines: string[]): boolean {

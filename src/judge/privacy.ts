@@ -12,6 +12,10 @@ const TELLING_LENGTH = 12;
 /** Longer than any path that a system takes. */
 const LONGEST_WORD = 4096;
 
+/** The target of a redirection or of `tee`, or the last argument of a command that copies. */
+const WRITTEN_TO =
+  /(?:>|\btee\s+(?:-a\s)?)\s*("[^"]*"|'[^']*'|[^\s>]+)|\b(?:cp|mv|rsync|copy|Copy-Item)\s[^|>]*?\s("[^"]*"|'[^']*'|[^\s|>]+)\s*(?=$|\||\d?>)/g;
+
 export type PrivateKind = "credential" | "unshared" | "copied";
 
 /** Knows which content must stay on this machine, and follows it where a change has moved or copied it. */
@@ -20,8 +24,8 @@ export class Privacy {
   private readonly names = new Set<string>();
   private readonly blobs = new Set<string>();
   private readonly lines = new Set<string>();
-  /** The file names in each ledger entry that also names a private file. */
-  private readonly namedAlongside = new Set<string>();
+  /** The names of files that a command wrote from a private one. */
+  private readonly copies = new Set<string>();
 
   constructor(policy: Policy, diffs: readonly FileDiff[], effects: readonly Effect[]) {
     this.isUnshared = pathMatcher(policy.unsharedPaths);
@@ -32,10 +36,9 @@ export class Privacy {
         if (text.trim().length >= TELLING_LENGTH) this.lines.add(text.trim());
       }
     }
-    for (const effect of effects.filter((each) => this.touchesPrivate(each))) {
-      if (effect.seen) this.blobs.add(effect.seen);
-      if (effect.kind !== "command") continue;
-      for (const word of wordsOf(effect.summary)) this.namedAlongside.add(nameOf(word));
+    for (const effect of effects) {
+      if (effect.seen && this.touchesPrivate(effect)) this.blobs.add(effect.seen);
+      if (effect.kind === "command") this.followCopies(effect.summary);
     }
   }
 
@@ -43,7 +46,7 @@ export class Privacy {
   kindOf(diff: FileDiff): PrivateKind | undefined {
     const isCopy =
       blobsOf(diff.before, diff.after).some((blob) => this.blobs.has(blob)) ||
-      (diff.kind === "create" && this.namedAlongside.has(nameOf(diff.path)));
+      this.copies.has(nameOf(diff.path));
     return this.kindByPath(pathsOf(diff)) ?? (isCopy ? "copied" : undefined);
   }
 
@@ -52,13 +55,31 @@ export class Privacy {
     return this.lines.has(text.trim());
   }
 
+  quotesPrivateLine(text: string): boolean {
+    for (const line of this.lines) if (text.includes(line)) return true;
+    return false;
+  }
+
   /** A command that names a private file may also spell out its content, as `echo … > .env` does. */
   touchesPrivate({ path, summary }: Effect): boolean {
     const words = [...(path === undefined ? [] : [path.replaceAll("\\", "/")]), ...wordsOf(summary)];
-    return (
-      this.kindByPath(words.flatMap(tailsOf)) !== undefined ||
-      [...this.names].some((name) => words.some((word) => nameOf(word) === name))
-    );
+    return words.some((word) => this.isPrivateWord(word));
+  }
+
+  /** The source of a copy may be unchanged, and then the command is the only trace of it. */
+  private followCopies(command: string): void {
+    for (const pipeline of command.split(/&&|\|\||<<|[;\n]/)) {
+      const targets = [...pipeline.matchAll(WRITTEN_TO)].map((match) => match[1] ?? match[2] ?? "");
+      if (targets.length === 0) continue;
+      const sources = wordsOf(pipeline).filter((word) => this.isPrivateWord(word));
+      if (sources.length === 0) continue;
+      // A copy into a folder keeps its name.
+      for (const word of [...sources, ...targets.flatMap(wordsOf)]) this.copies.add(nameOf(word));
+    }
+  }
+
+  private isPrivateWord(word: string): boolean {
+    return this.names.has(nameOf(word)) || this.kindByPath(tailsOf(word)) !== undefined;
   }
 
   private kindByPath(paths: readonly string[]): PrivateKind | undefined {
