@@ -41,5 +41,7 @@ export function makeHome(): Home {
     SHELL: "/bin/bash",
     LANG: "C.UTF-8",
   };
+  // A login shell would otherwise get the PATH of /etc/profile.
+  writeFiles(path, { ".profile": `export PATH='${env.PATH}'\n` });
   return { path, bin, env };
 }

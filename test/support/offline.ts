@@ -44,12 +44,14 @@ export async function offline(command: string[], programs: Record<string, string
   const child = spawn(bwrap, [...namespaces, "--", ...command], { env, stdio: "inherit" });
   const stop = () => child.kill();
   process.on("SIGINT", stop).on("SIGTERM", stop);
-  const [code] = await once(child, "exit");
+  const [code, signal] = await once(child, "exit");
   process.off("SIGINT", stop).off("SIGTERM", stop);
   // An overlay leaves behind a folder that its owner may not enter.
   spawnSync("chmod", ["-R", "u+rwX", scratch]);
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-  return typeof code === "number" ? code : 1;
+  // Whoever interrupted the command meant this process too.
+  if (signal) process.kill(process.pid, signal);
+  return Number(code ?? 1);
 }
 
 /** The command that runs a vitest configuration, with these arguments. */

@@ -27,7 +27,8 @@ export async function startEditor(options: EditorOptions = {}) {
   assertOffline();
   const { home = makeHome(), vsix = [join(CHECKOUT, "anteroom.vsix")] } = options;
   const [program, ...args] = [...codeServer(), ...makeProfile(home, options.settings)];
-  const env = { ...home.env, EXTENSIONS_GALLERY: "{}" };
+  // VSCODE_CLI stops the editor from taking its environment from a login shell.
+  const env = { ...home.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
   if (vsix.length > 0) {
     await promisify(execFile)(program, [...args, ...vsix.flatMap((file) => ["--install-extension", file])], {
       env,

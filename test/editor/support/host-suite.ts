@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { runTests } from "@vscode/test-electron";
@@ -7,6 +8,9 @@ import { CHECKOUT } from "../../support/tools";
 import { desktopVsCode } from "./desktop";
 import { queryFor, startEditor, workspacePath } from "./editor";
 import { makeProfile } from "./profile";
+
+const WORKBENCH_NOISE =
+  /^(Resolv\w+ connection|Creating a socket|Ignoring fetching|\[reconnection|\[Service)/;
 
 export interface HostSuite {
   /** A module that exports `run`, such as one in test/editor/host/. */
@@ -53,8 +57,11 @@ export async function runHostSuite({
   await using editor = await startEditor({ home, settings, vsix: [] });
   const remote = (path: string) =>
     `vscode-remote://${new URL(editor.url).host}${pathToFileURL(path).pathname}`;
+  // The address takes one development path only, but that may be a folder of extensions.
+  const links = makeFolder({}, "extensions");
+  for (const [index, path] of extensions.entries()) symlinkSync(path, join(links, String(index)));
   const payload = [
-    ...extensions.map((path) => ["extensionDevelopmentPath", remote(path)]),
+    ["extensionDevelopmentPath", remote(links)],
     ["extensionTestsPath", remote(bundle)],
   ];
   const page = await editor.context.newPage();
@@ -72,6 +79,7 @@ export async function runHostSuite({
       )
       .catch(reject);
   });
-  if (code !== 0) throw new Error(`The extension-host suite failed:\n${log.join("\n")}`);
-  console.log(log.join("\n"));
+  const report = log.filter((line) => !WORKBENCH_NOISE.test(line)).join("\n");
+  if (code !== 0) throw new Error(`The extension-host suite failed:\n${report}`);
+  console.log(report);
 }

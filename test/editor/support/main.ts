@@ -23,11 +23,9 @@ runSuite(async () => {
   installAgent("claude");
 
   const display = desktopVsCode() ? ["xvfb-run", "--auto-servernum"] : [];
-  const suites = { panel: vitest(PANEL, ...args), editor: [...display, ...vitest(EDITOR, ...args)] };
-  const named = Object.entries(suites).filter(([name]) => args.some((arg) => arg.includes(`test/${name}`)));
-  let failed = false;
-  for (const [, command] of named.length > 0 ? named : Object.entries(suites)) {
-    if ((await offline(command, programs)) !== 0) failed = true;
-  }
-  return failed ? 1 : 0;
+  const panel = () => offline(vitest(PANEL, ...args), programs);
+  const editor = () => offline([...display, ...vitest(EDITOR, ...args)], programs);
+  // Arguments are meant for one of the two: the panel suite if they name its folder.
+  if (args.length > 0) return args.some((arg) => arg.includes("test/panel")) ? panel() : editor();
+  return Math.max(await panel(), await editor());
 });
