@@ -9,6 +9,11 @@ export function gitBlobId(bytes: Uint8Array, algorithm: "sha1" | "sha256" = "sha
   return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
+/** Whether this id, which may be shortened, is that of these bytes in either kind of repository. */
+export function isBlobId(id: string | undefined, bytes: Uint8Array): boolean {
+  return id !== undefined && (gitBlobId(bytes).startsWith(id) || gitBlobId(bytes, "sha256").startsWith(id));
+}
+
 const ESCAPED = '\x07\b\t\n\v\f\r"\\';
 const ESCAPE_LETTERS = 'abtnvfr"\\';
 
