@@ -46,11 +46,13 @@ const claude: Profile = {
       theme: "dark",
       customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
       autoInstallIdeExtension: false,
+      hasSeenAutoDefaultNudge: true,
       mcpServers,
     },
     ".claude/settings.json": {
       permissions: {
         defaultMode: "acceptEdits",
+        disableAutoMode: "disable",
         allow: ["Bash", ...["anteroom", ...Object.keys(mcpServers)].map((name) => `mcp__${name}`)],
       },
     },

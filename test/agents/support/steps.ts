@@ -38,7 +38,7 @@ export const read =
   (tools) =>
     tools.read(path);
 
-/** Some agents overwrite only a file that they have read. Codex always ends the file with a newline. */
+/** For new files: Copilot overwrites none, and others only one they have read. Codex adds a final newline. */
 export const write =
   (path: string, content: string): Step =>
   (tools) =>
