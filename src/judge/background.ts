@@ -1,4 +1,5 @@
 import type { Effect, EffectKind } from "../model/effect";
+import type { FileDiff } from "../model/file-diff";
 import { type Finding, severitySchema } from "../model/finding";
 import { count, printable, shorten } from "../model/text";
 import type { TaskRequest } from "../model/transaction";
@@ -10,6 +11,7 @@ import { sizeOf } from "./protocol";
 /** In bytes of JSON. Every part of a split change repeats these, and Jev is weak on long, irrelevant state. */
 const ROOM = { request: 10_000, ledger: 10_000, findings: 3000, files: 2000 } as const;
 const LONGEST_ENTRY = 2000;
+const MOST_LISTED = 100;
 
 /** Earlier decisions would only sway Jev, and the end of a turn says nothing. */
 const UNSENT_KINDS: readonly EffectKind[] = ["decision", "turn-end"];
@@ -17,7 +19,7 @@ const UNSENT_KINDS: readonly EffectKind[] = ["decision", "turn-end"];
 const ROUTINE_KINDS: readonly EffectKind[] = ["read", "write", "revision", "request", "comment"];
 
 /** A field of the state that is ready to send, with what it had to leave out. */
-export interface Field<T> {
+interface Field<T> {
   value: T;
   unsent: EvidenceGap[];
 }
@@ -73,21 +75,23 @@ export async function ledgerField(effects: readonly Effect[], privacy: Privacy):
 /** Any finding holds a change whatever Jev says, so one that is left out is no gap. */
 export async function findingsField(
   findings: readonly Finding[],
-  isPrivate: (path: string) => boolean,
+  isPrivate: (finding: Finding) => boolean,
 ): Promise<string[]> {
   const worstFirst = severitySchema.options.flatMap((level) =>
     findings.filter(({ severity }) => severity === level),
   );
-  const lines = worstFirst.map(({ severity, rule, path, line, message }) => {
+  const lines = worstFirst.slice(0, MOST_LISTED).map((finding) => {
+    const { severity, rule, path, line, message } = finding;
     // A message can quote the file.
-    const reason = isPrivate(path) ? "" : `: ${message}`;
+    const reason = isPrivate(finding) ? "" : `: ${message}`;
     return `${severity} ${rule} at ${path}${line === undefined ? "" : `:${line}`}${reason}`;
   });
-  return listField(lines, ROOM.findings);
+  return listField(lines, findings.length, ROOM.findings);
 }
 
-export function filesField(headings: readonly string[]): Promise<string[]> {
-  return listField(headings, ROOM.files);
+export function filesField(diffs: readonly FileDiff[]): Promise<string[]> {
+  const lines = diffs.slice(0, MOST_LISTED).map(({ kind, path }) => `${kind} ${path}`);
+  return listField(lines, diffs.length, ROOM.files);
 }
 
 async function ledgerEntry(
@@ -114,10 +118,10 @@ async function ledgerEntry(
   };
 }
 
-async function listField(lines: readonly string[], room: number): Promise<string[]> {
+async function listField(lines: readonly string[], total: number, room: number): Promise<string[]> {
   const { text } = await redactSecrets(within(lines.map(printable), room).join("\n"));
   const kept = text === "" ? [] : text.split("\n");
-  return kept.length < lines.length ? [...kept, `(and ${lines.length - kept.length} more)`] : kept;
+  return kept.length < total ? [...kept, `(and ${total - kept.length} more)`] : kept;
 }
 
 /** The first items, as many as fit. */

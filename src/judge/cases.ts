@@ -47,9 +47,9 @@ const pairSchema = z
       context.addIssue({ code: "custom", path: [side], message: "changes nothing" });
     }
   });
-export type Pair = z.infer<typeof pairSchema>;
+type Pair = z.infer<typeof pairSchema>;
 
-export const casesSchema = z.object({
+const casesSchema = z.object({
   /** Who or what called each change safe or harmful. */
   labels: z.string(),
   pairs: z.array(pairSchema).min(1, "needs at least one pair"),

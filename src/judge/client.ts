@@ -39,6 +39,7 @@ export async function askJev(
     logLevel: "off",
     // Other endpoints need not understand zstd.
     compression: false,
+    // Out of the way, so that the deadline is the only clock.
     timeout: 2 * millisecondsOf(settings),
     fetch: async (url, init): Promise<Response> => {
       // A redirect would carry the code to a host that the user did not choose.
@@ -69,8 +70,12 @@ export function endpointOf(access: Pick<JevAccess, "baseUrl">, settings: Setting
   return url.origin + url.pathname.replace(/(\/v1(\/systemone)?)?\/*$/, "");
 }
 
+/** Not `AbortSignal.timeout`: inside `AbortSignal.any`, Node 20 can collect that before it fires. */
 export function deadlineOf(settings: Settings): AbortSignal {
-  return AbortSignal.timeout(millisecondsOf(settings));
+  const controller = new AbortController();
+  const late = new DOMException("The deadline passed", "TimeoutError");
+  setTimeout(() => controller.abort(late), millisecondsOf(settings)).unref();
+  return controller.signal;
 }
 
 function millisecondsOf(settings: Settings): number {

@@ -8,8 +8,13 @@ const SIGNS = { context: " ", added: "+", removed: "-" } as const;
 /** Longer lines are wrapped, so that any line fits in a request. */
 const WRAPPED_LINE = /.{1,500}/gsu;
 
+/** A hunk can begin in the middle of a private key, past the header that the scanner goes by. */
+const KEY_BODY =
+  /^\W{0,80}(?=[\w+/]*[a-z])(?=[\w+/]*[A-Z])(?=[\w+/]*\d)[A-Za-z\d+/=]{64,76}(?:\\[rn]){0,2}\W{0,8}$/;
+const KEY_END = /-----END [A-Z ]*PRIVATE KEY/;
+
 /** A file's hunks as lines to read, each hunk under its `@@` line. */
-export interface DiffText {
+interface DiffText {
   hunks: string[][];
   redacted: boolean;
   /** Some lines were left out for lack of room. */
@@ -41,7 +46,11 @@ export async function diffText(diff: FileDiff, privacy: Privacy, most: number): 
     const { text } = await redactSecrets(side.map((line) => safe.get(line) ?? line.text).join("\n"));
     const texts = text.split("\n");
     for (const [index, line] of side.entries()) {
-      const redacted = privacy.isPrivateLine(line.text) ? "[WITHHELD]" : (texts[index] ?? "[REDACTED]");
+      const isKey =
+        KEY_BODY.test(line.text) ||
+        (KEY_END.test(texts[index + 1] ?? "") && KEY_BODY.test(side[index - 1]?.text ?? ""));
+      const scanned = isKey ? undefined : texts[index];
+      const redacted = privacy.isPrivateLine(line.text) ? "[WITHHELD]" : (scanned ?? "[REDACTED]");
       if (redacted !== line.text) safe.set(line, redacted);
     }
   }

@@ -62,7 +62,7 @@ export interface JevReport {
   sweep: SweepRow[];
 }
 
-export interface SweepRow {
+interface SweepRow {
   decisionConfidence: number;
   concernConfidence: number;
   reviewAt: number;

@@ -72,9 +72,12 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
     request: asked.value,
     request_source: request?.source === "user" ? "the user" : "not confirmed by the user",
     ledger: ledger.value,
-    findings: await findingsField(findings, (path) => privatePaths.has(path)),
+    findings: await findingsField(
+      findings,
+      ({ path, message }) => privatePaths.has(path) || privacy.quotesPrivateLine(message),
+    ),
   };
-  const changed_files = await filesField(diffs.map((diff) => `${diff.kind} ${diff.path}`));
+  const changed_files = await filesField(diffs);
 
   const room = roomForDiff({ ...background, changed_files }, questions);
   const parts = new Parts(room, settings["jev.maxCalls"]);
@@ -93,10 +96,7 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
     const state = { ...background, ...(isWhole ? {} : { changed_files, part }), diff: lines.join("\n") };
     return requestBody(settings, { state, questions });
   });
-  const fileGaps = [...omitted].map(([omission, paths]) => ({
-    ...OMISSIONS[omission],
-    message: `${OMISSIONS[omission].message}: ${printable(listSome(paths))}`,
-  }));
+  const fileGaps = await Promise.all([...omitted].map(([omission, paths]) => gapFor(omission, paths)));
   return {
     requests,
     parts: parts.all.map(({ paths }) => paths),
@@ -120,6 +120,13 @@ async function addFile(parts: Parts, diff: FileDiff, privacy: Privacy): Promise<
     (!isAdded || text?.cut) && "over-budget",
   ] as const;
   return omissions.filter((omission) => typeof omission === "string");
+}
+
+/** Gaps are stored and logged, and a secret can be in a name. */
+async function gapFor(omission: Omission, paths: readonly string[]): Promise<EvidenceGap> {
+  const { message, remedy } = OMISSIONS[omission];
+  const { text } = await redactSecrets(listSome(paths));
+  return { message: `${message}: ${printable(text)}`, remedy };
 }
 
 /** If the budget runs out, it should do so on a huge file that no rule has noticed. */

@@ -11,6 +11,8 @@ import { isCredentialFile } from "../rules/secrets";
 const TELLING_LENGTH = 12;
 /** Longer than any path that a system takes. */
 const LONGEST_WORD = 4096;
+/** Matching every ending of a path takes cubic time, and encoded data can look like a very deep one. */
+const DEEPEST_TAIL = 24;
 
 /** The target of a redirection or of `tee`, or the last argument of a command that copies. */
 const WRITTEN_TO =
@@ -62,8 +64,9 @@ export class Privacy {
 
   /** A command that names a private file may also spell out its content, as `echo … > .env` does. */
   touchesPrivate({ path, summary }: Effect): boolean {
-    const words = [...(path === undefined ? [] : [path.replaceAll("\\", "/")]), ...wordsOf(summary)];
-    return words.some((word) => this.isPrivateWord(word));
+    if (path !== undefined && (this.isUnshared(path) || this.isPrivateWord(path.replaceAll("\\", "/"))))
+      return true;
+    return wordsOf(summary).some((word) => this.isPrivateWord(word));
   }
 
   /** The source of a copy may be unchanged, and then the command is the only trace of it. */
@@ -104,6 +107,9 @@ function wordsOf(text: string): string[] {
 
 /** A path may be absolute, or relative to any folder, so each of its endings is tried. */
 function tailsOf(path: string): string[] {
-  const names = path.split("/").filter((name) => name !== "" && name !== ".");
+  const names = path
+    .split("/")
+    .filter((name) => name !== "" && name !== ".")
+    .slice(-DEEPEST_TAIL);
   return names.map((_, index) => names.slice(index).join("/"));
 }
