@@ -1,0 +1,83 @@
+import type { JSX } from "preact";
+import { isHeld } from "../../model/states";
+import { Button, Checkbox } from "../controls";
+import { ActionButton, usePanel } from "../panel";
+import { tickOfAll, withFiles } from "../ticks";
+import type { Listing } from "./listing";
+import { isFolded, isViewed, withFolds } from "./marks";
+import { ShortcutHelp } from "./shortcuts";
+
+interface Props {
+  listing: Listing;
+  /** Undefined when there is no room for two columns. */
+  sideBySide: boolean | undefined;
+  setSideBySide(sideBySide: boolean): void;
+}
+
+export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): JSX.Element | null {
+  const { review, files, notes, note, lastLook } = usePanel();
+  if (files.length === 0) return null;
+  const wholes = listing.files.flatMap((file) => listing.wholeOf(file) ?? []);
+  const viewed = files.filter((file) => isViewed(notes, file)).length;
+  const allFolded = listing.files.every((file) => isFolded(notes, file, review.stats));
+  return (
+    <div class="changes-tools">
+      <input
+        id="filter"
+        type="search"
+        aria-label="Filter files"
+        placeholder="Filter files"
+        spellcheck={false}
+        value={notes.filter}
+        onInput={({ currentTarget }): void => note({ filter: currentTarget.value })}
+      />
+      {isHeld(review.state) && (
+        <Checkbox
+          label="All listed files"
+          value={tickOfAll(notes.unticked, wholes)}
+          onChange={(ticked): void => note({ unticked: withFiles(notes.unticked, wholes, ticked) })}
+        >
+          All
+        </Checkbox>
+      )}
+      {lastLook && (
+        <Button
+          look="quiet"
+          icon="history"
+          pressed={notes.sinceLastLook}
+          hint="Show only what changed since your last look. Commit is not limited to it."
+          onClick={(): void => note({ sinceLastLook: !notes.sinceLastLook })}
+        >
+          Since revision {lastLook.revision}
+        </Button>
+      )}
+      <span class="muted viewed-count">
+        {viewed.toLocaleString("en-US")} of {files.length.toLocaleString("en-US")} viewed
+      </span>
+      <div class="icons">
+        {sideBySide !== undefined && (
+          <Button
+            look="quiet"
+            icon="split-horizontal"
+            label="Side by Side"
+            pressed={sideBySide}
+            onClick={(): void => setSideBySide(!sideBySide)}
+          />
+        )}
+        <Button
+          look="quiet"
+          icon={allFolded ? "expand-all" : "collapse-all"}
+          label={allFolded ? "Unfold All" : "Fold All"}
+          onClick={(): void => note(withFolds(notes, listing.files, !allFolded))}
+        />
+        <ActionButton
+          look="quiet"
+          icon="diff-multiple"
+          label="Open All in the Editor"
+          action={{ type: "open-all" }}
+        />
+        <ShortcutHelp />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,131 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useReducer, useState } from "preact/hooks";
+import { isHeld } from "../../model/states";
+import { printable } from "../../model/text";
+import { type Target, usePanel } from "../panel";
+import { Plain } from "../plain";
+import { canTick, isHunkTicked } from "../ticks";
+import { type Block, blocksOf } from "./blocks";
+import { Content } from "./content";
+import { DiffRows } from "./diff-rows";
+import { FileHeader } from "./file-header";
+import { HunkHeader } from "./hunk-header";
+import type { Listing } from "./listing";
+import { isFolded } from "./marks";
+import { useFileShortcuts, useKeptPlace, useTarget } from "./navigation";
+import { ImagePair, Remarks } from "./remarks";
+import { type Frame, useVirtualBlocks } from "./virtual-blocks";
+
+interface Props {
+  listing: Listing;
+  frame: Frame;
+  sideBySide: boolean;
+  target: Target | undefined;
+  setTarget(target: Target | undefined): void;
+}
+
+/** Every file's diff in one list, of which only the blocks near the view exist. */
+export function FileList({ listing, frame, sideBySide, target, setTarget }: Props): JSX.Element {
+  const { host, review, notes } = usePanel();
+  const scope = { id: review.id, digest: review.digest, since: listing.since };
+  const showsBase = listing.since === undefined;
+  const [reads, countRead] = useReducer<number, void>((reads) => reads + 1, 0);
+  const [content] = useState(() => new Content(host, countRead));
+  const blocks = useMemo(
+    () =>
+      listing.files.flatMap((file) =>
+        blocksOf(file, content.of(file.change), {
+          folded: isFolded(notes, file, review.stats),
+          sideBySide,
+          showsBase,
+        }),
+      ),
+    [listing.files, notes.folds, sideBySide, reads],
+  );
+  const virtual = useVirtualBlocks(blocks, frame);
+  const list = { listing, blocks, content, virtual, frame, target, setTarget };
+  useKeptPlace(list);
+  useTarget(list);
+  useFileShortcuts(list);
+
+  useEffect(() => {
+    const changesOf = (type: Block["type"]): Block["file"]["change"][] =>
+      virtual.mounted.filter(({ block }) => block.type === type).map(({ block }) => block.file.change);
+    void content.readDiffs(scope, changesOf("unread"));
+    for (const change of changesOf("images")) void content.readImages(scope, change);
+  });
+
+  function draw(block: Block): JSX.Element {
+    const { file } = block;
+    const loaded = content.of(file.change);
+    switch (block.type) {
+      case "header":
+        return <FileHeader file={file} whole={listing.wholeOf(file)} folded={block.folded} />;
+      case "remarks":
+        return (
+          <Remarks
+            {...block}
+            failure={loaded.failure}
+            onRetry={(): void => content.retry(scope, file.change)}
+          />
+        );
+      case "images":
+        return <ImagePair path={file.change.path} images={loaded.images} />;
+      case "unread":
+        return <div style={{ height: `${block.height}px` }} aria-busy={!loaded.failure} />;
+      case "hunk": {
+        const reveal = (lines: number): void =>
+          void content.revealContext(scope, file.change, block.index, lines);
+        return <HunkHeader {...block} showsBase={showsBase} onReveal={reveal} />;
+      }
+      case "rows": {
+        const { hunkIndex } = block;
+        const isTickable = showsBase && hunkIndex !== undefined && isHeld(review.state) && canTick(file);
+        return (
+          <div
+            class={isTickable && !isHunkTicked(notes.unticked, file, hunkIndex) ? "rows left-out" : "rows"}
+          >
+            <DiffRows {...block} showsBase={showsBase} />
+          </div>
+        );
+      }
+    }
+  }
+
+  if (blocks.length === 0) {
+    return (
+      <p class="nothing" role="status">
+        <Plain text={listing.whyEmpty} />
+      </p>
+    );
+  }
+  return (
+    <div class="files" style={{ height: `${virtual.height}px` }}>
+      <h2 class="unseen">Changes</h2>
+      {[...Map.groupBy(virtual.mounted, ({ block }) => block.file.change.path)].map(([path, mounted]) => {
+        const start = mounted[0]?.item.start ?? 0;
+        const end = mounted.at(-1)?.item.end ?? 0;
+        return (
+          <section
+            key={path}
+            class="file"
+            aria-label={printable(path)}
+            style={{ top: `${start - frame.listTop}px`, height: `${end - start}px` }}
+          >
+            {mounted.map(({ block, item }) => (
+              <div
+                key={item.key}
+                ref={virtual.measure}
+                data-index={item.index}
+                class={block.type === "header" ? "sticky" : "placed"}
+                style={block.type === "header" ? undefined : { top: `${item.start - start}px` }}
+              >
+                {draw(block)}
+              </div>
+            ))}
+          </section>
+        );
+      })}
+    </div>
+  );
+}

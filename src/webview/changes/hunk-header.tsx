@@ -1,0 +1,68 @@
+import type { JSX } from "preact";
+import type { Hunk } from "../../model/file-diff";
+import { isHeld } from "../../model/states";
+import { count, printable } from "../../model/text";
+import { Button, Checkbox } from "../controls";
+import type { ReviewFile } from "../files";
+import { ActionButton, usePanel } from "../panel";
+import { canTick, isHunkTicked, withHunk } from "../ticks";
+
+const LINES_AT_ONCE = 20;
+
+interface Props {
+  file: ReviewFile;
+  index: number;
+  hunk: Hunk | undefined;
+  hidden: number | undefined;
+  /** Hunks since the last look are not those that a commit counts, so they have no ticks. */
+  showsBase: boolean;
+  onReveal(lines: number): void;
+}
+
+export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: Props): JSX.Element {
+  const { review, notes, note } = usePanel();
+  const { path, hunkCount } = file.change;
+  const name = `Hunk ${index + 1} of ${printable(path)}`;
+  const firstChanged = hunk?.lines.findIndex(({ kind }) => kind !== "context") ?? 0;
+  return (
+    <div class="hunk-header">
+      {hunk && showsBase && isHeld(review.state) && (
+        <Checkbox
+          label={name}
+          value={isHunkTicked(notes.unticked, file, index)}
+          disabled={!canTick(file)}
+          onChange={(ticked): void => note({ unticked: withHunk(notes.unticked, file, index, ticked) })}
+        >
+          <span class="muted">
+            Hunk {index + 1}
+            {hunkCount > 1 && ` of ${hunkCount}`}
+          </span>
+        </Checkbox>
+      )}
+      {hidden !== 0 && (
+        <Button
+          look="quiet"
+          icon="unfold"
+          hint="Show more context"
+          onClick={(): void => onReveal(LINES_AT_ONCE)}
+        >
+          {hidden === undefined ? "Lines below" : count(hidden, "unchanged line")}
+        </Button>
+      )}
+      {hidden !== undefined && hidden > 2 * LINES_AT_ONCE && (
+        <Button look="quiet" onClick={(): void => onReveal(hidden)}>
+          Show all
+        </Button>
+      )}
+      {hunk && showsBase && (
+        <ActionButton
+          look="quiet"
+          icon="comment"
+          label={`Comment on or edit ${name}`}
+          hint="Comment or edit in the editor"
+          action={{ type: "open-file", path, line: Math.max(1, hunk.newStart + firstChanged) }}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { isHeld } from "../../model/states";
+import type { ReviewFile } from "../files";
+import { type Target, usePanel } from "../panel";
+import { tickOf, withFiles } from "../ticks";
+import { type Block, holds } from "./blocks";
+import type { Content } from "./content";
+import type { Listing } from "./listing";
+import { isViewed, withFolds, withViewed } from "./marks";
+import { useShortcuts } from "./shortcuts";
+import type { Frame, VirtualBlocks } from "./virtual-blocks";
+
+export interface List {
+  listing: Listing;
+  blocks: readonly Block[];
+  content: Content;
+  virtual: VirtualBlocks;
+  frame: Frame;
+  target: Target | undefined;
+  setTarget(target: Target | undefined): void;
+}
+
+function isUnread({ blocks, content }: List, path: string): boolean {
+  return blocks.some(
+    ({ type, file }) => type === "unread" && file.change.path === path && !content.of(file.change).failure,
+  );
+}
+
+/** Saves the place whenever scrolling ends, and returns to it after a reload or a look at the ledger. */
+export function useKeptPlace(list: List): void {
+  const { notes, note } = usePanel();
+  const toRestore = useRef(list.target ? undefined : notes.place);
+  useLayoutEffect(() => {
+    const place = toRestore.current;
+    if (place && list.blocks.length > 0) {
+      list.virtual.scrollTo(place);
+      if (!isUnread(list, place.path)) toRestore.current = undefined;
+    }
+    const save = (): void => note({ place: toRestore.current ?? list.virtual.place() });
+    list.frame.scroller.addEventListener("scrollend", save);
+    return (): void => list.frame.scroller.removeEventListener("scrollend", save);
+  });
+}
+
+/** Takes one step a render towards the target: unfold its file, have it read, mount its block, focus it. */
+export function useTarget(list: List): void {
+  const { notes, note } = usePanel();
+  useLayoutEffect(() => {
+    const { target, blocks, virtual, frame, listing } = list;
+    if (!target) return;
+    const { path, finding } = target;
+    const own = blocks.filter(({ file }) => file.change.path === path);
+    const [header] = own;
+    if (header?.type !== "header") return list.setTarget(undefined);
+    if (finding && header.folded) return note(withFolds(notes, [header.file], false));
+    const isWaiting = finding !== undefined && isUnread(list, path);
+    const block =
+      (finding && own.find((part) => holds(part, finding, listing.since === undefined))) ?? header;
+    const index = blocks.indexOf(block);
+    const selector =
+      finding && block !== header ? `[data-finding="${header.file.findings.indexOf(finding)}"]` : ".fold";
+    const element = frame.scroller.querySelector<HTMLElement>(`[data-index="${index}"] ${selector}`);
+    if (!element || block === header) virtual.scrollTo({ path, part: block.name, offset: 0 });
+    if (!element || isWaiting) return;
+    if (block !== header) element.scrollIntoView({ block: "center" });
+    element.focus({ preventScroll: true });
+    list.setTarget(undefined);
+  });
+}
+
+export function useFileShortcuts({ listing, blocks, virtual, target, setTarget }: List): void {
+  const { review, notes, note, act } = usePanel();
+  const { files } = listing;
+  const lastFinding = useRef(-1);
+
+  /** The file that focus is on its way to, or has, or else the one at the top of the view. */
+  function currentIndex(): number {
+    const focused = document.activeElement?.closest("[data-index]")?.getAttribute("data-index");
+    const path =
+      target?.path ?? (focused ? blocks[Number(focused)]?.file.change.path : virtual.place()?.path);
+    return files.findIndex(({ change }) => change.path === path);
+  }
+
+  function step(by: number): void {
+    const file = files[Math.max(0, currentIndex() + by)];
+    if (file) setTarget({ path: file.change.path });
+  }
+
+  function onCurrent(use: (whole: ReviewFile, file: ReviewFile) => void): () => void {
+    return () => {
+      const file = files[currentIndex()];
+      const whole = file && listing.wholeOf(file);
+      if (whole) use(whole, file);
+    };
+  }
+
+  useShortcuts({
+    j: () => step(1),
+    k: () => step(-1),
+    n(): void {
+      const all = files.flatMap(({ change, findings }) =>
+        findings.map((finding) => ({ path: change.path, finding })),
+      );
+      lastFinding.current = lastFinding.current + 1 < all.length ? lastFinding.current + 1 : 0;
+      setTarget(all[lastFinding.current]);
+    },
+    x: onCurrent((whole) => {
+      const ticked = tickOf(notes.unticked, whole) !== true;
+      if (isHeld(review.state)) note({ unticked: withFiles(notes.unticked, [whole], ticked) });
+    }),
+    v: onCurrent((whole, file) => note(withViewed(notes, file, whole, !isViewed(notes, whole)))),
+    o: onCurrent(({ change }) => act({ type: "open-file", path: change.path })),
+    "/": () => document.getElementById("filter")?.focus(),
+  });
+}

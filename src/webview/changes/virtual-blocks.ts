@@ -1,0 +1,119 @@
+import {
+  defaultRangeExtractor,
+  elementScroll,
+  observeElementOffset,
+  observeElementRect,
+  type Range,
+  type VirtualItem,
+  Virtualizer,
+  type VirtualizerOptions,
+} from "@tanstack/virtual-core";
+import { useCallback, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
+import type { Place } from "../memory";
+import type { Block } from "./blocks";
+
+/** Where the list lies in the element that scrolls. */
+export interface Frame {
+  scroller: HTMLElement;
+  listTop: number;
+  /** How much of the top the toolbar covers. */
+  covered: number;
+}
+
+export interface VirtualBlocks {
+  /** Those in and near the view, in order. Each file among them has its header. */
+  mounted: { block: Block; item: VirtualItem }[];
+  height: number;
+  measure(element: HTMLElement | null): void;
+  /** The top of the view, unless that is above the list. */
+  place(): Place | undefined;
+  /** Falls back on the file's header when the part is gone. */
+  scrollTo(place: Place): void;
+}
+
+export function useVirtualBlocks(blocks: readonly Block[], frame: Frame): VirtualBlocks {
+  const { scroller, listTop, covered } = frame;
+  const [, render] = useReducer<number, void>((renders) => renders + 1, 0);
+  const headers = useMemo(
+    () =>
+      new Map(
+        blocks.flatMap(({ type, file }, index) => (type === "header" ? [[file.change.path, index]] : [])),
+      ),
+    [blocks],
+  );
+  const options: VirtualizerOptions<HTMLElement, HTMLElement> = {
+    count: blocks.length,
+    overscan: 4,
+    scrollMargin: listTop,
+    initialRect: { width: scroller.clientWidth, height: scroller.clientHeight },
+    getScrollElement: () => scroller,
+    estimateSize: (index) => blocks[index]?.height ?? 0,
+    getItemKey: useCallback(
+      (index: number) => `${blocks[index]?.name} ${blocks[index]?.height} ${blocks[index]?.file.change.path}`,
+      [blocks],
+    ),
+    rangeExtractor: useCallback(
+      (range: Range) => {
+        const indexes = defaultRangeExtractor(range);
+        const header = headers.get(blocks[indexes[0] ?? 0]?.file.change.path ?? "");
+        return header === undefined || header === indexes[0] ? indexes : [header, ...indexes];
+      },
+      [blocks],
+    ),
+    onChange: () => render(),
+    scrollToFn: elementScroll,
+    observeElementRect,
+    observeElementOffset,
+  };
+  const [virtualizer] = useState(() => new Virtualizer(options));
+  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = (item): boolean =>
+    item.end <= scroller.scrollTop + covered;
+
+  function placeAmong(laidOut: readonly Block[], top: number): Place | undefined {
+    const edge = scroller.scrollTop + covered;
+    const item = edge >= top - 1 ? virtualizer.getVirtualItemForOffset(edge + 1) : undefined;
+    const block = item && laidOut[item.index];
+    return block && { path: block.file.change.path, part: block.name, offset: edge - item.start };
+  }
+
+  function offsetOf({ path, part, offset }: Place): number | undefined {
+    const header = headers.get(path);
+    if (header === undefined) return undefined;
+    let index = header;
+    while (blocks[index]?.file.change.path === path && blocks[index]?.name !== part) index++;
+    const isThere = blocks[index]?.file.change.path === path;
+    // Scrolling up into a file that was not read yet: what was on screen is the end of it.
+    const keepsOffset = isThere || (part === "unread" && index > header + 1);
+    const start = virtualizer.measurementsCache[isThere ? index : header]?.start ?? 0;
+    return start + (keepsOffset ? offset : 0) - covered;
+  }
+
+  // What the reviewer is reading stays put when files above it are read, folded or replaced.
+  const previous = useRef({ blocks, listTop });
+  const hasMoved = previous.current.blocks !== blocks || previous.current.listTop !== listTop;
+  const anchor = hasMoved ? placeAmong(previous.current.blocks, previous.current.listTop) : undefined;
+  previous.current = { blocks, listTop };
+  virtualizer.setOptions(options);
+  const height = virtualizer.getTotalSize();
+  const kept = anchor && (offsetOf(anchor) ?? listTop - covered);
+  if (kept !== undefined) virtualizer.scrollOffset = kept;
+
+  useLayoutEffect(() => virtualizer._didMount(), []);
+  useLayoutEffect(() => {
+    if (kept !== undefined && Math.abs(scroller.scrollTop - kept) >= 1) scroller.scrollTop = kept;
+    virtualizer._willUpdate();
+  });
+
+  return {
+    height,
+    mounted: virtualizer.getVirtualItems().flatMap((item) => {
+      const block = blocks[item.index];
+      return block ? [{ block, item }] : [];
+    }),
+    measure: virtualizer.measureElement,
+    place: () => placeAmong(blocks, listTop),
+    scrollTo(place): void {
+      scroller.scrollTop = offsetOf(place) ?? scroller.scrollTop;
+    },
+  };
+}

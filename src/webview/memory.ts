@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { type PanelAddress, panelAddressSchema } from "../model/panel-messages";
+import type { WebviewApi } from "./host";
+
+const REVIEWS_KEPT = 20;
+
+/** A map by path, saved as its entries: a path such as `__proto__` is not safe as an object's key. */
+function pathMap<Value extends z.ZodType>(
+  value: Value,
+): z.ZodType<ReadonlyMap<string, z.output<Value>>, unknown> {
+  return z
+    .array(z.tuple([z.string(), z.unknown()]))
+    .transform((entries) => new Map(entries))
+    .pipe(z.map(z.string(), value))
+    .prefault([]);
+}
+
+const placeSchema = z.object({ path: z.string(), part: z.string(), offset: z.number() });
+/** A point in the list of changes that stays put when what is above it changes height. */
+export type Place = z.infer<typeof placeSchema>;
+
+const notesSchema = z.object({
+  id: z.string(),
+  /** The revision that the reviewer knows is on screen. No other can be decided on. */
+  seen: z.object({ revision: z.int(), digest: z.string() }).optional(),
+  /** Files left out whole (`all`), or in part. Hunk indexes hold for one version of the file. */
+  unticked: pathMap(z.union([z.literal("all"), z.object({ version: z.string(), hunks: z.array(z.int()) })])),
+  /** The version that was viewed. */
+  viewed: pathMap(z.string()),
+  /** Folds that the reviewer set, each for one version of the file. */
+  folds: pathMap(z.object({ version: z.string(), folded: z.boolean() })),
+  tab: z.enum(["changes", "ledger"]).default("changes"),
+  filter: z.string().default(""),
+  sinceLastLook: z.boolean().default(false),
+  scrollTop: z.number().default(0),
+  place: placeSchema.optional(),
+});
+/** What the reviewer has done in the panel to one transaction. */
+export type Notes = z.infer<typeof notesSchema>;
+
+const savedSchema = panelAddressSchema.partial().extend({
+  sideBySide: z.boolean().default(false),
+  reviews: z.array(notesSchema).default([]),
+});
+type Saved = z.infer<typeof savedSchema>;
+
+/** What outlives a reload of the page. */
+export class Memory {
+  private saved: Saved;
+
+  constructor(private readonly api: WebviewApi) {
+    this.saved = savedSchema.safeParse(api.getState()).data ?? savedSchema.parse({});
+  }
+
+  get sideBySide(): boolean {
+    return this.saved.sideBySide;
+  }
+
+  notesOn(id: string): Notes {
+    return this.saved.reviews.find((notes) => notes.id === id) ?? notesSchema.parse({ id });
+  }
+
+  keepSideBySide(sideBySide: boolean): void {
+    this.save({ sideBySide });
+  }
+
+  keepAddress(address: PanelAddress | undefined): void {
+    this.save({ root: address?.root, id: address?.id });
+  }
+
+  keepNotes(notes: Notes): void {
+    const others = this.saved.reviews.filter(({ id }) => id !== notes.id);
+    this.save({ reviews: [notes, ...others].slice(0, REVIEWS_KEPT) });
+  }
+
+  private save(change: Partial<Saved>): void {
+    this.saved = { ...this.saved, ...change };
+    const reviews = this.saved.reviews.map((notes) => ({
+      ...notes,
+      unticked: [...notes.unticked],
+      viewed: [...notes.viewed],
+      folds: [...notes.folds],
+    }));
+    this.api.setState({ ...this.saved, reviews });
+  }
+}

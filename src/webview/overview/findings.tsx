@@ -1,0 +1,70 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { pathsOf } from "../../model/change";
+import type { Finding } from "../../model/finding";
+import { count } from "../../model/text";
+import { Button, Icon, ShortList } from "../controls";
+import { bySeverity } from "../files";
+import { SeverityIcon } from "../labels";
+import { usePanel } from "../panel";
+import { Plain } from "../plain";
+import { Section } from "./section";
+
+function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
+  const { review, reveal } = usePanel();
+  const change = review.changes.find((candidate) => pathsOf(candidate).includes(finding.path));
+  const where = (
+    <Plain text={finding.line === undefined ? finding.path : `${finding.path}:${finding.line}`} />
+  );
+  return (
+    <>
+      <SeverityIcon severity={finding.severity} />
+      <p>
+        <Plain text={finding.message} />{" "}
+        {change ? (
+          <Button look="link" onClick={(): void => reveal({ path: change.path, finding })}>
+            {where}
+          </Button>
+        ) : (
+          <span class="muted">{where}</span>
+        )}
+      </p>
+    </>
+  );
+}
+
+export function Findings(): JSX.Element {
+  const { review, note } = usePanel();
+  const findings = useMemo(() => review.findings.toSorted(bySeverity), [review]);
+  const escaped = review.effects.filter(({ mark }) => mark === "not-held").length;
+
+  function showLedger(): void {
+    note({ tab: "ledger" });
+    document.getElementById("tab-ledger")?.focus();
+  }
+
+  return (
+    <Section title="Findings">
+      {findings.length === 0 ? (
+        <p class="entry muted">
+          <Icon name="check" /> No rule found anything.
+        </p>
+      ) : (
+        <ShortList items={findings} first={5}>
+          {(finding): JSX.Element => <FindingEntry finding={finding} />}
+        </ShortList>
+      )}
+      {escaped > 0 && (
+        <div class="entry">
+          <Icon name="unlock" tone="warn" />
+          <p>
+            {count(escaped, "effect was", "effects were")} not held, and Discard cannot take that back.{" "}
+            <Button look="link" onClick={showLedger}>
+              See the ledger
+            </Button>
+          </p>
+        </div>
+      )}
+    </Section>
+  );
+}

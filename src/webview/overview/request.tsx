@@ -1,0 +1,46 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { shorten } from "../../model/text";
+import { Button } from "../controls";
+import { Time } from "../labels";
+import { usePanel } from "../panel";
+import { Prose } from "../plain";
+import { routeName, routeProgress } from "./route-words";
+
+const OPENING_CHARACTERS = 220;
+const OPENING_LINES = 3;
+
+export function Request(): JSX.Element {
+  const { review, actions } = usePanel();
+  const { request, route, splitFrom } = review;
+  const [isWhole, setWhole] = useState(false);
+  const text = request?.text.trim() ?? "";
+  const opening = shorten(text.split(/\r?\n/, OPENING_LINES).join("\n"), OPENING_CHARACTERS);
+  const isCut = opening !== text.replaceAll("\r\n", "\n");
+  return (
+    <section class="request" aria-label="Request">
+      <h1 class={text === "" ? "muted" : isWhole ? "whole" : ""}>
+        {text === "" ? "No request was recorded" : <Prose text={isWhole ? text : opening} />}
+      </h1>
+      {isCut && (
+        <Button look="link" onClick={(): void => setWhole(!isWhole)}>
+          {isWhole ? "Show less" : "Show the whole request"}
+        </Button>
+      )}
+      <p class="muted">
+        {request &&
+          (request.source === "user" ? "Your request · " : "The agent's own account, not your words · ")}
+        {routeName(route)} · {routeProgress(route)} · revision {review.revision} ·{" "}
+        <Time at={review.updatedAt} />
+        {splitFrom && (
+          <>
+            {" · "}
+            <Button look="link" onClick={(): void => actions.start({ type: "show-review", id: splitFrom })}>
+              Left from a partial commit
+            </Button>
+          </>
+        )}
+      </p>
+    </section>
+  );
+}

@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { isHeld } from "../../model/states";
+import type { EvidenceGap } from "../../model/verdict";
+import { Icon, ShortList } from "../controls";
+import { ActionButton, usePanel } from "../panel";
+import { Plain } from "../plain";
+import { blindSpotOf } from "./route-words";
+import { Section } from "./section";
+
+const REMEDIES: Record<NonNullable<EvidenceGap["action"]>, string> = {
+  "connect-jev": "Connect Jev",
+  "retry-jev": "Retry",
+  "run-checks": "Run Checks",
+  "open-policy": "Open Policy",
+};
+
+function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.Element {
+  const { review, trusted } = usePanel();
+  const canSupply = action && isHeld(review.state) && (trusted || action === "open-policy");
+  return (
+    <>
+      <Icon name="question" />
+      <p>
+        <Plain text={remedy && !/[.!?]$/.test(message) ? `${message}.` : message} />{" "}
+        {remedy && (
+          <span class="muted">
+            <Plain text={remedy} />{" "}
+          </span>
+        )}
+        {canSupply && (
+          <ActionButton look="link" action={{ type: "supply-evidence", action }}>
+            {REMEDIES[action]}
+          </ActionButton>
+        )}
+      </p>
+    </>
+  );
+}
+
+export function Unknowns(): JSX.Element {
+  const { review, trusted } = usePanel();
+  return (
+    <Section title="Missing evidence">
+      {review.gate.missingEvidence.length > 0 && (
+        <ShortList items={review.gate.missingEvidence} first={4}>
+          {(gap): JSX.Element => <Gap gap={gap} />}
+        </ShortList>
+      )}
+      {!trusted && (
+        <p class="entry">
+          <Icon name="workspace-untrusted" /> This workspace is not trusted, so nothing is run or sent.
+        </p>
+      )}
+      <p class="entry muted">
+        <Icon name="eye-closed" /> {blindSpotOf(review.route)}
+      </p>
+    </Section>
+  );
+}

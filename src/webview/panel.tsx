@@ -1,0 +1,54 @@
+import { createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
+import { AnteroomError } from "../model/errors";
+import type { Finding } from "../model/finding";
+import type { PanelAction, ReviewMessage } from "../model/panel-messages";
+import type { Actions } from "./actions";
+import { Button, type ButtonProps } from "./controls";
+import type { ReviewFile } from "./files";
+import type { Host, Without } from "./host";
+import type { Notes } from "./memory";
+
+/** An action on the revision that is on screen. */
+type ReviewAction = Without<Extract<PanelAction, { digest: string }>, "id" | "digest">;
+
+/** A file to bring into view, or one of its findings. */
+export interface Target {
+  path: string;
+  finding?: Finding;
+}
+
+/** What every part of the panel can know and do about the review on screen. */
+export interface Panel extends ReviewMessage {
+  host: Host;
+  actions: Actions;
+  files: readonly ReviewFile[];
+  notes: Notes;
+  note(change: Partial<Notes>): void;
+  act(action: ReviewAction): void;
+  reveal(target: Target): void;
+}
+
+export const PanelContext = createContext<Panel | undefined>(undefined);
+
+export function usePanel(): Panel {
+  const panel = useContext(PanelContext);
+  if (!panel) throw new AnteroomError("failed", "No review is on screen.");
+  return panel;
+}
+
+export function ActionButton({ action, ...button }: ButtonProps & { action: ReviewAction }): JSX.Element {
+  const { act, actions } = usePanel();
+  const busy = actions.isBusy(action.type);
+  return (
+    <Button
+      {...button}
+      icon={busy && button.icon ? "loading" : button.icon}
+      disabled={busy || button.disabled}
+      // The second half of a double click may land on the button that replaced the one that was meant.
+      onClick={(event): void => {
+        if (event.detail <= 1) act(action);
+      }}
+    />
+  );
+}

@@ -1,0 +1,112 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ChangesToolbar } from "./changes/changes-toolbar";
+import { FileList } from "./changes/file-list";
+import { useListing } from "./changes/listing";
+import { Ledger } from "./ledger";
+import type { Memory, Notes } from "./memory";
+import { Overview } from "./overview/overview";
+import { type Target, usePanel } from "./panel";
+import { useSize } from "./use-size";
+
+const SIDE_BY_SIDE_MIN_WIDTH = 640;
+
+function Tabs(): JSX.Element {
+  const { review, notes, note } = usePanel();
+  const tabs: [Notes["tab"], string, number][] = [
+    ["changes", "Changes", review.changes.length],
+    ["ledger", "Ledger", review.effects.length],
+  ];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
+    const other = notes.tab === "changes" ? "ledger" : "changes";
+    note({ tab: other });
+    document.getElementById(`tab-${other}`)?.focus();
+  }
+
+  return (
+    <div class="tabs" role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
+      {tabs.map(([tab, label, size]) => (
+        <button
+          key={tab}
+          id={`tab-${tab}`}
+          type="button"
+          role="tab"
+          aria-selected={notes.tab === tab}
+          aria-controls="tab-panel"
+          tabIndex={notes.tab === tab ? 0 : -1}
+          onClick={(): void => note({ tab })}
+        >
+          {label} <span class="count">{size.toLocaleString("en-US")}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+interface Props {
+  memory: Memory;
+  target: Target | undefined;
+  setTarget(target: Target | undefined): void;
+}
+
+/** All that scrolls: the overview, then the changes or the ledger under a toolbar that sticks. */
+export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
+  const { notes, note } = usePanel();
+  const scroller = useRef<HTMLElement>(null);
+  const [overviewRef, overview] = useSize<HTMLDivElement>();
+  const [toolbarRef, toolbar] = useSize<HTMLDivElement>();
+  const [prefersSideBySide, setPrefersSideBySide] = useState(memory.sideBySide);
+  const hasRoom = (toolbar?.width ?? 0) >= SIDE_BY_SIDE_MIN_WIDTH;
+  const listing = useListing();
+  const frame = overview &&
+    toolbar &&
+    scroller.current && {
+      scroller: scroller.current,
+      listTop: overview.height + toolbar.height,
+      covered: toolbar.height,
+    };
+
+  useLayoutEffect(() => scroller.current?.scrollTo({ top: notes.scrollTop }), []);
+
+  function setSideBySide(sideBySide: boolean): void {
+    memory.keepSideBySide(sideBySide);
+    setPrefersSideBySide(sideBySide);
+  }
+
+  return (
+    <main
+      class="scroller"
+      ref={scroller}
+      style={{ "--covered": `${toolbar?.height ?? 0}px` }}
+      onScrollEnd={({ currentTarget }): void => note({ scrollTop: currentTarget.scrollTop })}
+    >
+      <div ref={overviewRef}>
+        <Overview />
+      </div>
+      <div class="toolbar" ref={toolbarRef}>
+        <Tabs />
+        {notes.tab === "changes" && (
+          <ChangesToolbar
+            listing={listing}
+            sideBySide={hasRoom ? prefersSideBySide : undefined}
+            setSideBySide={setSideBySide}
+          />
+        )}
+      </div>
+      <div id="tab-panel" role="tabpanel" aria-labelledby={`tab-${notes.tab}`}>
+        {notes.tab === "ledger" && <Ledger />}
+        {notes.tab === "changes" && frame && (
+          <FileList
+            listing={listing}
+            frame={frame}
+            sideBySide={hasRoom && prefersSideBySide}
+            target={target}
+            setTarget={setTarget}
+          />
+        )}
+      </div>
+    </main>
+  );
+}
