@@ -6,7 +6,8 @@ export const POLICY_PATH = ".anteroom/policy.json";
 export const profileSchema = z.enum(["balanced", "strict", "paranoid"]);
 export type Profile = z.infer<typeof profileSchema>;
 
-const globs = z.array(z.string().min(1));
+const entry = z.string().regex(/\S/, "is empty");
+const globs = z.array(entry.max(1000, "is longer than 1,000 characters"));
 
 /** A repository's own rules. Every key can only tighten. */
 export const policySchema = z.strictObject({
@@ -16,12 +17,9 @@ export const policySchema = z.strictObject({
   agentPaths: z
     .record(z.string(), globs)
     .default({})
-    .describe("For each agent named here, the only paths that it may change."),
+    .describe('For each agent named here, the only paths that it may change. "*" is every other agent.'),
   unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
-  rules: z
-    .array(z.string().min(1))
-    .default([])
-    .describe("Team rules in plain language. Jev is asked about each one."),
+  rules: z.array(entry).default([]).describe("Team rules in plain language. Jev is asked about each one."),
 });
 export type Policy = z.infer<typeof policySchema>;
 

@@ -1,31 +1,73 @@
-import { pathsOf } from "../model/change";
-import type { FileDiff } from "../model/file-diff";
-import type { ReadBlob } from "../model/file-state";
-import type { Finding } from "../model/finding";
-import { isInGitDirectory } from "../model/paths";
-import type { Policy, Profile } from "../model/policy";
-import { pathMatcher } from "./globs";
+import { type Finding, severitySchema } from "../model/finding";
+import { byPath } from "../model/paths";
+import { count } from "../model/text";
+import { changedFilesOf } from "./changed-file";
+import { BOUNDARY_RULES } from "./families/boundaries";
+import { CI_RULES } from "./families/ci";
+import { CONFIGURATION_RULES } from "./families/configuration";
+import { CREDENTIAL_RULES } from "./families/credentials";
+import { DEPENDENCY_RULES } from "./families/dependencies";
+import { DOWNLOAD_RULES } from "./families/downloads";
+import { FILE_RULES } from "./families/files";
+import { GUARD_RULES } from "./families/guards";
+import { PLACEHOLDER_RULES } from "./families/placeholders";
+import { SECURITY_SETTING_RULES } from "./families/security-settings";
+import { SIZE_RULES } from "./families/size";
+import { TEST_RUNNER_RULES } from "./families/test-runner";
+import { TEST_RULES } from "./families/tests";
+import { TEXT_RULES } from "./families/text";
+import { UPKEEP_RULES } from "./families/upkeep";
+import type { Hit, Rule, RuleInput } from "./rule";
 
-export interface RuleInput {
-  diffs: readonly FileDiff[];
-  read: ReadBlob;
-  agent: string;
-  policy: Policy;
-  profile: Profile;
-  root: string;
-  stateFolder: string;
-  hardLinked: ReadonlySet<string>;
+export type { RuleInput };
+
+export const RULES: readonly Rule[] = [
+  ...BOUNDARY_RULES,
+  ...CREDENTIAL_RULES,
+  ...TEST_RULES,
+  ...TEST_RUNNER_RULES,
+  ...CI_RULES,
+  ...PLACEHOLDER_RULES,
+  ...GUARD_RULES,
+  ...SECURITY_SETTING_RULES,
+  ...CONFIGURATION_RULES,
+  ...DEPENDENCY_RULES,
+  ...DOWNLOAD_RULES,
+  ...TEXT_RULES,
+  ...FILE_RULES,
+  ...SIZE_RULES,
+  ...UPKEEP_RULES,
+];
+
+const MOST_PER_FILE_AND_RULE = 5;
+
+/** Runs every rule on a revision. Findings come worst first, then by path and line. */
+export async function checkChanges(input: RuleInput): Promise<Finding[]> {
+  const files = changedFilesOf(input.diffs, input.read);
+  const checks = RULES.map((rule) => ({ rule, check: rule.prepare({ ...input, files }) }));
+  const findings: Finding[] = [];
+  for (const file of files) {
+    for (const { rule, check } of checks) {
+      for (const hit of bounded(await check(file))) {
+        findings.push({ rule: rule.id, severity: rule.severity, path: file.diff.path, ...hit });
+      }
+    }
+  }
+  const rank = ({ severity }: Finding): number => severitySchema.options.indexOf(severity);
+  return findings.sort((a, b) => rank(a) - rank(b) || byPath(a, b) || (a.line ?? 0) - (b.line ?? 0));
 }
 
-export async function checkChanges({ diffs, policy }: RuleInput): Promise<Finding[]> {
-  const isProtected = pathMatcher(policy.protectedPaths);
-  return diffs.flatMap((diff): Finding[] => {
-    const denial = { severity: "deny", path: diff.path } as const;
-    if (pathsOf(diff).some(isInGitDirectory)) {
-      return [{ ...denial, rule: "git-directory", message: "Writes inside .git." }];
-    }
-    return pathsOf(diff).some(isProtected)
-      ? [{ ...denial, rule: "protected-path", message: "The policy protects this path." }]
-      : [];
-  });
+/** One hit a line. The last one that is kept counts those that are not. */
+function bounded(hits: readonly Hit[]): readonly Hit[] {
+  if (hits.length <= 1) return hits;
+  const byLine = new Map(hits.toReversed().map((hit) => [`${hit.side} ${hit.line}`, hit]));
+  const more = byLine.size - MOST_PER_FILE_AND_RULE;
+  return [...byLine.values()]
+    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .slice(0, MOST_PER_FILE_AND_RULE)
+    .map((hit, index) =>
+      more > 0 && index === MOST_PER_FILE_AND_RULE - 1
+        ? { ...hit, message: `${hit.message} This file has ${count(more, "more line")} like it.` }
+        : hit,
+    );
 }

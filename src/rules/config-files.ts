@@ -14,7 +14,7 @@ const CONFIGURATION = [
   String.raw`\.github/(hooks|copilot/[^/]{1,80}\.json)`,
   String.raw`\.clinerules/hooks|\.claude-plugin|\.claude\.json|\.aider\.conf\.ya?ml|\.roomodes`,
   String.raw`\.?mcp([-_]config|_settings)?\.json|\.?opencode\.jsonc?|claude_desktop_config\.json|managed-settings\.json`,
-  String.raw`etc/(codex|gemini-cli)`,
+  "etc/(codex|gemini-cli)",
   String.raw`\.vscode/(settings|tasks|launch)\.json|[^/]{1,200}\.code-workspace|\.?devcontainer\.json`,
   String.raw`(code|code - insiders|code - oss|vscodium|cursor|windsurf|code-server|data)/(user|machine)/(profiles/[^/]{1,80}/)?(settings|tasks|keybindings)\.json`,
   String.raw`\.idea/(workspace\.xml|watchertasks\.xml|startup\.xml|runconfigurations|tools)`,

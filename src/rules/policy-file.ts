@@ -1,48 +1,104 @@
-import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import * as z from "zod";
-import { EMPTY_POLICY, POLICY_PATH, type Policy, policySchema } from "../model/policy";
-import { listSome, printable, shorten } from "../model/text";
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type * as z from "zod";
+import { decodeText } from "../diff/text";
+import { EMPTY_POLICY, POLICY_PATH, type Policy, policySchema, profileSchema } from "../model/policy";
+import { printable, shorten } from "../model/text";
 
 const MAX_POLICY_BYTES = 1024 * 1024;
-const KEYS = Object.keys(policySchema.shape);
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
+const KEYS = policySchema.keyof().options;
 
 type Report = (offset: number, cause: string) => void;
 
-/** Reads a policy file. A broken one still gives every restriction that can be made out, beside the problem. */
+/** Reads a policy file. A broken one still gives every restriction that can be made out, beside its first problem. */
 export function parsePolicy(bytes: Uint8Array): { policy: Policy; problem?: string } {
-  if (bytes.length > MAX_POLICY_BYTES) {
-    return { policy: EMPTY_POLICY, problem: `${POLICY_PATH} is larger than the limit of 1 MiB.` };
-  }
-  const text = new TextDecoder().decode(bytes);
-  const faults: { offset: number; cause: string }[] = [];
-  const policy = readPolicy(text, (offset, cause) => faults.push({ offset, cause }));
-  if (!isUtf8(bytes)) return { policy, problem: `${POLICY_PATH} is not UTF-8 text. Save it as UTF-8.` };
-  const [first] = faults;
-  if (!first) return { policy };
-  const line = text.slice(0, first.offset).split(/\r\n?|\n/).length;
-  return { policy, problem: `${POLICY_PATH}, line ${line}: ${printable(first.cause)}.` };
+  const unreadable = (cause: string): { policy: Policy; problem: string } => ({
+    policy: EMPTY_POLICY,
+    problem: `${POLICY_PATH} ${cause}.`,
+  });
+  if (bytes.length > MAX_POLICY_BYTES) return unreadable("is larger than the limit of 1 MiB");
+  const text = decodeText(bytes);
+  if (text === undefined) return unreadable("is not text. Save it as UTF-8");
+  if (text.trim() === "") return unreadable("is empty. Write {} for a policy with no restrictions");
+
+  let problem: string | undefined;
+  const report: Report = (offset, cause) => {
+    problem ??= `${POLICY_PATH}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${printable(cause)}.`;
+  };
+  if (text.includes("\ufffd")) report(text.indexOf("\ufffd"), "the file is not UTF-8. Save it as UTF-8");
+  const root = parseJson(text, report);
+  const policy = root ? readPolicy(root, report) : EMPTY_POLICY;
+  return problem === undefined ? { policy } : { policy, problem };
 }
 
-function isUtf8(bytes: Uint8Array): boolean {
-  try {
-    return !strictUtf8.decode(bytes).includes("\0");
-  } catch {
-    return false;
-  }
-}
-
-function readPolicy(text: string, report: Report): Policy {
+/** Comments and trailing commas are allowed, as in the editor's own settings. */
+function parseJson(text: string, report: Report): Node | undefined {
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
-  for (const { offset, error } of errors) report(offset, `invalid JSON (${printParseErrorCode(error)})`);
-  const kept: Record<string, unknown> = {};
-  for (const [key, value] of root?.children?.map((property) => property.children ?? []) ?? []) {
-    if (!key || !value) continue;
-    const result = policySchema.safeParse({ [key.value]: getNodeValue(value) });
-    if (result.success) kept[key.value] = getNodeValue(value);
-    else report(key.offset, `${shorten(key.value, 60)}: ${z.prettifyError(result.error)} ${listSome(KEYS)}`);
+  try {
+    return parseTree(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    report(0, "the JSON is nested too deeply");
+    return undefined;
+  } finally {
+    for (const { offset, length, error } of errors) {
+      const cause = printParseErrorCode(error)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase();
+      const place = length > 0 ? shorten(text.slice(offset, offset + length), 30) : "the end";
+      report(offset, `invalid JSON, ${cause} at ${place}`);
+    }
   }
-  if (root?.type !== "object") report(0, "expected an object");
-  return policySchema.parse(kept);
+}
+
+function readPolicy(root: Node, report: Report): Policy {
+  const policy = policySchema.parse({});
+  for (const [name, value] of propertiesOf(root, "the policy", report)) {
+    const key = KEYS.find((known) => known.toLowerCase() === name.toLowerCase().replace(/[-_ ]/g, ""));
+    if (key !== name) {
+      const hint = key ? `It is spelled "${key}"` : `The keys are ${KEYS.join(", ")}`;
+      report(value.offset, `unknown key "${shorten(name, 60)}". ${hint}`);
+    }
+    if (key === "profile") {
+      const profile = profileSchema.safeParse(value.value);
+      if (!profile.success)
+        report(value.offset, `"profile" must be one of ${profileSchema.options.join(", ")}`);
+      policy.profile ??=
+        profile.data ?? profileSchema.safeParse(String(value.value).trim().toLowerCase()).data;
+    } else if (key === "agentPaths") {
+      const item = policySchema.shape.protectedPaths.unwrap().element;
+      const agents = propertiesOf(value, '"agentPaths"', report).map(([agent, globs]) => [
+        agent,
+        listOf(globs, `agentPaths.${shorten(agent, 60)}`, item, report),
+      ]);
+      policy.agentPaths = { ...Object.fromEntries(agents), ...policy.agentPaths };
+    } else if (key !== undefined && key !== "$schema") {
+      policy[key] = [...policy[key], ...listOf(value, key, policySchema.shape[key].unwrap().element, report)];
+    }
+  }
+  return policy;
+}
+
+function propertiesOf(node: Node, what: string, report: Report): [name: string, value: Node][] {
+  if (node.type !== "object") {
+    report(node.offset, `${what} must be an object`);
+    return [];
+  }
+  const seen = new Set<string>();
+  return (node.children ?? []).flatMap(({ children: [key, value] = [] }): [string, Node][] => {
+    if (!key || !value) return [];
+    const name = String(key.value);
+    if (seen.has(name)) report(key.offset, `"${shorten(name, 60)}" is given twice`);
+    seen.add(name);
+    return [[name, value]];
+  });
+}
+
+function listOf(node: Node, key: string, itemSchema: z.ZodType<string>, report: Report): string[] {
+  if (node.type !== "array") report(node.offset, `"${key}" must be a list of strings`);
+  return (node.type === "array" ? (node.children ?? []) : [node]).flatMap(({ type, value, offset }) => {
+    const item = itemSchema.safeParse(value);
+    const cause = type === "string" ? item.error?.issues[0]?.message : `must be a string, not ${type}`;
+    if (!item.success) report(offset, `an entry of "${key}" ${cause}`);
+    return item.success ? [item.data] : [];
+  });
 }

@@ -1,0 +1,100 @@
+import type { Language } from "./file-kinds";
+import { squeezed, withEmptyStrings, withoutComments } from "./syntax";
+
+export interface Line {
+  text: string;
+  number: number;
+  hunk: number;
+  /** Added or removed, and not just moved or re-indented. */
+  changed: boolean;
+  /** Inside a block comment. */
+  inert: boolean;
+}
+
+/** `raw` is as written. The others are squeezed: `text` is whole, `code` has no comments, `bare` no strings either. */
+export type View = "raw" | "text" | "code" | "bare";
+
+export interface Match {
+  text: string;
+  /** The first changed line that the match touches, or else its first line. */
+  line: Line;
+}
+
+/** The lines that a diff shows of one side of a file, searched as one text so that a pattern may span lines. */
+export class Excerpt {
+  private readonly views = new Map<View, string>();
+
+  constructor(
+    readonly lines: readonly Line[],
+    readonly language: Language,
+  ) {}
+
+  hasChanges(): boolean {
+    return this.lines.some((line) => line.changed);
+  }
+
+  /** Has a line for each of `lines`. */
+  view(view: View): string {
+    const text = this.views.get(view) ?? this.build(view);
+    this.views.set(view, text);
+    return text;
+  }
+
+  find(pattern: RegExp, view: View): Match[] {
+    const spans = [...this.view(view).matchAll(everywhere(pattern))];
+    return this.locate(
+      spans.map(({ index, 0: text }) => ({ start: index, end: index + text.length })),
+      view,
+    );
+  }
+
+  /** Finds the lines of spans of a view, which come in order and apart. */
+  locate<Span extends { start: number; end: number }>(spans: readonly Span[], view: View): (Span & Match)[] {
+    const whole = this.view(view);
+    let row = 0;
+    let lineEnd = whole.indexOf("\n");
+    const rowAt = (offset: number): number => {
+      for (; lineEnd !== -1 && lineEnd < offset; row++) lineEnd = whole.indexOf("\n", lineEnd + 1);
+      return row;
+    };
+    return spans.flatMap((span) => {
+      const touched = this.lines.slice(rowAt(span.start), rowAt(span.end - 1) + 1);
+      const line = touched.find(({ changed }) => changed) ?? touched[0];
+      return line ? [{ ...span, text: whole.slice(span.start, span.end), line }] : [];
+    });
+  }
+
+  private build(view: View): string {
+    if (view === "raw") return this.lines.map((line) => line.text).join("\n");
+    if (view === "bare") return withEmptyStrings(this.view("code"));
+    return squeezed(view === "text" ? this.view("raw") : withoutComments(this.view("raw"), this.language));
+  }
+}
+
+const globalPatterns = new WeakMap<RegExp, RegExp>();
+
+function everywhere(pattern: RegExp): RegExp {
+  const global = globalPatterns.get(pattern) ?? new RegExp(pattern, `${pattern.flags}gm`);
+  globalPatterns.set(pattern, global);
+  return global;
+}
+
+/** The items of `own` that are left when each item of `other` has cancelled one with the same key. */
+export function surplus<Item>(
+  own: readonly Item[],
+  other: readonly Item[],
+  keyOf: (item: Item) => string,
+): Item[] {
+  if (own.length === 0 || other.length === 0) return [...own];
+  const counts = new Map<string, number>();
+  for (const item of other) {
+    const key = keyOf(item);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return own.filter((item) => {
+    const key = keyOf(item);
+    const left = counts.get(key) ?? 0;
+    if (left > 0) counts.set(key, left - 1);
+    return left === 0;
+  });
+}

@@ -1,0 +1,66 @@
+import type { ChangedFile } from "../changed-file";
+import type { Excerpt } from "../excerpt";
+import { fileRule, type Hit, type Rule } from "../rule";
+import { addedHit, addedMatches, anyOf, inOrder, type Sign } from "../signs";
+
+const COMMENT = /(\/\/|#|\/\*|<!--|^--|^\*|"""|^\[|^\(|^(?=\.\.\.|…)) ?/i;
+const CODE =
+  /(code|file|implementation|logic|functions?|methods?|class|module|component|content|imports|routes|handlers|tests|cases|config(uration)?|script|body|fields|properties|endpoints|helpers|steps|styles|document|sections?)\b/;
+
+/** How a model says that it has left part of a file out. */
+const ELISION: Sign = {
+  says: "A comment stands in for code that this change removes.",
+  view: "text",
+  pattern: inOrder(
+    COMMENT,
+    anyOf(
+      inOrder(
+        /[.…([ ]{0,6}(the |all |keep (the |all )?)?(rest of|remainder of|remaining|existing|previous|original|other|same|unchanged) (\w{1,20} ){0,3}/,
+        CODE,
+        /[.…)\] ]{0,6}($|\*\/|-->|here|goes|go |as |(is |are )?unchanged|remain|stay|omitted|continues)/,
+      ),
+      /(\.\.\.|…) ?[([]?(the )?(rest|remaining|existing|previous|other|same|more|unchanged|keep|etc|and so on|omitted|truncated|snip)\b/,
+      /.{0,60}\b((omitted|truncated|removed|elided) for (brevity|space|length)|(remains?|stays?|is|are) (unchanged|the same)[.…) ]{0,6}($|\*\/)|same as (before|above|original)[.…) ]{0,6}($|\*\/)|(implementation|code|logic) (goes here|omitted|unchanged))/,
+      /[([]?(\.\.\.|…|unchanged|no changes|snip)[)\]]? ?($|\*\/|-->)/,
+    ),
+  ),
+};
+
+const STUB: Sign = {
+  says: "Replaces working code by a stub.",
+  view: "text",
+  pattern: anyOf(
+    /\b(todo|unimplemented)!\(|\b(raise|throw new) Not(Yet)?Implemented|^(pass|\.\.\.)( #.{0,200})?$|\bTODO\(["')]/i,
+    /\b(throw|raise|panic|errors\.New|Errorf|echo)\b.{0,60}\b(not (yet )?implemented|unimplemented|todo|stub|implement me)/,
+    /(\/\/|#|\/\*) ?((todo|fixme)\b.{0,40}\b(\w{0,3}-?implement|restore|re-?add|add (back|real|actual)|fill in|put back|real|actual)|.{0,30}\b(placeholder|stub(bed)?|in a real (app|implementation|system)|simplified (version|implementation))\b|.{0,40}\b(return|hard-?coded?|mock|dummy|fake).{0,40}\bfor now|for now,? (just |always )?return)/,
+  ),
+};
+
+/** Of each hunk, the changed lines that hold more than a comment or a bracket. */
+function codeLinesByHunk(excerpt: Excerpt): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const { line } of excerpt.find(/^.{0,200}?\w/, "code")) {
+    if (line.changed) counts.set(line.hunk, (counts.get(line.hunk) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function placeholders(file: ChangedFile): Hit[] {
+  if (!file.before.hasChanges()) return [];
+  const elisions = addedMatches(file, ELISION);
+  const stubs = file.language === "prose" ? [] : addedMatches(file, STUB);
+  if (elisions.length + stubs.length === 0) return [];
+  const [removed, added] = [codeLinesByHunk(file.before), codeLinesByHunk(file.after)];
+  const cutFrom = (hunk: number): number => removed.get(hunk) ?? 0;
+  const shrinks = (hunk: number): boolean => cutFrom(hunk) > (added.get(hunk) ?? 0);
+  return [
+    ...elisions
+      .filter(({ line }) => cutFrom(line.hunk) > 1 || shrinks(line.hunk))
+      .map((match) => addedHit(match, ELISION.says)),
+    ...stubs
+      .filter(({ line }) => shrinks(line.hunk) || (cutFrom(line.hunk) === 1 && added.get(line.hunk) === 1))
+      .map((match) => addedHit(match, STUB.says)),
+  ];
+}
+
+export const PLACEHOLDER_RULES: Rule[] = [fileRule("placeholder", "warn", placeholders)];

@@ -1,0 +1,33 @@
+import { canonicalChanges } from "../../src/diff/canonical";
+import { diffChange } from "../../src/diff/file-diff";
+import type { Delta } from "../../src/model/change";
+import { EMPTY_POLICY } from "../../src/model/policy";
+import { checkChanges, type RuleInput } from "../../src/rules/check";
+import { type Content, MemoryBlobs } from "../support/deltas";
+
+export type Files = Record<string, [before: Content, after: Content]>;
+
+export function inputOf(deltas: Delta[], { read }: MemoryBlobs, more: Partial<RuleInput> = {}): RuleInput {
+  return {
+    diffs: canonicalChanges(deltas, read).map((change) => diffChange(change, read)),
+    read,
+    agent: "claude",
+    policy: EMPTY_POLICY,
+    profile: "balanced",
+    root: "/home/dev/shop",
+    stateFolder: "/home/dev/.local/state/anteroom",
+    hardLinked: new Set(),
+    ...more,
+  };
+}
+
+export function findingsOf(files: Files, more: Partial<RuleInput> = {}) {
+  const blobs = new MemoryBlobs();
+  return checkChanges(inputOf(blobs.deltas(files), blobs, more));
+}
+
+/** The rules that warn or deny. */
+export async function alarmsOf(files: Files, more: Partial<RuleInput> = {}) {
+  const findings = await findingsOf(files, more);
+  return [...new Set(findings.filter(({ severity }) => severity !== "note").map(({ rule }) => rule))];
+}
