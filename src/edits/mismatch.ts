@@ -1,7 +1,7 @@
 import type { ByteString } from "../diff/bytes";
 import { decode } from "../diff/text";
 import { quote } from "./refusal";
-import type { TextFile } from "./text-file";
+import { isAsciiText, type TextFile } from "./text-file";
 
 /** Lines of the search text that are looked for. More would only cost time. */
 const MAX_CLUES = 40;
@@ -11,6 +11,9 @@ const MAX_CLUES = 40;
  * With `partial`, the search text may begin and end inside a line.
  */
 export function explainMismatch(file: TextFile, search: readonly ByteString[], partial: boolean): string {
+  if (file.isLegacy && !search.every(isAsciiText)) {
+    return "The file's encoding is not UTF-8, so only its ASCII text can be matched.";
+  }
   const lines = decode(file.body, "utf-8").split(/\r?\n/);
   const wanted = search.map((line) => decode(line, "utf-8"));
   if (lines.at(-1) === "") lines.pop();
@@ -30,11 +33,8 @@ export function explainMismatch(file: TextFile, search: readonly ByteString[], p
       if (openStart) return openEnd ? have.includes(want) : have.endsWith(want);
       return openEnd ? have.startsWith(want) : have === want;
     };
-    const isUnreadable = file.isLegacy && /[^\0-\x7f]/.test(expected);
-    if (fits(actual, expected) && !isUnreadable) continue;
-    const difference = isUnreadable
-      ? "the file's encoding is not UTF-8, so only its ASCII text can be matched"
-      : differenceOf(actual, expected, fits);
+    if (fits(actual, expected)) continue;
+    const difference = differenceOf(actual, expected, fits);
     const from = firstDifference(actual, expected);
     return `The nearest is line ${start + index + 1}, where ${difference}: it has ${excerpt(actual, from)}, not ${excerpt(expected, from)}.`;
   }

@@ -21,6 +21,8 @@ export function parsePatch(patch: string | Uint8Array): FilePatch[] {
   const text =
     typeof patch === "string" ? withoutBom(utf8Of(THE_PATCH, patch)) : openText(THE_PATCH, patch).body;
   if (text.trim() === "") throw refusal(THE_PATCH, "it is empty.");
+  if (/^[^\r\n]*\r[^\n]/.test(text))
+    throw refusal(THE_PATCH, "its lines end in CR alone. Save it with LF or CRLF.");
   const reader = new PatchReader(text);
 
   const preamble: string[] = [];
@@ -45,6 +47,5 @@ function whyNoFiles(text: string): string {
   if (text.includes("\x1b[")) return "it has terminal colour codes. Make it with --no-color.";
   if (text.includes("\0"))
     return "it has NUL bytes, so it is binary, or UTF-16 without a BOM. Save it as UTF-8.";
-  if (/\r(?!\n)/.test(text)) return "its lines end in CR alone. Save it with LF or CRLF.";
   return `it changes no file. Expected, at the start of a line: "diff --git", "--- " and "+++ " with a name, or "${BEGIN_PATCH}" with a file after it.`;
 }

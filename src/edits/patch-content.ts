@@ -17,7 +17,7 @@ export function patchContent(path: string, old: Uint8Array, patch: FilePatch): U
   }
   const result = patchText(openText(path, old), patch.hunks);
   const changesLines = patch.hunks.some(({ lines }) => lines.some(({ sign }) => sign !== " "));
-  if (changesLines && patch.oldId !== patch.newId && sameBytes(old, result)) {
+  if (changesLines && patch.from === patch.to && sameBytes(old, result)) {
     throw refusal(
       path,
       "the patch changes nothing here. If it is meant to change line endings, they were lost when it was saved.",

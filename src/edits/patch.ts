@@ -109,22 +109,33 @@ function outcomeOf(draft: Draft, patch: FilePatch): Outcome {
 function readSource(draft: Draft, path: string, patch: FilePatch): Content | undefined {
   const meansLink = patch.oldMode === GIT_MODES.symlink;
   const isInPlace = patch.to === path;
-  // Without git's headers, a patch that only adds lines from line 0 may mean a new file.
-  const mayBeNew =
-    isInPlace &&
-    !patch.isGit &&
-    patch.hunks.every(({ offset, lines }) => offset === 0 && lines.every(({ sign }) => sign === "+"));
-  if (mayBeNew && patch.hunks.length > 0 && !draft.read(path, { link: true })) return undefined;
+  if (isInPlace && isWholeFile(patch) && !draft.read(path, { link: true })) return undefined;
 
   const entry = existingEntry(draft, path, { link: meansLink || !isInPlace });
-  const isWhole = patch.hunks.length === 0 && patch.oldMode === undefined;
-  if (entry.kind === "directory" || (!isWhole && meansLink !== (entry.kind === "symlink"))) {
+  const fitsAnyKind = patch.hunks.length === 0 && patch.oldMode === undefined;
+  if (entry.kind === "directory" || (!fitsAnyKind && meansLink !== (entry.kind === "symlink"))) {
     throw refusal(
       path,
       `this is a ${nounFor(entry)}, and the patch is for a ${meansLink ? "symlink" : "file"}.`,
     );
   }
+  if (isWholeFile(patch) && entry.kind === "file" && entry.bytes.length > 0) {
+    throw refusal(
+      path,
+      'the hunk "@@ -0,0" makes a new file, and this one exists. To add lines at its top, give context.',
+    );
+  }
   return entry;
+}
+
+/** Agents spell a new file as one hunk from line 0, often without "/dev/null". */
+function isWholeFile({ oldId, hunks: [hunk, ...others] }: FilePatch): boolean {
+  return (
+    oldId === undefined &&
+    others.length === 0 &&
+    hunk?.offset === 0 &&
+    hunk.lines.every(({ sign }) => sign === "+")
+  );
 }
 
 function write(draft: Draft, { patch, old, result }: Outcome, wasMoved: boolean): void {

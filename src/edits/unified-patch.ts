@@ -2,13 +2,15 @@ import type { ByteString } from "../diff/bytes";
 import { GIT_MODES, isBlobId, unquotePath } from "../diff/git-format";
 import { readBinaryPatch } from "./binary-patch";
 import type { FilePatch, PatchHunk } from "./file-patch";
-import type { PatchReader } from "./patch-reader";
+import { HUNK_LINE_RULE, type PatchReader } from "./patch-reader";
 import { readUnifiedHunk, startsFile } from "./unified-hunk";
 
 export const GIT_HEADER = "diff --git ";
 const GIT_FIELD =
   /^(old mode|new mode|deleted file mode|new file mode|rename from|rename to|copy from|copy to|index|similarity index|dissimilarity index) (.+)$/;
 const NEXT_COMMIT = /^(From|commit) [0-9a-f]{40}/;
+/** A fence, a heredoc's end or a mail's signature. */
+const END_OF_HUNKS = /^(```|~~~|EOF$|-- ?$)/;
 const NO_FILE = "/dev/null";
 /** `diff -N` dates a missing file at the epoch, in local time. */
 const EPOCH = /\t(1970-01-01|1969-12-31) /;
@@ -28,6 +30,8 @@ const UNAPPLIABLE: readonly [RegExp, string][] = [
 export function parseUnifiedPatch(reader: PatchReader): FilePatch[] {
   const patches: FilePatch[] = [];
   let startsStep = false;
+  /** The first line after a file's hunks, for as long as nothing has shown that they were over. */
+  let strayAt: number | undefined;
   while (!reader.isDone) {
     const line = reader.peek();
     if (line.startsWith(GIT_HEADER) || startsFile(reader)) {
@@ -36,10 +40,16 @@ export function parseUnifiedPatch(reader: PatchReader): FilePatch[] {
         startsStep,
       });
       startsStep = false;
+      strayAt = reader.at;
       continue;
     }
     const cause = UNAPPLIABLE.find(([pattern]) => pattern.test(line))?.[1];
     if (cause) throw reader.refusal(cause);
+    if (END_OF_HUNKS.test(line) || NEXT_COMMIT.test(line)) strayAt = undefined;
+    if (strayAt !== undefined && /^[+-]/.test(line)) {
+      reader.at = strayAt;
+      throw reader.unexpected(HUNK_LINE_RULE);
+    }
     startsStep ||= NEXT_COMMIT.test(reader.next());
   }
   return patches;
@@ -73,7 +83,7 @@ function readGitFile(reader: PatchReader): FilePatch {
     reader.next();
   }
   const [, oldId, newId, mode] =
-    /^([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?/.exec(fields.get("index") ?? "") ?? [];
+    /^([0-9a-f]{4,})\.\.([0-9a-f]{4,})(?: (\d+))?/.exec(fields.get("index") ?? "") ?? [];
   const oldMode = fields.get("old mode") ?? fields.get("deleted file mode") ?? mode;
   const newMode = fields.get("new mode") ?? fields.get("new file mode");
   const odd = [oldMode, newMode].find(
