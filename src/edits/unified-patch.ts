@@ -50,7 +50,8 @@ export function parseUnifiedPatch(reader: PatchReader): FilePatch[] {
       reader.at = strayAt;
       throw reader.unexpected(HUNK_LINE_RULE);
     }
-    startsStep ||= NEXT_COMMIT.test(reader.next());
+    startsStep ||= NEXT_COMMIT.test(line);
+    reader.next();
   }
   return patches;
 }
