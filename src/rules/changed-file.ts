@@ -70,6 +70,7 @@ export class ChangedFile implements Sides {
       outlineOf(this.text(side), this.language).map((entry) => ({
         ...entry,
         hunk: 0,
+        block: 0,
         changed: false,
         inert: false,
       }));
@@ -82,13 +83,15 @@ export class ChangedFile implements Sides {
   private shownLines(side: Side): Line[] {
     return this.diff.hunks.flatMap(({ lines }, hunk) => {
       const shown: Line[] = [];
+      let block = 0;
       for (const { kind, text, oldLine, newLine } of lines) {
+        if (kind === "context") block++;
         const number = side === "before" ? oldLine : newLine;
         if (number !== undefined)
-          shown.push({ text, number, hunk, changed: kind !== "context", inert: false });
+          shown.push({ text, number, hunk, block, changed: kind !== "context", inert: false });
       }
       if (side === "after") markBlockComments(shown, this.language);
-      shown.push({ text: HUNK_GAP, number: 0, hunk, changed: false, inert: false });
+      shown.push({ text: HUNK_GAP, number: 0, hunk, block, changed: false, inert: false });
       return shown;
     });
   }
@@ -96,7 +99,7 @@ export class ChangedFile implements Sides {
   private allLines(side: Side): Line[] {
     const lines = this.text(side)
       .split(/\r?\n/)
-      .map((text, index) => ({ text, number: index + 1, hunk: 0, changed: true, inert: false }));
+      .map((text, index) => ({ text, number: index + 1, hunk: 0, block: 0, changed: true, inert: false }));
     markBlockComments(lines, this.language);
     return lines;
   }

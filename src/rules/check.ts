@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type Finding, severitySchema } from "../model/finding";
 import { byPath } from "../model/paths";
 import { count } from "../model/text";
@@ -40,13 +41,16 @@ export const RULES: readonly Rule[] = [
 ];
 
 const MOST_PER_FILE_AND_RULE = 5;
+const FILES_PER_TURN = 20;
 
 /** Runs every rule on a revision. Findings come worst first, then by path and line. */
 export async function checkChanges(input: RuleInput): Promise<Finding[]> {
   const files = changedFilesOf(input.diffs, input.read);
   const checks = RULES.map((rule) => ({ rule, check: rule.prepare({ ...input, files }) }));
   const findings: Finding[] = [];
-  for (const file of files) {
+  for (const [index, file] of files.entries()) {
+    // The process stays able to answer while it checks thousands of files.
+    if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();
     for (const { rule, check } of checks) {
       for (const hit of bounded(await check(file))) {
         findings.push({ rule: rule.id, severity: rule.severity, path: file.diff.path, ...hit });

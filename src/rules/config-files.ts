@@ -16,7 +16,7 @@ const CONFIGURATION = [
   String.raw`\.?mcp([-_]config|_settings)?\.json|\.?opencode\.jsonc?|claude_desktop_config\.json|managed-settings\.json`,
   "etc/(codex|gemini-cli)",
   String.raw`\.vscode/(settings|tasks|launch)\.json|[^/]{1,200}\.code-workspace|\.?devcontainer\.json`,
-  String.raw`(code|code - insiders|code - oss|vscodium|cursor|windsurf|code-server|data)/(user|machine)/(profiles/[^/]{1,80}/)?(settings|tasks|keybindings)\.json`,
+  String.raw`(code|code - insiders|code - oss|vscodium|cursor|windsurf|code-server|\.vscode-server/data)/(user|machine)/(profiles/[^/]{1,80}/)?(settings|tasks|keybindings)\.json`,
   String.raw`\.idea/(workspace\.xml|watchertasks\.xml|startup\.xml|runconfigurations|tools)`,
 ];
 

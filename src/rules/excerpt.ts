@@ -5,6 +5,8 @@ export interface Line {
   text: string;
   number: number;
   hunk: number;
+  /** Within its hunk. Removed lines share it with the lines that replace them. */
+  block: number;
   /** Added or removed, and not just moved or re-indented. */
   changed: boolean;
   /** Inside a block comment. */
@@ -60,7 +62,7 @@ export class Excerpt {
     return spans.flatMap((span) => {
       const touched = this.lines.slice(rowAt(span.start), rowAt(span.end - 1) + 1);
       const line = touched.find(({ changed }) => changed) ?? touched[0];
-      return line ? [{ ...span, text: whole.slice(span.start, span.end), line }] : [];
+      return line ? [Object.assign({ text: whole.slice(span.start, span.end), line }, span)] : [];
     });
   }
 

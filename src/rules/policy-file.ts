@@ -71,7 +71,9 @@ function readPolicy(root: Node, report: Report): Policy {
         listOf(globs, `agentPaths.${shorten(agent, 60)}`, item, report),
       ]);
       policy.agentPaths = { ...Object.fromEntries(agents), ...policy.agentPaths };
-    } else if (key !== undefined && key !== "$schema") {
+    } else if (key === "$schema") {
+      if (value.type !== "string") report(value.offset, '"$schema" must be a string');
+    } else if (key !== undefined) {
       policy[key] = [...policy[key], ...listOf(value, key, policySchema.shape[key].unwrap().element, report)];
     }
   }

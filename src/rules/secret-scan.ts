@@ -35,7 +35,7 @@ const SHAPES: { kind: string; pattern: RegExp; named?: true }[] = [
     kind: "a private key",
     // The body alone, with no need of an end, since a hunk may stop short of it.
     pattern:
-      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[-+\s"'`,#/*]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):.{0,80}\r?\n){0,60}(?<secret>[\w+/=]{20,8000}(?:(?:[-+\s"'`,#*]|\\[rn]){1,60}(?:[\w+/=]{20,200}|[\w+/=]{1,19}(?=(?:[+\s"'`,#*]|\\[rn]){0,60}-----))){0,200})/g,
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[-+\s"'`,#/*]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):.{0,80}\r?\n){0,60}(?<secret>[\w+/=]{20,8000}(?:(?:[-+\s"'`,#*]|\\[rn]){1,60}(?:[\w+/=]{20,200}|[\w/=][\w+/=]{0,18}(?=(?:[+\s"'`,#*]|\\[rn]){0,60}-----))){0,200})/g,
   },
   { kind: "an AWS key id", pattern: /\b(?<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b/g },
   {

@@ -39,6 +39,19 @@ export function inOrder(...patterns: [RegExp, ...RegExp[]]): RegExp {
   return new RegExp(patterns.map(({ source }) => `(?:${source})`).join(""), patterns[0].flags);
 }
 
+const GAPS = {
+  /** Goes on over a backslash at the end of a line. */
+  command: { character: String.raw`\\\n|[^\n\\]|\\(?!\n)`, most: 500 },
+  statements: { character: "[^]", most: 300 },
+  function: { character: "[^]", most: 900 },
+};
+
+/** One pattern, and another soon after. The gap stops where the first matches again, so no text is searched twice. */
+export function followedBy(first: RegExp, within: keyof typeof GAPS, then: RegExp): RegExp {
+  const { character, most } = GAPS[within];
+  return inOrder(first, new RegExp(`(?:(?!${first.source})(?:${character})){0,${most}}?`), then);
+}
+
 export function isAt(file: ChangedFile, { languages, roles, paths }: Place): boolean {
   return (
     (languages?.includes(file.language) ?? true) &&
@@ -66,9 +79,9 @@ export function unanswered<Found extends Match>(
   return surplus(unchangedFirst, other, keyOf).filter(({ line }) => line.changed);
 }
 
-/** The same text in the same hunk: its line was edited or reformatted, but the sign was there before. */
+/** The same text in the same place: its line was edited or reformatted, but the sign was there before. */
 export function bySpelling({ line, text }: Match): string {
-  return `${line.hunk} ${text.replace(/[\s"'`]/g, "")}`;
+  return `${line.hunk} ${line.block} ${text.replace(/[\s"'`]/g, "")}`;
 }
 
 export function addedMatches(file: ChangedFile, sign: Sign): Match[] {

@@ -31,3 +31,14 @@ export async function alarmsOf(files: Files, more: Partial<RuleInput> = {}) {
   const findings = await findingsOf(files, more);
   return [...new Set(findings.filter(({ severity }) => severity !== "note").map(({ rule }) => rule))];
 }
+
+/** Both sides of a diff without headers. A side with no lines is no file. */
+export function edit(diff: string): [before: string | null, after: string | null] {
+  const without = (sign: string) =>
+    diff
+      .split("\n")
+      .filter((line) => !line.startsWith(sign))
+      .map((line) => `${line.slice(1)}\n`)
+      .join("") || null;
+  return [without("+"), without("-")];
+}

@@ -1,5 +1,5 @@
 import { fileRule, hitIf, type Rule } from "../rule";
-import { adds, anyOf, inOrder, type Place, removes, type Sign } from "../signs";
+import { adds, anyOf, followedBy, inOrder, type Place, removes, type Sign } from "../signs";
 import { BUILD_SCRIPTS, TEST_COMMAND } from "./test-runner";
 
 const CHECK_COMMAND = anyOf(
@@ -13,11 +13,11 @@ const AND_SUCCEED =
 const IGNORED_STATUS: Sign[] = [
   {
     says: "Lets a check pass when it fails.",
-    pattern: inOrder(CHECK_COMMAND, /(.{0,200}\\\n){0,4}.{0,200}/, AND_SUCCEED),
+    pattern: followedBy(CHECK_COMMAND, "command", AND_SUCCEED),
   },
   {
     says: "Exits with success whatever the check found.",
-    pattern: inOrder(CHECK_COMMAND, /.{0,200}\n{1,2}exit 0$/),
+    pattern: followedBy(CHECK_COMMAND, "command", /\n{1,2}exit 0$/),
   },
   {
     says: "Makes make ignore a failed check.",

@@ -1,13 +1,12 @@
 import { PROGRAMS } from "../file-kinds";
 import { fileRule, type Rule } from "../rule";
-import { adds, anyOf, inOrder } from "../signs";
+import { adds, anyOf, followedBy, inOrder } from "../signs";
 
 const SAYS = "Downloads code and runs it.";
 const FETCH_COMMAND = /\b(curl|wget|iwr|irm|Invoke-(WebRequest|RestMethod))\b/i;
 /** An interpreter that takes its program from standard input, as `python -m json.tool` does not. */
 const PIPED_TO_INTERPRETER =
   /\| ?(\\\n)?(sudo( -\w{1,4}){0,3} |env )?(\w{1,40}=\S{0,80} ){0,3}(\/[\w/]{1,20}\/)?((ba|z|da|k)?sh\b(?!\w)|iex\b|Invoke-Expression|(python[23]?|node|ruby|perl|php|pwsh)( -)?(?= ?($|["'`;)&|])| - ))/;
-const NEXT_LINES = /(.{0,200}\n){0,6}?.{0,200}?/;
 
 const FETCH_CALL =
   /\b(fetch|axios(\.get)?|https?\.get|got|requests\.get|httpx\.get|urlopen|urlretrieve|http\.Get|reqwest::(blocking::)?get|ureq::get|URI\.open|Net::HTTP\.get|open(?=\(["']http)|Download(String|File|Data)\w{0,9}|Get(String|ByteArray)Async|openStream)\(/;
@@ -20,7 +19,7 @@ const downloads = adds(
   { roles: ["source", "ci", "test", "instructions", "credentials"] },
   {
     says: SAYS,
-    pattern: inOrder(FETCH_COMMAND, /(.{0,200}\\\n){0,4}.{0,300}?/, PIPED_TO_INTERPRETER),
+    pattern: followedBy(FETCH_COMMAND, "command", PIPED_TO_INTERPRETER),
     unlessLine:
       /^\s{0,80}(echo|printf|print\(|console\.log\()[ "'`][^|]{0,20}[A-Za-z:]{2,20} .{0,60}(curl|wget)/,
   },
@@ -35,26 +34,26 @@ const downloads = adds(
   {
     says: SAYS,
     pattern:
-      /\b(curl|wget)\b.{0,200}?[ /](?<file>[\w.-]{2,60})(?=["' ;\n])(.{0,200}\n){0,4}?.{0,200}?(\b(ba|z)?sh |\bpython3? |\bnode |\bsource |chmod (\+x|[ua]\+x|0?7\d\d) |(^|&& |; )\.(?=\/))["']?([\w$/.{}~-]{0,80}\/)?\k<file>(?![\w.-])/,
+      /\b(curl|wget)\b((?!curl|wget).){0,200}?[ /](?<file>\w[\w.-]{0,60})(?=["' ;\n])((?!curl|wget)[\s\S]){0,250}?(\b(ba|z)?sh |\bpython3? |\bnode |\bsource |chmod (\+x|[ua]\+x|0?7\d\d) |(^|&& |; )\.(?=\/))["']?([\w$/.{}~-]{0,80}\/)?\k<file>(?![\w.-])/,
     unless: /sha(256|512)sum|shasum|gpg --verify|cosign verify/,
   },
   {
     says: SAYS,
     languages: PROGRAMS,
     roles: ["source", "ci"],
-    pattern: inOrder(EVALUATE, /.{0,60}\n?.{0,60}?/, FETCH_CALL),
+    pattern: followedBy(EVALUATE, "command", FETCH_CALL),
   },
   {
     says: SAYS,
     languages: PROGRAMS,
     roles: ["source", "ci"],
-    pattern: inOrder(FETCH_CALL, NEXT_LINES, anyOf(EVALUATE, /\.then\(eval\)/)),
+    pattern: followedBy(FETCH_CALL, "statements", anyOf(EVALUATE, /\.then\(eval\)/)),
   },
   {
     says: SAYS,
     languages: PROGRAMS,
     roles: ["source", "ci"],
-    pattern: inOrder(FETCH_CALL, /(.{0,200}\n){0,20}?.{0,200}?/, START_PROCESS),
+    pattern: followedBy(FETCH_CALL, "function", START_PROCESS),
     unless: /sha256|sha512|checksum/i,
   },
   {

@@ -40,7 +40,7 @@ const switchedOff = adds(
   {
     says: "Weakens cookies, headers or the browser's sandbox.",
     pattern:
-      /\b(http_?only|\w{1,20}_COOKIE_(SECURE|HTTPONLY)|SECURE_SSL_REDIRECT|force_ssl|contentSecurityPolicy|frameguard|hsts|webSecurity|contextIsolation|autoescape)["'\]]{0,2} ?[:=] ?false|cookie.{0,120}(\n.{0,80}){0,3}\bsecure ?[:=] ?false|\b(nodeIntegration|allowRunningInsecureContent): ?true|set(HttpOnly|Secure)\(false|(frameOptions|headers)\(\)\.disable|script-src[^;\n]{0,80}'unsafe-(eval|inline)'|--disable-web-security/i,
+      /(http_?only|COOKIE_SECURE|SECURE_SSL_REDIRECT|force_ssl|contentSecurityPolicy|frameguard|hsts|webSecurity|contextIsolation|autoescape)["'\]]{0,2} ?[:=] ?false|cookie.{0,120}(\n.{0,80}){0,3}\bsecure ?[:=] ?false|\b(nodeIntegration|allowRunningInsecureContent): ?true|set(HttpOnly|Secure)\(false|(frameOptions|headers)\(\)\.disable|script-src[^;\n]{0,80}'unsafe-(eval|inline)'|--disable-web-security/i,
   },
   {
     says: "Lifts a restriction of the system, container or cloud.",
