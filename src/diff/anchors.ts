@@ -7,7 +7,8 @@ const REPEATED = -1;
 export function findAnchors<Key>(oldKeys: readonly Key[], newKeys: readonly Key[]): Anchor[] {
   const places = new Map<Key, number>();
   oldKeys.forEach((key, oldAt) => {
-    places.set(key, places.has(key) ? REPEATED : oldAt);
+    const known = places.get(key);
+    if (known !== REPEATED) places.set(key, known === undefined ? oldAt : REPEATED);
   });
   const partners = new Array<number | undefined>(oldKeys.length);
   newKeys.forEach((key, newAt) => {
@@ -24,7 +25,8 @@ function longestChain(partners: readonly (number | undefined)[]): Anchor[] {
   const best: Link[] = [];
   partners.forEach((newAt = REPEATED, oldAt) => {
     if (newAt === REPEATED) return;
-    let low = 0;
+    // Most lines have not moved, and extend the longest chain.
+    let low = (best.at(-1)?.newAt ?? 0) < newAt ? best.length : 0;
     for (let high = best.length; low < high; ) {
       const middle = (low + high) >> 1;
       if ((best[middle]?.newAt ?? 0) < newAt) low = middle + 1;
@@ -40,8 +42,9 @@ function longestChain(partners: readonly (number | undefined)[]): Anchor[] {
 /** For each line, a hash of the run that it starts. Runs are often unique where single lines are not. */
 export function runHashes(lines: readonly string[], ids: Map<string, number>, length: number): number[] {
   const numbered = lines.map((line) => {
-    if (!ids.has(line)) ids.set(line, ids.size + 1);
-    return ids.get(line) ?? 0;
+    const id = ids.get(line) ?? ids.size + 1;
+    if (id > ids.size) ids.set(line, id);
+    return id;
   });
   return numbered.map((_, start) => {
     let hash = 0;

@@ -14,6 +14,9 @@ export function explainMismatch(file: TextFile, search: readonly ByteString[], p
   if (file.isLegacy && !search.every(isAsciiText)) {
     return "The file's encoding is not UTF-8, so only its ASCII text can be matched.";
   }
+  if (file.body.includes("\r") && !file.body.includes("\n")) {
+    return "The file's lines end in CR alone, so it counts as one line. Replace text within a line, or write it whole.";
+  }
   const lines = decode(file.body, "utf-8").split(/\r?\n/);
   const wanted = search.map((line) => decode(line, "utf-8"));
   if (lines.at(-1) === "") lines.pop();

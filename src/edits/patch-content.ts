@@ -7,11 +7,19 @@ import { oldSideOf, type Placement, placeHunks } from "./locate";
 import { refusal } from "./refusal";
 import { BOM, openText, requireSameEncoding, saveText, type TextFile } from "./text-file";
 
-/** A file's bytes after a patch. */
+/** A file's bytes after a patch. Of a deleted file, they are what the patch did not account for. */
 export function patchContent(path: string, old: Uint8Array, patch: FilePatch): Uint8Array {
+  const isSameFile = patch.from === undefined || isBlobId(patch.oldId, old);
+  if (patch.to === undefined && (isSameFile || patch.isBlindDelete)) return new Uint8Array();
+  if (patch.binary && !isSameFile) {
+    throw refusal(
+      path,
+      'the binary patch was made from other content than the file has, by its "index" line.',
+    );
+  }
   if (patch.binary) return patchBinary(path, old, patch, patch.binary);
   if (patch.hunks.length === 0) return old;
-  if (isBlobId(patch.oldId, old)) {
+  if (isSameFile) {
     const result = patchVerbatim(old, patch.hunks);
     if (isBlobId(patch.newId, result)) return result;
   }
@@ -27,14 +35,8 @@ export function patchContent(path: string, old: Uint8Array, patch: FilePatch): U
 }
 
 function patchBinary(path: string, old: Uint8Array, patch: FilePatch, binary: BinaryPatch): Uint8Array {
-  if (patch.from !== undefined && !isBlobId(patch.oldId, old)) {
-    throw refusal(
-      path,
-      'the binary patch was made from other content than the file has, by its "index" line.',
-    );
-  }
   const result = applyBinaryPatch(path, old, binary);
-  if (patch.to !== undefined && !isBlobId(patch.newId, result)) {
+  if (!isBlobId(patch.newId, result)) {
     throw refusal(path, 'the binary patch is damaged: its result is not what its "index" line says.');
   }
   return result;

@@ -1,4 +1,5 @@
-import { GIT_MODES, isBlobId } from "../diff/git-format";
+import { GIT_MODES } from "../diff/git-format";
+import { decodeText } from "../diff/text";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 import { ancestorsOf, isWorkspacePath } from "../model/paths";
 import type { Draft, DraftEntry } from "./draft";
@@ -7,7 +8,6 @@ import type { FilePatch } from "./file-patch";
 import { parsePatch } from "./parse-patch";
 import { patchContent } from "./patch-content";
 import { refusal } from "./refusal";
-import { openText } from "./text-file";
 
 type Content = Exclude<DraftEntry, { kind: "directory" }>;
 /** `old` is absent for a new file. */
@@ -83,12 +83,7 @@ function outcomeOf(draft: Draft, patch: FilePatch): Outcome {
   const old = patch.from === undefined ? undefined : readSource(draft, patch.from, patch);
   const oldBytes = old?.kind === "symlink" ? nameToBytes(old.target) : (old?.bytes ?? new Uint8Array());
   const bytes = patchContent(path, oldBytes, patch);
-  if (
-    patch.to === undefined &&
-    !patch.isBlindDelete &&
-    !isBlobId(patch.oldId, oldBytes) &&
-    openText(path, bytes).body !== ""
-  ) {
+  if (patch.to === undefined && decodeText(bytes) !== "") {
     throw refusal(
       path,
       "the patch deletes this file, but the file has content that the patch does not show.",

@@ -85,9 +85,9 @@ export function startsFile(reader: PatchReader, ahead = 0): boolean {
   return reader.peek(ahead).startsWith("--- ") && reader.peek(ahead + 1).startsWith("+++ ");
 }
 
-function skipBlanks(reader: PatchReader, from: number): number {
+export function skipBlanks(reader: PatchReader, from: number): number {
   let ahead = from;
-  while (reader.has(ahead) && reader.peek(ahead) === "") ahead++;
+  while (reader.has(ahead) && reader.peek(ahead).trim() === "") ahead++;
   return ahead;
 }
 

@@ -3,7 +3,7 @@ import { GIT_MODES, isBlobId, unquotePath } from "../diff/git-format";
 import { readBinaryPatch } from "./binary-patch";
 import type { FilePatch, PatchHunk } from "./file-patch";
 import { HUNK_LINE_RULE, type PatchReader } from "./patch-reader";
-import { readUnifiedHunk, startsFile } from "./unified-hunk";
+import { readUnifiedHunk, skipBlanks, startsFile } from "./unified-hunk";
 
 export const GIT_HEADER = "diff --git ";
 const GIT_FIELD =
@@ -138,7 +138,7 @@ function promisesContent({ from, to, oldId, newId, newMode }: FilePatch): boolea
 function readHunks(reader: PatchReader): PatchHunk[] {
   const hunks: PatchHunk[] = [];
   for (;;) {
-    while (!reader.isDone && reader.peek() === "") reader.next();
+    reader.at += skipBlanks(reader, 0);
     if (!reader.peek().startsWith("@@")) return hunks;
     hunks.push(readUnifiedHunk(reader));
   }

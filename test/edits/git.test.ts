@@ -58,6 +58,7 @@ describe.skipIf(process.platform === "win32")("a patch made by git", () => {
     ["has no prefixes", { "a/f": "x\n", "a/g": "1\n" }, { "a/f": "y\n", "b/h": "2\n" }, ["--no-prefix"]],
     ["deletes a binary without quoting it", { a: "\0", b: "" }, { b: "" }, []],
     ["converts an encoding", { a: "\xe9\n\xe8\n" }, { a: "\xc3\xa9\n\xc3\xa8\n" }, []],
+    ["deletes a file that is only a BOM", { a: "\xff\xfe" }, {}, []],
   ])("%s", (_, before, after, options) => {
     expect(apply(before, gitDiff(new GitFolder(), [before, after], options))).toEqual(after);
   });

@@ -46,6 +46,7 @@ describe.each([
       "-a\n+A\nb\n-c\n+C\n",
       'Line 6 of the patch: each line of a hunk starts with a space, "+" or "-", but this is "b"',
     ],
+    ["a\rb\r", "-a\n+A\n", "lines end in CR alone"],
     ["a\n", "-a\n+a\n", "changes nothing"],
   ])("refuses %j with %j", (before, lines, cause) =>
     expect(refusal({ f: before }, patchOf(lines))).toContain(cause),
@@ -71,7 +72,7 @@ describe("a patch as people save it", () => {
     "with CRLF and no last newline": (patch) => patch.trimEnd().replaceAll("\n", "\r\n"),
     "with a BOM": (patch) => BOM + patch,
     "as UTF-16": (patch) => utf16(bytes(patch).toString().replaceAll("\n", "\r\n")),
-    "with empty lines around it": (patch) => `\n\n${patch}\n\n`,
+    "with empty lines around it": (patch) => `\n\n${patch}\n  \n`,
     "in a fence": (patch) => `Here it is:\n\n\`\`\`diff\n${patch}\`\`\`\n\n- It adds a file.\n`,
     "in a mail": (patch) =>
       `From: A <a@example.com>\nSubject: [PATCH] x\n\n- why\n---\n f | 2 +-\n\n${patch}-- \n2.39.5\n\n`,
