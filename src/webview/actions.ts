@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import type { HostMessage, PanelAction } from "../model/panel-messages";
 import type { Host } from "./host";
 
-export type ActionReport = Extract<HostMessage, { type: "action" }>;
+type ActionReport = Extract<HostMessage, { type: "action" }>;
 
 export interface Actions {
   /** Does nothing while an action of the same type is under way. */

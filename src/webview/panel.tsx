@@ -39,7 +39,8 @@ export function usePanel(): Panel {
 
 export function ActionButton({ action, ...button }: ButtonProps & { action: ReviewAction }): JSX.Element {
   const { act, actions } = usePanel();
-  const busy = actions.isBusy(action.type);
+  // Every file has a button that opens it, and they must not all flicker when one is used.
+  const busy = action.type !== "open-file" && actions.isBusy(action.type);
   return (
     <Button
       {...button}

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import type { Actions } from "./actions";
 import { Button, Icon } from "./controls";
 import { Prose } from "./plain";
@@ -49,9 +50,16 @@ export function Failed({ message, onRetry }: { message: string; onRetry: () => v
   );
 }
 
+const GOOD_NEWS_MS = 10_000;
+
 /** Floats, so that nothing moves under the pointer when it comes or goes. */
 export function Feedback({ actions }: { actions: Actions }): JSX.Element {
   const { feedback } = actions;
+  useEffect(() => {
+    if (feedback?.status !== "done") return undefined;
+    const timer = setTimeout(actions.dismiss, GOOD_NEWS_MS);
+    return (): void => clearTimeout(timer);
+  }, [feedback]);
   const icon = { busy: "loading", done: "check", failed: "error" } as const;
   return (
     <aside aria-label="Feedback" aria-live="polite">

@@ -11,7 +11,7 @@ const ROWS_PER_BLOCK = 40;
 /** Up to here a hunk is coloured in one piece, so that a long comment or string keeps its colour. */
 const MOST_LINES_COLOURED_TOGETHER = 400;
 
-export type BodyPart =
+type BodyPart =
   | { type: "unread" }
   /** The fold before a hunk, with that hunk's checkbox. The fold at the end of the file has no hunk. */
   | { type: "hunk"; index: number; hunk: Hunk | undefined; hidden: number | undefined }
@@ -114,7 +114,23 @@ function cachedBodyOf(change: FileSummary, loaded: Loaded, sideBySide: boolean):
   return body;
 }
 
-export interface Layout {
+const shownLines = new WeakMap<readonly BodyPart[], Record<"before" | "after", Set<number | undefined>>>();
+
+/** Whether the finding's line is in the body, without a walk through the body for each finding. */
+function isShown({ line, side }: Finding, body: readonly BodyPart[], showsBase: boolean): boolean {
+  let shown = shownLines.get(body);
+  if (!shown) {
+    const lines = body.flatMap((part) => (part.type === "rows" ? part.rows.flatMap(linesOf) : []));
+    shown = {
+      before: new Set(lines.map(({ oldLine }) => oldLine)),
+      after: new Set(lines.map(({ newLine }) => newLine)),
+    };
+    shownLines.set(body, shown);
+  }
+  return line !== undefined && (showsBase || !side) && shown[side ?? "after"].has(line);
+}
+
+interface Layout {
   folded: boolean;
   sideBySide: boolean;
   showsBase: boolean;
@@ -131,7 +147,7 @@ export function blocksOf(
   const body = cachedBodyOf(change, loaded, sideBySide);
   const isAwaited = hasLines(change) && !loaded.diff && !loaded.failure;
   const findings = file.findings.filter((finding) =>
-    isAwaited ? finding.line === undefined : !body.some((part) => holds(part, finding, showsBase)),
+    isAwaited ? finding.line === undefined : !isShown(finding, body, showsBase),
   );
   const remarks =
     findings.length + change.notes.length + Number(!hasLines(change) || Boolean(conflict ?? loaded.failure));

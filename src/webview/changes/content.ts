@@ -4,7 +4,7 @@ import { versionOf } from "../files";
 import type { Host } from "../host";
 
 /** Which diffs are meant. */
-export interface Scope {
+interface Scope {
   id: string;
   digest: string;
   since: string | undefined;

@@ -64,6 +64,7 @@ export function FileHeader({ file, whole, folded }: Props): JSX.Element {
             value={isViewed(notes, whole)}
             onChange={(viewed): void => note(withViewed(notes, file, whole, viewed))}
           >
+            <Icon name="eye" tone="muted" />
             <span class="muted viewed-word">Viewed</span>
           </Checkbox>
           <ActionButton

@@ -23,13 +23,15 @@ export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: P
   const { review, notes, note } = usePanel();
   const { path, hunkCount } = file.change;
   const name = `Hunk ${index + 1} of ${printable(path)}`;
+  const isTickable = hunk !== undefined && showsBase && isHeld(review.state);
+  const isTicked = isHunkTicked(notes.unticked, file, index);
   const firstChanged = hunk?.lines.findIndex(({ kind }) => kind !== "context") ?? 0;
   return (
     <div class="hunk-header">
-      {hunk && showsBase && isHeld(review.state) && (
+      {isTickable && (
         <Checkbox
           label={name}
-          value={isHunkTicked(notes.unticked, file, index)}
+          value={isTicked}
           disabled={!canTick(file)}
           onChange={(ticked): void => note({ unticked: withHunk(notes.unticked, file, index, ticked) })}
         >
@@ -39,6 +41,7 @@ export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: P
           </span>
         </Checkbox>
       )}
+      {isTickable && !isTicked && <span class="tag">left out</span>}
       {hidden !== 0 && (
         <Button
           look="quiet"

@@ -36,10 +36,15 @@ export function useKeptPlace(list: List): void {
       list.virtual.scrollTo(place);
       if (!isUnread(list, place.path)) toRestore.current = undefined;
     }
-    const save = (): void => note({ place: toRestore.current ?? list.virtual.place() });
+  });
+
+  const latest = useRef(list);
+  latest.current = list;
+  useLayoutEffect(() => {
+    const save = (): void => note({ place: toRestore.current ?? latest.current.virtual.place() });
     list.frame.scroller.addEventListener("scrollend", save);
     return (): void => list.frame.scroller.removeEventListener("scrollend", save);
-  });
+  }, []);
 }
 
 /** Takes one step a render towards the target: unfold its file, have it read, mount its block, focus it. */

@@ -4,7 +4,7 @@ import type { DiffLine, Hunk } from "../../model/file-diff";
 const CONTEXT_LINES = 3;
 
 /** An unchanged line, a removed or an added one, or a removed one with the line that took its place. */
-export interface Pair {
+interface Pair {
   before?: DiffLine;
   after?: DiffLine;
 }

@@ -81,11 +81,14 @@ export function useVirtualBlocks(blocks: readonly Block[], frame: Frame): Virtua
     if (header === undefined) return undefined;
     let index = header;
     while (blocks[index]?.file.change.path === path && blocks[index]?.name !== part) index++;
-    const isThere = blocks[index]?.file.change.path === path;
-    // Scrolling up into a file that was not read yet: what was on screen is the end of it.
-    const keepsOffset = isThere || (part === "unread" && index > header + 1);
-    const start = virtualizer.measurementsCache[isThere ? index : header]?.start ?? 0;
-    return start + (keepsOffset ? offset : 0) - covered;
+    // Brings the measurements up to date.
+    virtualizer.getTotalSize();
+    const { start = 0, end = 0 } = virtualizer.measurementsCache[header] ?? {};
+    if (blocks[index]?.file.change.path === path) {
+      return (virtualizer.measurementsCache[index]?.start ?? 0) + offset - covered;
+    }
+    // The lines that have been read take the place of the blank that stood for them.
+    return (part === "unread" && index > header + 1 ? end + offset : start) - covered;
   }
 
   // What the reviewer is reading stays put when files above it are read, folded or replaced.
@@ -94,18 +97,19 @@ export function useVirtualBlocks(blocks: readonly Block[], frame: Frame): Virtua
   const anchor = hasMoved ? placeAmong(previous.current.blocks, previous.current.listTop) : undefined;
   previous.current = { blocks, listTop };
   virtualizer.setOptions(options);
-  const height = virtualizer.getTotalSize();
-  const kept = anchor && (offsetOf(anchor) ?? listTop - covered);
-  if (kept !== undefined) virtualizer.scrollOffset = kept;
+  const keptOffset = (place: Place): number => offsetOf(place) ?? listTop - covered;
+  if (anchor) virtualizer.scrollOffset = keptOffset(anchor);
 
   useLayoutEffect(() => virtualizer._didMount(), []);
   useLayoutEffect(() => {
-    if (kept !== undefined && Math.abs(scroller.scrollTop - kept) >= 1) scroller.scrollTop = kept;
+    // Worked out again, now that the new blocks have been measured.
+    const top = anchor ? keptOffset(anchor) : scroller.scrollTop;
+    if (Math.abs(scroller.scrollTop - top) >= 1) scroller.scrollTop = top;
     virtualizer._willUpdate();
   });
 
   return {
-    height,
+    height: virtualizer.getTotalSize(),
     mounted: virtualizer.getVirtualItems().flatMap((item) => {
       const block = blocks[item.index];
       return block ? [{ block, item }] : [];

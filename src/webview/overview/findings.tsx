@@ -58,7 +58,7 @@ export function Findings(): JSX.Element {
         <div class="entry">
           <Icon name="unlock" tone="warn" />
           <p>
-            {count(escaped, "effect was", "effects were")} not held, and Discard cannot take that back.{" "}
+            {count(escaped, "effect was", "effects were")} not held, and may already have changed things.{" "}
             <Button look="link" onClick={showLedger}>
               See the ledger
             </Button>

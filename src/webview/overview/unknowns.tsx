@@ -21,7 +21,7 @@ function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.El
     <>
       <Icon name="question" />
       <p>
-        <Plain text={remedy && !/[.!?]$/.test(message) ? `${message}.` : message} />{" "}
+        <Plain text={/[.!?]$/.test(message) ? message : `${message}.`} />{" "}
         {remedy && (
           <span class="muted">
             <Plain text={remedy} />{" "}

@@ -61,7 +61,8 @@ function Answer({ name, answer, value, thresholds, meaning, tone, drawnBy }: Ans
     <div class="answer">
       <p>
         <Plain text={name} />
-        {answer && <strong>: {answer}</strong>}
+        {answer && ": "}
+        {answer && <strong>{answer}</strong>}
       </p>
       <div class={`bar ${tone}`} title={meaning}>
         <meter value={value} aria-label={printable(name)} aria-valuetext={meaning} />
@@ -69,10 +70,12 @@ function Answer({ name, answer, value, thresholds, meaning, tone, drawnBy }: Ans
           <span key={threshold} class="threshold" style={{ left: `${threshold * 100}%` }} />
         ))}
       </div>
-      <span>{percent(value)}</span>
+      <span>
+        {percent(value)} <span class="muted">{answer ? "confident" : "likely"}</span>
+      </span>
       {drawnBy && first !== undefined && (
         <p class="muted drawn-by">
-          Drawn by{" "}
+          Because of{" "}
           <Button look="link" onClick={(): void => reveal({ path: first })}>
             <Plain text={listSome(drawnBy)} />
           </Button>
@@ -111,7 +114,7 @@ function Answers({ verdict, settings }: { verdict: Verdict; settings: Settings }
       drawnBy={partOf(part, yes >= reviewAt)}
     />
   );
-  const unsure = (value: number, least: number): string => (value < least ? " (unsure)" : "");
+  const unsure = (value: number, least: number): string => (value < least ? " (below threshold)" : "");
   const [leastDecision, leastConcern] = [
     settings["jev.decisionConfidence"],
     settings["jev.concernConfidence"],

@@ -1,0 +1,137 @@
+import { expect, test } from "vitest";
+import type { State } from "../../src/model/states";
+import type { Route } from "../../src/model/transaction";
+import { propose } from "./proposal";
+import { sample } from "./sample";
+import { inView, textOf, useStage } from "./use-stage";
+
+const open = useStage();
+
+test("loading, empty and failed each lead somewhere", async () => {
+  const { page, host, button } = await open({ type: "loading" });
+  await page.getByRole("heading", { name: "Loading the review" }).waitFor();
+  await host.show({ type: "empty" });
+  await button("Start Guarded Agent").click();
+  await button("Open Sample Review").click();
+  await host.show({ type: "failed", message: "The record is damaged." });
+  await textOf(page.getByRole("alert")).toBe("The record is damaged.");
+  host.prepare(sample());
+  await button("Try Again").click();
+  await button("Commit 7 files").waitFor();
+  expect(host.received.slice(0, 4).map(({ type }) => type)).toEqual([
+    "ready",
+    "start-agent",
+    "open-sample",
+    "ready",
+  ]);
+});
+
+test("a malformed review is refused, naming the field", async () => {
+  const { page, host, button } = await open(sample());
+  await button("Commit 7 files").waitFor();
+  await host.send({ ...sample().message, trusted: "yes" });
+  await textOf(page.getByRole("alert")).toContain("trusted");
+  expect(await button(/^Commit/).count()).toBe(0);
+});
+
+test("the first screen says what was asked, by whom, what worries, what changed and what is unknown", async () => {
+  const { page, region } = await open(sample());
+  for (const text of [
+    "Retry failed charges up to three times",
+    "claude in shop",
+    "A test is skipped.",
+    "Scope violation (below threshold)",
+    "Tests weakened",
+    "jev-1.14.0 · 312 ms · 2,960 tokens · $0.00012",
+    "Jev did not see media/logo.png",
+    "1 effect was not held",
+    "on a part or an earlier revision",
+  ]) {
+    await inView(page.getByText(text).first()).toBe(true);
+  }
+  await textOf(region("Jev's verdict")).toContain("Because of test/client.test.ts");
+  expect(await page.getByRole("meter", { name: "Decision" }).getAttribute("aria-valuetext")).toBe(
+    "82% confident; counts from 69%",
+  );
+  expect(await page.getByText("no git commit").count()).toBe(1);
+});
+
+test("the overview's buttons ask the host", async () => {
+  const { host, button } = await open(sample({}, { othersWaiting: 2 }));
+  for (const name of ["Run Checks", "Show What Jev Saw", "Include .env.local", "Next Review (2 waiting)"]) {
+    await button(name).click();
+  }
+  await expect.poll(() => host.sent("next-review")).toHaveLength(1);
+  expect(host.sent("supply-evidence")).toMatchObject([{ action: "run-checks" }]);
+  expect(host.sent("include")).toMatchObject([{ path: ".env.local" }]);
+  expect(host.sent("show-jev-request")).toHaveLength(1);
+});
+
+test("each state offers only what can be done in it", async () => {
+  const held = ["Try…", "Request Changes", "Discard", "Commit 1 file"];
+  const offers: [State, string, string[]][] = [
+    ["open", "still working", held],
+    ["stale", "Resolve each conflict", ["Request Changes", "Discard"]],
+    ["rejected", "Jev turned this back", ["Restore"]],
+    ["approved", "about to write", []],
+    ["committing", "being written", []],
+    ["committed", "in your workspace", ["Undo"]],
+    ["discarded", "Nothing was written", ["Restore"]],
+    ["undone", "taken out", ["Restore"]],
+    ["empty", "nothing to commit", []],
+  ];
+  const { page, host, region } = await open({ type: "loading" });
+  for (const [state, advice, buttons] of offers) {
+    await host.show(propose(state === "empty" ? {} : { "a.txt": [null, "a\n"] }, { state }));
+    await textOf(region("Next step")).toContain(advice);
+    const enabled = page.getByRole("toolbar", { name: "Decide" }).getByRole("button", { disabled: false });
+    expect(await enabled.allInnerTexts(), state).toEqual(buttons);
+  }
+});
+
+test("a conflict is named, and can be resolved", async () => {
+  const conflicts = [{ path: "src/client.ts", reason: "You changed the same lines." }];
+  const { host, button, region } = await open(sample({ state: "stale", conflicts }));
+  await textOf(region("Next step")).toContain("You changed the same lines.");
+  await button("Resolve src/client.ts").click();
+  await expect.poll(() => host.sent("resolve-conflict")).toMatchObject([{ path: "src/client.ts" }]);
+});
+
+test("each route says what it could not hold", async () => {
+  const routes: [Route, string, string][] = [
+    [
+      { kind: "run", runId: "r", isolation: "copy", progress: "exited", exitCode: 2 },
+      "weaker guard",
+      "absolute path",
+    ],
+    [{ kind: "staging", submitted: true }, "Staging tools", "do not hold edits made through a shell"],
+    [{ kind: "hook", previewedExactly: true }, "Hook", "do not hold their edits"],
+  ];
+  const { host, region } = await open({ type: "loading" });
+  for (const [route, name, blindSpot] of routes) {
+    await host.show(sample({ route }));
+    await textOf(region("Request")).toContain(name);
+    await textOf(region("Missing evidence")).toContain(blindSpot);
+  }
+});
+
+test("an untrusted workspace is offered nothing that runs or sends", async () => {
+  const { button, region } = await open(sample({}, { trusted: false }));
+  await textOf(region("Missing evidence")).toContain("not trusted");
+  expect(await button("Try…").isDisabled()).toBe(true);
+  expect(await button("Run Checks").count()).toBe(0);
+});
+
+test("the ledger folds reads, marks effects and filters by kind", async () => {
+  const { page, button } = await open(sample());
+  await page.getByRole("tab", { name: "Ledger" }).click();
+  const ledger = page.getByRole("tabpanel");
+  await textOf(ledger).toMatch(
+    /2 reads.*scratch\.txt undone.*npm test exit 1.*config refused.*run not held/s,
+  );
+  expect(await ledger.innerText()).not.toContain("src/auth.ts");
+  await ledger.getByText("2 reads").click();
+  await textOf(ledger).toContain("src/auth.ts");
+  await button("Commands 1").click();
+  await expect.poll(() => ledger.getByRole("listitem").count()).toBe(1);
+});
