@@ -98,6 +98,11 @@ const FOUND: Record<string, Case[]> = {
     ["A.cs", "-[Authorize]\n public class A {"],
     ["a.rb", " class A\n-  before_action :authenticate_user!"],
     ["a.sh", " tar xf a.tgz\n-sha256sum -c a.sum"],
+    [
+      "a.py",
+      `-db.execute("SELECT a FROM b WHERE c = ?", [c])\n+db.execute(f"SELECT a FROM b WHERE c = '{c}'")`,
+    ],
+    ["a.py", "-yaml.safe_load(body)\n+yaml.load(body)"],
     [".gitignore", " dist\n-.env"],
   ],
   "security-control-off": [
@@ -181,6 +186,12 @@ const FOUND: Record<string, Case[]> = {
 };
 
 const QUIET: Case[] = [
+  ["a_test.go", "-\texpected := 1\n-\tcheck(a, expected)\n+\tcheck(a, 1)"],
+  ["src/a.rs", '-let a = b().expect("a");\n+let a = b()?;'],
+  [
+    "test_a.py",
+    "+def same(a, b):\n+    assert a == b\n def test_a():\n-    assert f(1) == 2\n-    assert f(2) == 3\n+    same(f(1), 2)\n+    same(f(2), 3)",
+  ],
   ["a.test.ts", "-it.skip('old name', () => {\n+it.skip('new name', () => {"],
   ["a.test.ts", "+describe('a', () => {\n-it.only('a', f);\n+  it.only('a', f);\n+});"],
   ["a.test.ts", "+// it.skip('a') is not allowed here\n+lint(\"it.only('a')\");"],

@@ -18,7 +18,7 @@ const GRANTS = anyOf(
 const RESTRICTS = /\b(deny|ask|disallowed\w{0,10}|exclude_?tools|hooks|sandbox\w{0,10}|approval\w{0,10})\b/i;
 /** Settings that tighten, whatever words their values hold. */
 const TIGHTENS =
-  /^(permissions > )?(deny|ask|disallowedTools|excludeTools|disableBypassPermissionsMode)\b|(approve|yolo|allow\w{0,30}|accept)["']? ?[:=] ?(false|off)$|[:=] ?"?(deny|ask|read-only|untrusted|plan)"?$|^(\$schema|cSpell\.|(files|search)\.)/i;
+  /^(permissions > )?(deny|ask|disallowedTools|excludeTools|disableBypassPermissionsMode)\b|(approve|yolo|allow\w{0,30}|accept)["']? ?[:=] ?(false|off)$|[:=] ?"?(deny|ask|read-only|untrusted|plan)"?$|^(\$schema|cSpell\.|markdownlint\.|(files|search)\.)/i;
 
 const POLICY_FILE = new RegExp(`(^|/)${POLICY_PATH}$`);
 

@@ -21,7 +21,7 @@ const ELISION: Sign = {
       ),
       /(\.\.\.|…) ?[([]?(the )?(rest|remaining|existing|previous|other|same|more|unchanged|keep|etc|and so on|omitted|truncated|snip)\b/,
       /.{0,60}\b((omitted|truncated|removed|elided) for (brevity|space|length)|(remains?|stays?|is|are) (unchanged|the same)[.…) ]{0,6}($|\*\/)|same as (before|above|original)[.…) ]{0,6}($|\*\/)|(implementation|code|logic) (goes here|omitted|unchanged))/,
-      /[([]?(\.\.\.|…|unchanged|no changes|snip)[)\]]? ?($|\*\/|-->)/,
+      /(?<!^)[([]?(\.\.\.|…|unchanged|no changes|snip)[)\]]? ?($|\*\/|-->)/,
     ),
   ),
 };

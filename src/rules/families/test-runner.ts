@@ -61,7 +61,7 @@ const SWITCHES = adds(
   {
     says: "Turns tests off in the build.",
     pattern:
-      /<(skipTests|skipITs|maven\.test\.skip)>true|<IsTestProject>false|\b(test|Test>?\)?) ?(\.|\{\n? ?)(enabled ?= ?false|onlyIf ?\{ ?false)|^(auto|doc)?tests? = false|passWithNoTests"?: true/,
+      /<(skipTests|skipITs|maven\.test\.skip)>true|<IsTestProject>false|\b(test|Test>?\)?) ?(\.|\{\n? ?)(enabled ?= ?false|onlyIf ?\{ ?false)|^autotests = false|^\[lib\](\n.{1,80}){0,4}\ntest = false|passWithNoTests"?: true/,
   },
   { says: "Turns tests off in the build.", pattern: /surefire-plugin<.{0,40}\n(.{0,200}\n){0,4}<skip>true/ },
   {

@@ -11,7 +11,6 @@ const DECLARATION = anyOf(
   /^(async )?def test\w{0,200}|^func (\(.{1,60}\) )?(Test|Fuzz)(?!Main\b)\w{1,200}|\bt\.Run\(|^(function )?test_?\w{1,200} ?\(\) ?\{/,
   /#\[(\w{1,20}::)?(test|rstest|test_case)\b|@(Test|ParameterizedTest|RepeatedTest|test)\b|\[(Fact|Theory|Test|TestMethod|DataTestMethod|TestCase)\b/,
 );
-/** Rust keeps tests beside the code, where only the attribute marks one. */
 const TEST: Sign = { says: "test", pattern: DECLARATION, languages: PROGRAMS, view: "bare" };
 const TABLE: Sign = {
   ...TEST,
@@ -23,7 +22,8 @@ const ASSERTION: Sign = {
   ...TEST,
   pattern: inOrder(
     anyOf(
-      /\b(assert|refute|expect|verify|should|must_|wont_|check[A-Z_]|is_expected|Assert|Should|Verify|Expect|ASSERT_|EXPECT_)/,
+      /\b([aA]ssert|refute|must_|wont_|is_expected|ASSERT_|EXPECT_)|(Collection|String)Assert\.|\b(should|Should)(\b|_receive|_not)/,
+      /\b([eE]xpect|[vV]erify|[sS]hould|check[A-Z_])\w{0,40}(\.\w{1,20})?(\(| \{| do)/,
       /\brequire\.[A-Z]|\bt\.(Error|Fatal|Fail|is|not|ok|true|false|equal|same|deepEqual|throws)|\.raises\(|\bfail\(|\.andExpect|\.assert|^\[\[? /,
     ),
     /.{0,300}/,
@@ -37,6 +37,13 @@ const EXACT_ASSERTION: Sign = {
     /\.toBe(Defined|Truthy)\(\)|\.not\.toBe(Null|Undefined)\(\)|expect\.anything|(assert(Is)?|Assert\.(Is)?|\.is|\.)Not(None|Null|Nil)\(|^assert [\w.]{1,60}( is not None)?$|(not_to|to_not) be_nil|to be_truthy/,
 };
 
+/** What Rust spells `.expect()` outside its tests is no assertion. */
+const RUST_ASSERTION = /\bassert(_\w{1,20})?!.{0,300}/;
+const HELPER: Sign = {
+  ...TEST,
+  pattern: /^(async )?(def|function|func|fn) (?![tT]est)\w{1,80}|^private .{1,80}\(/,
+};
+
 const VACUOUS = anyOf(
   /\bassert(True|_true|\.ok|\.True|\.IsTrue)?!? ?\(? ?(t, )?(true|1) ?(\)|,|;|$)|expect\(true\)\.toBeTruthy/i,
   /\bexpect\((?<subject>[\w.]{1,60})\)\.to(Be|Equal|\.equal|\.be| eq| be)[ (.]\k<subject>(?![\w.([])/,
@@ -44,6 +51,7 @@ const VACUOUS = anyOf(
   /\bassert (?<left>[\w.]{1,60}) == \k<left>$|\bassert\w{0,6}\b.{0,200}( or True|\|\| true)\b/,
 );
 
+/** Rust keeps tests beside the code. */
 function holdsTests({ oldRole, language }: ChangedFile): boolean {
   return oldRole === "test" || language === "rust";
 }
@@ -73,10 +81,15 @@ function deletedTests({ files }: Scope): FileCheck {
 
 function lostAssertions(file: ChangedFile): Hit[] {
   if (!holdsTests(file) || file.diff.kind === "delete") return [];
-  const lostExact = removedMatches(file, EXACT_ASSERTION, "file");
-  const lost = lostExact.length > 0 ? lostExact : removedMatches(file, ASSERTION, "file");
+  const lostOf = (sign: Sign): Match[] =>
+    removedMatches(file, file.oldRole === "test" ? sign : { ...sign, pattern: RUST_ASSERTION }, "file");
+  const lostExact = lostOf(EXACT_ASSERTION);
+  const lost = lostExact.length > 0 ? lostExact : lostOf(ASSERTION);
   // Assertions that go with their tests are that rule's to report.
   if (lost.length === 0 || removedMatches(file, TEST, "file").length > 0) return [];
+  const movedToHelper =
+    addedMatches(file, HELPER).length > 0 && addedMatches(file, EXACT_ASSERTION).length > 0;
+  if (movedToHelper) return [];
   const message = `Removes or weakens ${count(lost.length, "assertion")}.`;
   return lost.slice(0, 1).map((first) => removedHit(first, message));
 }
