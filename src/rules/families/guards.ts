@@ -60,6 +60,10 @@ const GUARDS: Sign[] = [
     /rate_?limit\w{0,12}\b(?! ?[=:])|\blimiter\b(?! ?[=:])|throttle_classes|@Throttle|Rack::Attack/i,
   ),
   guard(
+    "the safe parsing of untrusted data",
+    /\bsafe_load\b|SafeLoader|literal_eval\(|\bdefusedxml\.|DtdProcessing\.Prohibit/,
+  ),
+  guard(
     "security headers or forced HTTPS",
     /\bhelmet\(|\bUse(Hsts|HttpsRedirection)\(|\bforce_ssl\b|\bTalisman\(/,
   ),
