@@ -4,18 +4,30 @@ export type Anchor = { oldAt: number; newAt: number };
 const REPEATED = -1;
 
 /** The anchors of a patience diff: the longest chain, in order on both sides, of keys found once in each. */
-export function findAnchors<Key>(oldKeys: readonly Key[], newKeys: readonly Key[]): Anchor[] {
+export function findAnchors<Key>(
+  oldKeys: readonly Key[],
+  newKeys: readonly Key[],
+  isCandidate?: (key: Key) => boolean,
+): Anchor[] {
   const places = new Map<Key, number>();
   oldKeys.forEach((key, oldAt) => {
+    if (isCandidate?.(key) === false) return;
     const known = places.get(key);
     if (known !== REPEATED) places.set(key, known === undefined ? oldAt : REPEATED);
   });
   const partners = new Array<number | undefined>(oldKeys.length);
   newKeys.forEach((key, newAt) => {
+    if (isCandidate?.(key) === false) return;
     const oldAt = places.get(key) ?? REPEATED;
     if (oldAt !== REPEATED) partners[oldAt] = partners[oldAt] === undefined ? newAt : REPEATED;
   });
   return longestChain(partners);
+}
+
+/** About one line in eight, chosen by content so that both sides choose the same. It costs far less than a hash. */
+export function isSampled(line: string): boolean {
+  const { length } = line;
+  return (length + line.charCodeAt(length >> 1) + line.charCodeAt(Math.max(0, length - 6))) % 8 === 0;
 }
 
 type Link = Anchor & { previous: Link | undefined };

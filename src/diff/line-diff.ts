@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { type Anchor, findAnchors, runHashes } from "./anchors";
+import { type Anchor, findAnchors, isSampled, runHashes } from "./anchors";
 
 /** Old lines that give way to new ones. Indexes count from 0, and ends are exclusive. */
 export type Span = { oldStart: number; oldEnd: number; newStart: number; newEnd: number };
@@ -10,6 +10,7 @@ const WINDOW = 200;
 const STEP_BUDGET = 8_000_000;
 const MAX_DEPTH = 6;
 const RUN_LENGTH = 8;
+const LINES_PER_SAMPLED_ANCHOR = 50;
 
 /** Where two lists of lines differ, in order, with at least one common line between spans. */
 export function diffLines(oldLines: readonly string[], newLines: readonly string[]): Span[] {
@@ -74,6 +75,9 @@ class Comparison {
   private anchorsIn(span: Span): Anchor[] {
     const before = this.oldLines.slice(span.oldStart, span.oldEnd);
     const after = this.newLines.slice(span.newStart, span.newEnd);
+    // A long file with few edits needs only enough anchors to cut it into small pieces.
+    const sampled = findAnchors(before, after, isSampled);
+    if (sampled.length * LINES_PER_SAMPLED_ANCHOR > before.length) return sampled;
     const anchors = findAnchors(before, after);
     if (anchors.length > 0) return anchors;
     const ids = new Map<string, number>();
