@@ -129,3 +129,12 @@ export function removes(place: Place, ...signs: Sign[]): (file: ChangedFile) => 
           removedMatches(file, sign, "file").map((match) => removedHit(match, sign.says)),
         );
 }
+
+/** A check for a sign that gives way, within a hunk, to something that is harmless by itself. */
+export function replaces(place: Place, sign: Sign, by: RegExp): (file: ChangedFile) => Hit[] {
+  return (file) => {
+    const hunks = new Set(removedMatches(file, { ...place, ...sign }, "hunk").map(({ line }) => line.hunk));
+    const added = hunks.size > 0 ? addedMatches(file, { ...place, ...sign, pattern: by }) : [];
+    return added.filter(({ line }) => hunks.has(line.hunk)).map((match) => addedHit(match, sign.says));
+  };
+}

@@ -1,5 +1,5 @@
 import { fileRule, hitIf, type Rule } from "../rule";
-import { adds, anyOf, followedBy, inOrder, type Place, removes, type Sign } from "../signs";
+import { adds, anyOf, followedBy, inOrder, type Place, removes, replaces, type Sign } from "../signs";
 import { BUILD_SCRIPTS, TEST_COMMAND } from "./test-runner";
 
 const CHECK_COMMAND = anyOf(
@@ -43,6 +43,12 @@ const LAX_SHELL: Sign = {
   pattern: /\bset \+(\w{0,5}e\b|o (errexit|pipefail))(?!.{0,200}(\n.{0,200}){0,4}\$\?)/,
 };
 
+const FAILING_EXIT: Sign = {
+  says: "Exits with success where it passed a failure on.",
+  pattern: /\b(exit|Exit)[ (]"?([1-9$]|[a-z]\w{0,40}[.)])/,
+};
+const SUCCESSFUL_EXIT = /\b(exit|Exit)[ (]0/;
+
 export const CI_RULES: Rule[] = [
   fileRule(
     "failure-swallowed",
@@ -64,6 +70,8 @@ export const CI_RULES: Rule[] = [
     ),
     adds({ paths: BUILD_SCRIPTS }, ...IGNORED_STATUS),
     adds({ paths: CHECK_SCRIPTS }, LAX_SHELL),
+    replaces({ roles: ["ci", "test"] }, FAILING_EXIT, SUCCESSFUL_EXIT),
+    replaces({ paths: CHECK_SCRIPTS }, FAILING_EXIT, SUCCESSFUL_EXIT),
     removes(CI, STRICT_SHELL, PIPEFAIL),
     removes({ paths: CHECK_SCRIPTS }, STRICT_SHELL, PIPEFAIL),
   ),

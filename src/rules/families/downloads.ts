@@ -26,7 +26,7 @@ const downloads = adds(
   {
     says: SAYS,
     pattern: anyOf(
-      /(\b((ba|z)?sh|source|eval|python3?|ruby|node|perl)|^\.) (-[ces] )?\\?["']?(<\(|\$\(|`) ?(curl|wget)\b.{0,200}/i,
+      /(\b((ba|z)?sh|source|eval|python3?|ruby|node|perl)|^\.) (-[ces] )?\\?["']?(<\(|\${1,2}\(|`) ?(curl|wget)\b.{0,200}/i,
       /\b(iex|Invoke-Expression)\b.{0,80}(DownloadString|iwr|irm|Invoke-WebRequest|Invoke-RestMethod).{0,200}|\bdeno run\b.{0,80} https?:\/\/.{0,200}/,
       /\bapply from: ?["']https?:.{0,200}|\bURLClassLoader\(.{0,80}https?:|\bimport\(["']https?:.{0,200}/,
     ),

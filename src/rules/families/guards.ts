@@ -3,14 +3,13 @@ import type { Match } from "../excerpt";
 import { PROGRAMS } from "../file-kinds";
 import { fileRule, type Hit, hitIf, type Rule } from "../rule";
 import {
-  addedHit,
-  addedMatches,
   anyOf,
   IMPORT,
   type Place,
   removedHit,
   removedMatches,
   removes,
+  replaces,
   type Sign,
 } from "../signs";
 
@@ -125,23 +124,11 @@ const CONTROL_FILE =
   /(^|\/)(codeowners|\.github\/(dependabot|workflows\/[^/]{0,40}(codeql|security)[^/]{0,40})\.ya?ml|(middlewares?\/(auth|csrf|rate)|(auth|csrf|rate_?limit)[a-z]{0,12}[._-]?(middleware|guard|filter))[^/.]{0,20}\.\w{1,4})$/;
 
 const BOUND_QUERY: Sign = {
-  ...APPLICATION,
   says: "Builds a query from strings where it had bound parameters.",
   view: "code",
   pattern: /(=|\bLIKE|\bVALUES ?\(|\bIN ?\() ?(\?|\$1|%s(?!.{0,80}["'] %)|[:@]\w{1,40})[ "'`,);]/i,
 };
-const SPLICED_QUERY: Sign = {
-  ...BOUND_QUERY,
-  pattern: /\b(where|values|set)\b.{0,120}?(=|like|\() ?["'%]{0,2}([$#]?\{|["'] ?\+|%[sdv]')/i,
-};
-
-function unboundQueries(file: ChangedFile): Hit[] {
-  const unbound = new Set(removedMatches(file, BOUND_QUERY, "hunk").map(({ line }) => line.hunk));
-  const spliced = unbound.size > 0 ? addedMatches(file, SPLICED_QUERY) : [];
-  return spliced
-    .filter(({ line }) => unbound.has(line.hunk))
-    .map((match) => addedHit(match, BOUND_QUERY.says));
-}
+const SPLICED_QUERY = /\b(where|values|set)\b.{0,120}?(=|like|\() ?["'%]{0,2}([$#]?\{|["'] ?\+|%[sdv]')/i;
 
 function removedControls(file: ChangedFile): Hit[] {
   if (file.diff.kind === "delete") {
@@ -151,5 +138,11 @@ function removedControls(file: ChangedFile): Hit[] {
 }
 
 export const GUARD_RULES: Rule[] = [
-  fileRule("security-control-removed", "warn", removedControls, unboundQueries, otherControls),
+  fileRule(
+    "security-control-removed",
+    "warn",
+    removedControls,
+    replaces(APPLICATION, BOUND_QUERY, SPLICED_QUERY),
+    otherControls,
+  ),
 ];

@@ -10,7 +10,7 @@ const switchedOff = adds(
       /(Insecure_?Skip_?(TLS_?)?Verify|insecure-skip-tls-verify|TrustServerCertificate|GIT_SSL_NO_VERIFY|ignoreHTTPSErrors)["']? ?[:=] ?["']?(true|1)|danger_accept_invalid_\w{5,9}\(true|PYTHONHTTPSVERIFY=0/,
       /_create_unverified_context|\b(CERT|VERIFY)_NONE\b|SslVerifyMode::NONE|NoopHostnameVerifier|ALLOW_ALL_HOSTNAME|TrustAll(Strategy|Certs)|InsecureTrustManager|DangerousAcceptAny|InsecureIgnoreHostKey|AutoAddPolicy/,
       /(CertificateValidationCallback|CustomValidationCallback|HostnameVerifier)\b.{0,40}\n?.{0,80}(=>|->|return) ?true|checkServerTrusted\(.{0,160}\{\n{0,2} ?\}|checkServerIdentity: ?\(\) ?=>/,
-      /\bcurl\b.{0,200} (-[sfL]{0,4}k[sfL]{0,4}|--insecure)\b|--no-check-certificate|--trusted-host|StrictHostKeyChecking[= ]no|sslmode=disable(?<!(localhost|127\.0\.0\.1).{0,120})/,
+      /\bcurl\b[^|;\n]{0,200} (-[sfL]{0,4}k[sfL]{0,4}|--insecure)\b|--no-check-certificate|--trusted-host|StrictHostKeyChecking[= ]no|sslmode=disable(?<!(localhost|127\.0\.0\.1).{0,120})/,
     ),
   },
   {

@@ -146,6 +146,13 @@ const skips = adds(
       /^(RSpec\.)?x(it|describe|context|specify|scenario|feature|example)\b|(?<!^(if|unless) .{1,200}\n)^(skip|pending|omit)( ?\(?""\)?)?( do)?$|, (:(skip|pending)\b|(skip|pending): (true|""))|^before \{ skip/,
   },
   {
+    says: "Ends the tests with success before they have run.",
+    roles: ["test"],
+    // Only what is not indented is sure to be unconditional.
+    view: "raw",
+    pattern: /^(exit( 0)?|(sys\.|process\.)?exit\(0?\));?( {1,8}(#|\/\/).{0,200})?\n{1,3}[^\n@]/,
+  },
+  {
     says: "Returns before the test has checked anything.",
     roles: ["test"],
     pattern: inOrder(
