@@ -5,7 +5,7 @@ import { type ByteString, fromByteString, sameBytes } from "./bytes";
 import { diffLines, type Span } from "./line-diff";
 import { bomOf, type Encoding, encode, encodingOf, linesOf } from "./text";
 
-export type MergeResult = { kind: "merged"; bytes: Uint8Array } | { kind: "conflict"; reason: string };
+type MergeResult = { kind: "merged"; bytes: Uint8Array } | { kind: "conflict"; reason: string };
 
 /** `start` and `end` are the base's lines, from 0 and exclusive. */
 type Clash = { start: number; end: number; ours: ByteString; theirs: ByteString };

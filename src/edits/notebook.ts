@@ -6,7 +6,7 @@ import { listSome } from "../model/text";
 import { quote, refusal } from "./refusal";
 import { newlineAt, type TextFile, utf8Of } from "./text-file";
 
-export type CellEdit = {
+type CellEdit = {
   mode: "replace" | "insert" | "delete";
   cellId?: string | undefined;
   source?: string | undefined;

@@ -58,9 +58,7 @@ function patchVerbatim(old: Uint8Array, hunks: readonly PatchHunk[]): Uint8Array
 function patchText(opened: TextFile, hunks: readonly PatchHunk[]): Uint8Array {
   // To diff tools a BOM is part of the first line. Agents never see it.
   const spellsBom = opened.hasBom && oldSideOf(hunks[0]?.lines ?? [])[0]?.text.startsWith(BOM);
-  const file = spellsBom
-    ? { ...opened, hasBom: opened.encoding !== "utf-8", body: BOM + opened.body }
-    : opened;
+  const file = spellsBom ? { ...opened, hasBom: false, body: BOM + opened.body } : opened;
   const lines = splitLines(file.body);
   const pieces: ByteString[] = [];
   let copied = 0;

@@ -41,8 +41,9 @@ export function openText(path: string, bytes: Uint8Array): TextFile {
   return { ...file, body: utf8Of(path, decode(body, encoding)), isLegacy: false };
 }
 
-export function saveText({ encoding, hasBom }: TextFile, body: ByteString): Uint8Array {
-  const whole = hasBom && !body.startsWith(BOM) ? BOM + body : body;
+export function saveText({ encoding, hasBom, body: oldBody }: TextFile, body: ByteString): Uint8Array {
+  const repeatsBom = body.startsWith(BOM) && !oldBody.startsWith(BOM);
+  const whole = hasBom && !repeatsBom ? BOM + body : body;
   return fromByteString(encoding === "utf-8" ? whole : encode(decode(whole, "utf-8"), encoding));
 }
 

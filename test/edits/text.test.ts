@@ -31,6 +31,7 @@ describe("replacing text", () => {
     ["changes endings that are spelled out", "a\r\nb\r\n", "a\r\n", "a\n", "a\nb\r\n"],
     ["keeps one BOM", `${BOM}a\n`, "a", "b", `${BOM}b\n`],
     ["keeps one BOM that is quoted", `${BOM}a\n`, "\ufeffa", "\ufeffb", `${BOM}b\n`],
+    ["keeps a BOM that was already doubled", `${BOM}${BOM}a\n`, "a", "b", `${BOM}${BOM}b\n`],
     ["keeps Windows-1252", "a\n\x99\n", "a", "b", "b\n\x99\n"],
     ["keeps UTF-16LE", utf16("é\r\nb\r\n"), "é\n", "😀\n\n", utf16("😀\r\n\r\nb\r\n")],
     ["keeps UTF-16BE", utf16be("a\n"), "a", "日", utf16be("日\n")],
