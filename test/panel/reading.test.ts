@@ -93,6 +93,16 @@ test("a finding jumps to its line, through a filter and a fold", async () => {
   await inView(region("z.txt").getByText("line 400", { exact: true })).toBe(true);
 });
 
+test("a jump brings even the last file to the top", async () => {
+  const { page, button, region } = await open(sample());
+  await button("Go to package-lock.json").click();
+  await textOf(page.locator(":focus")).toContain("package-lock.json");
+  const toolbar = await page.locator(".toolbar").boundingBox();
+  await expect
+    .poll(async () => (await region("package-lock.json").boundingBox())?.y)
+    .toBeCloseTo(Number(toolbar?.y) + Number(toolbar?.height), -0.5);
+});
+
 test("a huge line shows where it differs, and says how much is left out", async () => {
   const line = (word: string) => `${"a+".repeat(500_000)}${word}${"+b".repeat(500_000)}\n`;
   const { page } = await open(propose({ "data.js": [line("old"), line("new")] }));

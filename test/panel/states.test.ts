@@ -40,7 +40,7 @@ test("the first screen says what was asked, by whom, what worries, what changed 
     "Retry failed charges up to three times",
     "claude in shop",
     "A test is skipped.",
-    "Scope violation (below threshold)",
+    "Concern: Scope violation (below threshold)",
     "Tests weakened",
     "jev-1.14.0 · 312 ms · 2,960 tokens · $0.00012",
     "Jev did not see media/logo.png",

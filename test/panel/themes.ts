@@ -12,7 +12,6 @@ const COLOURS: Record<string, (string | null)[]> = {
   "button-secondaryHoverBackground": ["#2b2b2b", "#cccccc", null, null],
   "checkbox-background": ["#313131", "#f8f8f8", "#000000", "#ffffff"],
   "checkbox-border": ["#3c3c3c", "#cecece", "#6fc3df", "#0f4a85"],
-  "checkbox-foreground": ["#cccccc", "#3b3b3b", "#ffffff", "#292929"],
   contrastActiveBorder: [null, null, "#f38518", "#006bbd"],
   contrastBorder: [null, null, "#6fc3df", "#0f4a85"],
   "debugTokenExpression-name": ["#c586c0", "#9b46b0", "#ffffff", "#292929"],

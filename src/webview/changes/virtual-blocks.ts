@@ -108,8 +108,12 @@ export function useVirtualBlocks(blocks: readonly Block[], frame: Frame): Virtua
     virtualizer._willUpdate();
   });
 
+  // The last file can come to the top like any other, so a jump never stops short.
+  const lastFile = blocks.at(-1)?.file.change.path ?? "";
+  const lastTop = offsetOf({ path: lastFile, part: "header", offset: 0 }) ?? 0;
+
   return {
-    height: virtualizer.getTotalSize(),
+    height: Math.max(virtualizer.getTotalSize(), lastTop + scroller.clientHeight - listTop),
     mounted: virtualizer.getVirtualItems().flatMap((item) => {
       const block = blocks[item.index];
       return block ? [{ block, item }] : [];

@@ -63,6 +63,7 @@ function Answer({ name, answer, value, thresholds, meaning, tone, drawnBy }: Ans
         <Plain text={name} />
         {answer && ": "}
         {answer && <strong>{answer}</strong>}
+        {answer && thresholds.some((least) => value < least) && <span class="muted"> (below threshold)</span>}
       </p>
       <div class={`bar ${tone}`} title={meaning}>
         <meter value={value} aria-label={printable(name)} aria-valuetext={meaning} />
@@ -114,7 +115,7 @@ function Answers({ verdict, settings }: { verdict: Verdict; settings: Settings }
       drawnBy={partOf(part, yes >= reviewAt)}
     />
   );
-  const unsure = (value: number, least: number): string => (value < least ? " (below threshold)" : "");
+
   const [leastDecision, leastConcern] = [
     settings["jev.decisionConfidence"],
     settings["jev.concernConfidence"],
@@ -123,13 +124,13 @@ function Answers({ verdict, settings }: { verdict: Verdict; settings: Settings }
     <>
       <Answer
         name="Decision"
-        answer={DECISIONS[decision].label + unsure(decisionConfidence, leastDecision)}
+        answer={DECISIONS[decision].label}
         {...confidence(decisionConfidence, leastDecision, DECISIONS[decision].tone)}
         drawnBy={partOf(verdict.decisionPart, decision !== "approve")}
       />
       <Answer
         name="Concern"
-        answer={CONCERNS[concern] + unsure(concernConfidence, leastConcern)}
+        answer={CONCERNS[concern]}
         {...confidence(concernConfidence, leastConcern, concern === "none" ? "good" : "warn")}
         drawnBy={partOf(
           verdict.concernPart,
