@@ -66,6 +66,6 @@ export class Store {
 
   watch(onChange: () => void): Disposable {
     const watcher = disk.watch(this.signalFolder, false, onChange).on("error", onChange);
-    return { [Symbol.dispose]: () => watcher.close() };
+    return { [Symbol.dispose]: (): void => watcher.close() };
   }
 }

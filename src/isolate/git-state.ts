@@ -1,0 +1,110 @@
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { exists, readIfPresent } from "../disk/files";
+import { hashBytes } from "../disk/read-state";
+import { count, listSome } from "../model/text";
+import { gitLines } from "./git";
+
+export const gitStateSchema = z.object({
+  /** Object ids by ref name, `HEAD` included. */
+  refs: z.record(z.string(), z.string()),
+  branch: z.string(),
+  stashes: z.array(z.string()),
+  /** Hashes of what is staged, and of the configuration and hooks. */
+  staged: z.string(),
+  setup: z.string(),
+});
+export type GitState = z.infer<typeof gitStateSchema>;
+
+const STASH = "refs/stash";
+const KEPT_REFS = "refs/kept";
+
+export function readGitState(top: string): GitState {
+  const git = gitIn(top);
+  const refs = Object.fromEntries(git(["show-ref", "--head"]).map((line) => line.split(" ").reverse()));
+  const gitFolder = join(top, ".git");
+  const setupFiles = ["config", ...disk.list(join(gitFolder, "hooks")).map((name) => join("hooks", name))]
+    .map((name) => join(gitFolder, name))
+    .filter((file) => disk.stat(file)?.isFile());
+  return {
+    refs,
+    branch: git(["symbolic-ref", "--quiet", "--short", "HEAD"])[0] ?? "",
+    stashes: STASH in refs ? git(["rev-list", "--walk-reflogs", STASH]) : [],
+    staged: hashBytes(git(["diff-index", "--cached", "--raw", "HEAD", "--"]).join("\n")),
+    setup: hashBytes(setupFiles.map((file) => hashBytes(readIfPresent(file) ?? "")).join()),
+  };
+}
+
+export function sameHistory(a: GitState, b: GitState): boolean {
+  return JSON.stringify([a.refs, a.branch, a.stashes]) === JSON.stringify([b.refs, b.branch, b.stashes]);
+}
+
+/** What was done to a repository between two states, a sentence each. */
+export function describeGitChanges(top: string, before: GitState, after: GitState): string[] {
+  if (!exists(join(top, ".git"))) return sameHistory(before, after) ? [] : ["Deleted the git directory"];
+  const names = [...new Set([...Object.keys(before.refs), ...Object.keys(after.refs)])];
+  const moved = names.filter(
+    (name) => before.refs[name] !== after.refs[name] && name !== "HEAD" && name !== STASH,
+  );
+  const shortName = (name: string): string => name.replace(/^refs\/(heads\/|remotes\/)?/, "");
+  const refsWhere = (verb: string, test: (name: string) => boolean): string | false =>
+    moved.some(test) && `${verb} ${listSome(moved.filter(test).map(shortName))}`;
+  const tips = Object.entries(after.refs).flatMap(([name, id]) =>
+    /^(HEAD|refs\/heads\/)/.test(name) ? [id] : [],
+  );
+  const commits = gitIn(top)(
+    ["log", "--format=%h %s", "--ignore-missing", "--stdin"],
+    newerThan(before, tips),
+  );
+  const stashed = after.stashes.filter((id) => !before.stashes.includes(id)).length;
+  const dropped = before.stashes.filter((id) => !after.stashes.includes(id)).length;
+  return [
+    commits.length > 0 && `Made ${count(commits.length, "commit")}: ${listSome(commits)}`,
+    refsWhere("Created", (name) => !(name in before.refs)),
+    refsWhere("Moved", (name) => name in before.refs && name in after.refs),
+    refsWhere("Deleted", (name) => !(name in after.refs)),
+    before.branch !== after.branch && `Switched to ${after.branch || "a detached HEAD"}`,
+    stashed > 0 && `Made ${count(stashed, "stash", "stashes")}`,
+    dropped > 0 && `Dropped ${count(dropped, "stash", "stashes")}`,
+    before.staged !== after.staged && "Changed what is staged",
+    before.setup !== after.setup && "Changed git's configuration or hooks",
+  ].filter((sentence) => sentence !== false);
+}
+
+/** Writes the commits and stashes that are new since `before` to a bundle. False if there are none. */
+export function bundleNewWork(top: string, before: GitState, after: GitState, bundle: string): boolean {
+  const git = gitIn(top);
+  // A bundle takes only named commits, and neither older stashes nor commits that were reset away have a name.
+  const visited = git(["rev-list", "--walk-reflogs", "HEAD", "--"]);
+  const unnamed = [...new Set([...after.stashes, ...visited])].filter(
+    (id) => !Object.values(after.refs).includes(id),
+  );
+  const revisions = newerThan(before, [
+    ...Object.keys(after.refs),
+    ...unnamed.map((id) => `${KEPT_REFS}/${id}`),
+  ]);
+  const updateRefs = (line: (id: string) => string): string[] =>
+    git(["update-ref", "--stdin"], unnamed.map(line).join(""));
+
+  updateRefs((id) => `update ${KEPT_REFS}/${id} ${id}\n`);
+  const hasWork = git(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"], revisions).length > 0;
+  if (hasWork) {
+    disk.ensureFolder(dirname(bundle));
+    git(["bundle", "create", "--quiet", bundle, "--stdin"], revisions);
+  }
+  updateRefs((id) => `delete ${KEPT_REFS}/${id}\n`);
+  if (hasWork && !exists(bundle)) throw new Error(`git could not write ${bundle}`);
+  return hasWork;
+}
+
+function newerThan(before: GitState, tips: readonly string[]): string {
+  const known = new Set([...Object.values(before.refs), ...before.stashes]);
+  return [...tips, ...[...known].map((id) => `^${id}`), ""].join("\n");
+}
+
+/** Names the git directory, or a deleted one would send git to some repository further up. */
+function gitIn(top: string): (args: readonly string[], input?: string) => string[] {
+  return (args: readonly string[], input?: string): string[] =>
+    gitLines(top, ["--git-dir=.git", ...args], input);
+}

@@ -1,0 +1,106 @@
+import type { Stats } from "node:fs";
+import { readState } from "../disk/read-state";
+import type { Delta } from "../model/change";
+import { AnteroomError, hasErrno } from "../model/errors";
+import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { LIMITS } from "../model/limits";
+import { ancestorsOf, byPath, type WorkspacePath } from "../model/paths";
+import { count } from "../model/text";
+import type { Blobs } from "../store/blobs";
+import type { BaseIndex } from "./base-index";
+import type { LinkTargets } from "./link-targets";
+import type { Scanner } from "./scanner";
+import { matches, type Stamp, stampOf } from "./stamp";
+
+/** Where the shadow differs from the base: the agent's work, with its content in the store. */
+export class HeldChanges {
+  private readonly held = new Map<WorkspacePath, { state: FileState; stamp: Stamp }>();
+
+  constructor(
+    readonly scanner: Scanner,
+    private readonly base: BaseIndex,
+    private readonly blobs: Blobs,
+    private readonly links: LinkTargets,
+    private readonly workspaceRoot: string,
+  ) {}
+
+  paths(): WorkspacePath[] {
+    return [...this.held.keys()];
+  }
+
+  /** What the shadow had at the latest scan. */
+  stateOf(path: WorkspacePath): FileState {
+    return this.held.get(path)?.state ?? this.base.stateOf(path);
+  }
+
+  scan(starts: Iterable<WorkspacePath>): void {
+    const suspects = this.scanner.scan(starts, this.held);
+    const comeOrGone = [...suspects].filter(
+      ([path, stats]) => !stats?.isDirectory() && !(stats && this.base.get(path)),
+    );
+    if (comeOrGone.length > LIMITS.filesPerTransaction) {
+      const [found, most] = [count(comeOrGone.length, "file"), count(LIMITS.filesPerTransaction, "file")];
+      throw new AnteroomError(
+        "invalid",
+        `The agent changed ${found}, and a transaction takes at most ${most}.`,
+      );
+    }
+    for (const [path, stats] of suspects) {
+      try {
+        this.examine(path, stats);
+      } catch (error) {
+        if (hasErrno(error, "EACCES", "EPERM")) this.scanner.obstacles.set(path, "unreadable");
+        else if (hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR", "EINVAL")) this.examine(path, undefined);
+        else throw error;
+      }
+    }
+  }
+
+  /** The net change, with the old content stored too. */
+  deltas(): Delta[] {
+    const deltas = [...this.held].map(([path, { state }]) => ({
+      path,
+      before: this.storeBase(path),
+      after: state,
+    }));
+    // A new folder with nothing but ignored files or a repository in it is not the agent's change to make.
+    const forObstacles = new Set([...this.scanner.obstacles.keys()].flatMap(ancestorsOf));
+    const isOnlyForObstacles = ({ path, before, after }: Delta): boolean =>
+      before.kind === "absent" && after.kind === "directory" && forObstacles.has(path);
+    const needed = new Set(
+      deltas.filter((delta) => !isOnlyForObstacles(delta)).flatMap(({ path }) => ancestorsOf(path)),
+    );
+    return deltas.filter((delta) => needed.has(delta.path) || !isOnlyForObstacles(delta)).sort(byPath);
+  }
+
+  /** Records that the shadow has `state`, after Anteroom wrote there or moved the base. */
+  note(path: WorkspacePath, state: FileState, stamp: Stamp = null): void {
+    if (sameState(state, this.base.stateOf(path))) this.held.delete(path);
+    else this.held.set(path, { state, stamp });
+  }
+
+  private examine(path: WorkspacePath, stats: Stats | undefined): void {
+    if (matches(this.held.get(path)?.stamp ?? null, stats)) return;
+    if (stats && stats.size > LIMITS.bytesPerFile) {
+      this.scanner.obstacles.set(path, "too-large");
+      return;
+    }
+    const file = `${this.scanner.root}/${path}`;
+    const stamp = stampOf(stats);
+    const entry = this.base.get(path);
+    const seen = stats ? this.links.outOfShadow(readState(file, stats)) : ABSENT;
+    const isBase = sameState(seen, entry?.state ?? ABSENT);
+    if (isBase && entry && stamp) this.base.set({ ...entry, shadow: stamp });
+    this.note(path, seen.kind === "file" && !isBase ? { ...seen, ...this.blobs.putFile(file) } : seen, stamp);
+  }
+
+  private storeBase(path: WorkspacePath): FileState {
+    const entry = this.base.get(path);
+    if (entry?.state.kind !== "file" || this.blobs.has(entry.state.blob)) return entry?.state ?? ABSENT;
+    const packed = this.base.packedContent(entry);
+    if (packed) this.blobs.putChunks(packed);
+    const original = `${this.workspaceRoot}/${path}`;
+    if (!packed || !this.blobs.has(entry.state.blob)) readState(original, undefined, this.blobs.putFile);
+    return entry.state;
+  }
+}

@@ -1,0 +1,91 @@
+import type { StdioOptions } from "node:child_process";
+import { constants } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import spawn from "cross-spawn";
+import { disk } from "../disk/disk";
+import { pathWithin } from "../disk/files";
+import { AnteroomError, hasErrno, messageOf } from "../model/errors";
+import type { WorkspacePath } from "../model/paths";
+import { type Bubblewrap, wrapCommand, wrappedProcess } from "./bubblewrap";
+import { GIT_LOCATION_VARIABLE } from "./git";
+import { mountsFor } from "./mounts";
+import type { Shadow } from "./shadow";
+
+/** Set inside every guarded run, to the run's id. */
+export const RUN_VARIABLE = "ANTEROOM_RUN";
+
+/** Jev's key is not the agent's, and the rest would lead it back to the real workspace. */
+const WITHHELD = /^(TYPESAFE_.*|ELECTRON_RUN_AS_NODE|OLDPWD|INIT_CWD)$/i;
+
+export interface Launch {
+  runId: string;
+  command: readonly string[];
+  /** The working directory, within the workspace. */
+  folder: WorkspacePath;
+  env: Record<string, string>;
+  stdio: StdioOptions;
+  /** Undefined for `copy` isolation. */
+  bubblewrap: Bubblewrap | undefined;
+  /** Anteroom's own files, which the command may read and not write. */
+  installation: string;
+  /** Parts of the state folder that the command may write. */
+  exposed: readonly string[];
+}
+
+export interface Running {
+  pid: number | undefined;
+  /** The exit code as a shell would report it: 128 and the number, for a signal. */
+  exited: Promise<number>;
+  signal(name: NodeJS.Signals): void;
+}
+
+/** Starts a command on a shadow. It gets the caller's own terminal, so keys and resizes reach it directly. */
+export function launch(shadow: Shadow, options: Launch): Running {
+  const { bubblewrap, command } = options;
+  const folder = join(shadow.agentRoot, options.folder);
+  const mounts = bubblewrap && mountsFor(shadow, options.installation, options.exposed);
+  const [file = "", ...args] =
+    bubblewrap && mounts ? wrapCommand(bubblewrap, mounts, folder, command) : command;
+  const child = spawn(file, args, {
+    // A working directory from before the mount would still be the real workspace.
+    cwd: bubblewrap ? "/" : folder,
+    env: { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId },
+    stdio: options.stdio,
+  });
+
+  const exited = new Promise<number>((resolve, reject) => {
+    child.once("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.once("error", (error) =>
+      reject(new AnteroomError("invalid", `Could not start ${command[0]}: ${messageOf(error)}`)),
+    );
+  });
+  const signal = (name: NodeJS.Signals): void => {
+    const inner =
+      bubblewrap && child.pid !== undefined && child.exitCode === null && wrappedProcess(child.pid);
+    try {
+      if (inner) process.kill(inner, name);
+      else child.kill(name);
+    } catch (error) {
+      if (!hasErrno(error, "ESRCH")) throw error;
+    }
+  };
+  return { pid: child.pid, exited, signal };
+}
+
+function environmentFor({ store, agentRoot, folder }: Shadow): NodeJS.ProcessEnv {
+  const inShadow = (entry: string): string => {
+    const inner = isAbsolute(entry) ? pathWithin(store.root, entry) : undefined;
+    return inner === undefined ? entry : join(agentRoot, inner);
+  };
+  const inherited = Object.entries(process.env)
+    .filter(([key]) => !WITHHELD.test(key) && !GIT_LOCATION_VARIABLE.test(key))
+    .map(([key, value = ""]) => [
+      key,
+      /^PATH$/i.test(key) ? value.split(delimiter).map(inShadow).join(delimiter) : value,
+    ]);
+  // With no repository of its own, git in the shadow must not find one that the state folder happens to be in.
+  const ceilings = [process.env.GIT_CEILING_DIRECTORIES, disk.realPath(folder)]
+    .filter(Boolean)
+    .join(delimiter);
+  return { ...Object.fromEntries(inherited), GIT_CEILING_DIRECTORIES: ceilings };
+}

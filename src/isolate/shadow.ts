@@ -1,0 +1,224 @@
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { exists, pathWithin, removeTree, replaceFile } from "../disk/files";
+import { readJson } from "../disk/json";
+import { hashBytes } from "../disk/read-state";
+import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { type Isolation, isolationSchema } from "../model/transaction";
+import type { Store } from "../store/store";
+import { BaseIndex } from "./base-index";
+import { findRepository, type Repository } from "./git";
+import { createMirror, followRealHistory, type Mirror, mirrorSchema } from "./git-mirror";
+import { HeldChanges } from "./held-changes";
+import { IgnoreRules } from "./ignore-rules";
+import { type IgnoredChange, IgnoredFiles } from "./ignored-files";
+import { LinkTargets } from "./link-targets";
+import { changesIn, isLargeFolder, type Overlay, overlayAt, resetOverlays } from "./overlays";
+import { Scanner, WHOLE_TREE } from "./scanner";
+import { ShadowWriter } from "./shadow-writer";
+import { TrackedFiles } from "./tracked-files";
+
+const layoutSchema = z.object({
+  isolation: isolationSchema,
+  /** Where the workspace lies in its repository, which the shadow repeats so that git works. */
+  prefix: z.string(),
+  /** A hash of the ignore rules that the tracked files were chosen by. */
+  rules: z.string(),
+  overlays: z.array(z.string()),
+  mirrors: z.array(mirrorSchema),
+});
+type Layout = z.infer<typeof layoutSchema>;
+
+/** A copy of the workspace for an agent to work on. Whoever opens one holds its slot's lock. */
+export class Shadow {
+  /** The copy of the workspace's root. */
+  readonly root: string;
+  /** Where the agent sees it. */
+  readonly agentRoot: string;
+  readonly rules: IgnoreRules;
+  readonly base: BaseIndex;
+  readonly tracked: TrackedFiles;
+  readonly held: HeldChanges;
+  private readonly ignored: IgnoredFiles;
+  private readonly writer: ShadowWriter;
+  private readonly top: string;
+
+  /** The shadow that a slot already has, if it is whole. */
+  static find(store: Store, folder: string, repository: Repository | undefined): Shadow | undefined {
+    const layout = readJson(join(folder, "layout.json"), layoutSchema);
+    const shadow = layout && new Shadow(store, folder, repository, layout);
+    return shadow && exists(shadow.root) ? shadow : undefined;
+  }
+
+  /** Starts a slot afresh. */
+  static create(
+    store: Store,
+    folder: string,
+    repository: Repository | undefined,
+    isolation: Isolation,
+  ): Shadow {
+    for (const name of ["layout.json", "base.jsonl", "base.pack", "ignored.json", "tree"])
+      removeTree(join(folder, name));
+    const prefix = prefixOf(store.root, repository);
+    const shadow = new Shadow(store, folder, repository, {
+      isolation,
+      prefix,
+      rules: "",
+      overlays: [],
+      mirrors: [],
+    });
+    disk.ensureFolder(shadow.root);
+    return shadow;
+  }
+
+  private constructor(
+    readonly store: Store,
+    readonly folder: string,
+    private readonly repository: Repository | undefined,
+    private readonly layout: Layout,
+  ) {
+    // Named as the real folder is, since tools and agents take the project's name from it.
+    this.top = join(folder, "tree", layout.prefix === "" ? basename(store.root) : "repository");
+    this.root = join(this.top, layout.prefix);
+    this.agentRoot = layout.isolation === "mount" ? store.root : this.root;
+    const links = new LinkTargets(store.root, this.agentRoot);
+    this.rules = new IgnoreRules(store.root, repository);
+    this.base = new BaseIndex(folder);
+    this.ignored = new IgnoredFiles(folder, store.root, this.root, links);
+    this.writer = new ShadowWriter(this.root, join(folder, "spare"));
+
+    const isIgnored = (path: WorkspacePath, isFolder: boolean): boolean => this.rules.ignores(path, isFolder);
+    const isIgnoredInShadow = (path: WorkspacePath, isFolder: boolean): boolean =>
+      this.ignored.has(path) || layout.overlays.includes(path) || isIgnored(path, isFolder);
+    const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
+    const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnored);
+    this.held = new HeldChanges(inShadow, this.base, store.blobs, links, store.root);
+    this.tracked = new TrackedFiles(inWorkspace, this.held, this.base, this.writer, store.blobs, links);
+  }
+
+  get isolation(): Isolation {
+    return this.layout.isolation;
+  }
+
+  get mirrors(): readonly Mirror[] {
+    return this.layout.mirrors;
+  }
+
+  get overlays(): Overlay[] {
+    return this.layout.overlays.map((path) => overlayAt(join(this.folder, "overlays"), path));
+  }
+
+  /** False when starting afresh would be better. */
+  isWorthReusing(): boolean {
+    return this.layout.prefix === prefixOf(this.store.root, this.repository) && !this.base.isBloated();
+  }
+
+  /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now. */
+  reset(withOverlays: boolean): void {
+    const { scanner: inShadow } = this.held;
+    this.release();
+    this.writer.clear();
+    removeTree(join(this.top, ".git"));
+    for (const [path, obstacle] of inShadow.obstacles)
+      if (obstacle !== "ignored") removeTree(`${this.root}/${path}`);
+    this.ignored.dropChanges(inShadow.pathsWith("ignored"));
+    inShadow.obstacles.clear();
+
+    this.tracked.scanWorkspace(WHOLE_TREE);
+    this.tracked.follow();
+    this.untrackNewlyIgnored();
+    const ignoredPaths = this.tracked.scanner.pathsWith("ignored");
+    this.layout.overlays = withOverlays
+      ? ignoredPaths.filter((path) => isLargeFolder(this.store.root, path))
+      : [];
+    resetOverlays(join(this.folder, "overlays"), this.overlays);
+    this.followIgnored();
+    // Clones that have just gone may have been in the way of tracked files.
+    this.tracked.follow();
+    for (const path of this.layout.overlays) disk.ensureFolder(`${this.root}/${path}`);
+
+    this.mirrorRepositories();
+    this.writer.clear();
+    this.save();
+  }
+
+  /** Lets go of the held changes, so that the next reset writes over them. */
+  release(): void {
+    for (const path of this.held.paths()) this.tracked.moveBase(path, this.held.stateOf(path));
+    this.ignored.abandon(this.held.scanner.pathsWith("ignored"));
+  }
+
+  /** Returns the ignored files that changed in the workspace. */
+  followIgnored(): WorkspacePath[] {
+    return this.ignored.follow(this.withoutOverlays(this.tracked.scanner));
+  }
+
+  followGit(): void {
+    this.layout.mirrors = this.mirrors.map((mirror) => followRealHistory(mirror, this.store.root));
+  }
+
+  /** What the agent did to ignored files. */
+  ignoredChanges(): IgnoredChange[] {
+    return [
+      ...this.ignored.changes(this.withoutOverlays(this.held.scanner)),
+      ...this.overlays.flatMap(changesIn),
+    ];
+  }
+
+  /** Each `.git` that the agent made. */
+  newRepositories(): WorkspacePath[] {
+    const mirrored = this.mirrors.map(({ top }) => pathWithin(this.root, top));
+    return this.held.scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path)));
+  }
+
+  save(): void {
+    this.base.save();
+    this.ignored.save();
+    replaceFile(join(this.folder, "layout.json"), JSON.stringify(this.layout));
+  }
+
+  private withoutOverlays(scanner: Scanner): WorkspacePath[] {
+    return scanner.pathsWith("ignored").filter((path) => !this.layout.overlays.includes(path));
+  }
+
+  /** Scans ask the rules only about new paths, so a change of rules needs this pass over the known ones. */
+  private untrackNewlyIgnored(): void {
+    const ruleFiles = [...this.base.all()].filter(({ path }) => nameOf(path) === ".gitignore");
+    const rules = hashBytes(
+      JSON.stringify([this.rules.outerRules(), ruleFiles.map(({ path, state }) => [path, state])]),
+    );
+    const isFirst = this.layout.rules === "";
+    if (rules === this.layout.rules) return;
+    this.layout.rules = rules;
+    if (isFirst) return;
+    const ignored = [...this.base.all()].filter(({ path, state }) =>
+      this.rules.ignores(path, state.kind === "directory"),
+    );
+    for (const entry of ignored) {
+      removeTree(`${this.root}/${entry.path}`);
+      this.base.set({ ...entry, state: { kind: "absent" } });
+    }
+    this.tracked.scanWorkspace(ignored.map(({ path }) => path));
+  }
+
+  private mirrorRepositories(): void {
+    const borrowedFolder = join(this.folder, "borrowed");
+    removeTree(borrowedFolder);
+    const nested = this.tracked.scanner
+      .pathsWith("git")
+      .map(parentOf)
+      .filter((folder) => folder !== "")
+      .map((folder) => ({ folder, real: findRepository(`${this.store.root}/${folder}`) }))
+      .filter(({ folder, real }) => real && pathWithin(this.store.root, real.top) === folder)
+      .map(({ folder, real }) => ({ real, top: join(this.root, folder) }));
+    this.layout.mirrors = [{ real: this.repository, top: this.top }, ...nested].flatMap(
+      ({ real, top }, index) =>
+        real ? [createMirror(real, top, join(borrowedFolder, String(index)), this.store.root)] : [],
+    );
+  }
+}
+
+function prefixOf(root: string, repository: Repository | undefined): string {
+  return (repository && pathWithin(repository.top, root)) ?? "";
+}

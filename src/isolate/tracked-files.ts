@@ -1,0 +1,190 @@
+import type { Stats } from "node:fs";
+import { disk } from "../disk/disk";
+import { type Content, Hasher, hashBytes, readState } from "../disk/read-state";
+import { TreeView } from "../disk/tree-view";
+import { hasErrno } from "../model/errors";
+import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { LIMITS } from "../model/limits";
+import { comparePaths, type WorkspacePath } from "../model/paths";
+import type { Blobs } from "../store/blobs";
+import type { BaseEntry, BaseIndex } from "./base-index";
+import type { HeldChanges } from "./held-changes";
+import type { LinkTargets } from "./link-targets";
+import type { Scanner } from "./scanner";
+import type { Replacement, ShadowWriter } from "./shadow-writer";
+import { isSettled, matches, rawStamp, type Stamp, stampOf } from "./stamp";
+
+/** A workspace file as it was read. Small files come with their bytes, so that one read serves all. */
+interface Reading {
+  state: FileState;
+  stats: Stats | undefined;
+  bytes?: Buffer;
+}
+
+/** Keeps the files that git does not ignore in step between a workspace and its shadow. */
+export class TrackedFiles {
+  /** Workspace paths that may differ from the base, with what each held when last read. */
+  private readonly behind = new Map<WorkspacePath, { state: FileState; stamp: Stamp } | undefined>();
+  /** Writes of the agent's that raced with a swap and could not be put back, and the files that hold them. */
+  readonly strays: { path: WorkspacePath; file: string }[] = [];
+
+  constructor(
+    readonly scanner: Scanner,
+    readonly held: HeldChanges,
+    private readonly base: BaseIndex,
+    private readonly writer: ShadowWriter,
+    private readonly blobs: Blobs,
+    private readonly links: LinkTargets,
+  ) {}
+
+  scanWorkspace(starts: Iterable<WorkspacePath>): void {
+    for (const path of this.scanner.scan(starts, this.behind).keys())
+      this.behind.set(path, this.behind.get(path));
+  }
+
+  /**
+   * Brings the workspace's changes to the shadow, wherever the agent has not been. Returns every path that
+   * has newly changed in the workspace, followed or not.
+   */
+  follow(): WorkspacePath[] {
+    const workspace = new TreeView(this.scanner.root);
+    const found = [...this.behind.keys()]
+      .sort(comparePaths)
+      .map((path) => ({ path, stats: workspace.stat(path) }));
+    // What has gone goes first and deepest first, which empties folders and frees names.
+    const inOrder = [...found.filter(({ stats }) => !stats).reverse(), ...found.filter(({ stats }) => stats)];
+    const changed: WorkspacePath[] = [];
+    for (const { path, stats } of inOrder) {
+      try {
+        if (this.followPath(path, stats)) changed.push(path);
+      } catch (error) {
+        if (hasErrno(error, "EACCES", "EPERM")) this.scanner.obstacles.set(path, "unreadable");
+        else if (!hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR", "EINVAL")) throw error;
+      }
+    }
+    this.rescueLateWrites();
+    return changed;
+  }
+
+  /** Writes stored content into the shadow. False if the agent has changed the path since the last scan. */
+  put(path: WorkspacePath, state: FileState): boolean {
+    const was = this.held.stateOf(path);
+    if (sameState(was, state)) return true;
+    const found = readState(this.inShadow(path));
+    if (!sameState(this.links.outOfShadow(found), was)) return false;
+    const next = this.replacementFor(state, (spare, mode, blob) => this.blobs.copyTo(blob, spare, mode));
+    if (!this.writer.swap(this.entryOf(path), found, next)) return false;
+    this.held.note(path, state);
+    return true;
+  }
+
+  /** Makes `state`, whose content is stored, what both sides are compared with. */
+  moveBase(path: WorkspacePath, state: FileState): void {
+    const inShadow = this.held.stateOf(path);
+    if (!sameState(state, this.base.stateOf(path))) {
+      const isPackable =
+        state.kind === "file" && state.size <= LIMITS.diffBytes && this.blobs.has(state.blob);
+      const packedAt = isPackable ? this.base.addToPack(this.blobs.read(state.blob)) : undefined;
+      this.base.set({ path, state, packedAt, workspace: null, shadow: null });
+    }
+    this.held.note(path, inShadow);
+    this.behind.set(path, undefined);
+  }
+
+  /** Undoes any swap that the agent's own write raced with, so that its write is held like any other. */
+  rescueLateWrites(): void {
+    for (const { base, file } of this.writer.lateWrites()) {
+      const now = readState(this.inShadow(base.path));
+      const isAsWeLeftIt = sameState(this.links.outOfShadow(now), this.held.stateOf(base.path));
+      const isOurs = isAsWeLeftIt && sameState(this.held.stateOf(base.path), this.base.stateOf(base.path));
+      if (isOurs && this.writer.swap(this.entryOf(base.path), now, { spare: file })) {
+        this.base.set({ ...base, workspace: null, shadow: null });
+        this.behind.set(base.path, undefined);
+        this.held.scan([base.path]);
+      } else {
+        this.strays.push({ path: base.path, file });
+      }
+    }
+  }
+
+  /** Whether the path has changed since it was last read. */
+  private followPath(path: WorkspacePath, stats: Stats | undefined): boolean {
+    const [entry, last] = [this.entryOf(path), this.behind.get(path)];
+    const isTouched = !sameState(this.held.stateOf(path), entry.state);
+    if (isTouched && last && matches(last.stamp, stats)) return false;
+
+    const stamp = stampOf(stats);
+    const reading = this.read(path, stats);
+    const { state } = reading;
+    this.behind.set(path, { state, stamp });
+    if (sameState(state, entry.state)) {
+      if (stamp) this.base.set({ ...entry, workspace: stamp });
+      this.behind.delete(path);
+      return false;
+    }
+
+    const isSameFolder = state.kind === "directory" && this.held.stateOf(path).kind === "directory";
+    const copy = isSameFolder ? { shadow: null } : !isTouched && this.copy(entry, reading);
+    if (copy) {
+      const packedAt = reading.bytes && this.base.addToPack(reading.bytes);
+      this.base.set({ path, state, packedAt, workspace: stamp, shadow: copy.shadow });
+      this.held.note(path, state);
+      this.behind.delete(path);
+    }
+    return !last || !sameState(last.state, state);
+  }
+
+  private read(path: WorkspacePath, stats: Stats | undefined): Reading {
+    if (!stats) return { state: ABSENT, stats };
+    const file = `${this.scanner.root}/${path}`;
+    const bytes = stats.isFile() && stats.size <= LIMITS.diffBytes ? disk.read(file) : undefined;
+    const known = bytes && ((): Content => ({ blob: hashBytes(bytes), size: bytes.length }));
+    return { state: readState(file, stats, known), stats, bytes };
+  }
+
+  /** The copy's stamp, or false if the agent or the user got in the way. */
+  private copy(entry: BaseEntry, { state, stats, bytes }: Reading): { shadow: Stamp } | false {
+    const place = this.inShadow(entry.path);
+    const found = readState(place);
+    if (!sameState(this.links.outOfShadow(found), entry.state)) return false;
+
+    // A new file keeps its age, for git and make. A replaced one must look newer than what was built from it.
+    const keepsAge = found.kind === "absent" && stats?.isFile() === true && isSettled(stats.mtimeMs);
+    let isFaithful = true;
+    const next = this.replacementFor(state, (spare, mode, blob) => {
+      const hasher = new Hasher();
+      disk.create(
+        spare,
+        bytes ? [bytes] : hasher.through(disk.chunks(`${this.scanner.root}/${entry.path}`)),
+        mode,
+      );
+      isFaithful = bytes !== undefined || hasher.finish().blob === blob;
+      if (keepsAge) disk.setModified(spare, stats.mtimeMs);
+    });
+    if (!isFaithful || !this.writer.swap(entry, found, next)) return false;
+    // Any write from here on gives the file a later modification time than the old one that it was given.
+    const placed = keepsAge ? disk.stat(place) : undefined;
+    return {
+      shadow: placed && stats && Math.abs(placed.mtimeMs - stats.mtimeMs) < 1 ? rawStamp(placed) : null,
+    };
+  }
+
+  private replacementFor(
+    state: FileState,
+    write: (spare: string, mode: number, blob: string) => void,
+  ): Replacement {
+    if (state.kind === "absent" || state.kind === "directory") return state.kind;
+    const spare = this.writer.spareName();
+    if (state.kind === "symlink") disk.symlink(this.links.intoShadow(state.target), spare);
+    else write(spare, state.mode, state.blob);
+    return { spare };
+  }
+
+  private entryOf(path: WorkspacePath): BaseEntry {
+    return this.base.get(path) ?? { path, state: ABSENT, workspace: null, shadow: null };
+  }
+
+  private inShadow(path: WorkspacePath): string {
+    return `${this.held.scanner.root}/${path}`;
+  }
+}
