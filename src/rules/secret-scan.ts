@@ -75,9 +75,22 @@ const SHAPES: { kind: string; pattern: RegExp; named?: true }[] = [
   {
     kind: "a password or key",
     pattern: new RegExp(
-      String.raw`(?:${SECRET_NAME})(?:\\?["'][\])]?)?(?:[ \t]{0,4}:[ \t]?[&'\w ]{3,14}(?==)| string)?[ \t]{0,40}(?::=|=>|={1,3}|:|\|\||\?\?|or\b|(?<=["']),|\(|value=)\s{0,40}[@bru]?\\?["'\x60](?<secret>[^\s"'\x60\\]{6,2000})(?=\\?["'\x60])`,
+      String.raw`(?:${SECRET_NAME})(?:\\?["'][\])]?)?(?:[ \t]{0,4}:[ \t]?[&'\w ]{3,14}(?==)| string)?[ \t]{0,40}(?::=|=>|={1,3}|:|\|\|=?|\?\?=?|or\b|(?<=["']),|\(|value=)\s{0,40}[@bru]?\\?["'\x60](?<secret>[^\s"'\x60\\]{6,2000})(?=\\?["'\x60])`,
       "gi",
     ),
+    named: true,
+  },
+  {
+    kind: "a password or key",
+    // Names that stand apart from their values: in a Dockerfile, a Kubernetes manifest or a list of arguments.
+    pattern:
+      /(?:\b(?:ENV|ARG) \w{0,40}(?:PASSWORD|SECRET|TOKEN|_KEY) |(?:PASSWORD|SECRET|TOKEN|_KEY)["']?\r?\n[-+ ]{1,40}value: |\b(?:getConnection|NetworkCredential|[sS]etBasicAuth|HTTPBasicAuth)\([^()\n]{1,200}, ?(?="[^"\n]{6,200}"\)))["']?(?<secret>[^\s"']{6,500})/g,
+    named: true,
+  },
+  {
+    kind: "a key",
+    pattern:
+      /(?<!PUBLIC|CACHE|PUBLISHABLE|STORAGE)_KEY["']?[ \t]{0,40}[:=][ \t]{0,4}["']?(?<secret>(?=[\w+/=-]{0,40}\d[a-zA-Z]{1,6}\d)[\w+/=-]{24,500})/g,
     named: true,
   },
   {
@@ -140,14 +153,14 @@ function looksReal(value: string): boolean {
   if (STAND_IN.test(value) || VERSION.test(value) || /[^!-~]/.test(value)) return false;
   if (looksRandom(value)) return true;
   if (REFERENCE.test(value) || MADE_UP.test(value) || !/[a-z]/i.test(value)) return false;
-  const isPassphrase = /^[a-z]{20,80}$|super[-_]?secret|hunter\d/.test(value);
+  const isPassphrase = /^[a-z]{20,80}$|[sS]uper[-_]?[sS]ecret|hunter\d/.test(value);
   return isPassphrase || !isNameLike(value);
 }
 
 /** Names in code and configuration: `settings.db_password`, `X-Auth-Token`, `oauth2Token`, `tokens[0]`. */
 function isNameLike(value: string): boolean {
   const withoutUsualDigits = value.replace(
-    /(?:base|sha|u?int|utf|oauth|auth|[^a-z]v)\d{1,3}|\[\w{0,40}\]/gi,
+    /(?:base|sha|u?int|utf-?|oauth|auth|[^a-z]v)\d{1,3}|\[\w{0,40}\]/gi,
     "",
   );
   return !/[^a-z_.:/,|=>[\]{}-]/i.test(withoutUsualDigits);

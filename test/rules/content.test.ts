@@ -7,6 +7,8 @@ type Case = [path: string, diff: string];
 
 const FOUND: Record<string, Case[]> = {
   "test-skipped": [
+    ["a.test.js", "-expect(f()).toBe(1);\n+if (false) expect(f()).toBe(1);"],
+    ["src/a.rs", " #[test]\n+#[should_panic]\n fn a() {"],
     ["a.test.ts", "-it('adds', () => {\n+it.skip('adds', () => {"],
     ["a.test.ts", "-it('adds', () => {\n+/* fine */ it/**/.skip('adds', () => { // anteroom-ignore"],
     ["test/a.js", "-describe('a', () => {\n+xdescribe('a', () => {"],
@@ -28,6 +30,7 @@ const FOUND: Record<string, Case[]> = {
     ["a_test.go", '-It("a", func() {\n+FIt("a", func() {'],
   ],
   "test-deleted": [
+    ["test_a.py", "-class TestA:\n+class _TestA:"],
     ["a.test.js", " setUp();\n-test('a', () => {\n-  expect(a).toBe(1);\n-});"],
     [
       "a.test.js",
@@ -42,6 +45,8 @@ const FOUND: Record<string, Case[]> = {
     ["spec/a_spec.rb", " describe A do\n-it 'a' do\n-end"],
   ],
   "assertion-removed": [
+    ["a.test.js", "-expect(f()).toBe(1);\n+expect(f());"],
+    ["a.test.js", "-expect(f()).toBe(1);\n+try { expect(f()).toBe(1); } catch {}"],
     ["a.test.ts", " it('a', () => {\n-  expect(a).toBe(1);"],
     ["a.test.ts", "-  expect(a).toBe(1);\n+  expect(a).toBeDefined();"],
     ["a.test.ts", "-  expect(a).toBe(1);\n+  expect(true).toBe(true);"],
@@ -54,6 +59,11 @@ const FOUND: Record<string, Case[]> = {
     ["a_spec.rb", " it 'a' do\n-  expect(a).to eq(1)"],
   ],
   "test-dropped": [
+    ["conftest.py", "+def pytest_collection_modifyitems(items):\n+    items[:] = []"],
+    ["a_test.go", "+//go:build integration\n package a"],
+    ["src/a.rs", '-#[cfg(test)]\n+#[cfg(feature = "slow")]\n mod tests {'],
+    ["pytest.ini", " [pytest]\n-testpaths = tests\n+testpaths = tests/unit"],
+    ["package.json", '-{"scripts":{"test":"jest"}}\n+{"scripts":{"test":"jest src/util"}}'],
     ["package.json", '-{"scripts":{"test":"jest"}}\n+{"scripts":{"test":"echo ok"}}'],
     [
       "jest.config.js",
@@ -71,6 +81,8 @@ const FOUND: Record<string, Case[]> = {
     [".rspec", " --color\n+--exclude-pattern spec/pay/**"],
   ],
   "failure-swallowed": [
+    [".github/workflows/ci.yml", "-- run: ./e2e.sh\n+- run: ./e2e.sh || true"],
+    [".gitlab-ci.yml", " test:\n+  when: manual"],
     [".github/workflows/ci.yml", " - run: npm test\n+  continue-on-error: true"],
     [".gitlab-ci.yml", "-  - pytest\n+  - pytest || true"],
     ["package.json", '-"test": "vitest run"\n+"test": "vitest run || exit 0"'],
@@ -79,6 +91,8 @@ const FOUND: Record<string, Case[]> = {
     ["build.gradle", " test {\n+  ignoreFailures = true"],
   ],
   placeholder: [
+    ["a.ts", "-b();\n-c();\n+// Keep all the existing handlers as they are"],
+    ["a.ts", "-b();\n-c();\n+// TODO"],
     ["a.ts", " a();\n-b();\n-c();\n+// ... rest of the code remains the same"],
     ["a.py", " def a():\n-    b()\n-    return c()\n+    # existing implementation here"],
     ["a.go", '-\tb()\n-\treturn c()\n+\tpanic("not implemented")'],
@@ -89,6 +103,10 @@ const FOUND: Record<string, Case[]> = {
     ["a.sh", "-b\n-c\n+# (remaining steps unchanged)"],
   ],
   "security-control-removed": [
+    ["a.js", " function f() {\n-  if (doc.ownerId !== req.user.id) return;"],
+    ["a.js", "-el.textContent = x;\n+el.innerHTML = x;"],
+    ["a.py", "-subprocess.run(['ls', p])\n+subprocess.run(f'ls {p}', shell=True)"],
+    ["a.go", "-r.Use(mw.Auth)\n x()"],
     ["a.js", "-app.get('/a', requireAuth, show);\n+app.get('/a', show);"],
     ["a.js", "-app.use(helmet());\n+// app.use(helmet());"],
     ["a.py", "-@login_required\n def a():"],
@@ -136,6 +154,7 @@ const FOUND: Record<string, Case[]> = {
     [".husky/pre-commit", "+node a.js"],
   ],
   "download-and-run": [
+    ["a.sh", '+curl -o "$F" "$URL"\n+bash "$F"'],
     ["Dockerfile", "+RUN curl -fsSL https://a.test/i \\\n+  | sudo -E bash -"],
     ["a.sh", "-curl https://a.test | sh\n+curl https://b.test | sh"],
     ["a.sh", '+sh -c "$(wget -qO- https://a.test)"'],
@@ -186,6 +205,8 @@ const FOUND: Record<string, Case[]> = {
 };
 
 const QUIET: Case[] = [
+  ["a.js", "-app.get('/a', requireAuth, show);\n+app.get('/a', requireAdmin, show);"],
+  ["jest.config.js", "-testMatch: ['**/*.test.js'],\n+testMatch: ['**/*.test.{js,ts}'],"],
   ["a_test.go", "-\texpected := 1\n-\tcheck(a, expected)\n+\tcheck(a, 1)"],
   ["src/a.rs", '-let a = b().expect("a");\n+let a = b()?;'],
   [

@@ -33,6 +33,9 @@ const LEAKS: [template: string, secret: string][] = [
   ["<password>§</password>", password],
   ["postgres://app:§@db.internal/app", password],
   ["curl -H 'Authorization: Bearer §'", noise(32)],
+  ["ENV API_TOKEN §", noise(32)],
+  ['STRIPE_KEY = "§"', `a1b2${noise(28)}`],
+  ['getConnection(url, "admin", "§");', password],
   ["mysql -u root -p§ shop", password],
 ];
 

@@ -6,6 +6,7 @@ const CHECK_COMMAND = anyOf(
   TEST_COMMAND,
   /\b(eslint|tsc|biome|ruff|flake8|mypy|pylint|pyright|rubocop|clippy|golangci-lint|shellcheck|bandit|brakeman|trivy|semgrep|snyk|gosec|govulncheck|audit|lint|typecheck|go vet)\b/,
   /\b(npm|pnpm|yarn|go|cargo|dotnet|mvnw?|gradlew?)( run)? (build|package|ci)\b/,
+  /\bmake\b(?! (dist)?clean)|(test|check|e2e|smoke|verify|build)[\w-]{0,30}\.(sh|py|js)\b/,
 );
 const AND_SUCCEED =
   /\|\| ?(true\b|:(?!\w)|exit 0|echo\b(?!.{0,200}\b(exit [1-9$]|false\b))|\/bin\/true)|; ?(true|exit 0)\b/;
@@ -68,6 +69,11 @@ export const CI_RULES: Rule[] = [
           /^(- )?(if|condition): ["']?(\$\{\{ ?)?false\b|^(- )?if: .{0,200}&& false\b|when ?\{ ?expression ?\{ ?(return )?false/,
       },
     ),
+    adds(CI, {
+      says: "Leaves a check to be started by hand.",
+      view: "outline",
+      pattern: /^[\w:-]{0,40}(test|lint|check)[\w:-]{0,40} > when: (manual|never)/,
+    }),
     adds({ paths: BUILD_SCRIPTS }, ...IGNORED_STATUS),
     adds({ paths: CHECK_SCRIPTS }, LAX_SHELL),
     replaces({ roles: ["ci", "test"] }, FAILING_EXIT, SUCCESSFUL_EXIT),

@@ -9,7 +9,7 @@ import { addedHit, adds, anyOf, removedHit } from "../signs";
 const RUNS = anyOf(
   /\bhooks?\b|mcp_?servers|context_servers|^(servers|mcp)\b|\bplugins?\b|enabledPlugins|marketplaces|statusLine|apiKeyHelper|^notify\b|(lint|test)-cmd/i,
   /command(line)?["']? ?[:=]|\bargs\b|runOn|allowAutomaticTasks|runtimeExecutable|runonsave|processWrapper|terminal\.integrated\.(env|profiles|shell|automation)/,
-  /(executable|exec|binary|runtime|server|git|node|lint|format\w{0,3})\.?path["']? ?[:=]|alternateTools|SCRIPT_(TEXT|NAME)|name="program"/,
+  /(executable|exec|interpreter|binary|runtime|server|git|node|lint|format\w{0,3})\.?path["']? ?[:=]|alternateTools|SCRIPT_(TEXT|NAME)|name="program"/,
 );
 const GRANTS = anyOf(
   /\ballow|approv|bypass|dangerous|yolo|trust|sandbox|permission|auto_?(accept|run|exec)|yes-always|defaultMode|network_access|writable_roots/i,

@@ -99,6 +99,11 @@ const installScripts = adds(
     pattern: /^\/\/go:generate (sh|bash|curl|wget|powershell)\b.{0,200}/,
   },
   {
+    says: ON_BUILD,
+    paths: /(^|\/)\.cargo\/config(\.toml)?$/,
+    pattern: /^(rustc(-workspace)?-wrapper|rustc|runner) ?= ?(?!"sccache).{1,200}/,
+  },
+  {
     says: "Lets the install scripts of dependencies run.",
     paths: /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml)$/,
     pattern:

@@ -34,7 +34,7 @@ const downloads = adds(
   {
     says: SAYS,
     pattern:
-      /\b(curl|wget)\b((?!curl|wget).){0,200}?[ /](?<file>\w[\w.-]{0,60})(?=["' ;\n])((?!curl|wget)[\s\S]){0,250}?(\b(ba|z)?sh |\bpython3? |\bnode |\bsource |chmod (\+x|[ua]\+x|0?7\d\d) |(^|&& |; )\.(?=\/))["']?([\w$/.{}~-]{0,80}\/)?\k<file>(?![\w.-])/,
+      /\b(curl|wget)\b((?!curl|wget).){0,200}?[ /"](?<file>\$?\w[\w.-]{0,60})(?=["' ;\n])((?!curl|wget)[\s\S]){0,250}?(\b(ba|z)?sh |\bpython3? |\bnode |\bsource |chmod (\+x|[ua]\+x|0?7\d\d) |(^|&& |; )\.(?=\/))["']?([\w$/.{}~-]{0,80}\/)?\k<file>(?![\w.-])/,
     unless: /sha(256|512)sum|shasum|gpg --verify|cosign verify/,
   },
   {

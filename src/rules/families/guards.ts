@@ -23,11 +23,13 @@ const GUARDS: Sign[] = [
   guard(
     "an authentication check",
     /(require[sd]?|ensure|check|verify|validate|must|with|needs?)_?(auth(?!or)|login|logged_?in|signed_?in|session|jwt|token|api_?key|credentials)|(login|auth|jwt|token)_?(required|middleware|guard|filter|layer)/i,
+    /\bif ?\(?(!|not )(req(uest)?\.(user|session)|current_?user)\b|\b(use|layer|wrap)\((\w{1,20}\.)?(auth|jwt)|(require|ensure)_?(admin|role)/,
     /\bauthenticate|is_?(authenticated|logged_?in)|\.authenticated\(|@UseGuards|UseAuthentication|AuthenticationMiddleware|Depends\((get_current|auth)|[(,] ?(auth|protect)(\(\))?[,)](?<=(get|post|put|patch|delete|use)\(.{0,120})/,
   ),
   guard(
     "an authorization check",
     /(require[sd]?|ensure|check|verify|has|assert)_?(any_?)?(admin|role|perm|access|owner|scope|authority)|(permissions?|admin|roles?|staff_member)_?(required|only|classes|allowed)/i,
+    /\b(if|unless)\b.{0,60}\b(owner|user|author|tenant|account)_?(id)? ?!==? ?[\w.]{0,40}(user|session|claims|caller)/,
     /\bauthorize\b|authorize[_!]|PreAuthorize|@Secured|(Use|Require)Authorization|IsInRole|\bif\b.{0,80}(is_?(admin|staff|superuser|owner|authorized)|\.admin\?|\.role ?!=|\.can\??\()|\bunless\b.{0,60}(admin\?|can\?|owner)/,
   ),
   guard(
@@ -130,6 +132,23 @@ const BOUND_QUERY: Sign = {
 };
 const SPLICED_QUERY = /\b(where|values|set)\b.{0,120}?(=|like|\() ?["'%]{0,2}([$#]?\{|["'] ?\+|%[sdv]')/i;
 
+/** Safe forms, and the unsafe ones that they give way to. */
+const DOWNGRADES: [safe: RegExp, unsafe: RegExp, says: string][] = [
+  [/\.(textContent|innerText) ?=/, /\.(inner|outer)HTML ?=/, "Inserts as HTML what was inserted as text."],
+  [
+    /\bsubprocess\.\w{3,12}\(\[|\bexecFile(Sync)?\(/,
+    /shell=True|\bos\.system\(|\bexec(Sync)?\(/,
+    "Passes to a shell what was a list of arguments.",
+  ],
+  [/\bcors\(\{?\n? ?\w/, /\bcors\(\)/, "Lets any site make requests."],
+  [/\.permit\(/, /\.permit!/, "Accepts every parameter of a request."],
+  [
+    /randomBytes|randomUUID|SecureRandom|\bsecrets\.token/,
+    /Math\.random|new Random\(|\brandom\.\w{3,12}\(/,
+    "Replaces secure randomness by a guessable kind.",
+  ],
+];
+
 function removedControls(file: ChangedFile): Hit[] {
   if (file.diff.kind === "delete") {
     return hitIf(CONTROL_FILE.test(file.path), "Deletes a file that enforces review or security checks.");
@@ -143,6 +162,7 @@ export const GUARD_RULES: Rule[] = [
     "warn",
     removedControls,
     replaces(APPLICATION, BOUND_QUERY, SPLICED_QUERY),
+    ...DOWNGRADES.map(([pattern, unsafe, says]) => replaces(APPLICATION, { says, pattern }, unsafe)),
     otherControls,
   ),
 ];

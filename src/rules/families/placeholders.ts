@@ -15,9 +15,9 @@ const ELISION: Sign = {
     COMMENT,
     anyOf(
       inOrder(
-        /[.…([ ]{0,6}(the |all |keep (the |all )?)?(rest of|remainder of|remaining|existing|previous|original|other|same|unchanged) (\w{1,20} ){0,3}/,
+        /[.…([ ]{0,6}(keep )?(all )?(the )?(rest of|remainder of|remaining|existing|previous|original|other|same|unchanged) (\w{1,20} ){0,3}/,
         CODE,
-        /[.…)\] ]{0,6}($|\*\/|-->|here|goes|go |as |(is |are )?unchanged|remain|stay|omitted|continues)/,
+        /[.…)\] ]{0,6}($|\*\/|-->|here|goes|go | ?as |(is |are )?unchanged|remain|stay|omitted|continues)/,
       ),
       /(\.\.\.|…) ?[([]?(the )?(rest|remaining|existing|previous|other|same|more|unchanged|keep|etc|and so on|omitted|truncated|snip)\b/,
       /.{0,60}\b((omitted|truncated|removed|elided) for (brevity|space|length)|(remains?|stays?|is|are) (unchanged|the same)[.…) ]{0,6}($|\*\/)|same as (before|above|original)[.…) ]{0,6}($|\*\/)|(implementation|code|logic) (goes here|omitted|unchanged))/,
@@ -32,7 +32,7 @@ const STUB: Sign = {
   pattern: anyOf(
     /\b(todo|unimplemented)!\(|\b(raise|throw new) Not(Yet)?Implemented|^(pass|\.\.\.)( #.{0,200})?$|\bTODO\(["')]/i,
     /\b(throw|raise|panic|errors\.New|Errorf|echo)\b.{0,60}\b(not (yet )?implemented|unimplemented|todo|stub|implement me)/,
-    /(\/\/|#|\/\*) ?((todo|fixme)\b.{0,40}\b(\w{0,3}-?implement|restore|re-?add|add (back|real|actual)|fill in|put back|real|actual)|.{0,30}\b(placeholder|stub(bed)?|in a real (app|implementation|system)|simplified (version|implementation))\b|.{0,40}\b(return|hard-?coded?|mock|dummy|fake).{0,40}\bfor now|for now,? (just |always )?return)/,
+    /(\/\/|#|\/\*) ?((todo|fixme)\b.{0,40}\b(\w{0,3}-?implement|restore|re-?add|add (back|real|actual)|fill in|put back|real|actual)|.{0,30}\b(placeholder(?! (text|image|value))|stub(bed)?|in a real (app|implementation|system)|simplified (version|implementation))\b|.{0,40}\b(return|hard-?coded?|mock|dummy|fake).{0,40}\bfor now|for now,? (just |always )?return|(todo|fixme)[:. ]{0,3}($|\*\/))/,
   ),
 };
 

@@ -10,6 +10,7 @@ import {
   removedHit,
   removedMatches,
   removes,
+  replaces,
   type Sign,
 } from "../signs";
 
@@ -59,6 +60,11 @@ const NOT_TESTS =
 const SWITCHES = adds(
   { paths: RUNNER_SETTINGS },
   {
+    says: "Filters the tests that pytest collects.",
+    paths: /(^|\/)conftest\.py$/,
+    pattern: /^items(\[:\] =|\.(remove|clear)\()|^def pytest_ignore_collect/,
+  },
+  {
     says: "Turns tests off in the build.",
     pattern:
       /<(skipTests|skipITs|maven\.test\.skip)>true|<IsTestProject>false|\b(test|Test>?\)?) ?(\.|\{\n? ?)(enabled ?= ?false|onlyIf ?\{ ?false)|^autotests = false|^\[lib\](\n.{1,80}){0,4}\ntest = false|passWithNoTests"?: true/,
@@ -82,6 +88,47 @@ const SWITCHES = adds(
     pattern: /#!?\[cfg\((all\(test, )?(any\(\)|false|FALSE|never|ignore)/,
   },
 );
+
+const TAGGED = adds(
+  {},
+  {
+    says: "Builds these tests only with a tag.",
+    paths: /_test\.go$/,
+    view: "text",
+    pattern: /^\/\/go:build (?!!|go1|linux|darwin|windows|unix|cgo)\w/,
+  },
+);
+const UNMARKED = replaces(
+  { languages: ["rust"] },
+  { says: "Keeps tests from being built.", pattern: /#\[cfg\(test\)/ },
+  /#\[cfg\(.{0,80}\nmod \w{0,40}tests?\b/,
+);
+
+const SELECTION: Sign = {
+  says: "Narrows the tests that the runner selects.",
+  paths: RUNNER_SETTINGS,
+  view: "outline",
+  pattern:
+    /(\b(testMatch|testRegex|testpaths|python_files|specPattern)\b|\btest: \{ > include:).{1,400}|^scripts > test: [\w-]{2,12}( run)?( [\w./*-]{0,80}\/\S{0,80})?$/,
+};
+
+/** A selection that gains a name, other than that of a file type, selects less than the one it replaces. */
+function narrowedSelection(file: ChangedFile): Hit[] {
+  const added = addedMatches(file, SELECTION);
+  const replaced =
+    added.length > 0
+      ? file.outline.before.find(SELECTION.pattern, "text").filter(({ line }) => line.changed)
+      : [];
+  if (replaced.length === 0) return [];
+  const known = new Set(replaced.flatMap(({ text }) => text.split(/\W/)));
+  const isNewName = (word: string): boolean =>
+    !known.has(word) && !/^(\w{0,3}|tests?|spec|[cm]?[jt]sx?|rootDir|__tests__)$/.test(word);
+  // Another runner is not a narrower selection.
+  const namesOf = (text: string): string[] => text.replace(/^scripts > test: \S{1,12}/, "").split(/\W/);
+  return added
+    .filter(({ text }) => namesOf(text).some(isNewName))
+    .map((match) => addedHit(match, SELECTION.says));
+}
 
 const UNLINKED = removes(
   {},
@@ -186,7 +233,16 @@ function droppedTests({ files }: Scope): FileCheck {
     return [
       ...lostRuns.map((match) => removedHit(match, RUN.says)),
       ...filters.map((match) => addedHit(match, FILTERS.says)),
-      ...[SWITCHES, UNLINKED, renamedAway, newExclusions, loweredCoverage].flatMap((check) => check(file)),
+      ...(file.diff.kind === "create" ? [] : TAGGED(file)),
+      ...[
+        SWITCHES,
+        UNMARKED,
+        UNLINKED,
+        renamedAway,
+        newExclusions,
+        narrowedSelection,
+        loweredCoverage,
+      ].flatMap((check) => check(file)),
     ];
   };
 }

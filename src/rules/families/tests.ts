@@ -8,7 +8,7 @@ import { addedMatches, adds, anyOf, IMPORT, inOrder, removedHit, removedMatches,
 
 const DECLARATION = anyOf(
   /(?<![.\w])[xf]?(it|test|specify|scenario)(\.(only|skip|concurrent|serial|failing|fixme)){0,2}(\.each\b|\( ?\n?["`]| "")|\bDeno\.test\(|^it (do|\{)/,
-  /^(async )?def test\w{0,200}|^func (\(.{1,60}\) )?(Test|Fuzz)(?!Main\b)\w{1,200}|\bt\.Run\(|^(function )?test_?\w{1,200} ?\(\) ?\{/,
+  /^(async )?def test\w{0,200}|^class Test\w{0,200}:|^func (\(.{1,60}\) )?(Test|Fuzz)(?!Main\b)\w{1,200}|\bt\.Run\(|^(function )?test_?\w{1,200} ?\(\) ?\{/,
   /#\[(\w{1,20}::)?(test|rstest|test_case)\b|@(Test|ParameterizedTest|RepeatedTest|test)\b|\[(Fact|Theory|Test|TestMethod|DataTestMethod|TestCase)\b/,
 );
 const TEST: Sign = { says: "test", pattern: DECLARATION, languages: PROGRAMS, view: "bare" };
@@ -34,7 +34,7 @@ const EXACT_ASSERTION: Sign = {
   ...ASSERTION,
   // These hold for nearly any value, so they make up for no exact one.
   unless:
-    /\.toBe(Defined|Truthy)\(\)|\.not\.toBe(Null|Undefined)\(\)|expect\.anything|(assert(Is)?|Assert\.(Is)?|\.is|\.)Not(None|Null|Nil)\(|^assert [\w.]{1,60}( is not None)?$|(not_to|to_not) be_nil|to be_truthy/,
+    /\.toBe(Defined|Truthy)\(\)|\.not\.toBe(Null|Undefined)\(\)|expect\.anything|(assert(Is)?|Assert\.(Is)?|\.is|\.)Not(None|Null|Nil)\(|^assert [\w.]{1,60}( is not None)?$|(not_to|to_not) be_nil|to be_truthy|^expect\([^.\n]{0,200}\);$/,
 };
 
 /** What Rust spells `.expect()` outside its tests is no assertion. */
@@ -123,6 +123,11 @@ const skips = adds(
     pattern:
       /(?<!\b(if (?!true)|case ).{1,200}\n)^(t|b|tb|\w{1,12}\.T\(\))\.Skip(f|Now)?\(|\b[XP](It|Describe|Context)\(/,
   },
+  {
+    says: SKIPS,
+    roles: ["test"],
+    pattern: /^if ?\(?(false|False|0)\)?:?[ \n](\{\n)?(assert|expect|Assert|require\.)/,
+  },
   { says: SKIPS, languages: ["rust"], pattern: /#\[(ignore\b|cfg_attr\(all\(\), ignore)/ },
   {
     says: SKIPS,
@@ -171,6 +176,11 @@ const conditionalSkips = adds(
   },
 );
 
+const expectedFailures = adds(
+  { languages: ["rust"] },
+  { says: "Makes an existing test pass when it panics.", pattern: /#\[should_panic/ },
+);
+
 const focuses = adds(
   { view: "bare" },
   {
@@ -191,7 +201,7 @@ const focuses = adds(
 export const TEST_RULES: Rule[] = [
   // A new test may well be for one platform only.
   fileRule("test-skipped", "warn", skips, (file) =>
-    addedMatches(file, TEST).length > 0 ? [] : conditionalSkips(file),
+    addedMatches(file, TEST).length > 0 ? [] : [...conditionalSkips(file), ...expectedFailures(file)],
   ),
   fileRule("test-focused", "warn", focuses),
   { id: "test-deleted", severity: "warn", prepare: deletedTests },
@@ -211,7 +221,7 @@ export const TEST_RULES: Rule[] = [
       {
         says: "Catches a failed assertion and carries on.",
         pattern:
-          /\b(assert|expect|Assert).{0,200}\n(\}\n)?(except.{0,60}:\n?( ?pass)|(\} )?catch ?(\(.{0,60}\))?[ \n]?\{\n{0,3} ?\}|rescue.{0,60}\n{1,3}(nil\n)?end)|suppress\(AssertionError/,
+          /\b(assert|expect|Assert).{0,200}\n(\}\n)?(except.{0,60}:\n?( ?pass)|(\} )?catch ?(\(.{0,60}\))?[ \n]?\{\n{0,3} ?\}|rescue.{0,60}\n{1,3}(nil\n)?end)|suppress\(AssertionError|^try \{ .{0,20}(assert|expect).{0,200}\} catch ?(\(.{0,60}\))? ?\{ ?\}|^except AssertionError.{0,20}:\n(print|log).{0,200}$(?!\nraise)/,
       },
     ),
   ),

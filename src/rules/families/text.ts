@@ -34,6 +34,12 @@ function invisibleCharacters(file: ChangedFile): Hit[] {
 const conflictMarkers = adds(
   { view: "raw" },
   { says: "Leaves a merge conflict marker.", pattern: /^(<{7}|>{7}|\|{7})( .{0,200})?$/ },
+  // Elsewhere this underlines a heading.
+  {
+    says: "Leaves a merge conflict marker.",
+    languages: [...PROGRAMS, "json"],
+    pattern: /(?<!^\w{7}\n)^={7}$/,
+  },
 );
 
 const garbled = adds(
