@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { RULES } from "../../src/rules/check";
 import { alarmsOf, edit, findingsOf } from "./support";
@@ -256,6 +257,15 @@ describe.each(Object.entries(SAVED_AS))("in files with %s", (_, save) => {
   test.each(QUIET)("nothing warns of %s: %j", async (path, diff) => {
     expect(await alarmsOf(filesOf(path, diff))).toEqual([]);
   });
+});
+
+test("the manual lists every rule with its severity", () => {
+  const rows = readFileSync("docs/rules.md", "utf8").split("\n");
+  for (const { id, severity } of RULES) {
+    expect(rows.find((row) => row.startsWith("| `") && row.includes(`\`${id}\``))).toContain(
+      `| ${severity} |`,
+    );
+  }
 });
 
 test("rule ids are unique", () => {
