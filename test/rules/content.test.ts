@@ -260,7 +260,7 @@ describe.each(Object.entries(SAVED_AS))("in files with %s", (_, save) => {
 });
 
 test("the manual lists every rule with its severity", () => {
-  const rows = readFileSync("docs/rules.md", "utf8").split("\n");
+  const rows = readFileSync("docs/rules.md", "utf8").replace(/ +/g, " ").split("\n");
   for (const { id, severity } of RULES) {
     expect(rows.find((row) => row.startsWith("| `") && row.includes(`\`${id}\``))).toContain(
       `| ${severity} |`,
