@@ -91,7 +91,7 @@ export class IgnoredFiles {
   }
 
   /** Follows the workspace wherever the agent has not been. Returns the files that changed there. */
-  follow(inWorkspace: readonly WorkspacePath[]): WorkspacePath[] {
+  follow(inWorkspace: readonly WorkspacePath[], only?: readonly WorkspacePath[]): WorkspacePath[] {
     // A `.git` file names the real repository, which git in the shadow would then write.
     const wanted = new Map(
       [...walk(this.workspaceRoot, inWorkspace)].filter(
@@ -99,7 +99,7 @@ export class IgnoredFiles {
       ),
     );
     const outdated = new Map(
-      [...this.clones].filter(([path, clone]) => !isCurrent(clone, wanted.get(path), "workspace")),
+      this.entries(only).filter(([path, clone]) => !isCurrent(clone, wanted.get(path), "workspace")),
     );
     const removed = [...outdated.keys()]
       .sort(comparePaths)
@@ -118,6 +118,20 @@ export class IgnoredFiles {
   save(): void {
     if (this.isUnsaved) replaceFile(this.index, JSON.stringify([...this.clones]));
     this.isUnsaved = false;
+  }
+
+  /** Whether the workspace's file is still the one that was cloned. */
+  isOfCurrent(path: WorkspacePath): boolean {
+    const clone = this.clones.get(path);
+    return clone !== undefined && isCurrent(clone, disk.stat(`${this.workspaceRoot}/${path}`), "workspace");
+  }
+
+  private entries(only: readonly WorkspacePath[] | undefined): [WorkspacePath, Clone][] {
+    if (!only) return [...this.clones];
+    return only.flatMap((path): [WorkspacePath, Clone][] => {
+      const clone = this.clones.get(path);
+      return clone ? [[path, clone]] : [];
+    });
   }
 
   private isIntact(path: WorkspacePath, stats: Stats | undefined): boolean {

@@ -4,7 +4,7 @@ import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree, replaceFile } from "../disk/files";
 import { readJson } from "../disk/json";
 import { hashBytes } from "../disk/read-state";
-import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { type Isolation, isolationSchema } from "../model/transaction";
 import type { Store } from "../store/store";
 import { BaseIndex } from "./base-index";
@@ -36,6 +36,7 @@ export class Shadow {
   readonly root: string;
   /** Where the agent sees it. */
   readonly agentRoot: string;
+  readonly links: LinkTargets;
   readonly rules: IgnoreRules;
   readonly base: BaseIndex;
   readonly tracked: TrackedFiles;
@@ -43,6 +44,7 @@ export class Shadow {
   private readonly ignored: IgnoredFiles;
   private readonly writer: ShadowWriter;
   private readonly top: string;
+  private savedLayout: string | undefined;
 
   /** The shadow that a slot already has, if it is whole. */
   static find(store: Store, folder: string, repository: Repository | undefined): Shadow | undefined {
@@ -83,6 +85,7 @@ export class Shadow {
     this.root = join(this.top, layout.prefix);
     this.agentRoot = layout.isolation === "mount" ? store.root : this.root;
     const links = new LinkTargets(store.root, this.agentRoot);
+    this.links = links;
     this.rules = new IgnoreRules(store.root, repository);
     this.base = new BaseIndex(folder);
     this.ignored = new IgnoredFiles(folder, store.root, this.root, links);
@@ -149,9 +152,28 @@ export class Shadow {
     this.ignored.abandon(this.held.scanner.pathsWith("ignored"));
   }
 
-  /** Returns the ignored files that changed in the workspace. */
-  followIgnored(): WorkspacePath[] {
-    return this.ignored.follow(this.withoutOverlays(this.tracked.scanner));
+  /** Whether a change at this path is held, rather than listed as one to an ignored file. */
+  tracks(path: WorkspacePath): boolean {
+    if (this.base.get(path) || this.held.stateOf(path).kind !== "absent") return true;
+    const isFolder =
+      disk.stat(`${this.root}/${path}`)?.isDirectory() ??
+      disk.stat(`${this.store.root}/${path}`)?.isDirectory();
+    return !this.ignored.has(path) && !this.rules.ignores(path, isFolder ?? false);
+  }
+
+  /** Everywhere, or only at some single files. Returns the ignored files that changed in the workspace. */
+  followIgnored(hinted?: readonly WorkspacePath[]): WorkspacePath[] {
+    const ignored = this.withoutOverlays(this.tracked.scanner);
+    const files = hinted?.filter(
+      (path) => ignored.includes(path) && disk.stat(`${this.store.root}/${path}`)?.isFile(),
+    );
+    return this.ignored.follow(files ?? ignored, files);
+  }
+
+  /** False if the agent's version of an ignored file did not start from the one that the workspace has now. */
+  wasClonedFromCurrent(path: WorkspacePath): boolean {
+    const isInOverlay = this.layout.overlays.some((folder) => isAtOrUnder(path, folder));
+    return isInOverlay || this.ignored.isOfCurrent(path);
   }
 
   followGit(): void {
@@ -175,7 +197,9 @@ export class Shadow {
   save(): void {
     this.base.save();
     this.ignored.save();
-    replaceFile(join(this.folder, "layout.json"), JSON.stringify(this.layout));
+    const layout = JSON.stringify(this.layout);
+    if (layout !== this.savedLayout) replaceFile(join(this.folder, "layout.json"), layout);
+    this.savedLayout = layout;
   }
 
   private withoutOverlays(scanner: Scanner): WorkspacePath[] {

@@ -17,6 +17,8 @@ export const routeSchema = z.discriminatedUnion("kind", [
     /** `quiet`: the files stopped changing, which is all that is known. `lost`: the run was killed. */
     progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
     exitCode: z.int().optional(),
+    /** The agent has reported through hooks, which also carry feedback to it. */
+    hooked: z.boolean().optional(),
   }),
   z.object({ kind: z.literal("staging"), submitted: z.boolean() }),
   z.object({ kind: z.literal("hook"), previewedExactly: z.boolean() }),
@@ -36,6 +38,8 @@ export const revisionSchema = z.object({
   digest: z.string(),
   createdAt: z.iso.datetime(),
   cause: revisionCauseSchema,
+  /** The revision that a merge was made from; otherwise its own number. Merges never build on merges. */
+  source: z.int().min(1),
   deltas: z.array(deltaSchema),
   /** The canonical diff of the deltas. */
   changes: z.array(fileSummarySchema),
@@ -58,6 +62,8 @@ export const transactionSchema = z.object({
   revision: z.int().min(1),
   digest: z.string(),
   stats: z.object({ files: z.int(), added: z.int(), removed: z.int() }),
+  /** How many of the agent's changes are in no revision: ignored files, and what could not be carried. */
+  leftOut: z.int().optional(),
   /** Why it is `stale`. */
   conflicts: z.array(conflictSchema),
   decision: z.object({ by: deciderSchema, at: z.iso.datetime(), reason: z.string().optional() }).optional(),
@@ -66,6 +72,17 @@ export const transactionSchema = z.object({
   restIn: transactionIdSchema.optional(),
 });
 export type Transaction = z.infer<typeof transactionSchema>;
+
+/** An agent that is still at work always has a transaction ready. Until it is used, it is not worth listing. */
+export function isPlaceholder({ state, route, leftOut }: Transaction): boolean {
+  return state === "empty" && !leftOut && !hasEnded(route);
+}
+
+/** Whether no more of the agent's work can arrive by this route. */
+export function hasEnded(route: Route): boolean {
+  if (route.kind === "run") return route.progress === "exited" || route.progress === "lost";
+  return route.kind === "hook" || route.submitted;
+}
 
 /** A command's result on the tree that `digest` describes. */
 export const checkSchema = z.object({

@@ -18,6 +18,8 @@ export class Store {
   readonly journalFolder: string;
   readonly lockFolder: string;
   readonly shadowsFolder: string;
+  /** Working trees that were past a limit. Only the user removes them. */
+  readonly setAsideFolder: string;
   /** Holds one file that is touched after each change, so that one watcher sees them all. */
   readonly signalFolder: string;
 
@@ -37,6 +39,7 @@ export class Store {
     this.journalFolder = join(this.folder, "journal");
     this.lockFolder = join(this.folder, "lock");
     this.shadowsFolder = join(this.folder, "shadows");
+    this.setAsideFolder = join(this.folder, "set-aside");
     this.signalFolder = join(this.folder, "signal");
   }
 

@@ -125,6 +125,11 @@ export class TransactionFiles {
     return this.file("judging");
   }
 
+  /** Locked by whoever is running the required checks. */
+  get checkingLock(): string {
+    return this.file("checking");
+  }
+
   /** Claimed by each process through which the agent can still be told of a decision. */
   get listeners(): string {
     return this.file("listeners");

@@ -1,0 +1,94 @@
+import type { Settings } from "../model/settings";
+import type { State } from "../model/states";
+import { hasEnded, type Isolation, isPlaceholder } from "../model/transaction";
+import type { Decision } from "../model/verdict";
+import type { AuditEntry } from "../store/audit-log";
+import { hasListener } from "./feedback";
+import { readPolicy } from "./policy";
+import { listTransactions } from "./review";
+import type { Workspace } from "./workspace";
+
+export interface Overview {
+  workspace: string;
+  stateFolder: string;
+  settings: Settings;
+  hasKey: boolean;
+  policyProblem: string | null;
+  /** The guarded runs that are under way. */
+  runs: { agent: string; isolation: Isolation; transaction: string }[];
+  counts: Partial<Record<State, number>>;
+  damaged: { id: string; problem: string }[];
+  jev: JevRecord;
+}
+
+export interface JevRecord {
+  verdicts: number;
+  failures: number;
+  medianLatencyMs: number | null;
+  p95LatencyMs: number | null;
+  spendUsd: number;
+  /** For each of Jev's decisions, what a person then did with that very content. */
+  outcomes: Record<Decision, { committed: number; discarded: number }>;
+  /** The share of Jev's approvals and rejections that a person went along with. */
+  agreement: number | null;
+}
+
+export function overviewOf(workspace: Workspace): Overview {
+  const { root, store, host } = workspace;
+  const { transactions, damaged } = listTransactions(workspace);
+  const counts: Overview["counts"] = {};
+  for (const record of transactions)
+    if (!isPlaceholder(record)) counts[record.state] = (counts[record.state] ?? 0) + 1;
+  return {
+    workspace: root,
+    stateFolder: store.stateFolder,
+    settings: store.settings.read(),
+    hasKey: host.jevAccess() !== undefined,
+    policyProblem: readPolicy(workspace).problem ?? null,
+    runs: transactions.flatMap((record) => {
+      const { route, agent, id } = record;
+      const isLive = route.kind === "run" && !hasEnded(route) && hasListener(workspace, record);
+      return isLive ? [{ agent, isolation: route.isolation, transaction: id }] : [];
+    }),
+    counts,
+    damaged,
+    jev: jevRecordOf(store.audit.entries()),
+  };
+}
+
+function jevRecordOf(entries: readonly AuditEntry[]): JevRecord {
+  const latencies = entries.flatMap(({ verdict }) => verdict?.latencyMs ?? []).sort((a, b) => a - b);
+  const quantile = (share: number): number | null =>
+    latencies[Math.ceil(share * latencies.length) - 1] ?? null;
+
+  const advice = new Map<string, Decision>();
+  const lastWord = new Map<string, "committed" | "discarded">();
+  for (const { event, by, verdict, transaction, digest } of entries) {
+    const content = `${transaction} ${digest}`;
+    if (verdict) advice.set(content, verdict.decision);
+    if (by !== "user" || !advice.has(content)) continue;
+    if (event === "committed" || event === "approved") lastWord.set(content, "committed");
+    if (event === "discarded" || event === "undone") lastWord.set(content, "discarded");
+  }
+  const outcomes = {
+    approve: { committed: 0, discarded: 0 },
+    review: { committed: 0, discarded: 0 },
+    reject: { committed: 0, discarded: 0 },
+  };
+  for (const [content, decision] of advice) {
+    const outcome = lastWord.get(content);
+    if (outcome) outcomes[decision][outcome] += 1;
+  }
+  const agreed = outcomes.approve.committed + outcomes.reject.discarded;
+  const compared = agreed + outcomes.approve.discarded + outcomes.reject.committed;
+
+  return {
+    verdicts: latencies.length,
+    failures: entries.filter(({ event }) => event === "jev-failed").length,
+    medianLatencyMs: quantile(0.5),
+    p95LatencyMs: quantile(0.95),
+    spendUsd: entries.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0),
+    outcomes,
+    agreement: compared === 0 ? null : agreed / compared,
+  };
+}

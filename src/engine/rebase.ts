@@ -1,0 +1,122 @@
+import { mergeBytes } from "../diff/merge";
+import { TreeView } from "../disk/tree-view";
+import type { Change, Conflict, Delta } from "../model/change";
+import { ABSENT, type FileState, type RegularFile, sameState, significantMode } from "../model/file-state";
+import { LIMITS } from "../model/limits";
+import { ancestorsOf, byPath, childOf, type WorkspacePath } from "../model/paths";
+import type { Blobs } from "../store/blobs";
+import type { Store } from "../store/store";
+
+export interface Rebased {
+  /** A delta that conflicts stays as it was. */
+  deltas: Delta[];
+  conflicts: Conflict[];
+  /** Paths whose base is no longer what the workspace has. */
+  moved: WorkspacePath[];
+}
+
+export type Rename = Pick<Change, "path" | "from">;
+
+/** The merged state, or why there is none. */
+export function mergeStates(
+  blobs: Blobs,
+  base: FileState,
+  ours: FileState,
+  theirs: FileState,
+): FileState | string {
+  if (sameState(ours, base) || sameState(ours, theirs)) return theirs;
+  if (sameState(theirs, base)) return ours;
+  if (base.kind === "absent") return "It has also been created in the workspace, with other content";
+  if (ours.kind === "absent") return "It has been deleted or moved in the workspace";
+  if (theirs.kind === "absent") return "It is to be deleted, but has changed in the workspace";
+  if (base.kind !== "file" || ours.kind !== "file" || theirs.kind !== "file") {
+    return "It has changed in the workspace too, and only files can be merged";
+  }
+  const mode = significantMode(theirs.mode) === significantMode(base.mode) ? ours.mode : theirs.mode;
+  const content = mergeContent(blobs, base, ours, theirs);
+  return typeof content === "string" ? content : { ...theirs, blob: content.blob, size: content.size, mode };
+}
+
+function mergeContent(
+  blobs: Blobs,
+  base: RegularFile,
+  ours: RegularFile,
+  theirs: RegularFile,
+): RegularFile | string {
+  if (ours.blob === base.blob || ours.blob === theirs.blob) return theirs;
+  if (theirs.blob === base.blob) return ours;
+  if ([base, ours, theirs].some(({ size, blob }) => size > LIMITS.diffBytes || !blobs.has(blob))) {
+    return "It has changed in the workspace too, and is too large to merge";
+  }
+  const merge = mergeBytes(blobs.read(base.blob), blobs.read(ours.blob), blobs.read(theirs.blob));
+  return merge.kind === "conflict" ? merge.reason : { ...theirs, ...blobs.put(merge.bytes) };
+}
+
+function isFolderOnly({ before, after }: Delta): boolean {
+  return [before, after].every(({ kind }) => kind === "absent" || kind === "directory");
+}
+
+/** The deltas whose base has changed in the workspace. A folder that came or went early is no matter. */
+export function movedDeltas(tree: TreeView, deltas: readonly Delta[]): Delta[] {
+  return deltas.filter((delta) => {
+    const current = tree.state(delta.path);
+    return !sameState(current, delta.before) && !(isFolderOnly(delta) && sameState(current, delta.after));
+  });
+}
+
+/** Carries deltas over to the workspace as it is now, three-way. An edit follows a file that they rename. */
+export function rebase(
+  { root, blobs }: Store,
+  deltas: readonly Delta[],
+  renames: readonly Rename[],
+): Rebased {
+  const tree = new TreeView(root);
+  const result = new Map(deltas.map((delta) => [delta.path, delta]));
+  const renamedTo = new Map(renames.map(({ from, path }) => [from, result.get(path)]));
+  const conflicts: Conflict[] = [];
+  const moved = movedDeltas(tree, deltas);
+
+  for (const { path, before, after } of moved) {
+    const current = tree.state(path, blobs.putFile);
+    const target = current.kind === "file" ? renamedTo.get(path) : undefined;
+    const isFollowed = target !== undefined && !tree.stat(target.path);
+    const merged = mergeStates(blobs, before, current, isFollowed ? target.after : after);
+    if (typeof merged === "string") conflicts.push({ path, reason: merged });
+    else result.set(path, { path, before: current, after: isFollowed ? ABSENT : merged });
+    if (typeof merged !== "string" && isFollowed) result.set(target.path, { ...target, after: merged });
+  }
+
+  const remaining = withoutSettled(tree, [...result.values()]);
+  const named = new Set(conflicts.map(({ path }) => path));
+  conflicts.push(...obstructions(tree, remaining).filter(({ path }) => !named.has(path)));
+  return { deltas: remaining, conflicts: conflicts.sort(byPath), moved: moved.map(({ path }) => path) };
+}
+
+/** Drops what the workspace already has. A folder stays for as long as something inside it does. */
+function withoutSettled(tree: TreeView, deltas: readonly Delta[]): Delta[] {
+  const isSettled = (delta: Delta): boolean =>
+    sameState(delta.before, delta.after) ||
+    (isFolderOnly(delta) && sameState(tree.state(delta.path), delta.after));
+  const needed = new Set(
+    deltas.filter((delta) => !isSettled(delta)).flatMap(({ path }) => [path, ...ancestorsOf(path)]),
+  );
+  return deltas.filter((delta) => needed.has(delta.path) && !sameState(delta.before, delta.after));
+}
+
+/** Conflicts that no single path shows: a file where a folder is needed, or the other way round. */
+function obstructions(tree: TreeView, deltas: readonly Delta[]): Conflict[] {
+  const planned = new Map(deltas.map((delta) => [delta.path, delta.after]));
+  const isEmptied = (folder: WorkspacePath): boolean =>
+    [...tree.names(folder)].every(
+      (name) => planned.get(childOf(folder, name))?.kind === "absent" && isEmptied(childOf(folder, name)),
+    );
+  return deltas.flatMap(({ path, before, after }) => {
+    if (after.kind === "absent") return [];
+    const blocked = ancestorsOf(path).find(
+      (folder) => !planned.has(folder) && tree.stat(folder)?.isDirectory() === false,
+    );
+    if (blocked) return [{ path, reason: `${blocked} is no longer a folder` }];
+    const isOccupied = before.kind === "directory" && !isEmptied(path);
+    return isOccupied ? [{ path, reason: "The folder that it replaces holds other files" }] : [];
+  });
+}

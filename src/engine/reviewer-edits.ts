@@ -1,0 +1,158 @@
+import { withConflictMarkers } from "../diff/merge";
+import { decodeText } from "../diff/text";
+import { TreeView } from "../disk/tree-view";
+import type { Delta } from "../model/change";
+import { AnteroomError } from "../model/errors";
+import { ABSENT, DEFAULT_FILE_MODE, DIRECTORY, type FileState, sameState } from "../model/file-state";
+import { LIMITS } from "../model/limits";
+import { ancestorsOf, type WorkspacePath } from "../model/paths";
+import { listSome } from "../model/text";
+import type { Transaction } from "../model/transaction";
+import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
+import { revise } from "./revise";
+import type { Workspace } from "./workspace";
+
+/** A conflict as the reviewer is shown it. */
+export interface ConflictView {
+  /** What the workspace held. Resolving is refused if that has changed again. */
+  inWorkspace: FileState;
+  /** Both versions between markers, where both are text. */
+  marked: Uint8Array | undefined;
+}
+
+/** Replaces a proposed file's content with the reviewer's, as a new revision. */
+export function editProposal(
+  workspace: Workspace,
+  seen: Seen,
+  path: WorkspacePath,
+  bytes: Uint8Array,
+): Promise<Transaction> {
+  return workspace.exclusively(() => {
+    const record = recordAsSeen(workspace, seen);
+    requireHeld(record);
+    const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
+    const before = delta?.before ?? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
+    const after = fileLike(workspace, delta?.after ?? before, bytes);
+    return replaceDeltas(workspace, record, [{ path, before, after }], `The reviewer edited ${path}`);
+  });
+}
+
+export function viewConflict(workspace: Workspace, seen: Seen, path: WorkspacePath): ConflictView {
+  const { blobs } = workspace.store;
+  const { before, after } = conflictingDelta(workspace, recordAsSeen(workspace, seen), path);
+  const inWorkspace = new TreeView(workspace.root).state(path, blobs.putFile);
+  const textOf = (state: FileState): Uint8Array | undefined => {
+    if (state.kind === "absent") return new Uint8Array();
+    const bytes =
+      state.kind === "file" && state.size <= LIMITS.diffBytes ? blobs.read(state.blob) : undefined;
+    return bytes && decodeText(bytes) !== undefined ? bytes : undefined;
+  };
+  const [base, ours, theirs] = [before, inWorkspace, after].map(textOf);
+  const canMark = base && ours && theirs && inWorkspace.kind === "file" && after.kind === "file";
+  return {
+    inWorkspace,
+    marked: canMark
+      ? withConflictMarkers(base, ours, theirs, { ours: "workspace", theirs: "proposal" })
+      : undefined,
+  };
+}
+
+/** Settles one conflict, with one side whole or with the reviewer's own bytes. */
+export function resolveConflict(
+  workspace: Workspace,
+  seen: Seen,
+  path: WorkspacePath,
+  inWorkspace: FileState,
+  resolution: "workspace" | "proposal" | Uint8Array,
+): Promise<Transaction> {
+  return workspace.exclusively(() => {
+    const record = recordAsSeen(workspace, seen);
+    const proposed = conflictingDelta(workspace, record, path).after;
+    const before = new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
+    if (!sameState(before, inWorkspace)) {
+      throw new AnteroomError(
+        "conflict",
+        `${path} has changed in the workspace again. Open the conflict afresh.`,
+      );
+    }
+    const sides = { workspace: before, proposal: proposed };
+    const after =
+      typeof resolution === "string" ? sides[resolution] : fileLike(workspace, proposed, resolution);
+    return replaceDeltas(
+      workspace,
+      record,
+      [{ path, before, after }],
+      `The reviewer resolved the conflict in ${path}`,
+    );
+  });
+}
+
+/** Adds ignored files that the agent changed to its transaction, as a new revision. */
+export function includeIgnored(
+  workspace: Workspace,
+  seen: Seen,
+  paths: readonly WorkspacePath[],
+): Promise<Transaction> {
+  return workspace.exclusively(() => withIgnoredFiles(workspace, recordAsSeen(workspace, seen), paths));
+}
+
+/** Passes over any path that is not a listed ignored file. The caller holds the lock. */
+export async function withIgnoredFiles(
+  workspace: Workspace,
+  record: Transaction,
+  paths: readonly WorkspacePath[],
+): Promise<Transaction> {
+  const included = includableDeltas(workspace, record).filter(({ path }) => paths.includes(path));
+  if (included.length === 0) return record;
+  if (record.state !== "empty") requireHeld(record);
+  const tree = new TreeView(workspace.root);
+  const folders = included
+    .filter(({ after }) => after.kind !== "absent")
+    .flatMap(({ path }) => ancestorsOf(path).filter((folder) => !tree.stat(folder)))
+    .map((path) => ({ path, before: ABSENT, after: DIRECTORY }));
+  const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
+  return replaceDeltas(workspace, record, [...folders, ...included], summary);
+}
+
+export function includableDeltas(workspace: Workspace, record: Transaction): Delta[] {
+  const { ignored } = filesOf(workspace, record.id).leftOut();
+  if (ignored.length === 0) return [];
+  const held = new Set(latestRevision(workspace, record).deltas.map(({ path }) => path));
+  return ignored.filter(({ path }) => !held.has(path));
+}
+
+function conflictingDelta(workspace: Workspace, record: Transaction, path: WorkspacePath): Delta {
+  const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
+  if (delta && record.conflicts.some((conflict) => conflict.path === path)) return delta;
+  throw new AnteroomError("conflict", `${path} has no conflict in ${record.id}.`);
+}
+
+function fileLike({ store }: Workspace, model: FileState, bytes: Uint8Array): FileState {
+  if (model.kind === "directory" || model.kind === "symlink") {
+    throw new AnteroomError("invalid", `A ${model.kind} cannot be edited as text.`);
+  }
+  return {
+    kind: "file",
+    ...store.blobs.put(bytes),
+    mode: model.kind === "file" ? model.mode : DEFAULT_FILE_MODE,
+  };
+}
+
+function replaceDeltas(
+  workspace: Workspace,
+  record: Transaction,
+  replacements: readonly Delta[],
+  summary: string,
+): Promise<Transaction> {
+  const deltas = new Map(
+    [...latestRevision(workspace, record).deltas, ...replacements].map((delta) => [delta.path, delta]),
+  );
+  // Logged first: this entry is what keeps Jev from deciding what a person has touched.
+  addToLedger(workspace, record.id, [{ kind: "revision", origin: "reviewer", summary }]);
+  return revise(
+    workspace,
+    record,
+    "reviewer",
+    [...deltas.values()].filter(({ before, after }) => !sameState(before, after)),
+  );
+}

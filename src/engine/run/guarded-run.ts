@@ -1,0 +1,144 @@
+import type { StdioOptions } from "node:child_process";
+import { join, parse } from "node:path";
+import pLimit from "p-limit";
+import { uniqueName } from "../../disk/files";
+import { findOwnRepository } from "../../isolate/git";
+import { launch, type Running } from "../../isolate/launch";
+import { Shadow } from "../../isolate/shadow";
+import { Slot } from "../../isolate/slots";
+import { messageOf } from "../../model/errors";
+import type { WorkspacePath } from "../../model/paths";
+import { chooseGuard, type Guard, type IsolationChoice, requireCommand } from "../isolation";
+import { advance } from "../judging";
+import { relaySignals } from "../signals";
+import type { Workspace } from "../workspace";
+import { Capture } from "./capture";
+import { scanShadow } from "./finish";
+import { Inbox } from "./inbox";
+import { LiveRun } from "./live-run";
+import { captureLateWork, captureLostRun } from "./lost-run";
+import { preambleFor } from "./preamble";
+import type { Reporter } from "./reporter";
+import { moveInto } from "./side-effects";
+import { Wakeups } from "./wakeups";
+
+/** As a shell reports it. */
+const COULD_NOT_START = 127;
+
+export interface RunOptions {
+  command: readonly string[];
+  /** What the user says the run is for. */
+  intent?: string;
+  isolation: IsolationChoice;
+  /** The working directory, within the workspace. */
+  folder: WorkspacePath;
+  stdio: StdioOptions;
+  /** For an agent that can report through hooks. */
+  reporter?: Reporter;
+  onPhase(phase: Phase, guard: Guard): void;
+}
+
+export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
+
+/** Runs a command on a shadow of the workspace, and holds what it changes. Returns its last transaction. */
+export async function guardedRun(
+  workspace: Workspace,
+  options: RunOptions,
+): Promise<{ id: string; exitCode: number }> {
+  const { command, intent, folder, stdio, reporter } = options;
+  requireCommand(command);
+  const guard = await chooseGuard(workspace, options.isolation);
+  using slot = Slot.take(workspace.store, guard.isolation);
+  const shadow = await prepareShadow(workspace, slot, guard, options);
+
+  const runId = uniqueName();
+  const inbox = reporter && new Inbox(join(slot.folder, "inbox"), reporter);
+  const instrumented = reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
+  const origin = {
+    agent: reporter?.agent ?? parse(command[0] ?? "").name,
+    route: { kind: "run", runId, isolation: guard.isolation, progress: "working" },
+    request: intent ? ({ text: intent, source: "user" } as const) : null,
+  } as const;
+  const preamble = preambleFor(command, shadow, guard, reporter !== undefined);
+  using capture = await workspace.exclusively(() => Capture.begin(workspace, shadow, origin, preamble));
+  const live = new LiveRun(workspace, shadow, capture, inbox, folder);
+
+  options.onPhase("running", guard);
+  using wakeups = new Wakeups(shadow, inbox?.folder);
+  const { bubblewrap } = guard;
+  const exposed = inbox ? [inbox.folder] : [];
+  const running = launch(shadow, {
+    ...instrumented,
+    runId,
+    folder,
+    stdio,
+    bubblewrap,
+    exposed,
+    installation: workspace.host.installation,
+  });
+  using _signals = relaySignals(running);
+  using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
+  const exitCode = await supervise(workspace, running, wakeups, live, capture);
+
+  options.onPhase("capturing", guard);
+  const id = await live.finish(exitCode, origin.agent);
+  options.onPhase("judging", guard);
+  await advance(workspace, id);
+  return { id, exitCode };
+}
+
+async function prepareShadow(
+  workspace: Workspace,
+  slot: Slot,
+  guard: Guard,
+  { onPhase }: RunOptions,
+): Promise<Shadow> {
+  const { store, root } = workspace;
+  await captureLostRun(workspace, slot);
+  const repository = findOwnRepository(root);
+  const found = Shadow.find(store, slot.folder, repository);
+  onPhase(found ? "syncing" : "copying", guard);
+  const refusal = found && scanShadow(found);
+  if (found && refusal) {
+    workspace.host.notify(
+      `${refusal.message} They are kept at ${moveInto(store.setAsideFolder, found.root, "tree")}.`,
+    );
+  } else if (found) {
+    await captureLateWork(workspace, found);
+  }
+  const shadow =
+    !refusal && found?.isWorthReusing()
+      ? found
+      : Shadow.create(store, slot.folder, repository, guard.isolation);
+  shadow.reset(guard.bubblewrap?.hasOverlays ?? false);
+  return shadow;
+}
+
+/** Runs passes until the command ends. A pass that fails never ends the agent: the last scan still decides. */
+async function supervise(
+  workspace: Workspace,
+  running: Running,
+  wakeups: Wakeups,
+  live: LiveRun,
+  capture: Capture,
+): Promise<number> {
+  const problems = new Set<string>();
+  const note = (error: unknown): void => void problems.add(messageOf(error));
+  const exited = running.exited
+    .catch((error: unknown) => {
+      note(error);
+      return COULD_NOT_START;
+    })
+    .finally(() => wakeups[Symbol.dispose]());
+
+  // Asking Jev takes a while, and must not hold up the agent's next turn.
+  const judging = pLimit(1);
+  for await (const due of wakeups.passes()) {
+    const isDue = await live.pass(due).catch(note);
+    if (isDue && judging.pendingCount === 0) void judging(() => advance(workspace, capture.id).catch(note));
+  }
+  await judging(() => undefined);
+  // Only now, as the agent had the terminal.
+  for (const problem of problems) workspace.host.notify(problem);
+  return exited;
+}

@@ -1,0 +1,34 @@
+import { canBeReadOnly, linksLeadingOutside } from "../../isolate/mounts";
+import type { Shadow } from "../../isolate/shadow";
+import type { NewEffect } from "../../model/effect";
+import { listSome } from "../../model/text";
+import { type Guard, spellCommand } from "../isolation";
+
+/** The first entries of a run's ledger: its command, and what this guard cannot see or hold. */
+export function preambleFor(
+  command: readonly string[],
+  shadow: Shadow,
+  guard: Guard,
+  hasHooks: boolean,
+): NewEffect[] {
+  const isCopy = guard.isolation === "copy";
+  const unguardedLinks = linksLeadingOutside(shadow)
+    .filter(({ target }) => isCopy || !canBeReadOnly(target, shadow.store.root))
+    .map(({ path }) => path);
+  const { scanner } = shadow.tracked;
+  const missing = [...scanner.pathsWith("special"), ...scanner.pathsWith("unreadable")];
+  const why = guard.whyWeaker ? ` (no mount isolation: ${guard.whyWeaker})` : "";
+  const gaps = [
+    "The network and files outside the workspace are not part of the transaction",
+    isCopy &&
+      `Weaker guard: the agent works in a copy, so a write to the workspace's absolute path is not held${why}`,
+    !hasHooks && "Only the command and its net changes are seen, not its reads or the commands that it runs",
+    unguardedLinks.length > 0 &&
+      `Writes through symlinks that lead outside are not held: ${listSome(unguardedLinks)}`,
+    missing.length > 0 && `These could not be copied, so the agent does not see them: ${listSome(missing)}`,
+  ].filter((summary) => summary !== false);
+  return [
+    { kind: "command", origin: "user", summary: spellCommand(command) },
+    ...gaps.map((summary): NewEffect => ({ kind: "gap", origin: "anteroom", summary })),
+  ];
+}

@@ -1,0 +1,86 @@
+import { applyHunks } from "../diff/select";
+import { type Delta, pathsOf, type Selection } from "../model/change";
+import { AnteroomError } from "../model/errors";
+import type { FileSummary } from "../model/file-diff";
+import { type FileState, sameState } from "../model/file-state";
+import { ancestorsOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
+import type { Revision } from "../model/transaction";
+import type { Blobs } from "../store/blobs";
+
+export interface Split {
+  chosen: Delta[];
+  /** Starts from where `chosen` ends. */
+  rest: Delta[];
+}
+
+/** The changes at or under some paths, by either name of a rename. */
+export function selectPaths({ changes }: Revision, paths: readonly WorkspacePath[]): Selection {
+  const covers = (path: WorkspacePath, change: FileSummary): boolean =>
+    pathsOf(change).some((own) => isAtOrUnder(own, path));
+  const unknown = paths.find((path) => !changes.some((change) => covers(path, change)));
+  if (unknown !== undefined)
+    throw new AnteroomError("invalid", `The transaction does not change ${unknown}.`);
+  return changes.filter((change) => paths.some((path) => covers(path, change))).map(({ path }) => ({ path }));
+}
+
+/** Cuts a revision in two, so that applying one part and then the other gives the whole. */
+export function split(blobs: Blobs, { deltas, changes }: Revision, selection: Selection | undefined): Split {
+  if (!selection) return { chosen: deltas, rest: [] };
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const afters = new Map(deltas.map(({ path, after }) => [path, after]));
+  // What each chosen path is once the chosen part has been applied.
+  const between = new Map<WorkspacePath, FileState>();
+  for (const { path, hunks } of selection) {
+    const change = byPath.get(path);
+    if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
+    for (const own of pathsOf(change)) between.set(own, afters.get(own) ?? change.after);
+    if (hunks) between.set(path, withHunks(blobs, change, hunks));
+  }
+  addFolders(deltas, new Set(changes.flatMap(pathsOf)), between);
+
+  const isChange = ({ before, after }: Delta): boolean => !sameState(before, after);
+  const chosen = deltas
+    .map((delta) => ({ ...delta, after: between.get(delta.path) ?? delta.before }))
+    .filter(isChange);
+  const rest = deltas
+    .map((delta) => ({ ...delta, before: between.get(delta.path) ?? delta.before }))
+    .filter(isChange);
+  if (chosen.length === 0) throw new AnteroomError("invalid", "No change is chosen.");
+  return { chosen, rest };
+}
+
+function withHunks(blobs: Blobs, change: FileSummary, hunks: readonly number[]): FileState {
+  const { path, before, after, hunkCount } = change;
+  const unknown = hunks.find((index) => index >= hunkCount);
+  if (unknown !== undefined) throw new AnteroomError("invalid", `${path} has no hunk ${unknown + 1}.`);
+  if (new Set(hunks).size === hunkCount) return after;
+  if (before.kind !== "file" || after.kind !== "file") return before;
+  return { ...after, ...blobs.put(applyHunks(blobs.read(before.blob), blobs.read(after.blob), hunks)) };
+}
+
+/** A folder that the diff does not show is made with its first file, and goes with its last. */
+function addFolders(
+  deltas: readonly Delta[],
+  shown: ReadonlySet<WorkspacePath>,
+  between: Map<WorkspacePath, FileState>,
+): void {
+  const needed = new Set(
+    [...between].filter(([, state]) => state.kind !== "absent").flatMap(([path]) => ancestorsOf(path)),
+  );
+  const occupied = new Set<WorkspacePath>();
+  for (const { path, before, after } of deltas.toReversed()) {
+    if (needed.has(path) && !between.has(path)) {
+      if (shown.has(path)) throw needsMore(path, "becomes the folder of a chosen file");
+      between.set(path, after);
+    }
+    if (before.kind === "directory" && !shown.has(path) && !occupied.has(path)) between.set(path, after);
+    if (before.kind === "directory" && between.has(path) && occupied.has(path))
+      throw needsMore(`What is in ${path}`, "must go first");
+    if ((between.get(path) ?? before).kind !== "absent")
+      for (const folder of ancestorsOf(path)) occupied.add(folder);
+  }
+}
+
+function needsMore(what: string, why: string): AnteroomError {
+  return new AnteroomError("invalid", `${what} ${why}, so choose that too.`);
+}

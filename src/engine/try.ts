@@ -1,0 +1,97 @@
+import type { StdioOptions } from "node:child_process";
+import { digestOf } from "../diff/digest";
+import { uniqueName } from "../disk/files";
+import { applyProposal } from "../isolate/apply-proposal";
+import { findOwnRepository } from "../isolate/git";
+import { launch } from "../isolate/launch";
+import { WHOLE_TREE } from "../isolate/scanner";
+import { Shadow } from "../isolate/shadow";
+import { Slot } from "../isolate/slots";
+import type { Selection } from "../model/change";
+import { AnteroomError } from "../model/errors";
+import type { WorkspacePath } from "../model/paths";
+import { requireNoConflict } from "./commit";
+import { chooseGuard, type IsolationChoice, requireCommand, spellCommand } from "./isolation";
+import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
+import { settle } from "./revise";
+import { relaySignals } from "./signals";
+import { selectPaths, split } from "./split";
+import type { Workspace } from "./workspace";
+
+export interface Trial {
+  command: readonly string[];
+  /** What the ledger calls it, and what a required check is matched by. */
+  label?: string;
+  selection?: Selection;
+  only?: readonly WorkspacePath[];
+  folder?: WorkspacePath;
+  isolation?: IsolationChoice;
+  stdio: StdioOptions;
+}
+
+export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
+  const shell = process.platform === "win32" ? ["cmd.exe", "/d", "/s", "/c"] : ["/bin/sh", "-c"];
+  return { command: [...shell, line], label: line };
+}
+
+/** Runs a command on a copy of the workspace with the chosen changes applied. Returns its exit code. */
+export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial): Promise<number> {
+  const { store, root } = workspace;
+  requireCommand(trial.command);
+  const { isolation, bubblewrap } = await chooseGuard(workspace, trial.isolation ?? "auto");
+  using slot = Slot.take(store, `try-${isolation}`);
+  const repository = findOwnRepository(root);
+  const found = Shadow.find(store, slot.folder, repository);
+  const shadow =
+    found?.isWorthReusing() && scansCleanly(found)
+      ? found
+      : Shadow.create(store, slot.folder, repository, isolation);
+  shadow.reset(bubblewrap?.hasOverlays ?? false);
+
+  const { chosen, isWhole } = await workspace.exclusively(async () => {
+    requireHeld(recordAsSeen(workspace, seen));
+    await settle(workspace, filesOf(workspace, seen.id).record());
+    const record = recordAsSeen(workspace, seen);
+    const revision = latestRevision(workspace, record);
+    const { chosen, rest } = split(
+      store.blobs,
+      revision,
+      trial.only ? selectPaths(revision, trial.only) : trial.selection,
+    );
+    requireNoConflict(record, chosen);
+    applyProposal(shadow, chosen);
+    return { chosen, isWhole: rest.length === 0 };
+  });
+
+  const { command, stdio, folder = "", label = spellCommand(command) } = trial;
+  const { installation } = workspace.host;
+  const running = launch(shadow, {
+    runId: uniqueName(),
+    command,
+    folder,
+    env: {},
+    stdio,
+    bubblewrap,
+    installation,
+    exposed: [],
+  });
+  using _signals = relaySignals(running);
+  const exitCode = await running.exited;
+
+  const digest = digestOf(chosen);
+  filesOf(workspace, seen.id).addCheck({ command: label, digest, exitCode, at: new Date().toISOString() });
+  const summary = `${label} on ${isWhole ? "the proposed tree" : "the chosen part"} (${digest.slice(0, 12)})`;
+  addToLedger(workspace, seen.id, [{ kind: "check", origin: "reviewer", summary, exitCode }]);
+  return exitCode;
+}
+
+/** What a check left behind is nobody's work, so a shadow with too much of it is simply made again. */
+function scansCleanly(shadow: Shadow): boolean {
+  try {
+    shadow.held.scan(WHOLE_TREE);
+    return true;
+  } catch (error) {
+    if (error instanceof AnteroomError && error.code === "invalid") return false;
+    throw error;
+  }
+}

@@ -1,0 +1,88 @@
+import { dirname, join, resolve } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import { describeKept, type Recovery, recover } from "../commit/recover";
+import { disk } from "../disk/disk";
+import { exists, pathWithin, realPathSoFar } from "../disk/files";
+import type { JevAccess } from "../judge/client";
+import { AnteroomError } from "../model/errors";
+import { lock } from "../store/claim";
+import { checkFormat, locateStateFolder } from "../store/state-folder";
+import { Store } from "../store/store";
+
+/** What a front end brings to the engine. */
+export interface Host {
+  /** Undefined when this front end has no key. */
+  jevAccess(): JevAccess | undefined;
+  /** The folder with Anteroom's own bundles. */
+  installation: string;
+  /** Something that the user should hear of, although they did not ask. */
+  notify(message: string): void;
+}
+
+/** One workspace and its store. Every function of the engine takes one. */
+export class Workspace {
+  readonly root: string;
+  readonly store: Store;
+  private readonly oneAtATime: LimitFunction = pLimit(1);
+
+  /** Writes nothing. */
+  constructor(
+    folder: string,
+    readonly host: Host,
+    stateFolder = locateStateFolder(),
+  ) {
+    this.root = realPathSoFar(resolve(folder));
+    if (!disk.stat(this.root)?.isDirectory())
+      throw new AnteroomError("invalid", `${folder} is not a folder.`);
+    if (pathWithin(this.root, stateFolder) !== undefined) {
+      throw new AnteroomError(
+        "invalid",
+        `Anteroom keeps its state in ${stateFolder}, which is inside ${this.root}. Choose a project folder, or set ANTEROOM_HOME to a folder outside it.`,
+      );
+    }
+    if (pathWithin(stateFolder, this.root) !== undefined) {
+      throw new AnteroomError("denied", `${this.root} is part of Anteroom's own state, not a workspace.`);
+    }
+    checkFormat(stateFolder);
+    this.store = new Store(stateFolder, this.root);
+  }
+
+  /**
+   * Runs `work` as the only writer of this workspace, in any process, and only after any interrupted
+   * commit has been recovered. Not re-entrant.
+   */
+  exclusively<T>(work: (recovery: Recovery | undefined) => T | Promise<T>): Promise<T> {
+    return this.oneAtATime(async () => {
+      await this.store.prepare();
+      using _lock = await lock(this.store.lockFolder);
+      const recovery = await recover(this.store);
+      if (recovery) this.report(recovery);
+      return await work(recovery);
+    });
+  }
+
+  private report({ transaction, outcome, kept }: Recovery): void {
+    const what = `An interrupted write of ${transaction} was ${outcome === "completed" ? "completed" : "rolled back"}.`;
+    const summary = [what, ...kept.map(describeKept)].join(" ");
+    this.host.notify(summary);
+    this.store.transactions
+      .files(transaction)
+      .addEffects([{ kind: "workspace", origin: "anteroom", summary }]);
+    this.store.audit.add({ event: "recovered", by: "anteroom", transaction, summary });
+    this.store.announce();
+  }
+}
+
+/**
+ * The workspace meant by someone standing in `folder`: the nearest one that Anteroom knows, looking no
+ * higher than the top of their git repository. Otherwise the folder itself.
+ */
+export function findWorkspaceRoot(folder: string, stateFolder = locateStateFolder()): string {
+  const start = realPathSoFar(resolve(folder));
+  let known: string | undefined;
+  for (let at = start; ; at = dirname(at)) {
+    known ??= new Store(stateFolder, at).exists() ? at : undefined;
+    if (exists(join(at, ".git"))) return known ?? start;
+    if (dirname(at) === at) return start;
+  }
+}
