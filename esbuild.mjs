@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 
 const watch = process.argv.includes("--watch");
@@ -18,6 +18,7 @@ const forNode = { ...common, platform: "node", target: "node20", mainFields: ["m
 const builds = [
   { ...forNode, entryPoints: { cli: "src/cli/main.ts" } },
   { ...forNode, entryPoints: { report: "src/agents/report-main.ts" } },
+  { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
   {
     ...common,
@@ -27,9 +28,20 @@ const builds = [
   },
 ].filter((build) => Object.values(build.entryPoints).every(existsSync));
 
+/** Replaces each bundle in one step, as a hook or a test may be starting it this moment. */
+async function buildOnce(options) {
+  const { outputFiles } = await esbuild.build({ ...options, write: false });
+  for (const { path, contents, text } of outputFiles) {
+    writeFileSync(`${path}.${process.pid}`, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    renameSync(`${path}.${process.pid}`, path);
+  }
+}
+
 if (watch) {
   for (const build of builds) await (await esbuild.context(build)).watch();
 } else {
-  await Promise.all(builds.map((build) => esbuild.build(build)));
-  if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);
+  mkdirSync("dist", { recursive: true });
+  const results = await Promise.allSettled(builds.map(buildOnce));
+  for (const { reason } of results) if (reason) process.exitCode = 1;
+  for (const { reason } of results) if (reason && !reason.errors) console.error(reason);
 }

@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  define: { ANTEROOM_VERSION: JSON.stringify("test") },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/editor/**", "test/agents/**", "test/panel/**", "test/fixtures/**"],

@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { configure, settingKey } from "../engine/configure";
+import { formatVerifyReport, parseCases, verify } from "../judge/verify";
+import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
+import { printable } from "../model/text";
+import { readInput } from "./read-input";
+import type { Session } from "./session";
+
+/** The verbs that set Anteroom up. */
+export function addConfigCommands(program: Command, session: Session): void {
+  const { output } = session;
+  const described = Object.entries(settingsSchema.shape).map(
+    ([key, { description }]) => `  ${key.padEnd(24)}${description}`,
+  );
+  const config = program
+    .command("config")
+    .description("read or change this workspace's settings")
+    .addHelpText("after", `\nSettings:\n${described.join("\n")}`);
+
+  config
+    .command("get")
+    .description("print one setting, or all")
+    .argument("[key]")
+    .action(async (key: string | undefined) => {
+      const settings = (await session.open()).store.settings.read();
+      if (key !== undefined)
+        return output.result(settings[settingKey(key)], () => [spell(settings[settingKey(key)])]);
+      output.result(settings, () =>
+        Object.entries(settings).map(([name, value]) => `${name.padEnd(24)}${spell(value)}`),
+      );
+    });
+
+  config
+    .command("set")
+    .description("change a setting; a list takes several values, and no value puts the default back")
+    .argument("<key>")
+    .argument("[value...]")
+    .action(async (spelled: string, values: string[]) => {
+      const workspace = await session.openAsUser();
+      const key = settingKey(spelled);
+      const value = (await configure(workspace, key, valueFor(key, values)))[key];
+      output.result({ [key]: value }, () => [`${key} = ${spell(value)}`]);
+    });
+
+  program
+    .command("verify")
+    .description("measure the rules and your Jev endpoint on pairs of safe and harmful changes")
+    .argument("[file]", "your own cases, in place of the built-in ones")
+    .action(async (file: string | undefined) => {
+      const { host, store } = await session.openAsUser();
+      const report = await verify({
+        cases: parseCases(
+          await readInput(file ?? join(host.installation, "..", "media", "verify-cases.json")),
+        ),
+        settings: store.settings.read(),
+        access: host.jevAccess(),
+        onProgress: (done, total): void => output.progress(`Checking case ${done} of ${total}…`),
+      });
+      output.result(report, () => formatVerifyReport(report).trimEnd().split("\n").map(printable));
+    });
+}
+
+/** Reads what was typed as the kind of value that the setting has. */
+function valueFor(key: SettingKey, values: readonly string[]): unknown {
+  if (values.length === 0) return undefined;
+  const typed = values.join(" ");
+  const usual = DEFAULT_SETTINGS[key];
+  if (typeof usual === "number")
+    return typed.trim() === "" || Number.isNaN(Number(typed)) ? typed : Number(typed);
+  return Array.isArray(usual) ? (parseList(typed) ?? values) : typed;
+}
+
+/** A list may also be typed as `config get` prints it. */
+function parseList(typed: string): unknown[] | undefined {
+  try {
+    const value: unknown = JSON.parse(typed);
+    return Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function spell(value: unknown): string {
+  return printable(typeof value === "string" ? value : JSON.stringify(value));
+}

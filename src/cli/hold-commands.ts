@@ -1,0 +1,86 @@
+import { type Command, Option } from "commander";
+import { reporterFor } from "../agents/reporters/reporter-for";
+import type { Guard, IsolationChoice } from "../engine/isolation";
+import { advance } from "../engine/judging";
+import { propose } from "../engine/propose";
+import { pruneIfDue } from "../engine/prune";
+import { reviewOf } from "../engine/review";
+import { guardedRun, type Phase } from "../engine/run/guarded-run";
+import { AnteroomError, messageOf } from "../model/errors";
+import type { Output } from "./output";
+import { readInput } from "./read-input";
+import { reviewJson } from "./review-json";
+import { renderSummary } from "./review-text";
+import type { Session } from "./session";
+
+const PROGRESS: Record<Exclude<Phase, "running">, string> = {
+  copying: "Copying the workspace, for the first run only…",
+  syncing: "Bringing the shadow up to date…",
+  capturing: "Collecting the changes…",
+  judging: "Checking the changes…",
+};
+
+export function isolationOption(): Option {
+  return new Option("--isolation <kind>", "mount needs Linux and bubblewrap; auto takes it where it works")
+    .choices(["auto", "mount", "copy"])
+    .default("auto");
+}
+
+/** The verbs that put changes into the anteroom. */
+export function addHoldCommands(program: Command, session: Session): void {
+  const { output } = session;
+
+  program
+    .command("run")
+    .usage("[options] -- <command...>")
+    .description("run a command on a shadow of the workspace, and hold what it changes")
+    .argument("<command...>")
+    .option("--intent <text>", "what you are asking for")
+    .addOption(isolationOption())
+    .action(async (command: string[], options: { intent?: string; isolation: IsolationChoice }) => {
+      const workspace = await session.openAsUser();
+      const { id, exitCode } = await guardedRun(workspace, {
+        ...options,
+        command,
+        folder: session.folderIn(workspace),
+        stdio: output.commandStdio,
+        reporter: reporterFor(command, workspace.host.installation),
+        onPhase: (phase, guard): void => showPhase(output, phase, guard),
+      });
+      const review = reviewOf(workspace, id);
+      // Standard output is the command's, unless JSON was asked for.
+      if (output.isJson) output.result({ ...reviewJson(review), exitCode }, () => []);
+      else output.aside((colors) => ["", ...renderSummary(review, colors)]);
+      process.exitCode = exitCode;
+      await pruneIfDue(workspace).catch((error: unknown) =>
+        output.notice(`Pruning failed: ${messageOf(error)}`),
+      );
+    });
+
+  program
+    .command("propose")
+    .description("hold a unified, git or apply_patch patch for review")
+    .argument("[file]", "the patch, or - for standard input", "-")
+    .option("--intent <text>", "what the patch is for")
+    .action(async (file: string, { intent }: { intent?: string }) => {
+      const workspace = await session.openAsUser();
+      const patch = await readInput(file);
+      // Agents run this verb too, so what it is told is a claim.
+      const request = intent ? ({ text: intent, source: "agent" } as const) : null;
+      const { id } = await propose(workspace, { agent: "patch", request }, [{ kind: "patch", patch }]);
+      await advance(workspace, id);
+      const { state } = session.printSummary(workspace, id);
+      if (state === "denied" || state === "rejected") throw new AnteroomError("denied", `${id} is ${state}.`);
+    });
+}
+
+function showPhase(output: Output, phase: Phase, { isolation }: Guard): void {
+  if (phase !== "running") {
+    output.progress(PROGRESS[phase]);
+    return;
+  }
+  const guard =
+    isolation === "mount" ? "" : " Weaker guard: writes to the workspace's absolute path are not held.";
+  if (process.stderr.isTTY)
+    output.aside(({ dim }) => [dim(`Anteroom is holding this run's edits for review.${guard}`)]);
+}

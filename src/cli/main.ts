@@ -1,0 +1,55 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { AnteroomError, exitCodeOf, hasErrno, messageOf } from "../model/errors";
+import { addConfigCommands } from "./config-commands";
+import { addDecideCommands } from "./decide-commands";
+import { addHoldCommands } from "./hold-commands";
+import { Output } from "./output";
+import { addReadCommands } from "./read-commands";
+import { Session } from "./session";
+
+const HELP_FOOTER = `
+An ID may be any unique prefix. ANTEROOM_HOME names the state folder.
+Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 conflict, 4 denied. run and try pass on their command's.`;
+
+async function main(args: readonly string[]): Promise<void> {
+  const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const output = new Output(ownArgs.includes("--json"));
+  const program = new Command("anteroom")
+    .description("Holds a coding agent's edits outside your workspace until you commit them.")
+    .version(ANTEROOM_VERSION)
+    .option("-C <dir>", "the workspace (default: the one you are in)")
+    .option("--json", "print one JSON value, and nothing else, on standard output")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (): void => undefined })
+    .addHelpText("after", HELP_FOOTER)
+    .exitOverride();
+  const session = new Session(output, () => program.opts<{ C?: string }>().C);
+  for (const add of [addHoldCommands, addReadCommands, addDecideCommands, addConfigCommands])
+    add(program, session);
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const failure = error instanceof CommanderError ? usageError(error) : error;
+    output.fail(failure);
+    process.exitCode = exitCodeOf(failure);
+  }
+}
+
+function usageError(error: CommanderError): AnteroomError {
+  const cause = error.code === "commander.help" ? "Name a command" : messageOf(error).replace(/^error: /, "");
+  return new AnteroomError(
+    "invalid",
+    `${cause.replaceAll("\n", " ").replace(/\.$/, "")}. See anteroom --help.`,
+  );
+}
+
+// A reader that has left, or a terminal that was closed, must not stop a run from being captured.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (!hasErrno(error, "EPIPE", "EIO")) throw error;
+  });
+}
+void main(process.argv.slice(2));

@@ -1,0 +1,65 @@
+import type { StdioOptions } from "node:child_process";
+import picocolors from "picocolors";
+import { AnteroomError, messageOf } from "../model/errors";
+import { printable } from "../model/text";
+
+export type Colors = ReturnType<typeof picocolors.createColors>;
+
+const CLEAR_LINE = "\r\u001b[2K";
+
+/** Results go to standard output, as text or as one JSON value. Everything else goes to standard error. */
+export class Output {
+  readonly colors: Colors = colorsFor(process.stdout);
+  private readonly asideColors: Colors = colorsFor(process.stderr);
+  private hasProgress = false;
+  private hasResult = false;
+
+  constructor(readonly isJson: boolean) {}
+
+  /** For a command that runs on our terminal. */
+  get commandStdio(): StdioOptions {
+    return ["inherit", this.isJson ? process.stderr.fd : "inherit", "inherit"];
+  }
+
+  result(value: unknown, render: (colors: Colors) => readonly string[]): void {
+    this.endProgress();
+    this.hasResult = true;
+    const lines = this.isJson ? [JSON.stringify(value, null, 2)] : render(this.colors);
+    process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+  }
+
+  /** Lines that are safe to print as they are. */
+  aside(render: (colors: Colors) => readonly string[]): void {
+    this.endProgress();
+    for (const line of render(this.asideColors)) process.stderr.write(`${line}\n`);
+  }
+
+  notice(message: string): void {
+    this.aside(({ yellow }) => [`${yellow("anteroom:")} ${printable(message)}`]);
+  }
+
+  fail(error: unknown): void {
+    this.aside(({ red }) => [`${red("anteroom:")} ${printable(messageOf(error))}`]);
+    if (this.isJson && !this.hasResult) this.result({ error: errorJson(error) }, () => []);
+  }
+
+  /** One line that the next replaces, on a terminal only. */
+  progress(message: string): void {
+    if (!process.stderr.isTTY) return;
+    process.stderr.write(CLEAR_LINE + this.asideColors.dim(message));
+    this.hasProgress = true;
+  }
+
+  endProgress(): void {
+    if (this.hasProgress) process.stderr.write(CLEAR_LINE);
+    this.hasProgress = false;
+  }
+}
+
+export function errorJson(error: unknown): { code: string; message: string } {
+  return { code: error instanceof AnteroomError ? error.code : "failed", message: messageOf(error) };
+}
+
+function colorsFor(stream: NodeJS.WriteStream): Colors {
+  return picocolors.createColors(stream.isTTY === true && stream.hasColors());
+}

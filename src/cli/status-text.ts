@@ -1,0 +1,52 @@
+import type { JevRecord, Overview } from "../engine/overview";
+import { count, printable } from "../model/text";
+import type { Colors } from "./output";
+import { section } from "./review-text";
+
+export function renderStatus(overview: Overview, colors: Colors): string[] {
+  const { workspace, stateFolder, settings, hasKey, runs, counts, damaged, policyProblem, jev } = overview;
+  const guards = runs.map(
+    ({ agent, isolation }) =>
+      `${printable(agent)} (${isolation === "mount" ? "mount" : "copy, the weaker guard"})`,
+  );
+  const tally = Object.entries(counts).map(([state, amount]) => `${amount} ${state}`);
+  const problems = [
+    ...(policyProblem === null ? [] : [policyProblem]),
+    ...damaged.map(({ problem }) => problem),
+  ];
+  return [
+    `Workspace     ${printable(workspace)}`,
+    `State folder  ${printable(stateFolder)}`,
+    `Guarding      ${guards.join(", ") || "no run is under way"}`,
+    `Transactions  ${tally.join(", ") || "none"}`,
+    `Rules         ${settings["rules.profile"]}`,
+    ...section(
+      "Jev",
+      [
+        `Mode        ${settings["jev.mode"]}, ${printable(settings["jev.model"])}, ${hasKey ? "with a key" : "no TYPESAFE_API_KEY here"}`,
+        `Thresholds  decision ${settings["jev.decisionConfidence"]}, concern ${settings["jev.concernConfidence"]}; questions review at ${settings["jev.reviewAt"]} and deny at ${settings["jev.denyAt"]}`,
+        ...recordLines(jev),
+      ],
+      colors,
+    ),
+    ...section("Needs attention", problems.map(printable), colors),
+  ];
+}
+
+function recordLines({
+  verdicts,
+  failures,
+  medianLatencyMs,
+  p95LatencyMs,
+  spendUsd,
+  outcomes,
+  agreement,
+}: JevRecord): string[] {
+  const { approve, reject } = outcomes;
+  return [
+    `Asked       ${count(verdicts, "verdict")}, ${count(failures, "failure")}, $${spendUsd.toFixed(4)}`,
+    medianLatencyMs !== null && `Latency     median ${medianLatencyMs} ms, p95 ${p95LatencyMs} ms`,
+    agreement !== null &&
+      `Agreement   ${Math.round(agreement * 100)}%: you discarded ${approve.discarded} of ${approve.committed + approve.discarded} that it approved, and committed ${reject.committed} of ${reject.committed + reject.discarded} that it rejected`,
+  ].filter((line) => line !== false);
+}
