@@ -1,26 +1,27 @@
-import { dirname } from "node:path";
+import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
-import { pathWithin, syncAll } from "../disk/files";
-import { readState } from "../disk/read-state";
-import { moveAsideIf, moveIfVacant } from "../disk/swap";
+import { syncAll } from "../disk/files";
+import { moveIfPresent, moveIfVacant } from "../disk/swap";
 import type { Delta } from "../model/change";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
-import { sameState } from "../model/file-state";
-import { parentOf } from "../model/paths";
+import { parentOf, type WorkspacePath } from "../model/paths";
 import type { Store } from "../store/store";
+import { isPlainFolder } from "./containment";
 import { Journal, type JournalEntry } from "./journal";
-import { changedMeanwhile, planSteps, type Step } from "./plan";
-import { describeKept, foldersOf, recover } from "./recover";
+import { describeKept } from "./kept";
+import { changedMeanwhile, foldersOf, holdsOnly, planSteps, type Step } from "./plan";
+import { recover } from "./recover";
 
 /**
  * Writes deltas to the workspace and publishes records, all or nothing. The caller holds the lock.
  * Until step 6 any failure or crash rolls back, using renames alone; from then on it rolls forward.
+ * Returns what the user must be told of writes that raced with it.
  */
 export async function applyDeltas(
   store: Store,
   deltas: readonly Delta[],
   outcome: Omit<JournalEntry, "steps">,
-): Promise<void> {
+): Promise<string[]> {
   const journal = new Journal(store.journalFolder);
   // 1. Check every base, before anything is written.
   const steps = planSteps(store.root, deltas);
@@ -35,35 +36,43 @@ export async function applyDeltas(
     // 5. Make the swap outlast a power cut.
     await syncAll(foldersOf(store.root, steps));
     // 6. The commit point.
-    journal.decide();
+    journal.decide(outcome);
   } catch (error) {
     throw await rollBackAfter(store, error);
   }
   // 7. Publish the records and remove the old versions, exactly as after a crash.
-  await recover(store).catch((error: unknown) => {
+  const finished = await recover(store).catch((error: unknown) => {
     throw unfinished("The files were written, but the commit could not be tidied up", error);
   });
+  return finished?.kept.map(describeKept) ?? [];
 }
 
 /** Undo needs the old bytes, and the workspace is the last place that is sure to have them. */
 async function keepOldContent({ root, blobs }: Store, steps: readonly Step[]): Promise<void> {
   for (const { path, before } of steps) {
-    if (before.kind === "file" && !blobs.has(before.blob)) blobs.putFile(`${root}/${path}`);
+    if (before.kind !== "file" || blobs.isIntact(before.blob)) continue;
+    if (blobs.putFile(`${root}/${path}`).blob !== before.blob) throw changedMeanwhile(path);
   }
   await blobs.flush();
 }
 
 async function stage({ root, blobs }: Store, steps: readonly Step[]): Promise<void> {
   const files: string[] = [];
-  for (const step of steps) {
-    const staged = `${root}/${step.staged}`;
-    if (step.after.kind === "symlink") disk.symlink(step.after.target, staged);
-    if (step.after.kind !== "file") continue;
-    blobs.copyTo(step.after.blob, staged, step.after.mode);
-    if (step.before.kind === "file") keepOwner(`${root}/${step.path}`, staged);
+  for (const { path, before, after, staged: name } of steps) {
+    if (after.kind !== "file" && after.kind !== "symlink") continue;
+    const staged = placeOf(root, name);
+    if (after.kind === "symlink") disk.symlink(after.target, staged);
+    else blobs.copyTo(after.blob, staged, after.mode);
+    if (!isPlainFolder(root, parentOf(name))) {
+      disk.remove(staged);
+      throw changedMeanwhile(parentOf(name));
+    }
+    if (after.kind !== "file") continue;
+    if (before.kind === "file") keepOwner(`${root}/${path}`, staged);
     files.push(staged);
   }
-  await syncAll(files);
+  // Their names too: a rollback takes a new file that has no name at all for one that the user deleted.
+  await syncAll([...files, ...foldersOf(root, steps)]);
 }
 
 function keepOwner(original: string, staged: string): void {
@@ -82,30 +91,47 @@ function keepOwner(original: string, staged: string): void {
  * Each file is absent between those two calls. Removals go first, so that a name can change its case.
  */
 function swap(root: string, steps: readonly Step[]): void {
-  const takeAway = (step: Step): void => {
-    const isExpected = (aside: string): boolean =>
-      sameState(readState(aside), step.before) &&
-      (step.before.kind !== "directory" || disk.list(aside).length === 0);
-    if (!moveAsideIf(placeOf(root, step), `${root}/${step.aside}`, isExpected))
-      throw changedMeanwhile(step.path);
-  };
   const isRemoval = ({ before, after }: Step): boolean =>
     after.kind === "absent" || before.kind === "directory";
-
-  for (const step of steps.filter(isRemoval).reverse()) takeAway(step);
+  for (const step of steps.filter(isRemoval).reverse()) takeAway(root, step);
   for (const step of steps.filter(({ after }) => after.kind !== "absent")) {
-    if (step.before.kind !== "absent" && !isRemoval(step)) takeAway(step);
-    if (step.after.kind === "directory") disk.makeFolder(placeOf(root, step));
-    else if (!moveIfVacant(`${root}/${step.staged}`, placeOf(root, step))) throw changedMeanwhile(step.path);
+    if (step.before.kind !== "absent" && !isRemoval(step)) takeAway(root, step);
+    if (step.after.kind === "directory") disk.makeFolder(placeOf(root, step.path));
+    else putInPlace(root, step);
   }
 }
 
+function takeAway(root: string, step: Step): void {
+  const meant = disk.stat(`${root}/${step.path}`);
+  const [place, aside] = [placeOf(root, step.path), `${root}/${step.aside}`];
+  if (!moveIfPresent(place, aside)) throw changedMeanwhile(step.path);
+  const moved = disk.stat(aside);
+  if (moved && !isSameFile(moved, meant) && !isPlainFolder(root, parentOf(step.path))) {
+    // It came through a symlink of this very moment. A rollback follows none, so it goes back now.
+    moveIfVacant(aside, place);
+    throw changedMeanwhile(parentOf(step.path));
+  }
+  if (!holdsOnly(aside, step.before)) throw changedMeanwhile(step.path);
+}
+
+function putInPlace(root: string, step: Step): void {
+  const staged = `${root}/${step.staged}`;
+  const meant = disk.stat(staged);
+  const place = placeOf(root, step.path);
+  if (!moveIfVacant(staged, place)) throw changedMeanwhile(step.path);
+  if (isPlainFolder(root, parentOf(step.path))) return;
+  if (isSameFile(disk.stat(place), meant)) disk.remove(place);
+  throw changedMeanwhile(parentOf(step.path));
+}
+
+function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
 /** Checked at the last moment, in case a folder on the way has just become a symlink. */
-function placeOf(root: string, { path }: Step): string {
-  const place = `${root}/${path}`;
-  if (pathWithin(root, disk.realPath(dirname(place))) !== parentOf(path))
-    throw changedMeanwhile(parentOf(path));
-  return place;
+function placeOf(root: string, path: WorkspacePath): string {
+  if (!isPlainFolder(root, parentOf(path))) throw changedMeanwhile(parentOf(path));
+  return `${root}/${path}`;
 }
 
 async function rollBackAfter(store: Store, error: unknown): Promise<AnteroomError> {

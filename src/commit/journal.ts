@@ -3,6 +3,7 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { replaceDurably } from "../disk/files";
 import { readJson } from "../disk/json";
+import { TEMPORARY_PREFIX } from "../disk/swap";
 import { transactionIdSchema, transactionSchema } from "../model/transaction";
 import { stepSchema } from "./plan";
 
@@ -14,31 +15,45 @@ const entrySchema = z.object({
 });
 export type JournalEntry = z.infer<typeof entrySchema>;
 
+const FILE_NAME = /^([a-z0-9]{6})\.roll-(back|forward)\.json$/;
+const WAY_OUT = `A commit was interrupted and may be half written. Look in the workspace for files named ${TEMPORARY_PREFIX}*: those that end in .old are earlier versions. Then delete the damaged file to go on.`;
+
+interface Heading {
+  entry: Pick<JournalEntry, "transaction">;
+  isDecided: boolean;
+}
+
 /**
  * The one commit under way in a workspace. Its file's name says which way recovery goes, and renaming
  * that file is the commit point.
  */
 export class Journal {
-  private readonly undecided: string;
-  private readonly decided: string;
+  constructor(private readonly folder: string) {}
 
-  constructor(private readonly folder: string) {
-    this.undecided = join(folder, "roll-back.json");
-    this.decided = join(folder, "roll-forward.json");
+  /** From the file's name alone, so it needs no lock and outlives damage to the file. */
+  read(): Heading | undefined {
+    for (const name of disk.list(this.folder)) {
+      const [, transaction, direction] = FILE_NAME.exec(name) ?? [];
+      if (transaction) return { entry: { transaction }, isDecided: direction === "forward" };
+    }
+    return undefined;
   }
 
-  read(): { entry: JournalEntry; isDecided: boolean } | undefined {
-    const undecided = readJson(this.undecided, entrySchema);
-    const entry = undecided ?? readJson(this.decided, entrySchema);
-    return entry && { entry, isDecided: !undecided };
+  readWhole(): { entry: JournalEntry; isDecided: boolean } | undefined {
+    const heading = this.read();
+    if (!heading) return undefined;
+    const entry = readJson(this.pathOf(heading), entrySchema, WAY_OUT);
+    return entry && { ...heading, entry };
   }
 
   async begin(entry: JournalEntry): Promise<void> {
-    await replaceDurably(this.undecided, JSON.stringify(entry));
+    // Whoever ended the last one may have died before syncing, and a power cut must never leave two.
+    await this.sync();
+    await replaceDurably(this.pathOf({ entry, isDecided: false }), JSON.stringify(entry));
   }
 
-  decide(): void {
-    disk.rename(this.undecided, this.decided);
+  decide(entry: Heading["entry"]): void {
+    disk.rename(this.pathOf({ entry, isDecided: false }), this.pathOf({ entry, isDecided: true }));
   }
 
   async sync(): Promise<void> {
@@ -47,8 +62,11 @@ export class Journal {
 
   /** Synced, as a journal that came back after a power cut would undo later work. */
   async end(): Promise<void> {
-    disk.remove(this.undecided);
-    disk.remove(this.decided);
+    for (const name of disk.list(this.folder)) disk.remove(join(this.folder, name));
     await this.sync();
+  }
+
+  private pathOf({ entry, isDecided }: Heading): string {
+    return join(this.folder, `${entry.transaction}.roll-${isDecided ? "forward" : "back"}.json`);
   }
 }

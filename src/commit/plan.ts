@@ -1,18 +1,21 @@
 import type * as z from "zod";
-import { pathWithin, realPathSoFar, uniqueName } from "../disk/files";
+import { disk } from "../disk/disk";
+import { uniqueName } from "../disk/files";
+import { readState } from "../disk/read-state";
 import { TEMPORARY_PREFIX } from "../disk/swap";
 import { TreeView } from "../disk/tree-view";
 import { type Delta, deltaSchema } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import { ABSENT, DIRECTORY, sameState } from "../model/file-state";
+import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import {
   ancestorsOf,
   byPath,
   childOf,
-  isInGitDirectory,
+  parentOf,
   type WorkspacePath,
   workspacePathSchema,
 } from "../model/paths";
+import { checkContainment } from "./containment";
 
 /** A delta, with the names that its two versions have while they are not in place. */
 export const stepSchema = deltaSchema.extend({ staged: workspacePathSchema, aside: workspacePathSchema });
@@ -22,30 +25,20 @@ export function changedMeanwhile(path: WorkspacePath): AnteroomError {
   return new AnteroomError("conflict", `${path} changed in the workspace, so nothing was written.`);
 }
 
-/** Refuses any delta that would write outside the workspace or into a `.git`, as the tree stands now. */
-export function checkContainment(root: string, deltas: readonly Delta[]): void {
+/** Every folder whose names the steps change, and that is there now. */
+export function foldersOf(root: string, steps: readonly Step[]): string[] {
   const tree = new TreeView(root);
-  const replaced = new Set(deltas.filter(({ before }) => before.kind === "symlink").map(({ path }) => path));
-  const checked = new Set<WorkspacePath>();
-  for (const { path } of deltas) {
-    if (pathWithin(root, tree.absolute(path)) !== path)
-      throw denied(path, "is not a plain path in the workspace");
-    if (isInGitDirectory(path)) throw denied(path, "is inside a git directory");
-    for (const folder of ancestorsOf(path)) {
-      if (checked.has(folder)) break;
-      checked.add(folder);
-      if (replaced.has(folder) || !tree.stat(folder)?.isSymbolicLink()) continue;
-      const target = pathWithin(root, realPathSoFar(tree.absolute(folder)));
-      if (target === undefined)
-        throw denied(path, `leads outside the workspace through the symlink ${folder}`);
-      if (isInGitDirectory(target))
-        throw denied(path, `leads into a git directory through the symlink ${folder}`);
-    }
-  }
+  const folders = new Set(steps.flatMap(({ path, aside }) => [parentOf(path), parentOf(aside)]));
+  return [...folders]
+    .filter((folder) => tree.stat(folder)?.isDirectory())
+    .map((folder) => tree.absolute(folder));
 }
 
-function denied(path: WorkspacePath, why: string): AnteroomError {
-  return new AnteroomError("denied", `${path} ${why}, so nothing was written.`);
+/** Whether an absolute path has this state and nothing more: a folder must be empty. */
+export function holdsOnly(path: string, state: FileState): boolean {
+  const stats = disk.stat(path);
+  if (state.kind === "directory") return stats?.isDirectory() === true && disk.list(path).length === 0;
+  return sameState(readState(path, stats), state);
 }
 
 /**

@@ -52,8 +52,13 @@ export async function syncAll(paths: Iterable<string>): Promise<void> {
 /** Readers see the old content or the new, but a power cut may lose it. */
 export function replaceFile(path: string, content: string, mode?: number): void {
   const temporary = `${path}.${uniqueName()}.tmp`;
-  disk.create(temporary, [Buffer.from(content)], mode);
-  disk.rename(temporary, path);
+  try {
+    disk.create(temporary, [Buffer.from(content)], mode);
+    disk.rename(temporary, path);
+  } catch (error) {
+    disk.remove(temporary);
+    throw error;
+  }
 }
 
 /** Readers see the old content or the new, and the new outlasts a power cut once this returns. */

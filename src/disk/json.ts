@@ -5,8 +5,8 @@ import { readIfPresent } from "./files";
 
 const NEWLINE = 0x0a;
 
-/** Undefined when there is no such file. */
-export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
+/** Undefined when there is no such file. `wayOut` tells the user what to do about a damaged one. */
+export function readJson<T>(path: string, schema: z.ZodType<T>, wayOut?: string): T | undefined {
   const bytes = readIfPresent(path);
   if (!bytes) return undefined;
   try {
@@ -14,8 +14,12 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
   } catch (error) {
     const cause =
       error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, " ") : messageOf(error);
-    throw new AnteroomError("damaged", `${path} is damaged: ${cause}`);
+    throw new AnteroomError("damaged", `${path} is damaged (${cause}).${wayOut ? ` ${wayOut}` : ""}`);
   }
+}
+
+export function isDamage(error: unknown): error is AnteroomError {
+  return error instanceof AnteroomError && error.code === "damaged";
 }
 
 /** Each line's value, or undefined for a line that a crash cut short. */

@@ -30,7 +30,7 @@ export class Hasher {
   }
 }
 
-function hashFile(path: string): Content {
+export function hashFile(path: string): Content {
   const hasher = new Hasher();
   for (const _chunk of hasher.through(disk.chunks(path)));
   return hasher.finish();

@@ -7,19 +7,25 @@ export const TEMPORARY_PREFIX = ".anteroom-tmp-";
 
 /** Moves `from` to `to` unless something is there, in which case it returns false and changes nothing. */
 export function moveIfVacant(from: string, to: string): boolean {
+  if (!nameIfVacant(from, to)) return false;
+  disk.remove(from);
+  return true;
+}
+
+/** The first half of a move: `from` keeps its old name too, where the file system can give it two. */
+export function nameIfVacant(from: string, to: string): boolean {
   const stats = disk.stat(from);
+  if (stats?.isDirectory()) return renameIfVacant(from, to);
   try {
     // Unlike a rename, making a link fails when the name is taken, with no gap between check and act.
     if (stats?.isSymbolicLink()) disk.symlink(disk.readLink(from), to);
-    else if (stats?.isDirectory()) return renameIfVacant(from, to);
     else disk.hardLink(from, to);
+    return true;
   } catch (error) {
     if (hasErrno(error, "EEXIST")) return false;
     if (hasErrno(error, "EPERM", "ENOTSUP", "ENOSYS", "EISDIR")) return renameIfVacant(from, to);
     throw error;
   }
-  disk.remove(from);
-  return true;
 }
 
 /** For folders, and for file systems with no hard links. */
@@ -29,18 +35,13 @@ function renameIfVacant(from: string, to: string): boolean {
   return true;
 }
 
-/**
- * Moves `path` to `aside`, and only then checks that it is what was expected, so that a write just before
- * the move is noticed. Returns false if not; the file is then back, or still aside if its name was taken.
- */
-export function moveAsideIf(path: string, aside: string, isExpected: (aside: string) => boolean): boolean {
+/** False if `from` has just gone. */
+export function moveIfPresent(from: string, to: string): boolean {
   try {
-    disk.rename(path, aside);
+    disk.rename(from, to);
+    return true;
   } catch (error) {
     if (hasErrno(error, "ENOENT", "ENOTDIR")) return false;
     throw error;
   }
-  if (isExpected(aside)) return true;
-  moveIfVacant(aside, path);
-  return false;
 }

@@ -1,5 +1,5 @@
 import { applyDeltas } from "../commit/apply";
-import { checkContainment } from "../commit/plan";
+import { checkContainment } from "../commit/containment";
 import type { Delta, Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { foldPath, type WorkspacePath } from "../model/paths";
@@ -61,10 +61,11 @@ export async function commitHeld(
   // What lands has neither a conflict nor a denial, whatever the whole had.
   const committing = moved({ ...landing, state: "pending" }, "committing");
   const committed = { ...decided(committing, "committed", by), restIn: remainder?.id };
-  await applyDeltas(workspace.store, chosen, {
+  const raced = await applyDeltas(workspace.store, chosen, {
     transaction: committed.id,
     records: remainder ? [remainder, committed] : [committed],
   });
+  workspace.tell(committed.id, raced);
 
   const paths = latestRevision(workspace, committed).changes.map(({ path }) => path);
   const held = remainder ? ` The rest is still held, as ${remainder.id}.` : "";

@@ -1,6 +1,7 @@
+import { isDamage } from "../disk/json";
 import { AnteroomError, messageOf } from "../model/errors";
 import { isRestorable, type State } from "../model/states";
-import { listSome } from "../model/text";
+import { count, listSome } from "../model/text";
 import type { Decider, Route, Transaction } from "../model/transaction";
 import type { AuditEntry } from "../store/audit-log";
 import {
@@ -60,19 +61,29 @@ export async function turnAway(
   reason?: string,
 ): Promise<Transaction> {
   const published = await publish(workspace, decided(record, state, by, reason));
-  const paths = listSome(
-    latestRevision(workspace, record).changes.map(({ path }) => path),
-    10,
-  );
+  const paths = namePaths(workspace, record);
   const what = `${state === "rejected" ? "Jev turned back" : "Discarded"} the changes to ${paths}.`;
   await logDecision(workspace, published, state, reason ? `${what} ${reason}` : what);
   return published;
 }
 
+/** A transaction whose revision is damaged can still be turned away. */
+function namePaths(workspace: Workspace, record: Transaction): string {
+  try {
+    return listSome(
+      latestRevision(workspace, record).changes.map(({ path }) => path),
+      10,
+    );
+  } catch (error) {
+    if (isDamage(error)) return count(record.stats.files, "file");
+    throw error;
+  }
+}
+
 /** Brings back one that was discarded, rejected or undone. From then on only a person decides it. */
 export function restore(workspace: Workspace, seen: Seen): Promise<Transaction> {
   return workspace.exclusively(async () => {
-    const { decision: _, ...record } = recordAsSeen(workspace, seen);
+    const { decision: _decision, restIn: _restIn, ...record } = recordAsSeen(workspace, seen);
     if (!isRestorable(record.state)) {
       throw new AnteroomError(
         "conflict",

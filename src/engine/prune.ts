@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
+import { isDamage } from "../disk/json";
 import { Slot } from "../isolate/slots";
 import type { Delta } from "../model/change";
-import { AnteroomError } from "../model/errors";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
@@ -23,6 +23,7 @@ interface Candidate {
 
 /** Prunes at most once a day. */
 export async function pruneIfDue(workspace: Workspace): Promise<void> {
+  if (!workspace.store.exists()) return;
   const marker = join(workspace.store.folder, "pruned");
   const last = disk.stat(marker)?.mtimeMs;
   if (last !== undefined && Date.now() - last < DAY_MS) return;
@@ -32,7 +33,7 @@ export async function pruneIfDue(workspace: Workspace): Promise<void> {
 
 /**
  * Removes finished transactions and idle shadows: all that are past the age limit, then the oldest until
- * the rest fit the size limit. The last day's work, and anything undecided or unreadable, always stays.
+ * the rest fit the size limit. That limit spares the last day's work. What is undecided always stays.
  */
 export function prune(workspace: Workspace): Promise<void> {
   return workspace.exclusively(() => {
@@ -49,6 +50,9 @@ export function prune(workspace: Workspace): Promise<void> {
       remove();
       excess -= bytes;
     }
+    // Drafts are made under the lock, so any that is here now was left by a failure.
+    for (const files of store.transactions.ids().map((id) => filesOf(workspace, id)))
+      if (files.isDraft()) moveToTrash(workspace, files.folder);
     removeTree(join(store.folder, "trash"));
     removeUnnamedBlobs(workspace);
     store.announce();
@@ -57,11 +61,10 @@ export function prune(workspace: Workspace): Promise<void> {
 
 function finishedTransactions(workspace: Workspace): Candidate[] {
   return workspace.store.transactions.list().transactions.flatMap((record) => {
-    const blobs = blobsNamedBy(workspace, record);
-    if (!blobs || isHeld(record.state) || record.state === "approved" || hasListener(workspace, record))
-      return [];
+    if (isHeld(record.state) || record.state === "approved" || hasListener(workspace, record)) return [];
+    const sizes = blobsNamedBy(workspace, record)?.values() ?? [];
     const { folder } = filesOf(workspace, record.id);
-    const bytes = [...blobs.values()].reduce((sum, size) => sum + size, treeBytes(folder));
+    const bytes = [...sizes].reduce((sum, size) => sum + size, treeBytes(folder));
     return [
       { usedAt: Date.parse(record.updatedAt), bytes, remove: (): void => moveToTrash(workspace, folder) },
     ];
@@ -112,7 +115,7 @@ function blobsNamedBy(workspace: Workspace, record: Transaction): Map<BlobId, nu
     add(filesOf(workspace, record.id).leftOut().ignored);
     return sizes;
   } catch (error) {
-    if (error instanceof AnteroomError && error.code === "damaged") return undefined;
+    if (isDamage(error)) return undefined;
     throw error;
   }
 }

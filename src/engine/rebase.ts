@@ -45,9 +45,10 @@ function mergeContent(
 ): RegularFile | string {
   if (ours.blob === base.blob || ours.blob === theirs.blob) return theirs;
   if (theirs.blob === base.blob) return ours;
-  if ([base, ours, theirs].some(({ size, blob }) => size > LIMITS.diffBytes || !blobs.has(blob))) {
+  if ([base, ours, theirs].some(({ size }) => size > LIMITS.diffBytes))
     return "It has changed in the workspace too, and is too large to merge";
-  }
+  if ([base, ours, theirs].some(({ blob }) => !blobs.has(blob)))
+    return "It has changed in the workspace too, and a version that a merge needs is not stored";
   const merge = mergeBytes(blobs.read(base.blob), blobs.read(ours.blob), blobs.read(theirs.blob));
   return merge.kind === "conflict" ? merge.reason : { ...theirs, ...blobs.put(merge.bytes) };
 }

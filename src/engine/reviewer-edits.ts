@@ -5,7 +5,7 @@ import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { ABSENT, DEFAULT_FILE_MODE, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
-import { ancestorsOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, isWorkspacePath, type WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
@@ -30,9 +30,10 @@ export function editProposal(
   return workspace.exclusively(() => {
     const record = recordAsSeen(workspace, seen);
     requireHeld(record);
+    if (!isWorkspacePath(path)) throw new AnteroomError("invalid", `${path} is not a path in the workspace.`);
     const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
     const before = delta?.before ?? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
-    const after = fileLike(workspace, delta?.after ?? before, bytes);
+    const after = edited(workspace, { before, after: delta?.after ?? before }, bytes);
     return replaceDeltas(workspace, record, [{ path, before, after }], `The reviewer edited ${path}`);
   });
 }
@@ -77,7 +78,9 @@ export function resolveConflict(
     }
     const sides = { workspace: before, proposal: proposed };
     const after =
-      typeof resolution === "string" ? sides[resolution] : fileLike(workspace, proposed, resolution);
+      typeof resolution === "string"
+        ? sides[resolution]
+        : edited(workspace, { before, after: proposed }, resolution);
     return replaceDeltas(
       workspace,
       record,
@@ -105,13 +108,8 @@ export async function withIgnoredFiles(
   const included = includableDeltas(workspace, record).filter(({ path }) => paths.includes(path));
   if (included.length === 0) return record;
   if (record.state !== "empty") requireHeld(record);
-  const tree = new TreeView(workspace.root);
-  const folders = included
-    .filter(({ after }) => after.kind !== "absent")
-    .flatMap(({ path }) => ancestorsOf(path).filter((folder) => !tree.stat(folder)))
-    .map((path) => ({ path, before: ABSENT, after: DIRECTORY }));
   const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
-  return replaceDeltas(workspace, record, [...folders, ...included], summary);
+  return replaceDeltas(workspace, record, included, summary);
 }
 
 export function includableDeltas(workspace: Workspace, record: Transaction): Delta[] {
@@ -127,7 +125,9 @@ function conflictingDelta(workspace: Workspace, record: Transaction, path: Works
   throw new AnteroomError("conflict", `${path} has no conflict in ${record.id}.`);
 }
 
-function fileLike({ store }: Workspace, model: FileState, bytes: Uint8Array): FileState {
+/** A file that was to be deleted keeps the mode that it has. */
+function edited({ store }: Workspace, { before, after }: Omit<Delta, "path">, bytes: Uint8Array): FileState {
+  const model = after.kind === "absent" ? before : after;
   if (model.kind === "directory" || model.kind === "symlink") {
     throw new AnteroomError("invalid", `A ${model.kind} cannot be edited as text.`);
   }
@@ -147,6 +147,14 @@ function replaceDeltas(
   const deltas = new Map(
     [...latestRevision(workspace, record).deltas, ...replacements].map((delta) => [delta.path, delta]),
   );
+  const tree = new TreeView(workspace.root);
+  const staying = replacements.filter(({ after }) => after.kind !== "absent");
+  // Whatever is to be there needs its folders, also those that the proposal removed.
+  for (const path of staying.flatMap(({ path }) => ancestorsOf(path))) {
+    const delta = deltas.get(path);
+    if (delta ? delta.after.kind === "absent" : !tree.stat(path))
+      deltas.set(path, { path, before: delta?.before ?? ABSENT, after: DIRECTORY });
+  }
   // Logged first: this entry is what keeps Jev from deciding what a person has touched.
   addToLedger(workspace, record.id, [{ kind: "revision", origin: "reviewer", summary }]);
   return revise(

@@ -1,5 +1,6 @@
 import { applyDeltas } from "../commit/apply";
-import { checkContainment } from "../commit/plan";
+import { checkContainment } from "../commit/containment";
+import { digestOf } from "../diff/digest";
 import { AnteroomError } from "../model/errors";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
@@ -20,6 +21,11 @@ export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
       );
     }
     const { deltas, changes } = latestRevision(workspace, record);
+    if (digestOf(deltas) !== record.digest)
+      throw new AnteroomError(
+        "damaged",
+        `What is stored of ${record.id} is not what was committed, so nothing was written.`,
+      );
     const reversed = deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
     const renames = changes.flatMap(({ path, from }) =>
       from === undefined ? [] : [{ from: path, path: from }],
@@ -30,7 +36,8 @@ export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
     requireSaved(workspace, merged.deltas);
 
     const undone = decided(moved(record, "committing"), "undone", "user");
-    await applyDeltas(workspace.store, merged.deltas, { transaction: record.id, records: [undone] });
+    const outcome = { transaction: record.id, records: [undone] };
+    workspace.tell(record.id, await applyDeltas(workspace.store, merged.deltas, outcome));
     const paths = changes.map(({ path }) => path);
     await logDecision(workspace, undone, "undone", `Undid the changes to ${listSome(paths, 10)}.`);
     return undone;

@@ -1,10 +1,11 @@
 import { dirname, join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { describeKept, type Recovery, recover } from "../commit/recover";
+import { describeKept } from "../commit/kept";
+import { type Recovery, recover } from "../commit/recover";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, realPathSoFar } from "../disk/files";
 import type { JevAccess } from "../judge/client";
-import { AnteroomError } from "../model/errors";
+import { AnteroomError, messageOf } from "../model/errors";
 import { lock } from "../store/claim";
 import { checkFormat, locateStateFolder } from "../store/state-folder";
 import { Store } from "../store/store";
@@ -55,21 +56,30 @@ export class Workspace {
     return this.oneAtATime(async () => {
       await this.store.prepare();
       using _lock = await lock(this.store.lockFolder);
-      const recovery = await recover(this.store);
-      if (recovery) this.report(recovery);
-      return await work(recovery);
+      return await work(await recover(this.store, (recovery) => this.report(recovery)));
     });
+  }
+
+  /** Tells the user, and the transaction's ledger, of something that befell the workspace. */
+  tell(transaction: string, sentences: readonly string[]): void {
+    if (sentences.length === 0) return;
+    const summary = sentences.join(" ");
+    this.host.notify(summary);
+    try {
+      this.store.transactions
+        .files(transaction)
+        .addEffects([{ kind: "workspace", origin: "anteroom", summary }]);
+      this.store.audit.add({ event: "recovered", by: "anteroom", transaction, summary });
+    } catch (error) {
+      // A full disk must not keep a recovery from ending.
+      this.host.notify(`That could not be logged: ${messageOf(error)}.`);
+    }
+    this.store.announce();
   }
 
   private report({ transaction, outcome, kept }: Recovery): void {
     const what = `An interrupted write of ${transaction} was ${outcome === "completed" ? "completed" : "rolled back"}.`;
-    const summary = [what, ...kept.map(describeKept)].join(" ");
-    this.host.notify(summary);
-    this.store.transactions
-      .files(transaction)
-      .addEffects([{ kind: "workspace", origin: "anteroom", summary }]);
-    this.store.audit.add({ event: "recovered", by: "anteroom", transaction, summary });
-    this.store.announce();
+    this.tell(transaction, [what, ...kept.map(describeKept)]);
   }
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { disk } from "../disk/disk";
 import { exists, syncAll, uniqueName } from "../disk/files";
-import { type Content, Hasher, hashBytes } from "../disk/read-state";
+import { type Content, Hasher, hashBytes, hashFile } from "../disk/read-state";
 import { AnteroomError } from "../model/errors";
 import type { BlobId, ReadBlob } from "../model/file-state";
 
@@ -16,6 +16,11 @@ export class Blobs {
 
   has(blob: BlobId): boolean {
     return exists(this.pathOf(blob));
+  }
+
+  /** Reads the whole blob. */
+  isIntact(blob: BlobId): boolean {
+    return this.has(blob) && hashFile(this.pathOf(blob)).blob === blob;
   }
 
   readonly read: ReadBlob = (blob) => {
@@ -48,7 +53,8 @@ export class Blobs {
       throw error;
     }
     const content = hasher.finish();
-    if (this.has(content.blob)) {
+    // The same content again mends a damaged blob.
+    if (this.isIntact(content.blob)) {
       disk.remove(temporary);
       // Pruning spares recent blobs, as a revision that names this one may be on its way.
       disk.setModified(this.pathOf(content.blob), Date.now());
@@ -61,13 +67,15 @@ export class Blobs {
   /** Call before publishing anything that names a blob. */
   flush(): Promise<void> {
     return this.oneAtATime(async () => {
+      // One that nothing came to name may have been pruned since.
+      for (const [blob, temporary] of this.unflushed) if (!exists(temporary)) this.unflushed.delete(blob);
       const batch = [...this.unflushed];
-      if (batch.length === 0) return;
       await syncAll(batch.map(([, temporary]) => temporary));
       for (const [blob, temporary] of batch) {
         disk.rename(temporary, join(this.folder, blob));
         this.unflushed.delete(blob);
       }
+      // Even with nothing new: whoever named a blob that is reused here may have died before this.
       await disk.sync(this.folder);
     });
   }
@@ -77,6 +85,9 @@ export class Blobs {
   }
 
   private damaged(blob: BlobId): AnteroomError {
-    return new AnteroomError("damaged", `Stored content is missing or damaged: ${this.pathOf(blob)}`);
+    return new AnteroomError(
+      "damaged",
+      `Stored content is missing or damaged: ${this.pathOf(blob)}. Discard the transaction, or have the change proposed again.`,
+    );
   }
 }

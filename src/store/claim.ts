@@ -19,8 +19,14 @@ export class Claim implements Disposable {
   constructor(folder: string, pid = process.pid) {
     this.path = join(folder, `${identityOf(pid)}-${uniqueName()}${EXTENSION}`);
     disk.ensureFolder(folder);
-    disk.create(this.path, []);
     this.heartbeat = setInterval(() => this.touch(), FOREIGN_PATIENCE_MS / 5).unref();
+    try {
+      disk.create(this.path, []);
+    } catch (error) {
+      // The name may be there all the same, and would hold the lock for as long as this process lives.
+      this[Symbol.dispose]();
+      throw error;
+    }
   }
 
   [Symbol.dispose](): void {

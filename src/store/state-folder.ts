@@ -1,8 +1,8 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { realPathSoFar, replaceDurably } from "../disk/files";
+import { exists, realPathSoFar, replaceDurably, syncAll } from "../disk/files";
 import { readJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 
@@ -16,7 +16,8 @@ export function locateStateFolder(): string {
 
 /** Whether the state folder has been made. One of a newer format is refused before anything is written. */
 export function checkFormat(stateFolder: string): boolean {
-  const found = readJson(join(stateFolder, "format.json"), formatSchema)?.format;
+  const wayOut = "Unless a newer version of Anteroom has used this store, delete that file to go on.";
+  const found = readJson(join(stateFolder, "format.json"), formatSchema, wayOut)?.format;
   if (found !== undefined && found > FORMAT) {
     throw new AnteroomError(
       "failed",
@@ -29,7 +30,10 @@ export function checkFormat(stateFolder: string): boolean {
 export async function prepareStateFolder(stateFolder: string): Promise<void> {
   if (checkFormat(stateFolder)) return;
   const isShared = disk.list(stateFolder).length > 0;
+  const parents: string[] = [];
+  for (let folder = stateFolder; !exists(folder); folder = dirname(folder)) parents.push(dirname(folder));
   disk.ensureFolder(stateFolder);
+  await syncAll(parents);
   // A folder that already holds other things keeps its mode; all that goes into it is private anyway.
   if (!isShared) disk.chmod(stateFolder, 0o700);
   await replaceDurably(join(stateFolder, "format.json"), JSON.stringify({ format: FORMAT }));

@@ -52,8 +52,8 @@ export class Store {
     const folders = [this.blobs.folder, this.transactions.folder, this.journalFolder, this.signalFolder];
     for (const folder of folders) disk.ensureFolder(folder);
     if (this.exists()) return;
+    await syncAll([this.folder, dirname(this.folder), this.stateFolder]);
     await replaceDurably(join(this.folder, "workspace.json"), JSON.stringify({ root: this.root }));
-    await syncAll([dirname(this.folder), this.stateFolder]);
   }
 
   /** Tells every process that watches this store to look again. */

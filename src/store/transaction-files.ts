@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { replaceDurably } from "../disk/files";
-import { appendJsonLines, readJson, readJsonLines } from "../disk/json";
+import { exists, replaceDurably } from "../disk/files";
+import { appendJsonLines, isDamage, readJson, readJsonLines } from "../disk/json";
 import { deltaSchema } from "../model/change";
 import { type Effect, effectSchema, type NewEffect } from "../model/effect";
 import { AnteroomError } from "../model/errors";
@@ -30,6 +30,8 @@ const leftOutSchema = z.object({
 });
 export type LeftOut = z.infer<typeof leftOutSchema>;
 
+const DRAFT_MARKER = "draft";
+
 const storedEffectSchema = effectSchema.omit({ seq: true });
 
 /** One transaction's folder. Revisions are written first, and the record that names them publishes them. */
@@ -38,7 +40,17 @@ export class TransactionFiles {
 
   /** Undefined until the transaction has been published. */
   findRecord(): Transaction | undefined {
-    return readJson(this.file("record.json"), transactionSchema);
+    const read = (): Transaction | undefined =>
+      readJson(this.file("record.json"), transactionSchema, this.wayOut);
+    const record = read();
+    if (record || !exists(this.file("findings-1.json")) || this.isDraft()) return record;
+    // It may have been published this very moment.
+    return read() ?? this.missing("record.json");
+  }
+
+  /** Tells one that was never published from one that has lost its record. */
+  isDraft(): boolean {
+    return exists(this.file(DRAFT_MARKER)) && !exists(this.file("record.json"));
   }
 
   record(): Transaction {
@@ -47,21 +59,23 @@ export class TransactionFiles {
 
   async publish(record: Transaction): Promise<void> {
     await replaceDurably(this.file("record.json"), JSON.stringify(record));
+    disk.remove(this.file(DRAFT_MARKER));
   }
 
   revision(number: number): Revision {
     const name = `revision-${number}.json`;
-    return readJson(this.file(name), revisionSchema) ?? this.missing(name);
+    return readJson(this.file(name), revisionSchema, this.wayOut) ?? this.missing(name);
   }
 
   async writeRevision(revision: Revision): Promise<void> {
     disk.ensureFolder(this.folder);
+    if (revision.number === 1) disk.append(this.file(DRAFT_MARKER), "");
     await replaceDurably(this.file(`revision-${revision.number}.json`), JSON.stringify(revision));
     if (revision.number === 1) await disk.sync(dirname(this.folder));
   }
 
   assessment(revision: number): Assessment | undefined {
-    return readJson(this.file(`findings-${revision}.json`), assessmentSchema);
+    return this.readRemakable(`findings-${revision}.json`, assessmentSchema);
   }
 
   async writeAssessment(revision: number, assessment: Assessment): Promise<void> {
@@ -69,12 +83,12 @@ export class TransactionFiles {
   }
 
   judgement(revision: number): Judgement | undefined {
-    return readJson(this.file(`judgement-${revision}.json`), judgementSchema);
+    return this.readRemakable(`judgement-${revision}.json`, judgementSchema);
   }
 
   /** The exact bodies that were sent to Jev. */
   jevRequests(revision: number): unknown[] | undefined {
-    return readJson(this.file(`jev-requests-${revision}.json`), z.array(z.unknown()));
+    return this.readRemakable(`jev-requests-${revision}.json`, z.array(z.unknown()));
   }
 
   async writeJudgement(revision: number, judgement: Judgement, requests: readonly unknown[]): Promise<void> {
@@ -83,7 +97,12 @@ export class TransactionFiles {
   }
 
   leftOut(): LeftOut {
-    return readJson(this.file("left-out.json"), leftOutSchema) ?? { ignored: [], uncarried: [] };
+    try {
+      return readJson(this.file("left-out.json"), leftOutSchema) ?? { ignored: [], uncarried: [] };
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return { ignored: [], uncarried: [`What the transaction leaves out is unknown: ${error.message}`] };
+    }
   }
 
   async writeLeftOut(leftOut: LeftOut): Promise<void> {
@@ -97,7 +116,7 @@ export class TransactionFiles {
       const lost = {
         kind: "gap",
         origin: "anteroom",
-        summary: "An entry was cut short by a crash",
+        summary: "An entry was cut short by a crash, or damaged",
         at,
       } as const;
       return { seq: index + 1, ...(effect ?? lost) };
@@ -140,11 +159,25 @@ export class TransactionFiles {
     return this.file("kept");
   }
 
+  /** Damaged findings or verdicts count as none, so they are made again. */
+  private readRemakable<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    try {
+      return readJson(this.file(name), schema);
+    } catch (error) {
+      if (isDamage(error)) return undefined;
+      throw error;
+    }
+  }
+
+  private get wayOut(): string {
+    return `Mend it, or delete ${this.folder} to give up that transaction.`;
+  }
+
   private file(name: string): string {
     return join(this.folder, name);
   }
 
   private missing(name: string): never {
-    throw new AnteroomError("damaged", `${this.file(name)} is missing.`);
+    throw new AnteroomError("damaged", `${this.file(name)} is missing. ${this.wayOut}`);
   }
 }

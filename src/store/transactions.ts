@@ -34,7 +34,9 @@ export class Transactions {
   }
 
   resolve(prefix: string): string {
-    const [id, ...others] = this.ids().filter((id) => prefix !== "" && id.startsWith(prefix.toLowerCase()));
+    const [id, ...others] = this.ids().filter(
+      (id) => prefix !== "" && id.startsWith(prefix.toLowerCase()) && !this.files(id).isDraft(),
+    );
     if (!id) throw new AnteroomError("invalid", `This workspace has no transaction "${prefix}".`);
     if (others.length > 0) {
       throw new AnteroomError(
