@@ -86,6 +86,7 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
   ...actionSchema.options,
 ]);
 export type PanelMessage = z.infer<typeof panelMessageSchema>;
+export type PanelRead = Extract<PanelMessage, { requestId: number }>;
 
 const reply = z.object({ requestId: z.int() });
 const imageUrl = z.string().startsWith("data:image/").nullable();
@@ -111,6 +112,8 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
     draftComments: z.int().min(0),
     /** The newest revision before this one that the reviewer `looked` at or requested changes on. */
     lastLook: z.object({ revision: z.int().min(1), digest: z.string() }).nullable(),
+    /** Every revision after this one is the reviewer's own work, so it is no surprise to them. */
+    ownEditsAfter: z.int().min(1).optional(),
   }),
   reply.extend({ type: z.literal("diffs"), diffs: z.array(fileDiffSchema) }),
   /** Every line of the proposed file, decoded and numbered as in its diff, without endings. */

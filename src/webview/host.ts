@@ -1,6 +1,11 @@
 import * as z from "zod";
 import { AnteroomError } from "../model/errors";
-import { type HostMessage, hostMessageSchema, type PanelMessage } from "../model/panel-messages";
+import {
+  type HostMessage,
+  hostMessageSchema,
+  type PanelMessage,
+  type PanelRead,
+} from "../model/panel-messages";
 
 export interface WebviewApi {
   postMessage(message: PanelMessage): void;
@@ -10,7 +15,7 @@ export interface WebviewApi {
 
 export type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
-type Read = Without<Extract<PanelMessage, { requestId: number }>, "requestId">;
+type Read = Without<PanelRead, "requestId">;
 type Reply = Extract<HostMessage, { requestId: number }>;
 type ReplyOf<Type extends Reply["type"]> = Extract<Reply, { type: Type }>;
 /** What the host says without being asked for content. */

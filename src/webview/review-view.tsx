@@ -10,6 +10,7 @@ import type { Memory, Notes } from "./memory";
 import { NewRevision } from "./new-revision";
 import { type Panel, PanelContext, type Target } from "./panel";
 import { ReviewBody } from "./review-body";
+import { lostHunkTicks } from "./ticks";
 
 interface Props {
   shown: ReviewMessage;
@@ -34,6 +35,14 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
   // Set while rendering: an effect would leave a moment in which a second revision could pass for the first.
   const seen = useRef(notes.seen);
   if (files.length > 0) seen.current ??= { revision, digest };
+  // The reviewer's own edit is no surprise, unless it has ticked hunks that they had left out.
+  const isOwnEdit = seen.current !== undefined && seen.current.revision >= (shown.ownEditsAfter ?? revision);
+  if (
+    isOwnEdit &&
+    seen.current?.digest !== digest &&
+    !files.some((file) => lostHunkTicks(notes.unticked, file))
+  )
+    seen.current = { revision, digest };
   const replaced = isHeld(review.state) && seen.current?.digest !== digest ? seen.current : undefined;
 
   function acknowledge(): void {

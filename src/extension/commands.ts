@@ -1,0 +1,123 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+import { AnteroomError } from "../model/errors";
+import { workspacePathSchema } from "../model/paths";
+import { isHeld, isRestorable, type State } from "../model/states";
+import { count } from "../model/text";
+import { transactionIdSchema } from "../model/transaction";
+import type { ReviewRef } from "./folders";
+import { inert, showError, titleOf } from "./messages";
+import { openAllDiffs, openDiff } from "./native/diff-editor";
+import { addressOf } from "./native/proposal-uri";
+import type { Parts } from "./parts";
+import { openPolicy } from "./policy";
+import { changeSetting } from "./settings";
+import { overviewText } from "./views/overview-text";
+
+const refSchema = z.object({ root: z.string(), id: transactionIdSchema, digest: z.string() });
+const fileRefSchema = refSchema.extend({ path: workspacePathSchema });
+
+/** A string that it resolves to is shown to the user. */
+type Handler = (argument: unknown) => unknown;
+
+export function registerCommands(parts: Parts): vscode.Disposable {
+  const registered = Object.entries(handlers(parts)).map(([name, handler]) =>
+    vscode.commands.registerCommand(`anteroom.${name}`, async (argument: unknown) => {
+      try {
+        await parts.folders.ready;
+        const outcome = await handler(argument);
+        if (typeof outcome === "string") void vscode.window.showInformationMessage(inert(outcome));
+      } catch (error) {
+        parts.engine.logError(error);
+        showError(error);
+      }
+    }),
+  );
+  return vscode.Disposable.from(...registered);
+}
+
+function handlers(parts: Parts): Record<string, Handler> {
+  const { engine, folders, panel, decisions, terminals, jev, reports, sample, log } = parts;
+  const inFolder =
+    (act: (root: string) => unknown): Handler =>
+    async (): Promise<unknown> => {
+      const root = await folders.choose("Which folder?");
+      return root === undefined ? undefined : act(root);
+    };
+  const onReview =
+    (fits: (state: State) => boolean, act: (ref: ReviewRef) => unknown): Handler =>
+    async (argument): Promise<unknown> => {
+      const ref = refSchema.safeParse(argument).data ?? (await chooseReview(parts, fits, argument));
+      return ref && act(ref);
+    };
+  const always = (): boolean => true;
+
+  return {
+    startAgent: (): unknown => terminals.startAgent(),
+    openReview: (argument): void =>
+      panel.show(
+        refSchema.safeParse(argument).data ??
+          (argument instanceof vscode.Uri ? addressOf(argument) : undefined) ??
+          folders.waiting[0] ??
+          folders.list("held")[0] ??
+          folders.list("runs")[0],
+      ),
+    nextReview: (): void => panel.showNext(),
+    openSample: async (): Promise<void> => panel.show(await sample.create()),
+    openFile: (argument): unknown => {
+      const ref = fileRefSchema.parse(argument);
+      return openDiff(engine, ref, ref);
+    },
+    openAll: onReview(always, (ref) => openAllDiffs(engine, ref)),
+
+    commit: onReview(isHeld, (ref) => decisions.commit(ref, { isUnseen: true })),
+    discard: onReview(isHeld, (ref) => decisions.discard(ref)),
+    requestChanges: onReview(isHeld, (ref) => decisions.requestChanges(ref, [])),
+    try: onReview(isHeld, (ref) => terminals.tryCommand(ref)),
+    undo: onReview(
+      (state) => state === "committed",
+      (ref) => decisions.undo(ref),
+    ),
+    restore: onReview(isRestorable, (ref) => decisions.restore(ref)),
+
+    connectJev: inFolder((root) => jev.connect(root)),
+    disconnectJev: inFolder((root) => jev.disconnect(root)),
+    verifyJev: inFolder((root) => jev.verify(root)),
+    retryJev: onReview(isHeld, (ref) => jev.retry(ref)),
+    showJevRequest: onReview(always, (ref) => jev.showRequests(ref)),
+
+    changeSettings: inFolder((root) => changeSetting(engine, jev, root)),
+    openPolicy: inFolder(openPolicy),
+    showOverview: inFolder(async (root) => {
+      const overview = await engine.api.overview(root);
+      await reports.show(
+        "Anteroom Overview.md",
+        overviewText(overview, folders.find(root)?.snapshot?.problems ?? []),
+      );
+    }),
+    showLog: (): void => log.show(),
+  };
+}
+
+/** The review that the user is looking at. Otherwise they choose one, as nothing is decided unnamed. */
+async function chooseReview(
+  { folders, panel }: Parts,
+  fits: (state: State) => boolean,
+  argument: unknown,
+): Promise<ReviewRef | undefined> {
+  const fitting = [...folders.list("held"), ...folders.list("history")].filter(({ state }) => fits(state));
+  if (fitting.length === 0) throw new AnteroomError("invalid", "There is no review that this applies to.");
+  const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
+  const inView = (uri && addressOf(uri)) ?? panel.shown;
+  const choices = fitting.map((record) => ({
+    label: inert(titleOf(record)),
+    description: inert(
+      `${record.state} · ${record.agent} · ${count(record.stats.files, "file")} · ${record.id}`,
+    ),
+    record,
+  }));
+  const choice =
+    choices.find(({ record }) => record.id === inView?.id) ??
+    (await vscode.window.showQuickPick(choices, { placeHolder: "Which review?", matchOnDescription: true }));
+  return choice && refSchema.parse(choice.record);
+}

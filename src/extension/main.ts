@@ -1,0 +1,67 @@
+import * as vscode from "vscode";
+import { registerCommands } from "./commands";
+import { Decisions } from "./decisions";
+import { EngineProcess } from "./engine-process";
+import { Folders } from "./folders";
+import { Jev } from "./jev/jev";
+import { Comments } from "./native/comments";
+import { Diagnostics } from "./native/diagnostics";
+import { ProposalFiles } from "./native/proposal-files";
+import { Reports } from "./native/reports";
+import { Owner } from "./owner";
+import { perform } from "./panel/perform";
+import { ReviewPanel } from "./panel/review-panel";
+import type { Parts } from "./parts";
+import { Sample } from "./sample";
+import { Terminals } from "./terminals/terminals";
+import { UnsavedPublisher } from "./unsaved";
+import { Badges } from "./views/badges";
+import { Notifications } from "./views/notifications";
+import { ReviewTrees } from "./views/review-trees";
+import { StatusBar } from "./views/status-bar";
+
+/** Only wires the parts together. It waits for nothing, and the engine's work happens in its own process. */
+export function activate(context: vscode.ExtensionContext): void {
+  const all = new Owner();
+  context.subscriptions.push(all);
+
+  const log = all.own(vscode.window.createOutputChannel("Anteroom", { log: true }));
+  const engine = all.own(new EngineProcess(context.asAbsolutePath("dist/worker.js"), log));
+  const folders = all.own(new Folders(engine));
+  all.own(new UnsavedPublisher(engine, folders));
+
+  const reports = all.own(new Reports());
+  const comments = all.own(new Comments(context.workspaceState, folders));
+  const parts: Parts = {
+    log,
+    engine,
+    folders,
+    reports,
+    decisions: new Decisions(engine, comments),
+    sample: new Sample(context, engine, folders),
+    jev: all.own(new Jev(context.secrets, engine, reports)),
+    terminals: all.own(new Terminals(context, engine, folders)),
+    panel: all.own(
+      new ReviewPanel(context, engine, folders, comments, (action, root) => perform(parts, action, root)),
+    ),
+  };
+  all.own(registerCommands(parts));
+
+  all.own(new ProposalFiles(engine, folders));
+  all.own(new Diagnostics(engine));
+  all.own(new StatusBar(folders));
+  all.own(new ReviewTrees(folders));
+  all.own(new Badges(folders));
+  all.own(new Notifications(folders, log));
+
+  openRequestedReview(parts).catch(engine.logError);
+}
+
+/** `npm start` leaves word that the window which it opens should show the waiting review. */
+async function openRequestedReview({ engine, folders, panel }: Parts): Promise<void> {
+  await folders.ready;
+  for (const { root, refusal } of folders.all) {
+    if (!refusal && (await engine.api.takeOpenReviewMarker(root)))
+      panel.show(folders.waiting.findLast((record) => record.root === root));
+  }
+}

@@ -1,0 +1,29 @@
+import * as vscode from "vscode";
+import { AnteroomError, messageOf } from "../model/errors";
+import { printable, shorten } from "../model/text";
+import type { Transaction } from "../model/transaction";
+
+/** The editor reads `[a](command:b)` as a link and `$(name)` as an icon. A zero-width space stops both. */
+export function inert(text: string): string {
+  return printable(text).replace(/([\]$])\(/g, "$1\u200b(");
+}
+
+/** One line that tells a transaction from the others. It is an agent's text, so make it `inert`. */
+export function titleOf({ request, agent }: Transaction): string {
+  return shorten(request?.text.trim().split(/\r?\n/, 1)[0] || `Changes from ${agent}`, 100);
+}
+
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(inert(messageOf(error)));
+}
+
+/** A modal question with one way to say yes. */
+export async function confirm(question: string, details: readonly string[], yes: string): Promise<boolean> {
+  const options = { modal: true, detail: details.map(inert).join("\n") };
+  return (await vscode.window.showWarningMessage(inert(question), options, yes)) === yes;
+}
+
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new AnteroomError("denied", "This workspace is not trusted, so Anteroom runs and sends nothing.");
+}

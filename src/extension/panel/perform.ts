@@ -1,0 +1,72 @@
+import { AnteroomError } from "../../model/errors";
+import type { PanelAction } from "../../model/panel-messages";
+import type { EvidenceGap } from "../../model/verdict";
+import type { Outcome } from "../decisions";
+import type { EngineProcess } from "../engine-process";
+import type { ReviewRef } from "../folders";
+import { openAllDiffs, openDiff, resolveConflict } from "../native/diff-editor";
+import type { Parts } from "../parts";
+import { openPolicy } from "../policy";
+
+type ReviewAction = Extract<PanelAction, { digest: string }>;
+
+/** Carries out what the user asked for in the panel. */
+export async function perform(parts: Parts, action: PanelAction, root: string | undefined): Promise<Outcome> {
+  if (action.type === "next-review") parts.panel.showNext();
+  else if (action.type === "start-agent") await parts.terminals.startAgent();
+  else if (action.type === "open-sample") parts.panel.show(await parts.sample.create());
+  else if (root === undefined) throw new AnteroomError("invalid", "No review is on show.");
+  else if (action.type === "show-review") parts.panel.show({ root, id: action.id });
+  else return (await performOn(parts, action, { root, id: action.id, digest: action.digest })) ?? undefined;
+  return undefined;
+}
+
+function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<Outcome> | Promise<void> {
+  const { engine, decisions, terminals, jev } = parts;
+  switch (action.type) {
+    case "commit":
+      return decisions.commit(ref, action);
+    case "discard":
+    case "undo":
+    case "restore":
+      return decisions[action.type](ref);
+    case "request-changes":
+      return decisions.requestChanges(ref, action.rejected);
+    case "try":
+      return terminals.tryCommand(ref, action.selection);
+    case "open-file":
+      return openDiff(engine, ref, action);
+    case "open-all":
+      return openAllDiffs(engine, ref);
+    case "resolve-conflict":
+      return resolveConflict(engine, ref, action.path);
+    case "include":
+      return include(engine, ref, action.path);
+    case "supply-evidence":
+      return supply(parts, action.action, ref);
+    case "show-jev-request":
+      return jev.showRequests(ref);
+  }
+}
+
+async function include(engine: EngineProcess, ref: ReviewRef, path: string): Promise<Outcome> {
+  await engine.api.includeIgnored(ref.root, ref, [path]);
+  return `Included ${path}.`;
+}
+
+function supply(
+  { jev, terminals }: Parts,
+  what: NonNullable<EvidenceGap["action"]>,
+  ref: ReviewRef,
+): Promise<void> {
+  switch (what) {
+    case "connect-jev":
+      return jev.connect(ref.root);
+    case "retry-jev":
+      return jev.retry(ref);
+    case "run-checks":
+      return terminals.runRequiredChecks(ref);
+    case "open-policy":
+      return openPolicy(ref.root);
+  }
+}

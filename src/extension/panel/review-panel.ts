@@ -1,0 +1,178 @@
+import pLimit from "p-limit";
+import * as vscode from "vscode";
+import { messageOf } from "../../model/errors";
+import {
+  type HostMessage,
+  type PanelAction,
+  type PanelAddress,
+  panelAddressSchema,
+  panelMessageSchema,
+} from "../../model/panel-messages";
+import type { Outcome } from "../decisions";
+import type { EngineProcess } from "../engine-process";
+import type { Folders } from "../folders";
+import type { Comments } from "../native/comments";
+import { Owner } from "../owner";
+import { Looks } from "./looks";
+import { loadPage } from "./page";
+
+const VIEW_TYPE = "anteroom.review";
+
+/** `root` is that of the review on show, if there is one. */
+export type Perform = (action: PanelAction, root: string | undefined) => Promise<Outcome>;
+
+/** The window's one review panel: which transaction it shows, and the host's end of its protocol. */
+export class ReviewPanel extends Owner {
+  private open: { panel: vscode.WebviewPanel; listeners: Owner } | undefined;
+  private address: PanelAddress | undefined;
+  private lastSent = "";
+  private readonly looks: Looks;
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly engine: EngineProcess,
+    private readonly folders: Folders,
+    private readonly comments: Comments,
+    private readonly perform: Perform,
+  ) {
+    super();
+    this.looks = new Looks(context.workspaceState);
+    const events: vscode.Event<unknown>[] = [
+      engine.onDidTouch,
+      folders.onDidChange,
+      comments.onDidChange,
+      vscode.workspace.onDidGrantWorkspaceTrust,
+    ];
+    for (const event of events) this.own(event(() => this.update()));
+    this.own(
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: async (panel, state): Promise<void> => {
+          if (this.open) return void panel.dispose();
+          this.address = panelAddressSchema.safeParse(state).data;
+          this.adopt(panel);
+        },
+      }),
+    );
+    this.onDispose(() => this.open?.panel.dispose());
+  }
+
+  /** The review that the user can see, if any. */
+  get shown(): PanelAddress | undefined {
+    return this.open?.panel.visible ? this.address : undefined;
+  }
+
+  /** Without an address, it shows whichever review is next. */
+  show(address?: PanelAddress): void {
+    this.address = address && { root: address.root, id: address.id };
+    if (this.open) this.open.panel.reveal();
+    else {
+      const options = { retainContextWhenHidden: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Review", vscode.ViewColumn.Active, options));
+    }
+    // The editor's watcher leaves out some folders, so the workspace may have moved unnoticed.
+    if (address) this.engine.api.refresh(address.root, address.id).catch(this.engine.logError);
+    this.update();
+  }
+
+  /** The waiting review after the one on show, going round. */
+  showNext(): void {
+    const { waiting } = this.folders;
+    const at = waiting.findIndex(({ id }) => id === this.shown?.id);
+    this.show(waiting[(at + 1) % waiting.length]);
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    const listeners = new Owner();
+    this.open = { panel, listeners };
+    const { extensionUri } = this.context;
+    const icon = (theme: string): vscode.Uri =>
+      vscode.Uri.joinPath(extensionUri, "media", `tab-${theme}.svg`);
+    panel.iconPath = { light: icon("light"), dark: icon("dark") };
+    listeners.own(
+      panel.webview.onDidReceiveMessage((data) => this.receive(data).catch(this.engine.logError)),
+    );
+    listeners.own(panel.onDidChangeViewState(() => this.update()));
+    listeners.own(
+      panel.onDidDispose(() => {
+        listeners.dispose();
+        this.open = undefined;
+      }),
+    );
+    loadPage(panel.webview, vscode.Uri.joinPath(extensionUri, "dist"));
+  }
+
+  private async receive(data: unknown): Promise<void> {
+    const message = panelMessageSchema.parse(data);
+    const root = this.address?.root;
+    if (message.type === "ready") {
+      this.lastSent = "";
+      this.update();
+    } else if (message.type === "looked") {
+      this.looks.add(message);
+    } else if ("requestId" in message) {
+      const { requestId } = message;
+      const answer = await this.engine.api
+        .answerRead(root ?? "", message)
+        .catch(
+          (error: unknown): HostMessage => ({ type: "unavailable", requestId, message: messageOf(error) }),
+        );
+      this.post(answer);
+    } else {
+      const ending = await this.perform(message, root).then(
+        (outcome) => ({ status: "done", message: outcome }) as const,
+        (error: unknown) => {
+          this.engine.logError(error);
+          return { status: "failed", message: messageOf(error) } as const;
+        },
+      );
+      // The result goes first, so that no button is free again while the old state is on show.
+      await this.inTurn(() => this.send());
+      this.post({ type: "action", action: message.type, ...ending });
+    }
+  }
+
+  private update(): void {
+    if (this.open?.panel.visible && this.inTurn.pendingCount === 0) void this.inTurn(() => this.send());
+  }
+
+  private async send(): Promise<void> {
+    await this.folders.ready;
+    const message = await this.describe().catch(
+      (error: unknown): HostMessage => ({ type: "failed", message: messageOf(error) }),
+    );
+    const spelled = JSON.stringify(message);
+    if (spelled === this.lastSent) return;
+    this.lastSent = spelled;
+    this.post(message);
+  }
+
+  private async describe(): Promise<HostMessage> {
+    const { folders } = this;
+    const chosen = this.address && folders.find(this.address.root) ? this.address : undefined;
+    const next = chosen ?? folders.waiting[0] ?? folders.list("held")[0];
+    this.address = next && { root: next.root, id: next.id };
+    const { address } = this;
+    if (!address) return { type: "empty" };
+    const found = await this.engine.api.reviewForPanel(address.root, address.id);
+    if (this.address !== address) return this.describe();
+    if (!found) {
+      this.address = undefined;
+      return chosen ? this.describe() : { type: "empty" };
+    }
+    return {
+      type: "review",
+      ...found,
+      root: address.root,
+      folderName: folders.find(address.root)?.name ?? "",
+      othersWaiting: folders.waiting.filter(({ id }) => id !== address.id).length,
+      trusted: vscode.workspace.isTrusted,
+      draftComments: this.comments.draftsOn(address.id).length,
+      lastLook: this.looks.before(found.review),
+    };
+  }
+
+  private post(message: HostMessage): void {
+    void this.open?.panel.webview.postMessage(message);
+  }
+}

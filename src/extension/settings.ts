@@ -1,0 +1,86 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
+import type { EngineProcess } from "./engine-process";
+import type { Jev } from "./jev/jev";
+import { confirm, inert, requireTrust } from "./messages";
+
+/** Undefined when the user cancels. An undefined `value` puts the default back. */
+type Answer = { value: unknown } | undefined;
+
+const ENFORCE_DETAILS = [
+  "Jev will commit the changes that it confidently approves, when no rule has a finding and no evidence is missing, and turn back those that it confidently rejects. That includes reviews that wait now.",
+  "",
+  "Both can be reversed from the history. The thresholds are uncalibrated: “Anteroom: Verify Jev” measures them.",
+];
+
+/** Changes one of the settings that are kept out of an agent's reach, which the editor's own are not. */
+export async function changeSetting(
+  engine: EngineProcess,
+  jev: Jev,
+  root: string,
+): Promise<string | undefined> {
+  requireTrust();
+  const settings = await engine.api.settings(root);
+  const choices = settingsSchema.keyof().options.map((key) => ({
+    label: key,
+    description: inert(spell(settings[key])),
+    detail: settingsSchema.shape[key].description,
+  }));
+  const key = (
+    await vscode.window.showQuickPick(choices, { title: "Anteroom Settings", matchOnDetail: true })
+  )?.label;
+  const answer = key && (await ask(key, settings[key]));
+  if (!key || !answer) return undefined;
+
+  if (key === "jev.mode" && answer.value !== settings[key]) {
+    if (settings[key] === "off" && !(await jev.askConsent(root))) return undefined;
+    if (
+      answer.value === "enforce" &&
+      !(await confirm("Let Jev decide the clear cases?", ENFORCE_DETAILS, "Enforce"))
+    )
+      return undefined;
+  }
+  return `${key} is now ${spell((await engine.api.configure(root, key, answer.value))[key])}.`;
+}
+
+async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answer> {
+  if (Array.isArray(current)) return askForList(key, current);
+  const schema = settingsSchema.shape[key];
+  const inner = schema.unwrap();
+  if (inner instanceof z.ZodEnum) {
+    const value = await vscode.window.showQuickPick(inner.options, {
+      title: key,
+      placeHolder: schema.description,
+    });
+    return value === undefined ? undefined : { value };
+  }
+  const valueOfText = (text: string): unknown =>
+    text.trim() === "" ? undefined : typeof current === "number" ? Number(text) : text.trim();
+  const typed = await vscode.window.showInputBox({
+    title: key,
+    prompt: `${schema.description} Leave it empty for the default`,
+    value: String(current ?? ""),
+    validateInput: (text): string | undefined =>
+      schema.safeParse(valueOfText(text)).error?.issues[0]?.message,
+  });
+  return typed === undefined ? undefined : { value: valueOfText(typed) };
+}
+
+async function askForList(key: SettingKey, current: readonly string[]): Promise<Answer> {
+  const add = { label: "Add…", index: -1 };
+  const removals = current.map((entry, index) => ({ label: inert(`Remove: ${entry}`), index }));
+  const choice =
+    removals.length > 0 ? await vscode.window.showQuickPick([add, ...removals], { title: key }) : add;
+  if (!choice) return undefined;
+  if (choice !== add) return { value: current.toSpliced(choice.index, 1) };
+  const typed = await vscode.window.showInputBox({
+    title: key,
+    prompt: settingsSchema.shape[key].description,
+  });
+  return typed?.trim() ? { value: [...current, typed.trim()] } : undefined;
+}
+
+function spell(value: Settings[SettingKey]): string {
+  return (Array.isArray(value) ? value.join("; ") : String(value ?? "")) || "not set";
+}

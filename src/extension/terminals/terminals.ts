@@ -1,0 +1,112 @@
+import { delimiter } from "node:path";
+import * as vscode from "vscode";
+import type { Selection } from "../../model/change";
+import { AnteroomError } from "../../model/errors";
+import { shorten } from "../../model/text";
+import type { EngineProcess } from "../engine-process";
+import type { Folders, ReviewRef } from "../folders";
+import { inert, requireTrust } from "../messages";
+import { Owner } from "../owner";
+import type { TerminalJob } from "../worker/terminal-job";
+import { CommandPicker } from "./command-picker";
+
+/** Everything that Anteroom runs where the user can watch: guarded agents and trials. */
+export class Terminals extends Owner {
+  private readonly picker: CommandPicker;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly engine: EngineProcess,
+    private readonly folders: Folders,
+  ) {
+    super();
+    this.picker = new CommandPicker(context.workspaceState, engine);
+    const variables = context.environmentVariableCollection;
+    variables.description = "Adds the `anteroom` command.";
+    variables.replace("ANTEROOM_NODE", process.execPath);
+    // Again once the shell has started, as a login script may set the PATH afresh.
+    variables.prepend("PATH", context.asAbsolutePath("media/bin") + delimiter, {
+      applyAtProcessCreation: true,
+      applyAtShellIntegration: true,
+    });
+    this.own(
+      vscode.window.registerTerminalProfileProvider("anteroom.guardedAgent", {
+        provideTerminalProfile: async (): Promise<vscode.TerminalProfile> => {
+          const options = await this.agentTerminal();
+          // The editor reports any other way of giving no profile as an error.
+          if (!options) throw new vscode.CancellationError();
+          return new vscode.TerminalProfile(options);
+        },
+      }),
+    );
+  }
+
+  async startAgent(): Promise<void> {
+    const options = await this.agentTerminal();
+    if (options) vscode.window.createTerminal(options).show();
+  }
+
+  async tryCommand(ref: ReviewRef, selection?: Selection): Promise<void> {
+    requireTrust();
+    const line = await this.picker.check(await this.requiredChecks(ref));
+    if (line) await this.startTrial(ref, [line], selection);
+  }
+
+  async runRequiredChecks(ref: ReviewRef): Promise<void> {
+    requireTrust();
+    await this.startTrial(ref, await this.requiredChecks(ref));
+  }
+
+  private async requiredChecks({ root }: ReviewRef): Promise<string[]> {
+    return (await this.engine.api.settings(root))["checks.required"];
+  }
+
+  private async startTrial(
+    { root, id, digest }: ReviewRef,
+    lines: string[],
+    selection?: Selection,
+  ): Promise<void> {
+    const name = `Try: ${lines.join(", ")}`;
+    const options = await this.terminalFor(root, name, { kind: "try", lines, id, digest, selection });
+    vscode.window
+      .createTerminal({ ...options, iconPath: new vscode.ThemeIcon("play"), isTransient: true })
+      .show();
+  }
+
+  private async agentTerminal(): Promise<vscode.TerminalOptions | undefined> {
+    requireTrust();
+    const root = await this.folders.choose("The folder to guard");
+    if (!root) return undefined;
+    const refusal = this.folders.find(root)?.refusal;
+    if (refusal) throw new AnteroomError("invalid", refusal);
+    const line = await this.picker.agent();
+    if (!line) return undefined;
+    const intent = await this.askIntent(root, line);
+    if (intent === undefined) return undefined;
+    return this.terminalFor(root, `Guarded: ${line}`, { kind: "run", line, intent });
+  }
+
+  /** Only when Jev will judge the work against a request that it cannot learn otherwise. */
+  private async askIntent(root: string, line: string): Promise<string | undefined> {
+    const isJevOff = (await this.engine.api.settings(root))["jev.mode"] === "off";
+    if (isJevOff || (await this.engine.api.reportsPrompts(line))) return "";
+    const prompt = "What is this run for? Jev compares the changes with it. You may leave it empty";
+    return vscode.window.showInputBox({ title: "Start Guarded Agent", prompt, ignoreFocusOut: true });
+  }
+
+  private async terminalFor(root: string, name: string, job: TerminalJob): Promise<vscode.TerminalOptions> {
+    // On Windows the editor's own program has no console, so Node is better where there is one.
+    const [node] = process.platform === "win32" ? await this.engine.api.installed(["node.exe"]) : [];
+    return {
+      name: inert(shorten(name, 40)),
+      iconPath: new vscode.ThemeIcon("shield"),
+      cwd: vscode.Uri.file(root),
+      env: { ELECTRON_RUN_AS_NODE: "1" },
+      shellPath: node ?? process.execPath,
+      shellArgs: [
+        this.context.asAbsolutePath("dist/worker.js"),
+        await this.engine.api.writeTerminalJob(root, job),
+      ],
+    };
+  }
+}

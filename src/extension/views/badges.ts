@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { pathWithin } from "../../disk/files";
+import { ancestorsOf, type WorkspacePath } from "../../model/paths";
+import type { Folders } from "../folders";
+import { Owner } from "../owner";
+
+const ON_FILE = new vscode.FileDecoration("H", "Anteroom holds a change to this");
+const ON_FOLDER = new vscode.FileDecoration("•", "Anteroom holds changes in here");
+
+/** Marks the files that have held changes, and their folders, in the Explorer. */
+export class Badges extends Owner implements vscode.FileDecorationProvider {
+  private readonly changed = this.own(new vscode.EventEmitter<undefined>());
+  readonly onDidChangeFileDecorations = this.changed.event;
+  private byRoot = new Map<string, Map<WorkspacePath, vscode.FileDecoration>>();
+  private revisions = "";
+
+  constructor(private readonly folders: Folders) {
+    super();
+    this.own(vscode.window.registerFileDecorationProvider(this));
+    this.own(folders.onDidChange(() => this.update()));
+    this.own(
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration("anteroom.explorerBadges")) this.update();
+      }),
+    );
+  }
+
+  provideFileDecoration({ scheme, fsPath }: vscode.Uri): vscode.FileDecoration | undefined {
+    if (scheme !== "file") return undefined;
+    return [...this.byRoot].map(([root, marks]) => marks.get(pathWithin(root, fsPath) ?? "")).find(Boolean);
+  }
+
+  private update(): void {
+    const isOn = vscode.workspace.getConfiguration("anteroom").get("explorerBadges") !== false;
+    const held = isOn ? this.folders.list("held") : [];
+    const revisions = held.map(({ id, digest }) => id + digest).join();
+    if (revisions === this.revisions) return;
+    this.revisions = revisions;
+    this.byRoot = new Map();
+    for (const { root, files } of held) {
+      const marks = this.byRoot.get(root) ?? new Map<WorkspacePath, vscode.FileDecoration>();
+      this.byRoot.set(root, marks);
+      for (const path of files.flatMap(({ path, from }) => (from === undefined ? path : [path, from]))) {
+        for (const folder of ancestorsOf(path)) marks.set(folder, ON_FOLDER);
+        marks.set(path, ON_FILE);
+      }
+    }
+    this.changed.fire(undefined);
+  }
+}

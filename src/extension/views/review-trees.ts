@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import { nameOf, parentOf } from "../../model/paths";
+import { isRestorable, type State } from "../../model/states";
+import { count, shorten } from "../../model/text";
+import type { Folders, Listed, ReviewRef } from "../folders";
+import { inert, titleOf } from "../messages";
+import { uriOf } from "../native/proposal-uri";
+import { Owner } from "../owner";
+import type { HeldFile } from "../worker/snapshot";
+
+/** The panel lists them all, with a filter. */
+const MOST_FILES = 500;
+
+const STATES: Record<State, { word: string; icon: string; color?: string }> = {
+  open: { word: "in progress", icon: "edit" },
+  empty: { word: "nothing to commit", icon: "circle-large" },
+  pending: { word: "waiting", icon: "inbox" },
+  denied: { word: "denied", icon: "circle-slash", color: "list.errorForeground" },
+  rejected: { word: "turned back", icon: "reply", color: "list.errorForeground" },
+  stale: { word: "in conflict", icon: "git-merge", color: "list.warningForeground" },
+  approved: { word: "approved", icon: "check" },
+  committing: { word: "writing", icon: "loading~spin" },
+  committed: { word: "committed", icon: "pass", color: "testing.iconPassed" },
+  discarded: { word: "discarded", icon: "trash" },
+  undone: { word: "undone", icon: "discard" },
+};
+const KINDS = { create: "added", modify: "", delete: "deleted", rename: "renamed", mode: "mode" } as const;
+
+/** A row is also the argument of its commands. */
+type Row = Listed & { files?: HeldFile[] };
+type Node = Row | (ReviewRef & { file: HeldFile });
+
+/** The side bar: what is held, and what has been decided. */
+export class ReviewTrees extends Owner {
+  constructor(private readonly folders: Folders) {
+    super();
+    const held = this.addView("anteroom.reviews", () => folders.list("held"));
+    this.addView("anteroom.history", () =>
+      folders.list("history").sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt)),
+    );
+    this.own(
+      folders.onDidChange(() => {
+        const value = folders.waiting.length;
+        held.badge = { value, tooltip: `${count(value, "review")} waiting` };
+      }),
+    );
+  }
+
+  private addView(id: string, rows: () => Row[]): vscode.TreeView<Node> {
+    const treeDataProvider: vscode.TreeDataProvider<Node> = {
+      onDidChangeTreeData: this.folders.onDidChange,
+      getChildren: (node): Node[] => (node ? filesUnder(node) : rows()),
+      getTreeItem: (node): vscode.TreeItem =>
+        "file" in node ? fileItem(node, node.file) : this.rowItem(node),
+    };
+    return this.own(vscode.window.createTreeView(id, { treeDataProvider }));
+  }
+
+  private rowItem(row: Row): vscode.TreeItem {
+    const { root, id, digest, state, agent, stats, request, updatedAt, files } = row;
+    const { word, icon, color } = STATES[state];
+    const folder = this.folders.all.length > 1 ? [this.folders.find(root)?.name] : [];
+    const size = `${count(stats.files, "file")}, +${stats.added} −${stats.removed}`;
+    const facts = `${agent}, ${word}, ${size}, ${new Date(updatedAt).toLocaleString()}, ${id}`;
+    return {
+      id: `${root} ${id}`,
+      label: inert(titleOf(row)),
+      description: inert([word, agent, ...folder].join(" · ")),
+      tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), facts]
+        .filter(Boolean)
+        .map(inert)
+        .join("\n"),
+      iconPath: new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
+      contextValue: files ? "held" : isRestorable(state) ? "restorable" : state,
+      collapsibleState: files
+        ? vscode.TreeItemCollapsibleState.Expanded
+        : vscode.TreeItemCollapsibleState.None,
+      command: { command: "anteroom.openReview", title: "Open Review", arguments: [{ root, id, digest }] },
+    };
+  }
+}
+
+function filesUnder(node: Node): Node[] {
+  const { root, id, digest } = node;
+  const files = "file" in node ? [] : (node.files ?? []);
+  return files.slice(0, MOST_FILES).map((file) => ({ root, id, digest, file }));
+}
+
+function fileItem({ root, id, digest }: ReviewRef, { path, from, kind }: HeldFile): vscode.TreeItem {
+  return {
+    id: `${root} ${id} ${path}`,
+    label: inert(nameOf(path)),
+    description: inert([parentOf(path), KINDS[kind]].filter(Boolean).join(" · ")),
+    tooltip: inert(from === undefined ? path : `${from} → ${path}`),
+    resourceUri: uriOf({ root, id, side: "proposed", path }),
+    iconPath: vscode.ThemeIcon.File,
+    command: { command: "anteroom.openFile", title: "Open Changes", arguments: [{ root, id, digest, path }] },
+  };
+}

@@ -1,0 +1,81 @@
+import * as vscode from "vscode";
+import { count, listSome } from "../../model/text";
+import type { Folders } from "../folders";
+import { inert, titleOf } from "../messages";
+import { Owner } from "../owner";
+
+interface Status {
+  icon: string;
+  /** Always our own words. */
+  text: string;
+  /** Plain lines. */
+  tooltip: string[];
+  command: string;
+  isAlarm?: boolean;
+}
+
+/** The guard indicator. */
+export class StatusBar extends Owner {
+  private readonly item = this.own(
+    vscode.window.createStatusBarItem("guard", vscode.StatusBarAlignment.Left),
+  );
+
+  constructor(private readonly folders: Folders) {
+    super();
+    this.item.name = "Anteroom";
+    this.own(folders.onDidChange(() => this.update()));
+  }
+
+  private update(): void {
+    const { item, folders } = this;
+    const { icon, text, tooltip, command, isAlarm } = statusOf(folders);
+    item.text = `$(${icon}) ${text}`;
+    item.tooltip = tooltip.map(inert).join("\n");
+    item.command = command;
+    item.accessibilityInformation = { label: `Anteroom: ${text}`, role: "button" };
+    item.backgroundColor = isAlarm ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    if (folders.all.length > 0) item.show();
+    else item.hide();
+  }
+}
+
+function statusOf(folders: Folders): Status {
+  const { waiting } = folders;
+  const guard = guardOf(folders);
+  const problems = folders.all.flatMap(({ snapshot }) => snapshot?.problems ?? []);
+  const stuck = waiting.filter(({ state }) => state !== "pending");
+  const lines = waiting.slice(0, 5).map((record) => `${record.agent}: ${titleOf(record)}`);
+  if (problems.length > 0 || stuck.length > 0) {
+    const blocked = `${count(stuck.length, "review")} cannot be committed whole, for a conflict or a rule.`;
+    return {
+      icon: "warning",
+      text: waiting.length > 0 ? `${waiting.length} waiting, needs attention` : "Needs attention",
+      tooltip: [...problems.slice(0, 5), ...(stuck.length > 0 ? [blocked] : []), ...lines],
+      command: waiting.length > 0 ? "anteroom.openReview" : "anteroom.showOverview",
+      isAlarm: true,
+    };
+  }
+  if (waiting.length === 0) return guard;
+  return {
+    icon: "inbox",
+    text: `${waiting.length} waiting`,
+    tooltip: ["Anteroom holds changes for your review. Click to open them.", ...lines],
+    command: "anteroom.openReview",
+    isAlarm: true,
+  };
+}
+
+function guardOf(folders: Folders): Status {
+  const runs = folders.list("runs");
+  if (runs.length === 0) {
+    const refusals = folders.all.flatMap(({ refusal }) => refusal ?? []);
+    const tooltip = ["Anteroom is guarding no agent. Click to start one.", ...refusals];
+    return { icon: "shield", text: "Not guarding", tooltip, command: "anteroom.startAgent" };
+  }
+  const holding = `Anteroom holds the edits of ${listSome(runs.map(({ agent }) => agent))} until you commit them.`;
+  const command = "anteroom.openReview";
+  if (runs.every(({ route }) => route.kind === "run" && route.isolation === "mount"))
+    return { icon: "workspace-trusted", text: "Guarding", tooltip: [holding], command };
+  const caveat = "The agent works in a copy, so a write to the workspace's absolute path is not held.";
+  return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat], command };
+}

@@ -1,0 +1,187 @@
+import { join } from "node:path";
+import { inspect } from "node:util";
+import which from "which";
+import { reporterFor } from "../../agents/reporters/reporter-for";
+import { disk } from "../../disk/disk";
+import { readIfPresent, realPathSoFar } from "../../disk/files";
+import { commit } from "../../engine/commit";
+import { configure } from "../../engine/configure";
+import { changesOf } from "../../engine/content";
+import { discard, restore } from "../../engine/decisions";
+import { jevRequestsOf, retryJev } from "../../engine/judging";
+import { overviewOf } from "../../engine/overview";
+import { reviewOf } from "../../engine/review";
+import { includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
+import { refresh } from "../../engine/revise";
+import { undo } from "../../engine/undo";
+import { Workspace } from "../../engine/workspace";
+import { endpointOf, type JevAccess } from "../../judge/client";
+import { formatVerifyReport, parseCases, verify } from "../../judge/verify";
+import { AnteroomError } from "../../model/errors";
+import type { WorkspacePath } from "../../model/paths";
+import { sendChangeRequest } from "./change-request";
+import { commandFrom } from "./command-line";
+import { answerRead, reviewForPanel } from "./panel-content";
+import { heldFindings, readProposed, saveProposed } from "./proposed-files";
+import { runSample } from "./sample";
+import type { Snapshot } from "./snapshot";
+import { writeTerminalJob } from "./terminal-job";
+import { WatchedWorkspace } from "./watched-workspace";
+
+/** In the state folder. It holds the path of a workspace whose review the next window there opens. */
+const OPEN_REVIEW_MARKER = ".anteroom-open-review";
+
+/** From the worker to the editor. `root` is a folder as the editor spells it. */
+export interface EngineEvents {
+  listed(root: string, snapshot: Snapshot): void;
+  touched(root: string): void;
+  notify(message: string): void;
+  logError(text: string): void;
+  progress(done: number, total: number): void;
+}
+
+export interface Permissions {
+  isTrusted: boolean;
+  apiKey: string | undefined;
+}
+
+/** From the editor to the worker. Most calls are the engine's own, with a root in place of its workspace. */
+export class EngineApi {
+  private readonly watched = new Map<string, WatchedWorkspace | { failure: unknown }>();
+  private permissions: Permissions = { isTrusted: false, apiKey: undefined };
+
+  constructor(private readonly editor: () => EngineEvents) {}
+
+  readonly review = this.inWorkspace(reviewOf);
+  readonly reviewForPanel = this.inWorkspace(reviewForPanel);
+  readonly answerRead = this.inWorkspace(answerRead);
+  readonly changes = this.inWorkspace(changesOf);
+  readonly refresh = this.inWorkspace(refresh);
+  readonly overview = this.inWorkspace(overviewOf);
+  readonly settings = this.inWorkspace(({ store }) => store.settings.read());
+  readonly configure = this.inWorkspace(configure);
+
+  readonly commit = this.inWorkspace(commit);
+  readonly discard = this.inWorkspace(discard);
+  readonly undo = this.inWorkspace(undo);
+  readonly restore = this.inWorkspace(restore);
+  readonly sendChangeRequest = this.inWorkspace(sendChangeRequest);
+
+  readonly readProposed = this.inWorkspace(readProposed);
+  readonly saveProposed = this.inWorkspace(saveProposed);
+  readonly heldFindings = this.inWorkspace(heldFindings);
+  readonly includeIgnored = this.inWorkspace(includeIgnored);
+  readonly viewConflict = this.inWorkspace(viewConflict);
+  readonly resolveConflict = this.inWorkspace(resolveConflict);
+
+  readonly retryJev = this.inWorkspace(retryJev);
+  readonly jevRequests = this.inWorkspace(jevRequestsOf);
+  readonly endpoint = this.inWorkspace(({ store }) =>
+    endpointOf({ baseUrl: process.env.TYPESAFE_BASE_URL }, store.settings.read()),
+  );
+
+  readonly writeTerminalJob = this.inWorkspace(writeTerminalJob);
+  readonly runSample = runSample;
+
+  async open(root: string): Promise<void> {
+    this.close(root);
+    const editor = this.editor();
+    try {
+      const workspace = new Workspace(root, {
+        jevAccess: (): JevAccess | undefined => this.jevAccess(),
+        installation: __dirname,
+        notify: editor.notify,
+      });
+      const watched = new WatchedWorkspace(workspace, {
+        isTrusted: (): boolean => this.permissions.isTrusted,
+        listed: (snapshot): void => editor.listed(root, snapshot),
+        touched: (): void => editor.touched(root),
+        logError: (error): void => editor.logError(inspect(error)),
+      });
+      this.watched.set(root, watched);
+      await watched.start();
+    } catch (failure) {
+      this.close(root);
+      this.watched.set(root, { failure });
+      throw failure;
+    }
+  }
+
+  close(root: string): void {
+    const watched = this.watched.get(root);
+    if (watched instanceof WatchedWorkspace) watched[Symbol.dispose]();
+    this.watched.delete(root);
+  }
+
+  closeAll(): void {
+    for (const root of this.watched.keys()) this.close(root);
+  }
+
+  permit(permissions: Permissions): void {
+    this.permissions = permissions;
+    this.reconsider();
+  }
+
+  reconsider(): void {
+    for (const watched of this.working()) watched.reconsider();
+  }
+
+  async recover(): Promise<void> {
+    for (const watched of this.working()) await watched.recover();
+  }
+
+  filesChanged(root: string, paths: readonly WorkspacePath[]): Promise<void> {
+    return this.find(root).catchUp(paths);
+  }
+
+  takeOpenReviewMarker(root: string): boolean {
+    const { workspace } = this.find(root);
+    const marker = join(workspace.store.stateFolder, OPEN_REVIEW_MARKER);
+    const named = new TextDecoder().decode(readIfPresent(marker)).trim();
+    if (named === "" || realPathSoFar(named) !== workspace.root) return false;
+    disk.remove(marker);
+    return true;
+  }
+
+  /** Those of the programs that are on the PATH. */
+  installed(programs: readonly string[]): string[] {
+    return programs.filter((program) => which.sync(program, { nothrow: true }));
+  }
+
+  /** Whether this command's hooks will report what the user asks of it. */
+  reportsPrompts(line: string): boolean {
+    return reporterFor(commandFrom(line), __dirname) !== undefined;
+  }
+
+  /** The report, on the built-in cases or on those of a file. */
+  async verify(root: string, file = join(__dirname, "..", "media", "verify-cases.json")): Promise<string> {
+    const report = await verify({
+      cases: parseCases(disk.read(file)),
+      settings: this.settings(root),
+      access: this.jevAccess(),
+      onProgress: this.editor().progress,
+    });
+    return formatVerifyReport(report);
+  }
+
+  private jevAccess(): JevAccess | undefined {
+    const { isTrusted, apiKey } = this.permissions;
+    return isTrusted && apiKey ? { apiKey, baseUrl: process.env.TYPESAFE_BASE_URL || undefined } : undefined;
+  }
+
+  private working(): WatchedWorkspace[] {
+    return [...this.watched.values()].filter((watched) => watched instanceof WatchedWorkspace);
+  }
+
+  private find(root: string): WatchedWorkspace {
+    const watched = this.watched.get(root);
+    if (watched instanceof WatchedWorkspace) return watched;
+    throw watched?.failure ?? new AnteroomError("invalid", `${root} is not open in this window.`);
+  }
+
+  private inWorkspace<Args extends unknown[], Result>(
+    call: (workspace: Workspace, ...args: Args) => Result,
+  ): (root: string, ...args: Args) => Result {
+    return (root, ...args): Result => call(this.find(root).workspace, ...args);
+  }
+}

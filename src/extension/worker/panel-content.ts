@@ -1,0 +1,59 @@
+import { decodeText, splitLines, withoutEnding } from "../../diff/text";
+import { diffsOf } from "../../engine/assess";
+import { changesOf } from "../../engine/content";
+import { filesOf, revisionsOf } from "../../engine/records";
+import { reviewOf } from "../../engine/review";
+import type { Workspace } from "../../engine/workspace";
+import { AnteroomError } from "../../model/errors";
+import type { FileState } from "../../model/file-state";
+import { LIMITS } from "../../model/limits";
+import {
+  type HostMessage,
+  imageTypeOf,
+  type PanelRead,
+  type ReviewMessage,
+} from "../../model/panel-messages";
+
+const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
+
+/** Undefined for a transaction that has gone, as a run's unused last one does. */
+export function reviewForPanel(
+  workspace: Workspace,
+  id: string,
+): Pick<ReviewMessage, "review" | "ownEditsAfter"> | undefined {
+  if (!filesOf(workspace, id).findRecord()) return undefined;
+  const review = reviewOf(workspace, id);
+  for (const { cause, number } of revisionsOf(workspace, review))
+    if (cause !== "reviewer") return { review, ownEditsAfter: number };
+  return { review };
+}
+
+export function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
+  const { id, digest, since, requestId } = request;
+  const { read } = workspace.store.blobs;
+  const changes = changesOf(workspace, id, digest, since);
+  if (request.type === "read-changes") return { type: "changes", requestId, changes };
+  if (request.type === "read-diffs") {
+    const paths = new Set(request.paths);
+    const wanted = changes.filter(({ path }) => paths.has(path));
+    return { type: "diffs", requestId, diffs: diffsOf(wanted, read) };
+  }
+
+  const { path } = request;
+  const change = changes.find((change) => change.path === path);
+  if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
+  const bytesOf = (state: FileState, most: number): Uint8Array | undefined => {
+    if (state.kind !== "file") return undefined;
+    if (state.size > most) throw new AnteroomError("invalid", `${path} is too large to show here.`);
+    return read(state.blob);
+  };
+  if (request.type === "read-lines") {
+    const text = decodeText(bytesOf(change.after, LIMITS.diffBytes) ?? new Uint8Array()) ?? "";
+    return { type: "lines", requestId, lines: splitLines(text).map(withoutEnding) };
+  }
+  const urlOf = (state: FileState): string | null => {
+    const bytes = bytesOf(state, LARGEST_IMAGE_BYTES);
+    return bytes ? `data:${imageTypeOf(path)};base64,${Buffer.from(bytes).toString("base64")}` : null;
+  };
+  return { type: "images", requestId, before: urlOf(change.before), after: urlOf(change.after) };
+}

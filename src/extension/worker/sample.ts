@@ -1,0 +1,30 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import * as z from "zod";
+import { disk } from "../../disk/disk";
+import { copyTree, realPathSoFar, removeTree } from "../../disk/files";
+import { transactionIdSchema } from "../../model/transaction";
+import { locateStateFolder } from "../../store/state-folder";
+import { Store } from "../../store/store";
+
+const resultSchema = z.object({ id: transactionIdSchema });
+
+/** Makes `root` a fresh copy of the sample project, and runs the sample agent on it. Returns the transaction. */
+export async function runSample(root: string): Promise<string> {
+  const media = join(__dirname, "..", "media");
+  removeTree(new Store(locateStateFolder(), realPathSoFar(root)).folder);
+  removeTree(root);
+  copyTree(join(media, "sample", "project"), root);
+
+  const request = new TextDecoder().decode(disk.read(join(media, "sample", "request.txt"))).trim();
+  const agent = join(
+    media,
+    "walkthrough",
+    process.platform === "win32" ? "sample-agent.cmd" : "sample-agent",
+  );
+  const args = [join(__dirname, "cli.js"), "--json", "-C", root, "run", `--intent=${request}`, "--", agent];
+  const env = { ...process.env, ANTEROOM_NODE: process.execPath };
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env });
+  return resultSchema.parse(JSON.parse(stdout)).id;
+}

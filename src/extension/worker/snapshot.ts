@@ -1,0 +1,54 @@
+import { hasListener } from "../../engine/feedback";
+import { readPolicy } from "../../engine/policy";
+import { latestRevision } from "../../engine/records";
+import { listTransactions } from "../../engine/review";
+import type { Workspace } from "../../engine/workspace";
+import type { Change } from "../../model/change";
+import { messageOf } from "../../model/errors";
+import { isHeld } from "../../model/states";
+import { hasEnded, type Transaction } from "../../model/transaction";
+
+const LONGEST_HISTORY = 200;
+
+export type HeldFile = Pick<Change, "path" | "from" | "kind">;
+
+/** All that the editor shows of a folder outside the panel. */
+export interface Snapshot {
+  /** Newest first, like `history`. */
+  held: (Transaction & { files: HeldFile[] })[];
+  history: Transaction[];
+  /** The transaction of each guarded run that is under way. */
+  runs: Transaction[];
+  problems: string[];
+}
+
+/** A revision never changes, so its files are taken from `earlier` where that has them. */
+export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined): Snapshot {
+  const { transactions, damaged } = listTransactions(workspace);
+  const policyProblem = readPolicy(workspace).problem;
+  const problems = [...(policyProblem ? [policyProblem] : []), ...damaged.map(({ problem }) => problem)];
+
+  const filesIn = (record: Transaction): HeldFile[] => {
+    const known = earlier?.held.find(({ id, revision }) => id === record.id && revision === record.revision);
+    if (known?.files.length) return known.files;
+    try {
+      return latestRevision(workspace, record).changes.map(({ path, from, kind }) => ({ path, from, kind }));
+    } catch (error) {
+      problems.push(messageOf(error));
+      return [];
+    }
+  };
+  return {
+    held: transactions
+      .filter(({ state }) => isHeld(state))
+      .map((record) => ({ ...record, files: filesIn(record) })),
+    history: transactions
+      .filter(({ state, leftOut }) => !isHeld(state) && (state !== "empty" || leftOut))
+      .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))
+      .slice(0, LONGEST_HISTORY),
+    runs: transactions.filter(
+      (record) => record.route.kind === "run" && !hasEnded(record.route) && hasListener(workspace, record),
+    ),
+    problems,
+  };
+}

@@ -1,0 +1,149 @@
+import { isDeepStrictEqual } from "node:util";
+import { exists } from "../../disk/files";
+import { advance } from "../../engine/judging";
+import { readPolicy } from "../../engine/policy";
+import { pruneIfDue } from "../../engine/prune";
+import { filesOf } from "../../engine/records";
+import { recoverWorkspace } from "../../engine/recovery";
+import { refresh } from "../../engine/revise";
+import { runRecordPath } from "../../engine/run/run-record";
+import type { Workspace } from "../../engine/workspace";
+import { Slot } from "../../isolate/slots";
+import { messageOf } from "../../model/errors";
+import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
+import { POLICY_PATH } from "../../model/policy";
+import { type Snapshot, snapshotOf } from "./snapshot";
+
+const SETTLE_MS = 40;
+/** A process that is killed tells nobody, so runs are checked on, but only while there is one. */
+const RUN_CHECK_MS = 5000;
+
+export interface Watcher {
+  isTrusted(): boolean;
+  /** Only when the snapshot differs from the last. */
+  listed(snapshot: Snapshot): void;
+  /** Anything in any review may have changed. */
+  touched(): void;
+  logError(error: unknown): void;
+}
+
+/** Keeps one workspace moving for as long as a window has it open: recovers, merges, judges and prunes. */
+export class WatchedWorkspace implements Disposable {
+  private snapshot: Snapshot | undefined;
+  private recoveryProblem: string | undefined;
+  /** What each pending transaction was last advanced with. Advancing signals the store, so it must not recur. */
+  private advanced = new Map<string, string>();
+  private storeWatcher: Disposable | undefined;
+  private nextLook: NodeJS.Timeout | undefined;
+  private nextRunCheck: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly watcher: Watcher,
+  ) {}
+
+  async start(): Promise<void> {
+    await this.workspace.store.prepare();
+    if (this.isClosed) return;
+    this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());
+    await this.recover();
+    void this.catchUp([POLICY_PATH])
+      .then(() => pruneIfDue(this.workspace))
+      .catch(this.watcher.logError);
+  }
+
+  async recover(): Promise<void> {
+    try {
+      const { runs } = await recoverWorkspace(this.workspace);
+      this.recoveryProblem = undefined;
+      for (const id of runs) {
+        if (filesOf(this.workspace, id).findRecord()?.stats.files)
+          this.workspace.host.notify(`A run was killed. Its work is held for review as ${id}.`);
+      }
+    } catch (error) {
+      this.recoveryProblem = `Recovery failed: ${messageOf(error)}`;
+      this.watcher.logError(error);
+    }
+    this.look();
+  }
+
+  /** Merges the held transactions that these changes in the workspace bear on. */
+  async catchUp(changed: readonly WorkspacePath[]): Promise<void> {
+    const folded = new Set(changed.map(foldPath));
+    const isChanged = (path: WorkspacePath): boolean =>
+      [path, ...ancestorsOf(path)].some((each) => folded.has(foldPath(each)));
+    const held = this.snapshot?.held ?? [];
+    const isPolicyChanged = isChanged(POLICY_PATH);
+    for (const { id, files } of held) {
+      if (isPolicyChanged || files.some(({ path, from = path }) => isChanged(path) || isChanged(from)))
+        await refresh(this.workspace, id).catch(this.watcher.logError);
+    }
+    // Any file may be one that an agent has read.
+    if (isPolicyChanged || held.length > 0) this.lookSoon();
+  }
+
+  /** For a change that the store does not show: the key, trust or an unsaved buffer. */
+  reconsider(): void {
+    this.advanced.clear();
+    this.lookSoon();
+  }
+
+  [Symbol.dispose](): void {
+    this.isClosed = true;
+    this.storeWatcher?.[Symbol.dispose]();
+    clearTimeout(this.nextLook);
+    clearTimeout(this.nextRunCheck);
+  }
+
+  private lookSoon(): void {
+    if (this.isClosed) return;
+    this.nextLook ??= setTimeout(() => {
+      this.nextLook = undefined;
+      this.look();
+      this.watcher.touched();
+    }, SETTLE_MS);
+  }
+
+  private look(): void {
+    if (this.isClosed) return;
+    let snapshot: Snapshot = { held: [], history: [], runs: [], problems: [] };
+    try {
+      snapshot = snapshotOf(this.workspace, this.snapshot);
+      this.watchRuns();
+      if (this.watcher.isTrusted()) this.advancePending(snapshot);
+    } catch (error) {
+      snapshot.problems.push(messageOf(error));
+    }
+    if (this.recoveryProblem) snapshot.problems.push(this.recoveryProblem);
+    if (isDeepStrictEqual(snapshot, this.snapshot)) return;
+    this.snapshot = snapshot;
+    this.watcher.listed(snapshot);
+  }
+
+  private watchRuns(): void {
+    clearTimeout(this.nextRunCheck);
+    const hasRun = Slot.folders(this.workspace.store).some((folder) => exists(runRecordPath(folder)));
+    if (hasRun && !this.recoveryProblem)
+      this.nextRunCheck = setTimeout(() => void this.recover(), RUN_CHECK_MS);
+  }
+
+  private advancePending({ held }: Snapshot): void {
+    const { workspace, advanced } = this;
+    const rules = [workspace.store.settings.read(), readPolicy(workspace)];
+    this.advanced = new Map(
+      held
+        .filter(({ state }) => state === "pending")
+        .map(({ id, updatedAt }) => [
+          id,
+          JSON.stringify([updatedAt, rules, filesOf(workspace, id).checks().length]),
+        ]),
+    );
+    for (const [id, inputs] of this.advanced) {
+      if (advanced.get(id) === inputs) continue;
+      advance(workspace, id).catch((error: unknown) =>
+        workspace.host.notify(`${id} is still held: ${messageOf(error)}`),
+      );
+    }
+  }
+}
