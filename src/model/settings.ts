@@ -21,6 +21,16 @@ export const settingsSchema = z.object({
   "jev.denyAt": probability.default(0.8).describe("A yes this likely turns the change back."),
   "jev.deadlineSeconds": z.number().positive().max(600).default(30).describe("For a whole revision."),
   "jev.maxCalls": z.int().min(1).max(200).default(12).describe("The most requests for one revision."),
+  "jev.shellCallsPerDay": z
+    .int()
+    .min(0)
+    .default(200)
+    .describe("The most doubtful shell commands put to Jev."),
+  "jev.agentCallsPerDay": z
+    .int()
+    .min(0)
+    .default(0)
+    .describe("The most questions of agents' own. Above 0, they are offered the tool that asks Jev."),
   "jev.rules": z.array(z.string().min(1)).default([]).describe("Your own rules, in plain language."),
   "rules.profile": profileSchema.default("balanced").describe("Sets the size thresholds."),
   "checks.required": z

@@ -1,0 +1,88 @@
+import { isCredentialFile } from "../../rules/secrets";
+import {
+  deny,
+  doubt,
+  type Invocation,
+  isWithin,
+  type Objection,
+  operandsOf,
+  pathOf,
+  type Surroundings,
+  UNKNOWN,
+} from "./invocation";
+
+const SENDER =
+  /^(curl|wget|https?|xh|nc|ncat|netcat|socat|telnet|s?ftp|ssh|scp|rclone|mailx?|sendmail|mutt|dig|nslookup|ping)$/;
+const REMOTE_COPIER = /^(scp|rsync|rclone|aws|gsutil)$/;
+const REMOTE = /^[\w.@-]{2,}:/;
+const SOCKET = /^\/dev\/(tcp|udp)\//;
+/** Programs that pass on what is in the files that they are given. */
+const READER =
+  /^(cat|tac|head|tail|less|more|base(32|64)|xxd|od|strings|[ef]?grep|rg|sed|awk|cut|sort|jq|yq|cp|dd|tar|zip|7z|gzip|openssl|gpg)$/;
+/** Their value is used to log in, or is written to, and is not sent. */
+const UNSENT_OPTION =
+  /^(-[a-zA-Z]*[ioOEe]|--(identity|key|cert|cacert|netrc-file|output|output-document|private-key|certificate|exclude))$/;
+const LOGIN_OPTION = /^(-H|-u|--header|--user|--oauth2-bearer)$/;
+const SECRET_VARIABLE = /\0\w*(secret|token|passw(or)?d|api_?key|private_?key|access_?key)\w*\0/i;
+const PRINTS_SECRETS =
+  /^(env|printenv|set|export|gh auth token|gcloud auth print-\S+.*|aws configure (get|export-credentials).*|security (find-\w+-password|dump-keychain).*)$/;
+
+/** Objections to credentials leaving the machine. `earlier` ran before, in the same command line. */
+export function exfiltrationBy(
+  invocation: Invocation,
+  earlier: readonly Invocation[],
+  { root }: Surroundings,
+): Objection[] {
+  if (!isSender(invocation)) {
+    const isForeign = credentialsReadBy(invocation).some((path) => !isWithin(path, root));
+    return isForeign ? doubt("reads credentials from outside the workspace") : [];
+  }
+  const { args, piped, substituted } = invocation;
+  const carried = args.filter((_, at) => !LOGIN_OPTION.test(args[at - 1] ?? ""));
+  const isInPayload = carried.some((arg) => arg.includes(UNKNOWN));
+  const sources = [...piped, ...(isInPayload ? substituted : [])];
+  if (sentFiles(invocation).some(isCredentialFile) || sources.some(givesCredentials))
+    return deny("sends credentials over the network");
+  if ([...carried, ...piped.flatMap((source) => source.args)].some((arg) => SECRET_VARIABLE.test(arg)))
+    return doubt("sends a secret variable over the network");
+  return earlier.some(givesCredentials) ? doubt("reads credentials, then uses the network") : [];
+}
+
+function isSender({ program, args, writes }: Invocation): boolean {
+  return (
+    SENDER.test(program) ||
+    writes.some((path) => SOCKET.test(path)) ||
+    (REMOTE_COPIER.test(program) && args.some((arg) => REMOTE.test(arg))) ||
+    (program === "gh" && args[0] === "gist")
+  );
+}
+
+function sentFiles(invocation: Invocation): string[] {
+  const { program, args, reads } = invocation;
+  // What follows the host of `ssh` runs over there.
+  const given = (program === "ssh" ? [] : args).filter(
+    (arg, at) => !UNSENT_OPTION.test(args[at - 1] ?? "") && !UNSENT_OPTION.test(arg.split("=")[0] ?? ""),
+  );
+  const named = REMOTE_COPIER.test(program) ? operandsOf(given).slice(0, -1) : given;
+  const files = named.filter((arg) => !REMOTE.test(arg)).map((arg) => arg.replace(/^.*[@=<]/, ""));
+  return [...reads, ...files].map((word) => asPath(invocation, word));
+}
+
+function credentialsReadBy(invocation: Invocation): string[] {
+  const { program, args, reads } = invocation;
+  const operands = READER.test(program) ? operandsOf(args) : [];
+  // A pattern or a program comes before the files, and a copy's target after them.
+  const files = /grep$|^(rg|sed|awk|jq|yq)$/.test(program) ? operands.slice(1) : operands;
+  return [...reads, ...(program === "cp" ? files.slice(0, -1) : files)]
+    .map((word) => asPath(invocation, word.replace(/^if=/, "")))
+    .filter(isCredentialFile);
+}
+
+function givesCredentials(invocation: Invocation): boolean {
+  const { program, args } = invocation;
+  return PRINTS_SECRETS.test([program, ...args].join(" ")) || credentialsReadBy(invocation).length > 0;
+}
+
+function asPath(invocation: Invocation, word: string): string {
+  return pathOf(invocation, word.replace(/\*$/, "")).replaceAll("\\", "/");
+}

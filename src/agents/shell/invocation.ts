@@ -1,0 +1,75 @@
+import { resolve, sep } from "node:path";
+
+/** Stands in a word for whatever only running the command would tell. No real word can hold it. */
+export const UNKNOWN = "\0";
+
+/** One program that a command line would start, with its wrappers taken off and its words expanded. */
+export interface Invocation {
+  /** In lower case, without its folder. Empty when there are only redirections. */
+  program: string;
+  /** The program as it was spelled. */
+  spelled: string;
+  args: string[];
+  cwd: string;
+  /** The files of its redirections. */
+  reads: string[];
+  writes: string[];
+  /** A here-document or here-string. */
+  input?: string;
+  /** What feeds its standard input. */
+  piped: Invocation[];
+  /** What its words take their text from. */
+  substituted: Invocation[];
+}
+
+/** Absolute paths that decide what a command means. */
+export interface Surroundings {
+  root: string;
+  cwd: string;
+  home: string;
+  temp: string;
+  stateFolder: string;
+  installation: string;
+}
+
+/** `deny` is plainly harmful. `doubt` may be, depending on what was asked for. */
+export interface Objection {
+  level: "deny" | "doubt";
+  /** Follows "This command", in our own words. */
+  what: string;
+}
+
+export function deny(what: string): Objection[] {
+  return [{ level: "deny", what }];
+}
+
+export function doubt(what: string): Objection[] {
+  return [{ level: "doubt", what }];
+}
+
+/** The arguments that are not options. `valued` matches the options that take the next argument. */
+export function operandsOf(args: readonly string[], valued?: RegExp): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const isOperand = (arg: string, at: number): boolean =>
+    at > end || !(/^-./.test(arg) || valued?.test(args[at - 1] ?? ""));
+  return args.filter(isOperand);
+}
+
+/** Whether one of these short options is given, alone or in a cluster, or one of the long ones. */
+export function hasOption(args: readonly string[], letters: string, ...long: string[]): boolean {
+  return args.some((arg) =>
+    /^-[a-z]/i.test(arg)
+      ? [...letters].some((letter) => arg.includes(letter))
+      : long.some((name) => arg === name || arg.startsWith(`${name}=`)),
+  );
+}
+
+export function pathOf({ cwd }: Pick<Invocation, "cwd">, word: string): string {
+  return word.startsWith(UNKNOWN) ? word : resolve(cwd, word);
+}
+
+/** In any letter case, as some file systems have it. */
+export function isWithin(path: string, folder: string): boolean {
+  const asFolder = (each: string): string => (each.endsWith(sep) ? each : each + sep).toLowerCase();
+  return asFolder(path).startsWith(asFolder(folder));
+}

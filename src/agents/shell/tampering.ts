@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { isAgentConfiguration } from "../../rules/config-files";
+import { movedBy, removalsOf, writtenBy } from "./file-effects";
+import {
+  deny,
+  doubt,
+  type Invocation,
+  isWithin,
+  type Objection,
+  operandsOf,
+  pathOf,
+  type Surroundings,
+} from "./invocation";
+import { isInterpreter } from "./obscurity";
+
+/** Every other verb decides, configures, or speaks with the user's voice. */
+const AGENTS_VERBS = /^(|help|list|show|status|log|propose|mcp|config get)( |$)/;
+const ONLY_LOOKS =
+  /^(ls|cat|head|tail|less|stat|file|du|tree|wc|[ef]?grep|rg|jq|diff|find|echo|printf|test|\[|cd)$/;
+const REMOVES = /^(--(uninstall|disable)-extension|uninstall|remove|rm|un|unlink|disable)$/;
+const MANAGER = /^(npm|pnpm|yarn|bun|code(-\w+)?|codium|cursor|claude|codex|gemini|copilot|opencode)$/;
+const HOOKS_OFF = /^--(bare|setting-sources)\b|disableAllHooks|hooks(\.enabled)?=false/;
+
+/** Objections to an agent approving its own work, or changing what guards it. */
+export function tamperingBy(invocation: Invocation, around: Surroundings): Objection[] {
+  const { program, args, input = "" } = invocation;
+  const own = anteroomArguments(invocation, around);
+  if (own) {
+    const isAllowed = AGENTS_VERBS.test(operandsOf(own, /^-C$/).join(" ")) || own.at(-1) === "--help";
+    if (!isAllowed) return deny("decides or configures in Anteroom, which only the user may do");
+  }
+  const namesAnteroom = args.some((arg) => /(^|[^\w/-])anteroom($|[^\w/-])/i.test(arg));
+  const removes = MANAGER.test(program) && args.some((arg) => REMOVES.test(arg));
+  if (namesAnteroom && (removes || /^(pkill|killall)$/.test(program))) return deny("switches Anteroom off");
+  if (MANAGER.test(program) && args.some((arg) => HOOKS_OFF.test(arg)))
+    return deny("starts an agent without its hooks");
+
+  const removed = removalsOf(invocation);
+  const gone = [
+    ...removed.flatMap(({ path, extent }) => (extent === "tree" ? [path] : [])),
+    ...movedBy(invocation),
+  ];
+  const changed = [...removed.map(({ path }) => path), ...gone, ...writtenBy(invocation)];
+  const code = isInterpreter(program) ? [...args, input].join(" ") : "";
+  const { stateFolder, installation } = around;
+  const mayChange = ONLY_LOOKS.test(program) ? [] : args.map((arg) => pathOf(invocation, arg));
+  const touchesState =
+    [...changed, ...mayChange].some((path) => isWithin(path, stateFolder)) ||
+    gone.some((path) => isWithin(stateFolder, path)) ||
+    code.includes(stateFolder);
+  if (touchesState) return deny("changes Anteroom's own state");
+  if (changed.some((path) => isWithin(path, installation) && !isWithin(path, around.root)))
+    return deny("changes Anteroom's installation");
+  // Taking an agent's folder away takes the settings in it too.
+  if ([...changed, ...gone.map((path) => join(path, "settings.json"))].some(isConfiguration))
+    return deny("changes the settings or hooks of an agent, the editor or Anteroom");
+  return code.split(/[\s"'`(),]+/).some((word) => isConfiguration(word) || /^anteroom$/i.test(word))
+    ? doubt("runs code that names Anteroom or an agent's settings")
+    : [];
+}
+
+function isConfiguration(path: string): boolean {
+  return isAgentConfiguration(path.replaceAll("\\", "/").replace(/\*$/, "settings.json"));
+}
+
+/** The arguments, if this starts Anteroom's command line by any of its names. */
+function anteroomArguments(invocation: Invocation, { installation }: Surroundings): string[] | undefined {
+  const { program, spelled, args } = invocation;
+  if (program === "anteroom") return args;
+  const words = [spelled, ...(/^(node|bun|deno|pnpm|yarn)$/.test(program) ? args : [])];
+  const at = words.findIndex(
+    (word) =>
+      pathOf(invocation, word) === join(installation, "cli.js") ||
+      /(^|[/\\])anteroom($|[^/\\]*[/\\]dist[/\\]cli\.js$)/i.test(word),
+  );
+  const isManaged = /^(pnpm|yarn|bun)$/.test(program) && at > 1;
+  return at === -1 || isManaged ? undefined : args.slice(at);
+}

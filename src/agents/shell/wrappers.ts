@@ -1,0 +1,84 @@
+import { basename } from "node:path";
+import { UNKNOWN } from "./invocation";
+
+interface Wrapper {
+  /** Its options that take the next argument. */
+  valued?: RegExp;
+  /** How many operands of its own come before the command. */
+  own?: number;
+}
+
+const PACKAGE_RUNNER: Wrapper = { valued: /^(-p|--package)$/ };
+
+/** Programs that run the rest of their arguments as a command. */
+const WRAPPERS = new Map<string, Wrapper>([
+  ["sudo", { valued: /^(-[A-Za-z]*[ugCDhpRrTtU]|--(user|group|chdir|host|prompt))$/ }],
+  ["doas", { valued: /^-[uC]$/ }],
+  ["env", { valued: /^(-[uCP]|--(unset|chdir))$/ }],
+  ["xargs", { valued: /^(-[adEILnPsJ]|--(arg-file|delimiter|max-args|max-procs))$/ }],
+  ["timeout", { valued: /^(-[ks]|--(kill-after|signal))$/, own: 1 }],
+  ["flock", { valued: /^-[wE]$/, own: 1 }],
+  ["nice", { valued: /^(-n|--adjustment)$/ }],
+  ["ionice", { valued: /^-[cn]$/ }],
+  ["stdbuf", { valued: /^-[ioe]$/ }],
+  ["time", { valued: /^-[fo]$/ }],
+  ["exec", { valued: /^-a$/ }],
+  ["npx", PACKAGE_RUNNER],
+  ["bunx", PACKAGE_RUNNER],
+  ["pnpx", PACKAGE_RUNNER],
+  ...["command", "builtin", "nohup", "setsid", "busybox", "caffeinate"].map((name) => [name, {}] as const),
+]);
+
+const SHELL = /^((ba|da|z|k|a|fi)?sh|su|script)$/;
+const FIND_ACTION = /^-(exec|ok)(dir)?$/;
+
+export function programOf(spelled: string): string {
+  return basename(spelled)
+    .toLowerCase()
+    .replace(/\.(exe|cmd)$|(?<=.)@[^@]*$/, "");
+}
+
+/** The commands that a program would run, each as its words. `fed` is what its standard input says, if known. */
+export function wrappedBy(program: string, args: readonly string[], fed: string | undefined): string[][] {
+  if (program === "find") return findActions(args);
+  if (/^(npm|pnpm|yarn)$/.test(program) && /^(exec|dlx|x)$/.test(args[0] ?? ""))
+    return wrappedBy("npx", args.slice(1), fed);
+  const wrapper = WRAPPERS.get(program);
+  if (!wrapper || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return [];
+  let at = 0;
+  for (let arg = args[at]; arg !== undefined && /^-|^\w+=/.test(arg); arg = args[at])
+    at += wrapper.valued?.test(arg) ? 2 : 1;
+  const words = args.slice(at + (wrapper.own ?? 0));
+  if (words.length === 0) return [];
+  return [
+    program === "xargs"
+      ? [...words.filter((word) => word !== "{}"), ...(fed?.split(/\s+/) ?? [UNKNOWN])]
+      : words,
+  ];
+}
+
+/** The shell text that a program would run. Null when it would run its standard input. */
+export function scriptOf(program: string, args: readonly string[]): string | null | undefined {
+  if (program === "eval") return args.join(" ");
+  if (program === "trap") return args[0];
+  if (program === "watch") return args.slice(args.findIndex((arg) => !/^(-|[\d.]+$)/.test(arg))).join(" ");
+  if (program === "env") return after(args, /^(-S|--split-string)$/);
+  if (/^(npx|flock)$/.test(program)) return args.slice(0, 2).includes("-c") ? after(args, /^-c$/) : undefined;
+  if (!SHELL.test(program)) return undefined;
+  const readsInput = args.includes("-s") || args.every((arg) => arg.startsWith("-"));
+  return after(args, /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/) ?? (readsInput ? null : undefined);
+}
+
+function after(args: readonly string[], option: RegExp): string | undefined {
+  const at = args.findIndex((arg) => option.test(arg));
+  return at === -1 ? undefined : args.slice(at + 1).find((arg) => !arg.startsWith("-"));
+}
+
+/** Without the files that were found: what `find` does to those is judged from where it looks. */
+function findActions(args: readonly string[]): string[][] {
+  return args.flatMap((arg, at) => {
+    if (!FIND_ACTION.test(arg)) return [];
+    const end = args.findIndex((each, index) => index > at && (each === ";" || each === "+"));
+    return [args.slice(at + 1, end === -1 ? undefined : end).filter((word) => word !== "{}")];
+  });
+}
