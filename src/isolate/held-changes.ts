@@ -7,7 +7,7 @@ import { LIMITS } from "../model/limits";
 import { ancestorsOf, byPath, type WorkspacePath } from "../model/paths";
 import { count } from "../model/text";
 import type { Blobs } from "../store/blobs";
-import type { BaseIndex } from "./base-index";
+import type { BaseEntry, BaseIndex } from "./base-index";
 import type { LinkTargets } from "./link-targets";
 import type { Scanner } from "./scanner";
 import { matches, type Stamp, stampOf } from "./stamp";
@@ -79,6 +79,14 @@ export class HeldChanges {
     else this.held.set(path, { state, stamp });
   }
 
+  /** Copies a base's content from the pack into the store. False if it is not to be had there. */
+  storeContent(entry: BaseEntry): boolean {
+    if (entry.state.kind !== "file") return false;
+    const packed = this.blobs.has(entry.state.blob) ? undefined : this.base.packedContent(entry);
+    if (packed) this.blobs.putChunks(packed);
+    return this.blobs.has(entry.state.blob);
+  }
+
   private examine(path: WorkspacePath, stats: Stats | undefined): void {
     if (matches(this.held.get(path)?.stamp ?? null, stats)) return;
     if (stats && stats.size > LIMITS.bytesPerFile) {
@@ -96,11 +104,10 @@ export class HeldChanges {
 
   private storeBase(path: WorkspacePath): FileState {
     const entry = this.base.get(path);
-    if (entry?.state.kind !== "file" || this.blobs.has(entry.state.blob)) return entry?.state ?? ABSENT;
-    const packed = this.base.packedContent(entry);
-    if (packed) this.blobs.putChunks(packed);
-    const original = `${this.workspaceRoot}/${path}`;
-    if (!packed || !this.blobs.has(entry.state.blob)) readState(original, undefined, this.blobs.putFile);
-    return entry.state;
+    // A file too large for the pack can come from the workspace, if that still has it.
+    if (entry?.state.kind === "file" && !this.storeContent(entry)) {
+      readState(`${this.workspaceRoot}/${path}`, undefined, this.blobs.putFile);
+    }
+    return entry?.state ?? ABSENT;
   }
 }

@@ -90,6 +90,13 @@ export class IgnoredFiles {
       if (!this.isIntact(path, found.get(path))) this.set(path, undefined);
   }
 
+  /** Gives up a path that is no longer ignored. A clone goes; a folder or the agent's own version stays. */
+  disown(path: WorkspacePath): void {
+    if (!this.has(path)) return;
+    if (this.clones.get(path) !== "folder") this.attempt(path, () => this.takeAway(path));
+    this.set(path, undefined);
+  }
+
   /** Follows the workspace wherever the agent has not been. Returns the files that changed there. */
   follow(inWorkspace: readonly WorkspacePath[], only?: readonly WorkspacePath[]): WorkspacePath[] {
     // A `.git` file names the real repository, which git in the shadow would then write.

@@ -129,7 +129,7 @@ export class Shadow {
     inShadow.obstacles.clear();
 
     this.tracked.scanWorkspace(WHOLE_TREE);
-    this.tracked.follow();
+    this.followTracked();
     this.untrackNewlyIgnored();
     const ignoredPaths = this.tracked.scanner.pathsWith("ignored");
     this.layout.overlays = withOverlays
@@ -137,11 +137,12 @@ export class Shadow {
       : [];
     resetOverlays(join(this.folder, "overlays"), this.overlays);
     this.followIgnored();
-    // Clones that have just gone may have been in the way of tracked files.
-    this.tracked.follow();
+    // Clones that have just gone may have kept a folder from going.
+    this.followTracked();
     for (const path of this.layout.overlays) disk.ensureFolder(`${this.root}/${path}`);
 
     this.mirrorRepositories();
+    this.tracked.replaced.clear();
     this.writer.clear();
     this.save();
   }
@@ -159,6 +160,12 @@ export class Shadow {
       disk.stat(`${this.root}/${path}`)?.isDirectory() ??
       disk.stat(`${this.store.root}/${path}`)?.isDirectory();
     return !this.ignored.has(path) && !this.rules.ignores(path, isFolder ?? false);
+  }
+
+  /** Returns the tracked paths that changed in the workspace. */
+  followTracked(): WorkspacePath[] {
+    for (const path of this.tracked.pending()) this.ignored.disown(path);
+    return this.tracked.follow();
   }
 
   /** Everywhere, or only at some single files. Returns the ignored files that changed in the workspace. */

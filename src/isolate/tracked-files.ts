@@ -5,7 +5,7 @@ import { TreeView } from "../disk/tree-view";
 import { hasErrno } from "../model/errors";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
-import { comparePaths, type WorkspacePath } from "../model/paths";
+import { comparePaths, parentOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
 import type { BaseEntry, BaseIndex } from "./base-index";
 import type { HeldChanges } from "./held-changes";
@@ -13,6 +13,8 @@ import type { LinkTargets } from "./link-targets";
 import type { Scanner } from "./scanner";
 import type { Replacement, ShadowWriter } from "./shadow-writer";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "./stamp";
+
+const MOST_REPLACED_VERSIONS = 30;
 
 /** A workspace file as it was read. Small files come with their bytes, so that one read serves all. */
 interface Reading {
@@ -27,6 +29,8 @@ export class TrackedFiles {
   private readonly behind = new Map<WorkspacePath, { state: FileState; stamp: Stamp } | undefined>();
   /** Writes of the agent's that raced with a swap and could not be put back, and the files that hold them. */
   readonly strays: { path: WorkspacePath; file: string }[] = [];
+  /** The versions, oldest first, that the user's saves have replaced since the agent last could have looked. */
+  readonly replaced = new Map<WorkspacePath, BaseEntry[]>();
 
   constructor(
     readonly scanner: Scanner,
@@ -40,6 +44,11 @@ export class TrackedFiles {
   scanWorkspace(starts: Iterable<WorkspacePath>): void {
     for (const path of this.scanner.scan(starts, this.behind).keys())
       this.behind.set(path, this.behind.get(path));
+  }
+
+  /** The paths that the next `follow` will look at. */
+  pending(): Iterable<WorkspacePath> {
+    return this.behind.keys();
   }
 
   /**
@@ -89,6 +98,16 @@ export class TrackedFiles {
     }
     this.held.note(path, inShadow);
     this.behind.set(path, undefined);
+    this.replaced.delete(path);
+  }
+
+  /** Goes back to an earlier base, on which the shadow's version turns out to have been made. */
+  rewindBase(earlier: BaseEntry): void {
+    const inShadow = this.held.stateOf(earlier.path);
+    this.base.set({ ...earlier, workspace: null, shadow: null });
+    this.held.note(earlier.path, inShadow);
+    this.behind.set(earlier.path, undefined);
+    this.replaced.delete(earlier.path);
   }
 
   /** Undoes any swap that the agent's own write raced with, so that its write is held like any other. */
@@ -98,8 +117,7 @@ export class TrackedFiles {
       const isAsWeLeftIt = sameState(this.links.outOfShadow(now), this.held.stateOf(base.path));
       const isOurs = isAsWeLeftIt && sameState(this.held.stateOf(base.path), this.base.stateOf(base.path));
       if (isOurs && this.writer.swap(this.entryOf(base.path), now, { spare: file })) {
-        this.base.set({ ...base, workspace: null, shadow: null });
-        this.behind.set(base.path, undefined);
+        this.rewindBase(base);
         this.held.scan([base.path]);
       } else {
         this.strays.push({ path: base.path, file });
@@ -123,9 +141,11 @@ export class TrackedFiles {
       return false;
     }
 
-    const isSameFolder = state.kind === "directory" && this.held.stateOf(path).kind === "directory";
+    const isSameFolder = state.kind === "directory" && this.hasFolder(path);
     const copy = isSameFolder ? { shadow: null } : !isTouched && this.copy(entry, reading);
     if (copy) {
+      const versions = entry.packedAt === undefined ? [] : [...(this.replaced.get(path) ?? []), entry];
+      if (versions.length > 0) this.replaced.set(path, versions.slice(-MOST_REPLACED_VERSIONS));
       const packedAt = reading.bytes && this.base.addToPack(reading.bytes);
       this.base.set({ path, state, packedAt, workspace: stamp, shadow: copy.shadow });
       this.held.note(path, state);
@@ -178,6 +198,11 @@ export class TrackedFiles {
     if (state.kind === "symlink") disk.symlink(this.links.intoShadow(state.target), spare);
     else write(spare, state.mode, state.blob);
     return { spare };
+  }
+
+  private hasFolder(path: WorkspacePath): boolean {
+    const isInFolder = parentOf(path) === "" || this.held.stateOf(parentOf(path)).kind === "directory";
+    return isInFolder && disk.stat(this.inShadow(path))?.isDirectory() === true;
   }
 
   private entryOf(path: WorkspacePath): BaseEntry {

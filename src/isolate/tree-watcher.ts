@@ -5,7 +5,7 @@ import { hasErrno } from "../model/errors";
 import { childOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
 
 /** Linux watches one folder at a time; the other systems watch a whole tree. */
-const IS_RECURSIVE = process.platform !== "linux";
+const HAS_RECURSIVE_WATCHES = process.platform !== "linux";
 
 /** Says where a scan should look first. It may miss things, so it never decides anything. */
 export class TreeWatcher implements Disposable {
@@ -16,13 +16,14 @@ export class TreeWatcher implements Disposable {
   constructor(
     private readonly root: string,
     private readonly onChange: (path: WorkspacePath) => void,
+    private readonly isRecursive = HAS_RECURSIVE_WATCHES,
   ) {}
 
   /** Starts watching a folder. Call it before listing the folder, so that nothing falls between. */
   enter(folder: WorkspacePath): void {
-    if (this.watchers.has(folder) || !this.isComplete || (IS_RECURSIVE && folder !== "")) return;
+    if (this.watchers.has(folder) || !this.isComplete || (this.isRecursive && folder !== "")) return;
     try {
-      const watcher = disk.watch(`${this.root}/${folder}`, IS_RECURSIVE, (name) => {
+      const watcher = disk.watch(`${this.root}/${folder}`, this.isRecursive, (name) => {
         const path = name === null ? folder : childOf(folder, name.split(sep).join("/"));
         // A watch follows its folder when that is moved or replaced, so the next scan must make a new one.
         if (path !== "" && this.watchers.has(path)) this.leave(path);

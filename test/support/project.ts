@@ -2,16 +2,16 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { removeTree } from "../../src/disk/files";
 import { Workspace } from "../../src/engine/workspace";
 import type { JevAccess } from "../../src/judge/client";
-import { nameFromBytes } from "../../src/model/name-bytes";
+import { CLI, DIST } from "./built";
+import { snapshot } from "./snapshot";
 
-export const DIST = resolve(import.meta.dirname, "../../dist");
-export const CLI = join(DIST, "cli.js");
+export { CLI, DIST, snapshot };
 
 export type Files = Record<string, string | Uint8Array>;
 
@@ -123,22 +123,4 @@ export class Project {
   run(script: string, isolation = "copy", ...options: string[]) {
     return this.json("run", "--isolation", isolation, ...options, "--", "sh", "-ec", script);
   }
-}
-
-export function snapshot(root: string, withGit = true) {
-  const entries: Record<string, string> = {};
-  const visit = (folder: Buffer, prefix: string) => {
-    for (const raw of fs.readdirSync(folder, "buffer")) {
-      const [name, path] = [prefix + nameFromBytes(raw), Buffer.concat([folder, Buffer.from("/"), raw])];
-      if (!withGit && raw.toString() === ".git") continue;
-      const stats = fs.lstatSync(path);
-      if (stats.isSymbolicLink()) entries[name] = `-> ${fs.readlinkSync(path, "latin1")}`;
-      else if (stats.isFile())
-        entries[name] = `${(stats.mode & 0o777).toString(8)} ${fs.readFileSync(path, "latin1")}`;
-      else entries[name] = stats.isDirectory() ? "folder" : "special";
-      if (stats.isDirectory()) visit(path, `${name}/`);
-    }
-  };
-  visit(Buffer.from(root), "");
-  return entries;
 }

@@ -21,6 +21,7 @@ function unshortened(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): 
     case "session-start":
       return undefined;
     case "prompt":
+      if (event.isInjected) return { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
       return { kind: "request", origin: "user", summary: event.text };
     case "turn-end":
       return { kind: "turn-end", origin, summary: "Ended its turn" };

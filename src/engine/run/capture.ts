@@ -99,10 +99,9 @@ export class Capture implements Disposable {
   }
 
   /** Publishes what the shadow held at the latest scan, with any change to the record. */
-  async save(change: (record: Transaction) => Transaction): Promise<void> {
-    const record = this.record();
+  async save(record: Transaction): Promise<void> {
     const deltas = this.deltasAfter(sourceRevision(this.workspace, record));
-    const revised = await revise(this.workspace, change(record), "agent", deltas);
+    const revised = await revise(this.workspace, record, "agent", deltas);
     const { number } = sourceRevision(this.workspace, revised);
     if (number === this.run.revision) return;
     await this.moveOn(revised, revised, number);
@@ -110,8 +109,8 @@ export class Capture implements Disposable {
   }
 
   /** Publishes a change to the record alone, and merges with the workspace if that has moved. */
-  async update(change: (record: Transaction) => Transaction): Promise<void> {
-    await settle(this.workspace, change(this.record()));
+  async update(record: Transaction): Promise<void> {
+    await settle(this.workspace, record);
   }
 
   /** What the agent has not been told yet. */

@@ -18,7 +18,7 @@ import { Inbox } from "./inbox";
 import { LiveRun } from "./live-run";
 import { captureLateWork, captureLostRun } from "./lost-run";
 import { preambleFor } from "./preamble";
-import type { Reporter } from "./reporter";
+import type { Instrumented, Reporter } from "./reporter";
 import { moveInto } from "./side-effects";
 import { Wakeups } from "./wakeups";
 
@@ -53,13 +53,15 @@ export async function guardedRun(
 
   const runId = uniqueName();
   const inbox = reporter && new Inbox(join(slot.folder, "inbox"), reporter);
-  const instrumented = reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
+  const instrumented: Instrumented =
+    reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
   const origin = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
     route: { kind: "run", runId, isolation: guard.isolation, progress: "working" },
     request: intent ? ({ text: intent, source: "user" } as const) : null,
   } as const;
   const preamble = preambleFor(command, shadow, guard, reporter !== undefined);
+  for (const summary of instrumented.gaps ?? []) preamble.push({ kind: "gap", origin: "anteroom", summary });
   using capture = await workspace.exclusively(() => Capture.begin(workspace, shadow, origin, preamble));
   const live = new LiveRun(workspace, shadow, capture, inbox, folder);
 
@@ -82,6 +84,7 @@ export async function guardedRun(
 
   options.onPhase("capturing", guard);
   const id = await live.finish(exitCode, origin.agent);
+  instrumented.cleanUp?.();
   options.onPhase("judging", guard);
   await advance(workspace, id);
   return { id, exitCode };

@@ -4,27 +4,24 @@ import type { Shadow } from "../../isolate/shadow";
 import type { NewEffect } from "../../model/effect";
 import type { WorkspacePath } from "../../model/paths";
 import { count } from "../../model/text";
-import type { TaskRequest, Transaction } from "../../model/transaction";
 import type { Workspace } from "../workspace";
 import { effectOf } from "./agent-effects";
 import type { Capture } from "./capture";
-import { finishRun, type Progress, recordSideEffects, scanShadow, withProgress } from "./finish";
+import { Conversation } from "./conversation";
+import { finishRun, recordSideEffects, scanShadow } from "./finish";
 import type { Inbox, Report } from "./inbox";
 import type { AgentEvent } from "./reporter";
 import { SideEffects } from "./side-effects";
+import { rebaseStaleWrites } from "./stale-writes";
 import type { Due } from "./wakeups";
 
-const LONGEST_REQUEST = 16_000;
 const MOST_LISTED_UNHELD = 20;
+const NEVER_REPORTED = "The agent's hooks never reported, so only its net changes are known";
 
 /** Keeps a running agent, its transaction and the workspace in step, one pass at a time. */
 export class LiveRun {
   private readonly sideEffects: SideEffects;
-  private progress: Progress = { progress: "working" };
-  /** Between a prompt and the end of its turn, a quiet moment means only that the agent is thinking. */
-  private isInTurn = false;
-  /** The transaction that the last prompt went to. Any later one starts its request afresh. */
-  private prompted: string;
+  private readonly conversation: Conversation;
   private readonly listedUnheld = new Set<string>();
 
   constructor(
@@ -35,115 +32,87 @@ export class LiveRun {
     private readonly folder: WorkspacePath,
   ) {
     this.sideEffects = new SideEffects(shadow);
-    this.prompted = capture.id;
+    this.conversation = new Conversation(capture.id);
   }
 
   /** Returns whether the transaction may now need judging. */
   async pass(due: Due): Promise<boolean> {
-    const { workspace, shadow, capture } = this;
+    const { workspace, shadow, capture, conversation } = this;
     const reports = this.inbox?.drain() ?? [];
-    const [isPrompted, isTurnEnded] = [reports.some(isPrompt), reports.some(isTurnEnd)];
+    const prompts = reports.filter((report) => has(report, "prompt"));
+    const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
-    const isFull = due.isSweep || isPrompted || isTurnEnded;
+    const isFull = due.isSweep || prompts.length > 0 || isTurnEnded;
     if (isFull) shadow.rules.forget();
-    const inShadow = isFull ? WHOLE_TREE : due.inShadow;
     shadow.tracked.scanWorkspace(isFull ? WHOLE_TREE : due.inWorkspace);
     // Past a limit there is nothing to publish, unless the agent cleans up before it ends.
-    const isScanned = inShadow.length > 0 && !scanShadow(shadow, inShadow);
+    const isScanned =
+      (isFull || due.inShadow.length > 0) && !scanShadow(shadow, isFull ? WHOLE_TREE : due.inShadow);
 
     return workspace.exclusively(async () => {
       await capture.followReviewer();
       const before = capture.record();
-      const request = this.logReports(reports, before.request);
-      const moved = this.followWorkspace(isFull, due.inWorkspace);
-      const isChanged = isScanned && capture.isBehind();
-      if (isChanged && !isTurnEnded)
-        this.progress = { ...this.progress, progress: due.isQuiet && !this.isInTurn ? "quiet" : "working" };
-      if (due.isQuiet && !this.isInTurn && this.progress.progress === "working")
-        this.progress = { ...this.progress, progress: "quiet" };
+      this.hear(reports);
+      capture.log(rebaseStaleWrites(shadow));
+      const hasMoved = this.followWorkspace(isFull ? undefined : due.inWorkspace);
+      if (isFull || due.isGitMoved) shadow.followGit();
+      // A new turn starts from the files as they are now.
+      if (prompts.length > 0) shadow.tracked.replaced.clear();
 
-      const isWorthLook = isTurnEnded || (due.isSweep && !this.isInTurn);
-      const leftOut = isWorthLook ? await recordSideEffects(workspace, capture, this.sideEffects, false) : 0;
-      const update = (record: Transaction): Transaction =>
-        withProgress({ ...record, request, ...(leftOut > 0 && { leftOut }) }, this.progress);
-      if (isChanged) await capture.save(update);
-      else if (moved > 0 || !isDeepStrictEqual(update(before), before)) await capture.update(update);
+      const isChanged = isScanned && capture.isBehind();
+      if (isChanged && !isTurnEnded) conversation.noteChange();
+      if (due.isQuiet) conversation.noteQuiet();
+      const updated = conversation.applyTo(before);
+      if (isChanged) await capture.save(updated);
+      else if (hasMoved || !isDeepStrictEqual(updated, before)) await capture.update(updated);
+      if (conversation.isAtRest && (isChanged || isFull))
+        await recordSideEffects(workspace, capture, this.sideEffects, false);
       shadow.save();
 
-      for (const report of reports.filter(isPrompt)) this.inbox?.answer(report, this.news());
+      for (const prompt of prompts) this.inbox?.answer(prompt, this.news());
       const after = capture.record();
       return after.state === "pending" && after.updatedAt !== before.updatedAt;
     });
   }
 
   /** Returns the transaction to show. */
-  finish(exitCode: number, command: string): Promise<string> {
-    const { workspace, shadow, capture } = this;
-    const isCopy = shadow.isolation === "copy";
-    if (isCopy) shadow.tracked.scanWorkspace(WHOLE_TREE);
+  finish(exitCode: number, agent: string): Promise<string> {
+    const { workspace, shadow, capture, conversation } = this;
+    const mayHaveEscaped = shadow.isolation === "copy";
+    if (mayHaveEscaped) shadow.tracked.scanWorkspace(WHOLE_TREE);
+    const refusal = scanShadow(shadow);
     return workspace.exclusively(async () => {
       await capture.followReviewer();
-      const request = this.logReports(this.inbox?.drain() ?? [], capture.record().request);
-      if (isCopy) this.logUnheld([...shadow.tracked.follow(), ...shadow.followIgnored()]);
-      const isSilent = this.inbox && !this.progress.hooked;
-      if (isSilent)
-        capture.log([
-          {
-            kind: "gap",
-            origin: "anteroom",
-            summary: "The agent's hooks never reported, so only its net changes are known",
-          },
-        ]);
-      capture.log([{ kind: "command", origin: "scan", summary: `${command} ended`, exitCode }]);
-      return finishRun(workspace, shadow, capture, this.sideEffects, (record) =>
-        withProgress({ ...record, request }, { ...this.progress, progress: "exited", exitCode }),
-      );
+      this.hear(this.inbox?.drain() ?? []);
+      capture.log(rebaseStaleWrites(shadow));
+      if (mayHaveEscaped) this.followWorkspace();
+      if (this.inbox && !conversation.hasReported)
+        capture.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
+      conversation.noteExit(exitCode);
+      const closing: NewEffect = { kind: "command", origin: "scan", summary: `${agent} ended`, exitCode };
+      const record = conversation.applyTo(capture.record());
+      return finishRun(workspace, shadow, capture, this.sideEffects, { record, closing, refusal });
     });
   }
 
-  /** Returns the transaction's request, with any new prompts. */
-  private logReports(reports: readonly Report[], earlier: TaskRequest | null): TaskRequest | null {
-    let request = earlier;
-    const effects: NewEffect[] = [];
-    for (const { events } of reports) {
-      if (typeof events === "string") effects.push({ kind: "gap", origin: "anteroom", summary: events });
-      for (const event of typeof events === "string" ? [] : events) {
-        const effect = effectOf(event, this.shadow, this.folder);
-        if (effect) effects.push(effect);
-        this.track(event);
-        if (event.kind !== "prompt") continue;
-        const isFollowUp =
-          request &&
-          request.text !== event.text &&
-          (this.prompted === this.capture.id || this.capture.record().splitFrom);
-        request = {
-          source: "user",
-          text: (isFollowUp ? `${request?.text}\n\n${event.text}` : event.text)
-            .slice(-LONGEST_REQUEST)
-            .toWellFormed(),
-        };
-        this.prompted = this.capture.id;
-      }
-    }
+  private hear(reports: readonly Report[]): void {
+    const effects = reports.flatMap(({ events }): NewEffect[] => {
+      if (typeof events === "string") return [{ kind: "gap", origin: "anteroom", summary: events }];
+      for (const event of events) this.conversation.hear(event);
+      return events.flatMap((event) => effectOf(event, this.shadow, this.folder) ?? []);
+    });
+    // Having read a file again, the agent knows of the user's saves.
+    for (const { kind, path } of effects)
+      if (kind === "read" && path) this.shadow.tracked.replaced.delete(path);
     this.capture.log(effects);
-    return request;
   }
 
-  private track({ kind }: AgentEvent): void {
-    if (kind === "prompt" || kind === "turn-end") this.isInTurn = kind === "prompt";
-    const progress =
-      kind === "turn-end" ? "turn-ended" : kind === "prompt" ? "working" : this.progress.progress;
-    this.progress = { progress, hooked: true };
-  }
-
-  /** Returns how many tracked paths have changed in the workspace. */
-  private followWorkspace(isFull: boolean, hinted: readonly WorkspacePath[]): number {
-    const { shadow } = this;
-    const moved = shadow.tracked.follow();
-    const ignored = shadow.followIgnored(isFull ? undefined : hinted);
-    if (isFull) shadow.followGit();
-    if (shadow.isolation === "copy") this.logUnheld([...moved, ...ignored]);
-    return moved.length;
+  /** Returns whether a tracked path has changed in the workspace. */
+  private followWorkspace(hinted?: readonly WorkspacePath[]): boolean {
+    const moved = this.shadow.followTracked();
+    const ignored = this.shadow.followIgnored(hinted);
+    if (this.shadow.isolation === "copy") this.logUnheld([...moved, ...ignored]);
+    return moved.length > 0;
   }
 
   /** In a copy, nothing tells the user's own save from a write of the agent's that escaped. */
@@ -158,10 +127,8 @@ export class LiveRun {
       mark: "not-held",
     });
     const more = fresh.length - MOST_LISTED_UNHELD;
-    this.capture.log([
-      ...fresh.slice(0, MOST_LISTED_UNHELD).map((path) => entry(path, path)),
-      ...(more > 0 ? [entry(count(more, "more file"))] : []),
-    ]);
+    const listed = fresh.slice(0, MOST_LISTED_UNHELD).map((path) => entry(path, path));
+    this.capture.log(more > 0 ? [...listed, entry(count(more, "more file"))] : listed);
   }
 
   private news(): string | undefined {
@@ -175,10 +142,6 @@ export class LiveRun {
   }
 }
 
-function isPrompt({ events }: Report): boolean {
-  return typeof events !== "string" && events.some(({ kind }) => kind === "prompt");
-}
-
-function isTurnEnd({ events }: Report): boolean {
-  return typeof events !== "string" && events.some(({ kind }) => kind === "turn-end");
+function has({ events }: Report, kind: AgentEvent["kind"]): boolean {
+  return typeof events !== "string" && events.some((event) => event.kind === kind);
 }

@@ -8,7 +8,7 @@ import { filesOf } from "../records";
 import { createTransaction, settle } from "../revise";
 import type { Workspace } from "../workspace";
 import { Capture, isUndecided } from "./capture";
-import { finishRun, withProgress } from "./finish";
+import { finishRun, scanShadow } from "./finish";
 import { readRunRecord, removeRunRecord } from "./run-record";
 import { SideEffects } from "./side-effects";
 
@@ -34,9 +34,11 @@ export async function captureLostRun(workspace: Workspace, slot: Slot): Promise<
       await removeRunRecord(slot.folder);
       return record?.id;
     }
-    using capture = new Capture(workspace, shadow, run, [KILLED]);
-    if (isUndecided(record)) capture.log([KILLED]);
-    return await finishRun(workspace, shadow, capture, new SideEffects(shadow), asLost);
+    using capture = new Capture(workspace, shadow, run, []);
+    const refusal = scanShadow(shadow);
+    await capture.followReviewer();
+    const ending = { record: asLost(capture.record()), closing: KILLED, refusal };
+    return await finishRun(workspace, shadow, capture, new SideEffects(shadow), ending);
   });
 }
 
@@ -57,7 +59,7 @@ export async function captureLateWork(workspace: Workspace, shadow: Shadow): Pro
 }
 
 function asLost(record: Transaction): Transaction {
-  return withProgress(record, { progress: "lost" });
+  return record.route.kind === "run" ? { ...record, route: { ...record.route, progress: "lost" } } : record;
 }
 
 function isReadable(workspace: Workspace, id: string): boolean {

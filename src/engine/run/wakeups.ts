@@ -1,5 +1,4 @@
 import { EventEmitter, once } from "node:events";
-import { disk } from "../../disk/disk";
 import { WHOLE_TREE } from "../../isolate/scanner";
 import type { Shadow } from "../../isolate/shadow";
 import { TreeWatcher } from "../../isolate/tree-watcher";
@@ -9,6 +8,8 @@ import { isInGitDirectory, nameOf, type WorkspacePath } from "../../model/paths"
 const QUIET_MS = 700;
 /** Long enough for an editor to finish a save. */
 const SAVE_MS = 100;
+/** Git moves a branch just after it has written the index. */
+const GIT_MS = 500;
 /** A command that ends sooner than this never pays for watchers. */
 const FIRST_SWEEP_MS = 400;
 /** Full scans catch what watchers miss, within this share of the time. */
@@ -21,6 +22,8 @@ export interface Due {
   inShadow: WorkspacePath[];
   /** Ignored files and git are due too. */
   isSweep: boolean;
+  /** The user's git has been at work. */
+  isGitMoved: boolean;
   /** The agent was not writing just now. */
   isQuiet: boolean;
 }
@@ -28,10 +31,11 @@ export interface Due {
 /** Turns watchers and timers into passes over a live run, one at a time. */
 export class Wakeups implements Disposable {
   private readonly changed = { inWorkspace: new Set<WorkspacePath>(), inShadow: new Set<WorkspacePath>() };
-  private readonly timers: Partial<Record<"quiet" | "save" | "sweep", NodeJS.Timeout>> = {};
+  private readonly timers: Partial<Record<"quiet" | "save" | "git" | "sweep", NodeJS.Timeout>> = {};
   private readonly trees: readonly [TreeWatcher, TreeWatcher];
   private readonly others: Disposable[];
   private isSweepDue = false;
+  private isGitMoved = false;
   private isDue = false;
   private isStopped = false;
   private readonly bell = new EventEmitter();
@@ -44,11 +48,12 @@ export class Wakeups implements Disposable {
       new TreeWatcher(shadow.store.root, (path) => this.onWorkspaceChange(path)),
       new TreeWatcher(shadow.root, (path) => this.onShadowChange(path)),
     ];
-    const reports =
-      inbox === undefined
-        ? undefined
-        : disk.watch(inbox, false, () => this.wake()).on("error", () => this.wake());
-    this.others = [shadow.store.watch(() => this.wake()), { [Symbol.dispose]: (): void => reports?.close() }];
+    const onGitChange = (): void => this.after("git", GIT_MS, () => this.noteGitMoved());
+    this.others = [
+      shadow.store.watch(() => this.wake()),
+      ...(inbox === undefined ? [] : [watchFolder(inbox, () => this.wake())]),
+      ...shadow.mirrors.map(({ real }) => watchFolder(real.gitFolder, onGitChange)),
+    ];
     this.sweepAfter(FIRST_SWEEP_MS);
   }
 
@@ -74,7 +79,7 @@ export class Wakeups implements Disposable {
   }
 
   private take(): Due {
-    const isSweep = this.isSweepDue;
+    const [isSweep, isGitMoved] = [this.isSweepDue, this.isGitMoved];
     const drain = (paths: Set<WorkspacePath>, isResting: boolean): WorkspacePath[] => {
       const drained = isSweep ? [...WHOLE_TREE] : isResting ? [...paths] : [];
       if (drained.length > 0) paths.clear();
@@ -83,10 +88,12 @@ export class Wakeups implements Disposable {
     const isQuiet = this.timers.quiet === undefined;
     this.isDue = false;
     this.isSweepDue = false;
+    this.isGitMoved = false;
     return {
       inWorkspace: drain(this.changed.inWorkspace, this.timers.save === undefined),
       inShadow: drain(this.changed.inShadow, isQuiet),
       isSweep,
+      isGitMoved,
       isQuiet,
     };
   }
@@ -103,6 +110,10 @@ export class Wakeups implements Disposable {
     if (isInGitDirectory(path) || !this.shadow.tracks(path)) return;
     this.changed.inShadow.add(path);
     this.after("quiet", QUIET_MS);
+  }
+
+  private noteGitMoved(): void {
+    this.isGitMoved = true;
   }
 
   private sweepAfter(delayMs: number): void {
@@ -126,4 +137,11 @@ export class Wakeups implements Disposable {
     this.isDue = true;
     this.bell.emit("ring");
   }
+}
+
+/** One folder, without those inside it. If the system refuses, sweeps still find the changes. */
+function watchFolder(folder: string, onChange: () => void): Disposable {
+  const watcher = new TreeWatcher(folder, onChange, false);
+  watcher.enter("");
+  return watcher;
 }

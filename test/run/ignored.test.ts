@@ -1,0 +1,174 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { findOwnRepository } from "../../src/isolate/git";
+import { IgnoreRules } from "../../src/isolate/ignore-rules";
+import { ancestorsOf } from "../../src/model/paths";
+import { ISOLATIONS } from "../support/isolations";
+import { LiveShell } from "../support/live-shell";
+import { Project } from "../support/project";
+
+const ignoredLedger = (result) =>
+  result.effects.flatMap(({ kind, summary }) => (kind === "ignored" ? [summary] : []));
+const paths = (result) => result.changes.map(({ path }) => path);
+
+function withDependencies() {
+  const dependencies = Object.fromEntries(
+    Array.from({ length: 250 }, (_, n) => [`node_modules/dep/${n}.js`, `${n}\n`]),
+  );
+  return new Project(
+    {
+      ".gitignore": "node_modules/\n.env\n*.log\nbuild/\n",
+      ".env": "A=1\n",
+      "build/out": "1\n",
+      a: "1\n",
+      ...dependencies,
+    },
+    { git: true },
+  );
+}
+
+describe.each(ISOLATIONS)("ignored files in %s isolation", (isolation) => {
+  test("can be read and written, are listed, and never reach the workspace", async () => {
+    const project = withDependencies();
+    const before = project.snapshot();
+    const held = await project.run(
+      `grep -x 7 node_modules/dep/7.js; for n in $(seq 30); do echo x >> node_modules/dep/$n.js; done
+       echo B=2 >> .env; rm -r build; mkdir logs; echo > logs/run.log; echo 2 > a`,
+      isolation,
+    );
+    expect(paths(held)).toEqual(["a"]);
+    expect(ignoredLedger(held).sort()).toEqual([
+      "Changed 30 ignored files in node_modules/ (not applied)",
+      "Deleted the ignored build/out (not applied)",
+      "Wrote the ignored .env (not applied)",
+      "Wrote the ignored logs/run.log (not applied)",
+    ]);
+    expect(project.snapshot()).toEqual(before);
+
+    project.sh("echo new > node_modules/dep/0.js; rm node_modules/dep/2.js");
+    const script = "cat node_modules/dep/[0-2].js .env build/out; ls";
+    const next = await project.cli(["run", "--isolation", isolation, "--", "sh", "-c", script]);
+    expect(next.stdout).toBe("new\n1\nA=1\n1\na\nbuild\nnode_modules\n");
+    expect(next.stderr).not.toContain("ignored");
+  });
+
+  test("can be included by name, and the rest stays held", async () => {
+    const project = withDependencies();
+    const held = await project.run(
+      "echo B=2 >> .env; mkdir logs; echo x > logs/run.log; echo x > node_modules/dep/1.js; echo 2 > a",
+      isolation,
+    );
+    expect(held.includable.sort()).toEqual([".env", "logs/run.log", "node_modules/dep/1.js"]);
+    const committed = await project.json("commit", held.id, "--only", ...held.includable);
+    expect(held.includable.map((path) => project.read(path))).toEqual(["A=1\nB=2\n", "x\n", "x\n"]);
+    expect(await project.json("show", committed.restIn)).toMatchObject({
+      changes: [{ path: "a" }],
+      includable: [],
+    });
+  });
+
+  test("does not let an included file overwrite the user's newer one", async () => {
+    const project = withDependencies();
+    const shell = await LiveShell.start(project, isolation);
+    await shell.do("echo B=2 >> .env");
+    project.write({ ".env": "A=mine\n" });
+    const held = await shell.end();
+    expect(await project.json("commit", held.id, "--only", ".env")).toMatchObject({ code: 3 });
+    expect(project.read(".env")).toBe("A=mine\n");
+  });
+
+  test("cannot hide a file by ignoring it", async () => {
+    const project = new Project({ ".gitignore": "*.log\n" }, { git: true });
+    const held = await project.run(
+      "echo one >> .gitignore; echo two >> .git/info/exclude; mkdir d; echo '*' > d/.gitignore; touch one two; echo 3 > d/three",
+      isolation,
+    );
+    expect(paths(held)).toEqual([".gitignore", "d/.gitignore", "d/three", "one", "two"]);
+  });
+
+  test("holds a file that git tracks although it is ignored", async () => {
+    const project = new Project(
+      { ".gitignore": "build/\n", "build/kept": "1\n", "build/out": "1\n" },
+      { git: true },
+    );
+    project.sh("git add -f build/kept");
+    expect(paths(await project.run("echo 2 > build/kept; echo 2 > build/out", isolation))).toEqual([
+      "build/kept",
+    ]);
+  });
+
+  test("follows the user's changes to the rules between runs", async () => {
+    const project = new Project({ ".gitignore": "one/\n", "one/f": "1\n", "two/f": "1\n" });
+    const script =
+      "grep -x 1 one/f; grep -x 1 two/f; echo 2 > one/f; echo 2 > two/f; echo > one/new; echo > two/new";
+    expect(paths(await project.run(script, isolation))).toEqual(["two/f", "two/new"]);
+    project.write({ ".gitignore": "\ufefftwo/\r\n" });
+    expect(paths(await project.run(script, isolation))).toEqual(["one/f", "one/new"]);
+    expect(await project.json("list")).toHaveLength(2);
+  });
+
+  test("holds everything in a folder that an outer repository ignores whole", async () => {
+    const project = new Project({ ".gitignore": "*\n", "inner/a": "1\n" }, { git: true });
+    project.root = project.path("inner");
+    expect(paths(await project.run("echo 2 > a", isolation))).toEqual(["a"]);
+  });
+
+  test("brings the user's save of an ignored file to a live run", async () => {
+    const project = withDependencies();
+    const shell = await LiveShell.start(project, isolation);
+    project.write({ ".env": "A=2\n" });
+    await shell.sees(".env", "A=2");
+    expect(ignoredLedger(await shell.end())).toEqual([]);
+  });
+});
+
+test("the ignore rules agree with git's", () => {
+  const files = [
+    "a/b/c.log",
+    "a/b/d",
+    "a/build/x",
+    "a/c.log",
+    "a/[x]/e.log",
+    "a/[x]/d",
+    "build/b/y",
+    "b/d",
+    "c.log",
+    "d",
+  ];
+  const project = new Project(Object.fromEntries(files.map((path) => [path, ""])));
+  project.sh("git init -q");
+  const pattern = fc.constantFrom(
+    "*.log",
+    "build",
+    "build/",
+    "/d",
+    "d",
+    "b/",
+    "b/d",
+    "**/b",
+    "/*",
+    "*",
+    "a/**",
+    "b/*",
+    "?",
+    "c.*",
+    "# d",
+    "d ",
+  );
+  const rules = fc.array(
+    fc.tuple(fc.constantFrom("", "", "!"), pattern).map((parts) => parts.join("")),
+    { maxLength: 4 },
+  );
+  fc.assert(
+    fc.property(rules, rules, rules, rules, (...lists) => {
+      const holders = [".gitignore", "a/.gitignore", "a/[x]/.gitignore", ".git/info/exclude"];
+      project.write(Object.fromEntries(holders.map((path, index) => [path, lists[index].join("\n")])));
+      const ours = new IgnoreRules(project.root, findOwnRepository(project.root));
+      const isIgnored = (path: string) =>
+        ancestorsOf(path).some((folder) => ours.ignores(folder, true)) || ours.ignores(path, false);
+      const gits = project.sh("git ls-files --others --exclude-standard").split("\n");
+      expect(files.filter((path) => !isIgnored(path))).toEqual(files.filter((path) => gits.includes(path)));
+    }),
+    { numRuns: 100 },
+  );
+});
