@@ -27,7 +27,7 @@ export function changesOf(workspace: Workspace, id: string, digest: string, sinc
   return diffsOf(canonicalChanges(deltas, read), read).map(summaryOf);
 }
 
-function deltasBetween(earlier: Revision, later: Revision): Delta[] {
+export function deltasBetween(earlier: Pick<Revision, "deltas">, later: Pick<Revision, "deltas">): Delta[] {
   const reverted = earlier.deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
   const deltas = new Map(reverted.map((delta) => [delta.path, delta]));
   for (const delta of later.deltas)

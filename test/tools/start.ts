@@ -13,7 +13,7 @@ import { CHECKOUT, type Command, codeServer, MissingTool } from "../support/tool
 
 const SAMPLE = join(CHECKOUT, "media/sample");
 const MACOS_CODE = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
-const HOW_TO_INSTALL = `To use Anteroom in your own editor:
+const HOW_TO_INSTALL = `The sample project was temporary, and has been removed. To use Anteroom in your own editor:
   npm run package
   code --install-extension anteroom.vsix`;
 const EDITOR_SETTINGS = {

@@ -1,0 +1,45 @@
+import { filesOf } from "../../engine/records";
+import type { StagingSession } from "../../engine/staging/session";
+import type { State } from "../../model/states";
+import { count, listSome, printable } from "../../model/text";
+
+const WAITING =
+  "waits for review, and is not in the workspace yet. Call anteroom_await_decision to wait for the decision, or end your turn.";
+
+const MEANINGS: Record<State, string> = {
+  open: "is open, and not in the workspace. When your edits are complete, call anteroom_submit.",
+  empty: "has no changes: the workspace already is as you staged it.",
+  pending: WAITING,
+  denied: WAITING,
+  stale: WAITING,
+  approved: "is being written to the workspace.",
+  committing: "is being written to the workspace.",
+  committed: "was committed: its changes are in the workspace.",
+  discarded:
+    "was discarded: none of it is in the workspace. Do not make the same changes again unless asked.",
+  rejected:
+    "was turned back: none of it is in the workspace. Do not make the same changes again unless asked.",
+  undone: "was undone: its changes are no longer in the workspace.",
+};
+
+/** Where the agent's work stands, and what keeps any of it from being committed. */
+export function describeStanding(session: StagingSession): string {
+  const record = session.transaction();
+  if (!record) return "Nothing is staged.";
+  const { id, state, stats, revision, conflicts } = record;
+  const findings = filesOf(session.workspace, id).assessment(revision)?.findings ?? [];
+  // Warnings are for the reviewer. Telling the agent would teach it to word its way around them.
+  const denials = findings
+    .filter(({ severity }) => severity === "deny")
+    .map(({ path, message }) => `${path} (${message})`);
+  const clashes = conflicts.map(({ path, reason }) => `${path} (${reason})`);
+  return [
+    `Transaction ${id} (${count(stats.files, "file")}) ${MEANINGS[state]}`,
+    ...(denials.length > 0 ? [`A rule denies ${listSome(denials, 5)}. That part cannot be committed.`] : []),
+    ...(clashes.length > 0
+      ? [`The workspace now conflicts with ${listSome(clashes, 5)}. The reviewer resolves that.`]
+      : []),
+  ]
+    .map(printable)
+    .join("\n");
+}
