@@ -13,10 +13,20 @@ const common = {
   define: { ANTEROOM_VERSION: JSON.stringify(version) },
 };
 // Several dependencies publish a UMD "main" that cannot be bundled.
-const forNode = { ...common, platform: "node", target: "node20", mainFields: ["module", "main"] };
+const forNode = {
+  ...common,
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  // Bundles that are loaded only when they are needed, so that a hook starts quickly.
+  external: ["./commands.js", "./hold.js"],
+};
 
 const builds = [
-  { ...forNode, entryPoints: { cli: "src/cli/main.ts" } },
+  { ...forNode, entryPoints: { commands: "src/cli/main.ts" } },
+  { ...forNode, entryPoints: { hold: "src/cli/hold-hook.ts" } },
+  { ...forNode, entryPoints: { cli: "src/cli/entry.ts" } },
+  { ...forNode, entryPoints: { uninstall: "src/cli/uninstall.ts" } },
   { ...forNode, entryPoints: { report: "src/agents/report-main.ts" } },
   { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },

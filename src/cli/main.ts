@@ -1,9 +1,10 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { AnteroomError, exitCodeOf, hasErrno, messageOf } from "../model/errors";
+import { addAgentCommands } from "./agent-commands";
 import { addConfigCommands } from "./config-commands";
 import { addDecideCommands } from "./decide-commands";
 import { addHoldCommands } from "./hold-commands";
+import { addMcpCommand } from "./mcp-command";
 import { Output } from "./output";
 import { addReadCommands } from "./read-commands";
 import { Session } from "./session";
@@ -25,7 +26,14 @@ async function main(args: readonly string[]): Promise<void> {
     .addHelpText("after", HELP_FOOTER)
     .exitOverride();
   const session = new Session(output, () => program.opts<{ C?: string }>().C);
-  for (const add of [addHoldCommands, addReadCommands, addDecideCommands, addConfigCommands])
+  for (const add of [
+    addHoldCommands,
+    addMcpCommand,
+    addReadCommands,
+    addDecideCommands,
+    addAgentCommands,
+    addConfigCommands,
+  ])
     add(program, session);
 
   try {

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { connectionStatuses } from "../agents/connect/status";
 import { gitPatch } from "../diff/git-patch";
 import { diffsOf } from "../engine/assess";
 import { jevRequestsOf } from "../engine/judging";
@@ -59,8 +60,9 @@ export function addReadCommands(program: Command, session: Session): void {
     .command("status")
     .description("show the guard, the settings, and how Jev has been doing")
     .action(async () => {
-      const overview = overviewOf(await session.open());
-      output.result(overview, (colors) => renderStatus(overview, colors));
+      const workspace = await session.open();
+      const [overview, agents] = [overviewOf(workspace), connectionStatuses(workspace)];
+      output.result({ ...overview, agents }, (colors) => renderStatus(overview, agents, colors));
     });
 
   program

@@ -1,9 +1,22 @@
+import type { ConnectionStatus } from "../agents/connect/status";
 import type { JevRecord, Overview } from "../engine/overview";
 import { count, printable } from "../model/text";
 import type { Colors } from "./output";
 import { section } from "./review-text";
 
-export function renderStatus(overview: Overview, colors: Colors): string[] {
+const ROUTES = { run: "guarded runs", staging: "staging tools", hooks: "hooks" };
+const STATES = {
+  ready: "",
+  unheard: ", not heard from yet",
+  reporting: ", reporting",
+  broken: ", not working",
+};
+
+export function renderStatus(
+  overview: Overview,
+  agents: readonly ConnectionStatus[],
+  colors: Colors,
+): string[] {
   const { workspace, stateFolder, settings, hasKey, runs, counts, damaged, policyProblem, jev } = overview;
   const guards = runs.map(
     ({ agent, isolation }) =>
@@ -20,6 +33,7 @@ export function renderStatus(overview: Overview, colors: Colors): string[] {
     `Guarding      ${guards.join(", ") || "no run is under way"}`,
     `Transactions  ${tally.join(", ") || "none"}`,
     `Rules         ${settings["rules.profile"]}`,
+    ...section("Agents", agents.map(agentLine), colors),
     ...section(
       "Jev",
       [
@@ -31,6 +45,10 @@ export function renderStatus(overview: Overview, colors: Colors): string[] {
     ),
     ...section("Needs attention", problems.map(printable), colors),
   ];
+}
+
+function agentLine({ title, route, state, advice }: ConnectionStatus): string {
+  return printable(`${title}: ${ROUTES[route]}${STATES[state]}. ${advice ?? ""}`.trimEnd());
 }
 
 function recordLines({

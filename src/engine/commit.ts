@@ -8,6 +8,8 @@ import type { Decider, Transaction } from "../model/transaction";
 import { unsavedPaths } from "../store/unsaved-buffers";
 import { currentFindings } from "./assess";
 import { decided, logDecision } from "./decisions";
+import { hasListener } from "./feedback";
+import { approve, conclude, isAgentsToWrite } from "./hooked/approval";
 import { filesOf, latestRevision, moved, recordAsSeen, requireHeld, type Seen } from "./records";
 import { withIgnoredFiles } from "./reviewer-edits";
 import { draftTransaction, settle, stateFor, withRevision } from "./revise";
@@ -28,14 +30,20 @@ export function commit(
   { selection, only }: Part = {},
 ): Promise<Transaction> {
   return workspace.exclusively(async () => {
-    const record = recordAsSeen(workspace, seen);
+    let record = recordAsSeen(workspace, seen);
+    if (record.state === "approved" && !hasListener(workspace, record)) {
+      // The user will not wait for the agent any longer.
+      record = await conclude(workspace, record);
+      if (record.state === "committed") return record;
+      record = recordAsSeen(workspace, seen);
+    }
     if (!only) return commitHeld(workspace, record, "user", selection);
     const widened = await withIgnoredFiles(workspace, record, only);
     return commitHeld(workspace, widened, "user", selectPaths(latestRevision(workspace, widened), only));
   });
 }
 
-/** The caller holds the lock. */
+/** A hooked call that is still waiting is approved instead, and the agent writes it. The caller holds the lock. */
 export async function commitHeld(
   workspace: Workspace,
   seen: Transaction,
@@ -56,6 +64,11 @@ export async function commitHeld(
   const landing = rest.length > 0 ? await withRevision(workspace, current, "split", chosen) : current;
   await requireAllowed(workspace, landing);
   requireSaved(workspace, chosen);
+  if (rest.length === 0 && isAgentsToWrite(workspace, current)) return approve(workspace, current, by);
+  if (current.route.kind === "hook" && by === "jev") {
+    // Writing it here would take it past the agent's own permission rules.
+    throw new AnteroomError("conflict", `The agent is not waiting to write ${seen.id}, so a person decides.`);
+  }
 
   const remainder = rest.length > 0 ? await draftRemainder(workspace, current, rest) : undefined;
   // What lands has neither a conflict nor a denial, whatever the whole had.

@@ -2,8 +2,10 @@ import { Journal } from "../commit/journal";
 import type { Recovery } from "../commit/recover";
 import { exists } from "../disk/files";
 import { Slot } from "../isolate/slots";
+import { concludeApprovals } from "./hooked/approval";
 import { captureLostRun } from "./run/lost-run";
 import { runRecordPath } from "./run/run-record";
+import { releaseUnfinished } from "./staging/unfinished";
 import type { Workspace } from "./workspace";
 
 export interface Recovered {
@@ -18,6 +20,8 @@ export async function recoverWorkspace(workspace: Workspace): Promise<Recovered>
   const { store } = workspace;
   const write =
     new Journal(store.journalFolder).read() && (await workspace.exclusively((recovery) => recovery));
+  await concludeApprovals(workspace);
+  await releaseUnfinished(workspace);
   const runs: string[] = [];
   for (const folder of Slot.folders(store).filter((folder) => exists(runRecordPath(folder)))) {
     using slot = Slot.tryTake(folder);

@@ -1,8 +1,54 @@
-import { parse } from "node:path";
-import type { Reporter } from "../../engine/run/reporter";
-import { claudeReporter } from "./claude";
+import { join } from "node:path";
+import type { AgentEvent, Instrumented, Reporter } from "../../engine/run/reporter";
+import { messageOf } from "../../model/errors";
+import type { Invocation } from "../adapters/adapter";
+import { ADAPTERS } from "../adapters/adapters";
+import { glanceAt } from "../hook/glance";
+import { momentOf } from "../names";
+import { posixWords, powershellWords } from "../shell-words";
+import { agentEvents } from "./agent-events";
+import { recognise } from "./recognise";
+
+const REPORT_TIMEOUT_SECONDS = 60;
 
 /** The reporter for a command, if it starts an agent that has one. */
-export function reporterFor([binary = ""]: readonly string[], installation: string): Reporter | undefined {
-  return parse(binary).name.toLowerCase() === "claude" ? claudeReporter(installation) : undefined;
+export function reporterFor(command: readonly string[], installation: string): Reporter | undefined {
+  const recognised = recognise(command);
+  if (!recognised) return undefined;
+  const { agent, start, args } = recognised;
+  const adapter = ADAPTERS[agent];
+  const { instrument } = adapter;
+  if (!instrument) return undefined;
+  return {
+    agent,
+    instrument(_command, inbox): Instrumented {
+      try {
+        const { args: added, ...rest } = instrument(
+          (event) => reportCommand(installation, inbox, event),
+          inbox,
+          args,
+        );
+        return { ...rest, command: [...start, ...added, ...args] };
+      } catch (error) {
+        // The guard does not depend on reports, so the run goes ahead without them.
+        return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
+      }
+    },
+    parse: (event, payload): AgentEvent[] =>
+      agentEvents(adapter, event, payload, glanceAt(agent, payload).cwd),
+    tell: (news): string =>
+      JSON.stringify(adapter.tell(agent === "gemini" ? "BeforeAgent" : "UserPromptSubmit", news)),
+  };
+}
+
+/** Reports one event to a run's inbox. At a prompt, it also prints the run's answer. */
+function reportCommand(installation: string, inbox: string, event: string): Invocation {
+  const waits = momentOf(event) === "prompt" ? ["--wait"] : [];
+  const words = [process.execPath, join(installation, "report.js"), inbox, event, ...waits];
+  // The program may be the editor's own binary.
+  return {
+    posix: `ELECTRON_RUN_AS_NODE=1 ${posixWords(words)}`,
+    powershell: `$env:ELECTRON_RUN_AS_NODE=1; & ${powershellWords(words)} | Write-Output`,
+    timeoutSeconds: REPORT_TIMEOUT_SECONDS,
+  };
 }

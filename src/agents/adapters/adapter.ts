@@ -1,0 +1,89 @@
+import type * as z from "zod";
+import type { Edit } from "../../edits/edit";
+import type { Habits } from "../../engine/hooked/preview";
+import type { Instrumented } from "../../engine/run/reporter";
+
+/** What a tool call does. Paths are as the agent spelled them. */
+export type Action =
+  | { kind: "read"; path: string }
+  | { kind: "edit"; edits: Edit[] }
+  | { kind: "shell"; command: string; folder?: string }
+  /** An edit whose result cannot be known beforehand. */
+  | { kind: "opaque"; advice: string };
+
+/** A tool call, out of the agent's envelope. */
+export interface ToolUse {
+  name: string;
+  input: unknown;
+  id?: string;
+  exitCode?: number;
+  /** Why it failed, once it has. */
+  error?: string;
+}
+
+export interface Prompt {
+  text: string;
+  /** The agent sent it to itself or to a subagent. */
+  isInjected: boolean;
+}
+
+/** Gives the shell command that takes one event's payload on standard input. */
+export type HookCommand = (event: string) => Invocation;
+
+export interface Invocation {
+  posix: string;
+  powershell: string;
+  timeoutSeconds: number;
+}
+
+/** What Anteroom puts into an agent's configuration: a file of its own, or parts of a shared JSON file. */
+export type ConfigPart =
+  | { file: string; content: string }
+  | { file: string; entries: JsonEntry[] /** What a new file starts with. */; base?: object };
+
+export interface JsonEntry {
+  section: string;
+  key: string;
+  value: unknown;
+  /** The key holds a list, and the value is one item of it. */
+  isItem: boolean;
+}
+
+/** The arguments go before the user's own. */
+export type RunHooks = Omit<Instrumented, "command"> & { args: string[] };
+
+/** All that differs between agents. It serves the reports of a guarded run and the hooks that hold. */
+export interface Adapter {
+  title: string;
+  /** How a command-line agent is started. */
+  program?: { binary: string; package: string };
+  /** Where its configuration lives. */
+  folder(): string;
+  /** Its plans, memory and temporary files, as globs within that folder. */
+  scratch: readonly string[];
+  /** After this, a hook with no time-out of its own is abandoned and the call goes ahead. */
+  defaultTimeoutSeconds: number;
+  habits: Habits;
+
+  /** The tools that read, edit or run something, by name. */
+  tools: Record<string, z.ZodType<Action>>;
+  /** Matches the tools that come from MCP servers, or that only sound like edits. */
+  otherTools: RegExp;
+  toolUse(payload: unknown): ToolUse;
+  prompt(payload: unknown): Prompt;
+
+  deny(reason: string): object;
+  /** Only where the answer skips the agent's own prompt. */
+  allow?(reason: string): object;
+  /** Only where the answer blocks, even with nobody there to ask. */
+  ask?(reason: string): object;
+  /** Adds to what the model reads next, at a prompt or after a tool. */
+  tell(event: string, text: string): object;
+
+  /** What makes the agent call hooks from now on. */
+  configure(command: HookCommand): ConfigPart[];
+  /** What to do if the hooks have never been heard from. */
+  whenSilent: string;
+  /** Sets hooks for one run, with files in `folder`. */
+  instrument?(command: HookCommand, folder: string, userArgs: readonly string[]): RunHooks;
+}

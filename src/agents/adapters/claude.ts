@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { momentOf } from "../names";
+import type { Adapter, HookCommand, JsonEntry, RunHooks, ToolUse } from "./adapter";
+import {
+  addContext,
+  edit,
+  homeFolder,
+  hookEntries,
+  hooksDocument,
+  lastNumber,
+  path,
+  permission,
+  promptField,
+  read,
+  replacing,
+  shell,
+  usualToolUse,
+  writeFiles,
+} from "./common";
+
+const EVENTS = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "Stop",
+];
+const SKIPS_HOOKS = ["--bare", "--safe-mode"];
+
+const replacement = z.object({
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+const command = z.object({ command: z.string() }).transform((input) => shell(input.command));
+const finishedSchema = z.object({
+  tool_response: z.object({
+    interrupted: z.literal(false),
+    backgroundTaskId: z.undefined().optional(),
+    returnCodeInterpretation: z.undefined().optional(),
+  }),
+});
+
+export const claude: Adapter = {
+  title: "Claude Code",
+  program: { binary: "claude", package: "@anthropic-ai/claude-code" },
+  folder: () => homeFolder(".claude", "CLAUDE_CONFIG_DIR"),
+  scratch: ["plans/**", "projects/*/memory/**", "agent-memory/**", "todos/**", "tasks/**"],
+  defaultTimeoutSeconds: 600,
+  habits: { isKnown: true, dropsEmptiedLine: true },
+
+  tools: {
+    Read: z.object({ file_path: path }).transform((input) => read(input.file_path)),
+    Write: z
+      .object({ file_path: path, content: z.string() })
+      .transform(({ file_path, content }) => edit({ kind: "write", path: file_path, content })),
+    Edit: replacement
+      .extend({ file_path: path })
+      .transform((input) =>
+        edit(replacing(input.file_path, input.old_string, input.new_string, input.replace_all)),
+      ),
+    MultiEdit: z
+      .object({ file_path: path, edits: z.array(replacement).min(1) })
+      .transform(({ file_path, edits }) =>
+        edit(
+          ...edits.map((each) => replacing(file_path, each.old_string, each.new_string, each.replace_all)),
+        ),
+      ),
+    NotebookEdit: z
+      .object({
+        notebook_path: path,
+        cell_id: z.string().optional(),
+        new_source: z.string().optional(),
+        cell_type: z.enum(["code", "markdown"]).optional(),
+        edit_mode: z.enum(["replace", "insert", "delete"]).default("replace"),
+      })
+      .transform(({ notebook_path, cell_id, new_source, cell_type, edit_mode }) =>
+        edit({
+          kind: "notebook",
+          path: notebook_path,
+          mode: edit_mode,
+          cellId: cell_id,
+          source: new_source,
+          cellType: cell_type,
+        }),
+      ),
+    Bash: command,
+    PowerShell: command,
+  },
+  otherTools: /^mcp__/,
+  toolUse(payload): ToolUse {
+    const use = usualToolUse(payload);
+    // A command that went to the background, or whose failure Claude Code excuses, has no known code.
+    const isClean = finishedSchema.safeParse(payload).success;
+    return { ...use, exitCode: isClean ? 0 : lastNumber(/^Exit code (\d+)/g, use.error ?? "") };
+  },
+  prompt: promptField,
+
+  deny: permission("deny"),
+  allow: permission("allow"),
+  ask: permission("ask"),
+  tell: addContext,
+
+  configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
+  whenSilent: "Start a new Claude Code session in this folder, without --bare.",
+  // A plugin, as a second --settings would displace the user's own.
+  instrument(hook, folder, userArgs): RunHooks {
+    const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");
+    writeFiles(join(folder, "plugin"), {
+      ".claude-plugin/plugin.json": JSON.stringify({ name: "anteroom" }),
+      "hooks/hooks.json": hooksDocument(entriesFor(reported, hook)),
+    });
+    const gaps = SKIPS_HOOKS.filter((flag) => userArgs.includes(flag)).map(
+      (flag) => `With ${flag} Claude Code runs no hooks, so its request, reads and commands are not seen`,
+    );
+    return { args: [`--plugin-dir=${join(folder, "plugin")}`], env: {}, gaps };
+  },
+};
+
+/** Claude Code runs hooks in a POSIX shell on Windows too. */
+function entriesFor(events: readonly string[], hook: HookCommand): JsonEntry[] {
+  return hookEntries(events, (event) => {
+    const { posix, timeoutSeconds } = hook(event);
+    const onFailure = momentOf(event) === "before-tool" ? "block" : undefined;
+    return { hooks: [{ type: "command", command: posix, timeout: timeoutSeconds, onFailure }] };
+  });
+}

@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { hashBytes } from "../../disk/read-state";
+import type { Adapter, HookCommand, RunHooks } from "./adapter";
+import {
+  addContext,
+  edit,
+  homeFolder,
+  hookEntries,
+  nativeCommand,
+  path,
+  permission,
+  promptField,
+  read,
+  shell,
+  usualToolUse,
+} from "./common";
+
+const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"];
+/** The name under which Codex files what `-c` sets. */
+const FLAGS_SOURCE =
+  process.platform === "win32" ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
+
+export const codex: Adapter = {
+  title: "Codex",
+  program: { binary: "codex", package: "@openai/codex" },
+  folder: () => homeFolder(".codex", "CODEX_HOME"),
+  scratch: ["memories/**", "plans/**", "tmp/**"],
+  defaultTimeoutSeconds: 600,
+  habits: { isKnown: true, patchKeepsCrlf: true },
+
+  tools: {
+    apply_patch: z
+      .object({ command: z.string() })
+      .transform(({ command }) => edit({ kind: "patch", patch: command })),
+    Bash: z.object({ command: z.string() }).transform(({ command }) => shell(command)),
+    view_image: z.object({ path }).transform((input) => read(input.path)),
+  },
+  otherTools: /^mcp__/,
+  toolUse: usualToolUse,
+  prompt: promptField,
+
+  deny: permission("deny"),
+  tell: addContext,
+
+  configure: (hook) => [
+    {
+      file: join(codex.folder(), "hooks.json"),
+      entries: hookEntries([...REPORTED, "PreToolUse"], (event) => ({ hooks: [handlerFor(hook, event)] })),
+    },
+  ],
+  whenSilent:
+    "Start Codex in this folder, type /hooks, and trust Anteroom's hooks. Until then Codex skips them.",
+  // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
+  instrument(hook): RunHooks {
+    const settings = REPORTED.map((event) => {
+      const { command, timeout } = handlerFor(hook, event);
+      return `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)},timeout=${timeout}}]}]`;
+    });
+    const trust = REPORTED.map((event) => {
+      const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+      const hash = hashBytes(
+        JSON.stringify({ event_name: name, hooks: [{ async: false, ...handlerFor(hook, event) }] }),
+      );
+      return `${JSON.stringify(`${FLAGS_SOURCE}:${name}:0:0`)}={trusted_hash="sha256:${hash}"}`;
+    });
+    return {
+      args: [...settings, `hooks.state={${trust.join(",")}}`].flatMap((setting) => ["-c", setting]),
+      env: {},
+      gaps: ["Codex does not report the exit codes of its commands"],
+    };
+  },
+};
+
+/** The keys are in the order in which Codex hashes them. */
+function handlerFor(hook: HookCommand, event: string): { command: string; timeout: number; type: string } {
+  return { command: nativeCommand(hook(event)), timeout: hook(event).timeoutSeconds, type: "command" };
+}

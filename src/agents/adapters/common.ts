@@ -1,0 +1,90 @@
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { disk } from "../../disk/disk";
+import { replaceFile } from "../../disk/files";
+import type { Edit } from "../../edits/edit";
+import type { Action, Invocation, JsonEntry, Prompt, ToolUse } from "./adapter";
+
+/** Agents wrap what they send themselves, such as the end of a background task, in a tag. */
+const INJECTED = /^\s*<[\w-]*(notification|message|reminder|prompt)[\s>]/i;
+
+export const path = z.string().min(1);
+
+export function edit(...edits: Edit[]): Action {
+  return { kind: "edit", edits };
+}
+
+export function read(path: string): Action {
+  return { kind: "read", path };
+}
+
+export function shell(command: string, folder?: string): Action {
+  return { kind: "shell", command, folder };
+}
+
+export function replacing(path: string, oldText: string, newText: string, all?: boolean): Edit {
+  return { kind: "replace", path, oldText, newText, all };
+}
+
+export function promptField(payload: unknown): Prompt {
+  const { prompt, agent_id } = z
+    .object({ prompt: z.string(), agent_id: z.string().nullish() })
+    .parse(payload);
+  return { text: prompt, isInjected: Boolean(agent_id) || INJECTED.test(prompt) };
+}
+
+const envelope = z.object({
+  tool_name: z.string(),
+  tool_input: z.unknown(),
+  tool_use_id: z.string().optional(),
+  error: z.string().optional(),
+});
+
+/** Claude Code's envelope, which most others have adopted. */
+export function usualToolUse(payload: unknown): ToolUse {
+  const { tool_name, tool_input, tool_use_id, error } = envelope.parse(payload);
+  return { name: tool_name, input: tool_input, id: tool_use_id, error };
+}
+
+export function permission(permissionDecision: string): (reason: string) => object {
+  return (permissionDecisionReason) => ({
+    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason },
+  });
+}
+
+export function addContext(hookEventName: string, additionalContext: string): object {
+  return { hookSpecificOutput: { hookEventName, additionalContext } };
+}
+
+/** The last number that a pattern captures. */
+export function lastNumber(pattern: RegExp, text: string): number | undefined {
+  const digits = [...text.matchAll(pattern)].at(-1)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** For an agent that runs hooks in the platform's own shell. */
+export function nativeCommand({ posix, powershell }: Invocation): string {
+  return process.platform === "win32" ? powershell : posix;
+}
+
+export function hookEntries(events: readonly string[], itemFor: (event: string) => object): JsonEntry[] {
+  return events.map((key) => ({ section: "hooks", key, value: itemFor(key), isItem: true }));
+}
+
+/** The same entries as a document of their own. */
+export function hooksDocument(entries: readonly JsonEntry[], rest: object = {}): string {
+  const hooks = Object.fromEntries(entries.map(({ key, value }) => [key, [value]]));
+  return `${JSON.stringify({ ...rest, hooks }, null, 2)}\n`;
+}
+
+export function homeFolder(name: string, variable: string): string {
+  return process.env[variable] || join(homedir(), name);
+}
+
+export function writeFiles(folder: string, files: Record<string, string>): void {
+  for (const [name, content] of Object.entries(files)) {
+    disk.ensureFolder(dirname(join(folder, name)));
+    replaceFile(join(folder, name), content);
+  }
+}

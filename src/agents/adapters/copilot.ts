@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Adapter, HookCommand, RunHooks, ToolUse } from "./adapter";
+import {
+  edit,
+  homeFolder,
+  hookEntries,
+  hooksDocument,
+  lastNumber,
+  path,
+  promptField,
+  read,
+  replacing,
+  shell,
+  usualToolUse,
+  writeFiles,
+} from "./common";
+
+const REPORTED = ["sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure", "agentStop"];
+
+const envelope = z.object({
+  toolName: z.string(),
+  toolArgs: z.unknown(),
+  toolResult: z.object({ textResultForLlm: z.string().catch("") }).optional(),
+  error: z.string().optional(),
+});
+
+const view = z.object({ path }).transform((input) => read(input.path));
+const create = z
+  .object({ path, file_text: z.string() })
+  .transform((input) => edit({ kind: "create", path: input.path, content: input.file_text }));
+const replace = z
+  .object({ path, old_str: z.string(), new_str: z.string().default("") })
+  .transform((input) => edit(replacing(input.path, input.old_str, input.new_str)));
+const patch = z.string().transform((text) => edit({ kind: "patch", patch: text }));
+const command = z.object({ command: z.string() }).transform((input) => shell(input.command));
+
+export const copilot: Adapter = {
+  title: "Copilot CLI",
+  program: { binary: "copilot", package: "@github/copilot" },
+  folder: () => homeFolder(".copilot", "COPILOT_HOME"),
+  scratch: ["session-state/*/plan.md", "session-state/*/files/**"],
+  defaultTimeoutSeconds: 30,
+  habits: { isKnown: process.platform !== "win32", dropsEmptiedLine: true },
+
+  tools: {
+    ...{ view, create, edit: replace, apply_patch: patch, bash: command, powershell: command },
+    // What it calls them when it runs a hook from Claude Code's settings.
+    ...{ Read: view, Write: create, Edit: z.union([replace, patch]), Bash: command },
+  },
+  otherTools: /-/,
+  toolUse(payload): ToolUse {
+    if (z.object({ tool_name: z.string() }).safeParse(payload).success) return usualToolUse(payload);
+    const { toolName, toolArgs, toolResult, error } = envelope.parse(payload);
+    const exitCode = lastNumber(/with exit code (\d+)>/g, toolResult?.textResultForLlm ?? "");
+    return { name: toolName, input: toolArgs, exitCode, error };
+  },
+  prompt: promptField,
+
+  deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
+  allow: (reason) => ({ permissionDecision: "allow", permissionDecisionReason: reason }),
+  ask: (reason) => ({ permissionDecision: "ask", permissionDecisionReason: reason }),
+  tell: (_event, additionalContext) => ({ additionalContext }),
+
+  configure: (hook) => [
+    {
+      file: join(copilot.folder(), "hooks", "anteroom.json"),
+      content: documentFor([...REPORTED, "preToolUse"], hook),
+    },
+  ],
+  whenSilent: "Start a new Copilot CLI session in this folder.",
+  instrument(hook, folder): RunHooks {
+    writeFiles(join(folder, "plugin"), {
+      "plugin.json": JSON.stringify({ name: "anteroom", hooks: "hooks.json" }),
+      "hooks.json": documentFor(REPORTED, hook),
+    });
+    return { args: ["--plugin-dir", join(folder, "plugin")], env: {} };
+  },
+};
+
+function documentFor(events: readonly string[], hook: HookCommand): string {
+  const entries = hookEntries(events, (event) => {
+    const { posix, powershell, timeoutSeconds } = hook(event);
+    return { type: "command", bash: posix, powershell, timeoutSec: timeoutSeconds };
+  });
+  return hooksDocument(entries, { version: 1 });
+}

@@ -1,0 +1,107 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Adapter, HookCommand, JsonEntry, RunHooks, ToolUse } from "./adapter";
+import {
+  addContext,
+  edit,
+  hookEntries,
+  hooksDocument,
+  lastNumber,
+  nativeCommand,
+  path,
+  promptField,
+  read,
+  replacing,
+  shell,
+  usualToolUse,
+  writeFiles,
+} from "./common";
+import { standInFor } from "./stand-in-home";
+
+const REPORTED = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"];
+
+const responseSchema = z.object({
+  tool_response: z
+    .object({
+      llmContent: z.string().catch(""),
+      error: z.object({ message: z.string() }).optional().catch(undefined),
+    })
+    .optional(),
+});
+
+export const gemini: Adapter = {
+  title: "Gemini CLI",
+  program: { binary: "gemini", package: "@google/gemini-cli" },
+  folder: () => join(home(), ".gemini"),
+  scratch: ["tmp/*/**"],
+  defaultTimeoutSeconds: 60,
+  // On Windows it gives new files CRLF.
+  habits: { isKnown: process.platform !== "win32" },
+
+  tools: {
+    read_file: z.object({ file_path: path }).transform((input) => read(input.file_path)),
+    write_file: z
+      .object({ file_path: path, content: z.string() })
+      .transform(({ file_path, content }) => edit({ kind: "write", path: file_path, content })),
+    replace: z
+      .object({
+        file_path: path,
+        old_string: z.string(),
+        new_string: z.string(),
+        allow_multiple: z.boolean().optional(),
+      })
+      .transform((input) =>
+        edit(replacing(input.file_path, input.old_string, input.new_string, input.allow_multiple)),
+      ),
+    run_shell_command: z
+      .object({ command: z.string(), dir_path: z.string().optional() })
+      .transform(({ command, dir_path }) => shell(command, dir_path)),
+  },
+  otherTools: /^mcp_/,
+  toolUse(payload): ToolUse {
+    const { llmContent = "", error } = responseSchema.parse(payload).tool_response ?? {};
+    // A command that ran to its end names its process group, and its code unless that is 0.
+    const isClean = !error && /^Process Group PGID/m.test(llmContent) && !/^Signal: /m.test(llmContent);
+    const exitCode = lastNumber(/^Exit Code: (\d+)$/gm, llmContent) ?? (isClean ? 0 : undefined);
+    return { ...usualToolUse(payload), error: error?.message, exitCode };
+  },
+  prompt: promptField,
+
+  deny: (reason) => ({ decision: "deny", reason }),
+  ask: (reason) => ({ decision: "ask", reason, systemMessage: reason }),
+  tell: addContext,
+
+  configure: (hook) => [
+    { file: join(gemini.folder(), "settings.json"), entries: entriesFor([...REPORTED, "BeforeTool"], hook) },
+  ],
+  whenSilent:
+    "Start a new Gemini CLI session in this folder, and trust the folder. /hooks lists what it has loaded.",
+  // No flag adds hooks, so for this run its home is a stand-in that has one more extension.
+  instrument(hook, folder): RunHooks {
+    const standIn = join(folder, "home");
+    const cleanUp = standInFor(home(), standIn, [".gemini", "extensions", "anteroom-run"]);
+    writeFiles(join(standIn, ".gemini", "extensions", "anteroom-run"), {
+      "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
+      "hooks/hooks.json": hooksDocument(entriesFor(REPORTED, hook)),
+    });
+    return { args: [], env: { GEMINI_CLI_HOME: standIn }, cleanUp };
+  },
+};
+
+function home(): string {
+  return process.env.GEMINI_CLI_HOME || homedir();
+}
+
+function entriesFor(events: readonly string[], hook: HookCommand): JsonEntry[] {
+  return hookEntries(events, (event) => ({
+    hooks: [
+      {
+        type: "command",
+        name: "anteroom",
+        command: nativeCommand(hook(event)),
+        timeout: hook(event).timeoutSeconds * 1000,
+      },
+    ],
+  }));
+}

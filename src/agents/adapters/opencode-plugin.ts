@@ -1,0 +1,67 @@
+import type { HookCommand } from "./adapter";
+
+const REPORTED = ["session.created", "chat.message", "tool.execute.after", "session.idle"];
+
+/** opencode has no command hooks, so this plugin runs the same commands as the other agents do. */
+export function opencodePlugin(hook: HookCommand, holds: boolean): string {
+  const events = holds ? [...REPORTED, "tool.execute.before"] : REPORTED;
+  const commands = Object.fromEntries(
+    events.map((event) => {
+      const { posix, powershell } = hook(event);
+      return [
+        event,
+        process.platform === "win32"
+          ? ["powershell", "-NoProfile", "-Command", powershell]
+          : ["/bin/sh", "-c", posix],
+      ];
+    }),
+  );
+  return `// Written by Anteroom. "anteroom disconnect opencode" removes it.
+import { execFile, spawnSync } from "node:child_process";
+
+const COMMANDS = ${JSON.stringify(commands, null, 2)};
+
+export const Anteroom = async ({ directory: cwd }) => {
+  const subagents = new Set();
+  const run = (event, payload) =>
+    new Promise((resolve, reject) => {
+      const [program, ...args] = COMMANDS[event];
+      const done = (error, stdout, stderr) => (error ? reject(new Error(stderr || error.message)) : resolve(stdout));
+      const { stdin } = execFile(program, args, { cwd }, done);
+      stdin.on("error", () => {}).end(JSON.stringify({ ...payload, cwd }));
+    }).then((stdout) => JSON.parse(stdout || "{}"));
+  const report = (event, payload) => run(event, payload).catch(() => ({}));
+  // opencode does not wait for its event handlers, and may be about to exit.
+  const reportNow = (event, payload) =>
+    spawnSync(COMMANDS[event][0], COMMANDS[event].slice(1), { cwd, input: JSON.stringify({ ...payload, cwd }) });
+
+  return {
+    async "chat.message"(input, output) {
+      const { context } = await report("chat.message", { input, output, isSubagent: subagents.has(input.sessionID) });
+      const last = output.parts.at(-1);
+      if (!context || !last) return;
+      const { messageID, sessionID } = last;
+      output.parts.push({ id: last.id + "a", messageID, sessionID, type: "text", text: context, synthetic: true });
+    },
+    async "tool.execute.before"(input, output) {
+      if (!COMMANDS["tool.execute.before"]) return;
+      const { decision, reason } = await run("tool.execute.before", { input, output });
+      if (decision === "deny") throw new Error(reason);
+    },
+    async "tool.execute.after"(input, output) {
+      const { context } = await report("tool.execute.after", { input, output: output ?? {} });
+      if (context && typeof output?.output === "string") output.output += "\\n\\n" + context;
+    },
+    async event({ event }) {
+      const { sessionID, info, part } = event.properties ?? {};
+      if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
+      else if (event.type in COMMANDS && !subagents.has(sessionID)) reportNow(event.type, event);
+      else if (part?.state?.status === "error") {
+        const input = { tool: part.tool, sessionID: part.sessionID, callID: part.callID, args: part.state.input };
+        reportNow("tool.execute.after", { input, output: { error: part.state.error } });
+      }
+    },
+  };
+};
+`;
+}

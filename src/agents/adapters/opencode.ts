@@ -1,0 +1,88 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parse } from "jsonc-parser";
+import * as z from "zod";
+import type { Adapter, Prompt, RunHooks, ToolUse } from "./adapter";
+import { edit, path, read, replacing, shell, writeFiles } from "./common";
+import { opencodePlugin } from "./opencode-plugin";
+
+const envelope = z.object({
+  input: z.object({ tool: z.string(), callID: z.string().optional(), args: z.unknown().optional() }),
+  output: z.object({
+    args: z.unknown().optional(),
+    error: z.string().optional(),
+    metadata: z.object({ exit: z.int().optional().catch(undefined) }).optional(),
+  }),
+});
+const messageSchema = z.object({
+  isSubagent: z.boolean().default(false),
+  output: z.object({
+    parts: z.array(z.object({ text: z.string().optional(), synthetic: z.boolean().optional() })),
+  }),
+});
+const inlineConfigSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) });
+
+export const opencode: Adapter = {
+  title: "opencode",
+  program: { binary: "opencode", package: "opencode-ai" },
+  folder: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+  scratch: ["../../.local/share/opencode/plans/**"],
+  // It sets plugins no time-out.
+  defaultTimeoutSeconds: 600,
+  habits: { isKnown: true },
+
+  tools: {
+    read: z.object({ filePath: path }).transform(({ filePath }) => read(filePath)),
+    write: z
+      .object({ filePath: path, content: z.string() })
+      .transform(({ filePath, content }) => edit({ kind: "write", path: filePath, content })),
+    edit: z
+      .object({
+        filePath: path,
+        oldString: z.string(),
+        newString: z.string(),
+        replaceAll: z.boolean().optional(),
+      })
+      .transform((input) =>
+        edit(replacing(input.filePath, input.oldString, input.newString, input.replaceAll)),
+      ),
+    apply_patch: z
+      .object({ patchText: z.string() })
+      .transform(({ patchText }) => edit({ kind: "patch", patch: patchText })),
+    bash: z
+      .object({ command: z.string(), workdir: z.string().optional() })
+      .transform(({ command, workdir }) => shell(command, workdir)),
+  },
+  otherTools: /_/,
+  toolUse(payload): ToolUse {
+    const { input, output } = envelope.parse(payload);
+    return {
+      name: input.tool,
+      input: input.args ?? output.args,
+      id: input.callID,
+      exitCode: output.metadata?.exit,
+      error: output.error,
+    };
+  },
+  prompt(payload): Prompt {
+    const { isSubagent, output } = messageSchema.parse(payload);
+    const typed = output.parts.flatMap(({ text, synthetic }) => (synthetic ? [] : (text ?? [])));
+    return { text: typed.join("\n"), isInjected: isSubagent || typed.length === 0 };
+  },
+
+  deny: (reason) => ({ decision: "deny", reason }),
+  tell: (_event, context) => ({ context }),
+
+  configure: (hook) => [
+    { file: join(opencode.folder(), "plugins", "anteroom.js"), content: opencodePlugin(hook, true) },
+  ],
+  whenSilent:
+    "Start a new opencode session in this folder, without --pure. It skips a plugin silently if it cannot load it.",
+  instrument(hook, folder): RunHooks {
+    writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, false) });
+    const config = inlineConfigSchema.parse(parse(process.env.OPENCODE_CONFIG_CONTENT || "{}"));
+    const plugin = [...config.plugin, pathToFileURL(join(folder, "anteroom-run.mjs")).href];
+    return { args: [], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
+  },
+};

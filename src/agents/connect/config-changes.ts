@@ -1,0 +1,91 @@
+import { isUtf8 } from "node:buffer";
+import { dirname, join } from "node:path";
+import { disk } from "../../disk/disk";
+import { readIfPresent, realPathSoFar, replaceDurably } from "../../disk/files";
+import { AnteroomError } from "../../model/errors";
+import type { ConfigPart } from "../adapters/adapter";
+import { ADAPTERS } from "../adapters/adapters";
+import type { AgentName } from "../names";
+import { withEntries } from "./json-entries";
+import { hookCommand, LAUNCHER_NAME, launchersIn } from "./launchers";
+
+/** One file of an agent's configuration. Null is no file. */
+export interface ConfigChange {
+  file: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** What must change for an agent's configuration to call Anteroom, or to call it no more. */
+export function configChanges(stateFolder: string, agent: AgentName, isWanted: boolean): ConfigChange[] {
+  return partsFor(stateFolder, agent).flatMap((part) => {
+    const before = textOf(part.file);
+    const after = isWanted ? added(part, before) : removed(part, before);
+    return after === before ? [] : [{ file: part.file, before, after }];
+  });
+}
+
+/** Refuses them all if any file is no longer as it was shown. */
+export async function applyChanges(changes: readonly ConfigChange[]): Promise<void> {
+  const moved = changes.find(({ file, before }) => textOf(file) !== before);
+  if (moved)
+    throw new AnteroomError(
+      "conflict",
+      `${moved.file} has changed meanwhile, so nothing was written. Try again.`,
+    );
+  for (const { file, after } of changes) {
+    // Many keep these files in a repository of their own, and link to them.
+    const real = realPathSoFar(file);
+    if (after === null) {
+      disk.remove(real);
+      continue;
+    }
+    disk.ensureFolder(dirname(real));
+    await replaceDurably(real, after, (disk.stat(real)?.mode ?? 0o600) & 0o777);
+  }
+}
+
+function partsFor(stateFolder: string, agent: AgentName): ConfigPart[] {
+  const adapter = ADAPTERS[agent];
+  const hooks = adapter.configure((event) => hookCommand(stateFolder, agent, event));
+  if (agent !== "cursor") return hooks;
+  const server = {
+    command: launchersIn(stateFolder).mcp,
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: Cursor fills it in.
+    args: ["--agent", agent, "-C", "${workspaceFolder}"],
+  };
+  const entries = [{ section: "mcpServers", key: "anteroom", value: server, isItem: false }];
+  return [{ file: join(adapter.folder(), "mcp.json"), entries }, ...hooks];
+}
+
+function added(part: ConfigPart, before: string | null): string {
+  if ("entries" in part)
+    return withEntries(part.file, before?.trim() ? before : blank(part.base), part.entries, isOurs);
+  if (before === null || isOurs(before)) return part.content;
+  throw new AnteroomError(
+    "conflict",
+    `${part.file} is there already, and is not Anteroom's. Nothing was changed.`,
+  );
+}
+
+function removed(part: ConfigPart, before: string | null): string | null {
+  if (before === null || !isOurs(before)) return before;
+  if (!("entries" in part)) return null;
+  const after = withEntries(part.file, before, [], isOurs);
+  return after === blank(part.base) && !disk.stat(part.file)?.isSymbolicLink() ? null : after;
+}
+
+function blank(base: object = {}): string {
+  return `${JSON.stringify(base, null, 2)}\n`;
+}
+
+function isOurs(text: string): boolean {
+  return LAUNCHER_NAME.test(text);
+}
+
+function textOf(file: string): string | null {
+  const bytes = readIfPresent(file);
+  if (bytes && !isUtf8(bytes))
+    throw new AnteroomError("invalid", `${file} is not UTF-8. Nothing was changed.`);
+  return bytes?.toString() ?? null;
+}

@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import { disk } from "../../disk/disk";
+import { readIfPresent, replaceFile } from "../../disk/files";
+import type { Invocation } from "../adapters/adapter";
+import { type AgentName, momentOf } from "../names";
+import { posixWords, powershellWords } from "../shell-words";
+
+/** An agent gives a held edit an hour, and the hook answers a minute before that. */
+const HOLD_TIMEOUT_SECONDS = 3600;
+const HOLD_WAIT_SECONDS = 3540;
+const REPORT_TIMEOUT_SECONDS = 60;
+const REPORT_WAIT_SECONDS = 45;
+const FAILED = "Anteroom could not review this call, so it is denied. See: anteroom status";
+
+/** Scripts at paths that never change, which lead to whichever version of Anteroom is installed. */
+export interface Launchers {
+  /** Takes `AGENT EVENT`. */
+  hook: string;
+  /** Takes the options of `anteroom mcp`. */
+  mcp: string;
+  /** For the setting `claudeCode.claudeProcessWrapper`. It takes the real program and its arguments. */
+  wrapper: string;
+}
+
+/** Every mention of Anteroom in an agent's configuration has one of these names in it. */
+export const LAUNCHER_NAME = /\banteroom-(hook|mcp)\b/;
+
+export function launchersIn(stateFolder: string, platform = process.platform): Launchers {
+  const at = (name: string): string =>
+    join(stateFolder, "bin", `anteroom-${name}${platform === "win32" ? ".cmd" : ""}`);
+  return { hook: at("hook"), mcp: at("mcp"), wrapper: at("wrapper") };
+}
+
+/** Points the launchers at this installation. A front end calls it at each start, as an update moves that. */
+export function writeLaunchers(stateFolder: string, installation: string): Launchers {
+  const cli = join(installation, "cli.js");
+  // Claude Code runs hooks in a POSIX shell on Windows too.
+  const scripts = {
+    ...posixScripts(stateFolder, cli),
+    ...(process.platform === "win32" && windowsScripts(stateFolder, cli)),
+  };
+  disk.ensureFolder(join(stateFolder, "bin"));
+  for (const [path, script] of Object.entries(scripts))
+    if (readIfPresent(path)?.toString() !== script) replaceFile(path, script, 0o700);
+  replaceFile(targetFile(stateFolder), cli);
+  return launchersIn(stateFolder);
+}
+
+/** The command line that the launchers lead to, whether or not it is still there. */
+export function launcherTarget(stateFolder: string): string | undefined {
+  return readIfPresent(targetFile(stateFolder))?.toString();
+}
+
+/**
+ * A hook as an agent's configuration spells it. With no launcher it does nothing: Anteroom has gone, or a
+ * guarded run hides the state folder. Any other failure before a tool ends in the code that blocks the call.
+ */
+export function hookCommand(stateFolder: string, agent: AgentName, event: string): Invocation {
+  const holds = momentOf(event) === "before-tool";
+  const args = [agent, event, "--wait", String(holds ? HOLD_WAIT_SECONDS : REPORT_WAIT_SECONDS)];
+  const [script, batch] = [launchersIn(stateFolder, "linux").hook, launchersIn(stateFolder, "win32").hook];
+  const posix = `[ ! -e ${posixWords([script])} ] || ${posixWords([script, ...args])}`;
+  const blockInPowershell = `; if ($LASTEXITCODE) { [Console]::Error.WriteLine('${FAILED}'); exit 2 }`;
+  return {
+    posix: holds ? `${posix} || { echo '${FAILED}' >&2; exit 2; }` : posix,
+    powershell: `if (Test-Path -LiteralPath ${powershellWords([batch])}) { & ${powershellWords([batch, ...args])}${holds ? blockInPowershell : ""} }`,
+    timeoutSeconds: holds ? HOLD_TIMEOUT_SECONDS : REPORT_TIMEOUT_SECONDS,
+  };
+}
+
+function targetFile(stateFolder: string): string {
+  return join(stateFolder, "bin", "target");
+}
+
+function posixScripts(stateFolder: string, cli: string): Record<string, string> {
+  const { hook, mcp, wrapper } = launchersIn(stateFolder, "linux");
+  const script = (whenIdle: string, verb: string): string =>
+    [
+      "#!/bin/sh",
+      "# Written by Anteroom. It does nothing of its own once Anteroom is gone.",
+      `cli=${posixWords([cli])}`,
+      whenIdle,
+      `node=${posixWords([process.execPath])}`,
+      '[ -x "$node" ] || node=node',
+      `export ELECTRON_RUN_AS_NODE=1 ANTEROOM_HOME=${posixWords([stateFolder])}`,
+      `exec "$node" "$cli" ${verb} "$@"`,
+      "",
+    ].join("\n");
+  return {
+    [hook]: script('[ -f "$cli" ] || exit 0', "hook"),
+    [mcp]: script('[ -f "$cli" ] || exit 0', "mcp"),
+    // The extension also starts Claude Code to sign in or to list plugins. Only a conversation streams JSON.
+    [wrapper]: script(
+      'case "$*" in *stream-json*) [ -f "$cli" ] && [ -z "$ANTEROOM_RUN" ] ;; *) false ;; esac || exec "$@"',
+      "run --",
+    ),
+  };
+}
+
+function windowsScripts(stateFolder: string, cli: string): Record<string, string> {
+  const { hook, mcp, wrapper } = launchersIn(stateFolder, "win32");
+  const literal = (text: string): string => text.replaceAll("%", "%%");
+  const script = (whenGone: string, verb: string): string =>
+    [
+      "@echo off",
+      "setlocal DisableDelayedExpansion",
+      "chcp 65001 >nul",
+      `if not exist "${literal(cli)}" goto gone`,
+      'set "ELECTRON_RUN_AS_NODE=1"',
+      `set "ANTEROOM_HOME=${literal(stateFolder)}"`,
+      `"${literal(process.execPath)}" "${literal(cli)}" ${verb} %*`,
+      "exit /b %errorlevel%",
+      ":gone",
+      whenGone,
+      "",
+    ].join("\r\n");
+  return {
+    [hook]: script("exit /b 0", "hook"),
+    [mcp]: script("exit /b 0", "mcp"),
+    [wrapper]: script("%*", "run --"),
+  };
+}

@@ -1,0 +1,197 @@
+import { resolve } from "node:path";
+import { hashBytes } from "../../disk/read-state";
+import { Conversation } from "../../engine/hooked/conversation";
+import { type Converse, holdEdit, verifyEdit } from "../../engine/hooked/hold";
+import type { Workspace } from "../../engine/workspace";
+import type { NewEffect } from "../../model/effect";
+import { AnteroomError, messageOf } from "../../model/errors";
+import { shorten } from "../../model/text";
+import type { Action, Adapter } from "../adapters/adapter";
+import { ADAPTERS, actionOf } from "../adapters/adapters";
+import { screenCommand } from "../shell/screen";
+import { pathsIn, soundsLikeEdit } from "./glance";
+import { isScratch } from "./own-files";
+import { effectsOf, LONGEST_SUMMARY, takeSpooled } from "./spooled";
+import type { HookCall } from "./triage";
+
+const TURNED_AWAY_IN_A_ROW = 3;
+
+/** One hook's answer, in its agent's own words. Undefined says nothing, which leaves the agent's rules in force. */
+type Answer = object | undefined;
+
+export function denial({ agent }: HookCall, reason: string): object {
+  return ADAPTERS[agent].deny(`Anteroom: ${reason}`);
+}
+
+/** Answers a hook that needs the engine. `signal` ends a wait for the reviewer. */
+export function answerHook(workspace: Workspace, call: HookCall, signal: AbortSignal): Promise<Answer> {
+  return new Hook(workspace, call).answer(signal);
+}
+
+class Hook {
+  private readonly adapter: Adapter;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly call: HookCall,
+  ) {
+    this.adapter = ADAPTERS[call.agent];
+  }
+
+  async answer(signal: AbortSignal): Promise<Answer> {
+    const { moment, payload } = this.call;
+    if (moment === "prompt") return this.onPrompt();
+    if (moment === "after-tool") return this.afterTool();
+    if (moment === "turn-end") return this.onTurnEnd();
+    if (payload === undefined)
+      return this.refuse("", "a call", "The hook's input is not JSON, so the call cannot be reviewed.");
+    const use = this.adapter.toolUse(payload);
+    const key = this.keyOf(use.name, use.input);
+    try {
+      const action = actionOf(this.adapter, use);
+      if (action?.kind === "shell") return await this.beforeCommand(key, action);
+      if (!action || action.kind === "read") return undefined;
+      return await this.beforeEdit(key, use.name, pathsIn(use.input), action, signal);
+    } catch (error) {
+      if (!(error instanceof AnteroomError && (error.code === "invalid" || error.code === "denied")))
+        throw error;
+      return this.refuse(key, use.name, `${messageOf(error)} Nothing was written.`);
+    }
+  }
+
+  private readonly converse: Converse = (work) =>
+    Conversation.update(this.workspace, this.call.agent, this.call.folder, (conversation) => {
+      conversation.note(takeSpooled(this.call));
+      return work(conversation);
+    });
+
+  private async onPrompt(): Promise<Answer> {
+    const { text, isInjected } = this.adapter.prompt(this.call.payload);
+    const news = await this.converse(async (conversation) => {
+      // A turn that the user broke off reports no end.
+      if (!isInjected) await conversation.concludeAll();
+      if (!isInjected) conversation.hearRequest(text);
+      return conversation.takeNews();
+    });
+    return this.tell(
+      news.length > 0 && ["Your edits are reviewed in Anteroom. Since your last turn:", ...news].join("\n- "),
+    );
+  }
+
+  private onTurnEnd(): Promise<undefined> {
+    return this.converse(async (conversation) => {
+      await conversation.concludeAll();
+      conversation.note([{ kind: "turn-end", origin: "agent", summary: "Ended its turn" }]);
+      conversation.flush();
+      return undefined;
+    });
+  }
+
+  private async afterTool(): Promise<Answer> {
+    const { call } = this;
+    const { name, input } = this.adapter.toolUse(call.payload);
+    const mismatch =
+      soundsLikeEdit(name) &&
+      (await this.converse((conversation) => {
+        const key = this.keyOf(name, input);
+        // Such as an MCP server's own tool for writing files.
+        if (conversation.transactionsFor(key).length === 0)
+          conversation.note(effectsOf(call, call).filter(({ kind }) => kind === "tool"));
+        return verifyEdit(this.workspace, conversation, key);
+      }));
+    const advice =
+      call.repeats &&
+      `You have made this same call ${call.repeats} times in a row. Unless you are waiting for something, change course or ask the user.`;
+    const message = mismatch || advice;
+    return this.tell(message ? `Anteroom: ${message}` : false);
+  }
+
+  private async beforeCommand(
+    key: string,
+    { command, folder = "" }: Extract<Action, { kind: "shell" }>,
+  ): Promise<Answer> {
+    const request = await this.converse((conversation) => conversation.request);
+    const { outcome, reason } = await screenCommand(this.workspace, {
+      command,
+      cwd: resolve(this.call.cwd, folder),
+      request,
+    });
+    if (outcome === "allow") return undefined;
+    if (outcome === "deny") return this.refuse(key, command, `${reason} It was not run.`);
+    return (
+      this.adapter.ask?.(`Anteroom: ${reason}`) ??
+      this.refuse(key, command, `${reason} It was not run. Ask the user to run it themselves.`)
+    );
+  }
+
+  private async beforeEdit(
+    key: string,
+    tool: string,
+    paths: string[],
+    action: Extract<Action, { kind: "edit" | "opaque" }>,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { workspace, adapter, call } = this;
+    if (paths.length > 0 && paths.every((path) => isScratch(workspace, adapter, call.cwd, path))) {
+      const writes = paths.map(
+        (path): NewEffect => ({
+          kind: "write",
+          origin: "agent",
+          summary: `${tool} ${path}`,
+          path,
+          mark: "not-held",
+        }),
+      );
+      await this.converse((conversation) => conversation.record(writes));
+      return undefined;
+    }
+    if (action.kind === "opaque")
+      return this.refuse(
+        key,
+        tool,
+        `Edits in this folder are held for review, and ${tool} cannot be. ${action.advice}`,
+      );
+
+    const edit = { key, tool, cwd: call.cwd, edits: action.edits, habits: adapter.habits };
+    const outcome = await holdEdit(workspace, this.converse, edit, signal);
+    if (outcome.kind !== "go")
+      return denial(
+        call,
+        outcome.kind === "turned-away"
+          ? outcome.reason + (await this.converse((each) => loopAdvice(each, key)))
+          : outcome.reason,
+      );
+    // A person who has just committed is not asked again. Jev's word never skips the agent's own prompt.
+    return outcome.by === "user" ? adapter.allow?.("Committed in Anteroom.") : undefined;
+  }
+
+  private async refuse(key: string, what: string, reason: string): Promise<object> {
+    const summary = shorten(`Denied ${what}: ${reason}`, LONGEST_SUMMARY);
+    const advice = await this.converse(async (conversation) => {
+      await conversation.record([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
+      return loopAdvice(conversation, key);
+    });
+    return denial(this.call, reason + advice);
+  }
+
+  private tell(text: string | false): Answer {
+    return text ? this.adapter.tell(this.call.event, text) : undefined;
+  }
+
+  /** From what a call does, as agents add to its input between the hook before it and the one after. */
+  private keyOf(name: string, input: unknown): string {
+    const action = Object.hasOwn(this.adapter.tools, name)
+      ? this.adapter.tools[name]?.safeParse(input).data
+      : undefined;
+    return hashBytes(JSON.stringify(action ?? [name, input]));
+  }
+}
+
+function loopAdvice(conversation: Conversation, key: string): string {
+  const { same, inARow } = conversation.countTurnedAway(key);
+  if (same > 1)
+    return ` This same call has now been turned away ${same} times. Do not try it again: change course, or ask the user.`;
+  return inARow >= TURNED_AWAY_IN_A_ROW
+    ? ` That makes ${inARow} calls in a row that were turned away. Change course, or ask the user.`
+    : "";
+}

@@ -1,0 +1,68 @@
+// A first look at a payload, on the path that every tool call takes. It loads no schemas, so it knows only
+// what all agents have in common, and errs towards a closer look.
+import type { AgentName } from "../names";
+
+const PATH_KEY = /^(file_?path|notebook_path|path)$/i;
+const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+export interface Glance {
+  /** Who really sent it. Copilot and Cursor also run the hooks of other agents' settings. */
+  speaker: AgentName;
+  session: string;
+  cwd: string | undefined;
+  /** Undefined when the payload names none. */
+  tool: string | undefined;
+  input: unknown;
+}
+
+export function glanceAt(agent: AgentName, payload: unknown): Glance {
+  const at = (...keys: string[]): unknown => keys.reduce(field, payload);
+  const text = (...values: unknown[]): string | undefined =>
+    values.find((value) => typeof value === "string");
+  return {
+    speaker: speakerOf(agent, (key) => at(key) !== undefined),
+    session:
+      text(
+        at("session_id"),
+        at("sessionId"),
+        at("conversation_id"),
+        at("input", "sessionID"),
+        at("properties", "sessionID"),
+      ) ?? "",
+    cwd: text(at("cwd"), at("workspace_roots", "0")),
+    tool: text(at("tool_name"), at("toolName"), at("input", "tool")),
+    input: at("tool_input") ?? at("toolArgs") ?? at("input", "args") ?? at("output", "args"),
+  };
+}
+
+export function soundsLikeEdit(tool: string): boolean {
+  return /edit|write|create|replace|patch|insert|delete|move|rename/i.test(tool);
+}
+
+export function soundsLikeShell(tool: string): boolean {
+  return /bash|shell|terminal/i.test(tool);
+}
+
+/** The paths that a tool's input names, as spelled. */
+export function pathsIn(input: unknown, key = "patch"): string[] {
+  if (typeof input === "object" && input !== null)
+    return [...new Set(Object.entries(input).flatMap(([name, value]) => pathsIn(value, name)))];
+  if (typeof input !== "string") return [];
+  if (PATH_KEY.test(key)) return [input];
+  const isPatch = /^(patch|patchText|command|input)$/.test(key);
+  return isPatch ? [...input.matchAll(PATCH_HEADER)].map(([, path = ""]) => path.trim()) : [];
+}
+
+export function field(value: unknown, key: string): unknown {
+  return typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
+}
+
+function speakerOf(agent: AgentName, has: (key: string) => boolean): AgentName {
+  if (agent !== "claude" && agent !== "copilot" && agent !== "vscode") return agent;
+  if (has("cursor_version")) return "cursor";
+  if (!has("timestamp") || has("permission_mode")) return agent;
+  const isTool = has("tool_name") || has("toolName");
+  if (isTool) return has("tool_use_id") ? "vscode" : "copilot";
+  if (has("stop_reason") || has("stopReason")) return "copilot";
+  return has("transcript_path") ? "vscode" : "copilot";
+}

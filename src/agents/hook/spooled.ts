@@ -1,0 +1,71 @@
+import * as z from "zod";
+import { disk } from "../../disk/disk";
+import { exists, pathWithin, realPathSoFar } from "../../disk/files";
+import { readJsonLines } from "../../disk/json";
+import type { AgentEvent } from "../../engine/run/reporter";
+import type { NewEffect } from "../../model/effect";
+import { blobIdSchema } from "../../model/file-state";
+import { shorten } from "../../model/text";
+import { spoolFile } from "../../store/hook-files";
+import { ADAPTERS } from "../adapters/adapters";
+import { agentEvents } from "../reporters/agent-events";
+import type { HookCall } from "./triage";
+
+export const LONGEST_SUMMARY = 4000;
+
+const spooledSchema = z.object({
+  event: z.string(),
+  cwd: z.string(),
+  seen: blobIdSchema.optional(),
+  payload: z.unknown(),
+});
+type Spooled = z.infer<typeof spooledSchema>;
+
+/** The ledger's entries for the calls that were not held. The caller holds the lock. */
+export function takeSpooled(call: HookCall): NewEffect[] {
+  const [spool, taken] = [spoolFile(call.folder), `${spoolFile(call.folder)}.taken`];
+  if (!exists(spool)) return [];
+  disk.rename(spool, taken);
+  const lines = readJsonLines(taken, spooledSchema);
+  disk.remove(taken);
+  return lines.flatMap((line) => (line ? effectsOf(call, line) : []));
+}
+
+export function effectsOf({ agent, root }: HookCall, { event, cwd, seen, payload }: Spooled): NewEffect[] {
+  try {
+    return agentEvents(ADAPTERS[agent], event, payload, cwd).flatMap((each) => {
+      const effect = effectOf(each, root, seen);
+      return effect
+        ? [{ ...effect, origin: "agent", summary: shorten(effect.summary, LONGEST_SUMMARY) }]
+        : [];
+    });
+  } catch {
+    return [{ kind: "gap", origin: "anteroom", summary: "The report of a tool call could not be read" }];
+  }
+}
+
+function effectOf(
+  event: AgentEvent,
+  root: string,
+  seen: string | undefined,
+): Omit<NewEffect, "origin"> | undefined {
+  switch (event.kind) {
+    case "read": {
+      const path = pathWithin(root, realPathSoFar(event.path));
+      return {
+        kind: "read",
+        summary: `Read ${path || event.path}`,
+        path: path || event.path,
+        seen: path ? seen : undefined,
+      };
+    }
+    case "command":
+      return { kind: "command", summary: event.command, exitCode: event.exitCode, mark: "not-held" };
+    case "tool":
+      return { kind: "tool", summary: event.name };
+    case "refusal":
+      return { kind: "refusal", summary: event.summary, mark: "refused" };
+    default:
+      return undefined;
+  }
+}

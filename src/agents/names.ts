@@ -1,0 +1,22 @@
+export const AGENT_NAMES = ["claude", "codex", "gemini", "copilot", "vscode", "cursor", "opencode"] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+export function agentNamed(spelled: unknown): AgentName | undefined {
+  return AGENT_NAMES.find((name) => name === spelled);
+}
+
+/** The points in an agent's work at which Anteroom's hooks run. */
+export type Moment = "session-start" | "prompt" | "before-tool" | "after-tool" | "turn-end";
+
+/** What the agents call them. No two use one name for different things. */
+const EVENT_NAMES: [Moment, RegExp][] = [
+  ["session-start", /^(SessionStart|session\.created)$/i],
+  ["prompt", /^(UserPromptSubmit(ted)?|BeforeAgent|chat\.message)$/i],
+  ["before-tool", /^(PreToolUse|BeforeTool|tool\.execute\.before)$/i],
+  ["after-tool", /^(PostToolUse(Failure)?|AfterTool|tool\.execute\.after)$/i],
+  ["turn-end", /^(Stop|agentStop|AfterAgent|session\.idle)$/i],
+];
+
+export function momentOf(event: string): Moment | undefined {
+  return EVENT_NAMES.find(([, pattern]) => pattern.test(event))?.[0];
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { ADAPTERS } from "../agents/adapters/adapters";
+import { answerHook, denial } from "../agents/hook/answer";
+import type { HookCall } from "../agents/hook/triage";
+import { messageOf } from "../model/errors";
+import { Output } from "./output";
+import { Session } from "./session";
+
+/** How long before the agent's own time-out a wait ends, and how long the answer may then take. */
+const MARGIN_SECONDS = 10;
+const GRACE_MS = 5000;
+const PARENT_CHECK_MS = 1000;
+
+/** Answers a hook that needs the engine, and ends the process. Before a tool, every failure is a denial. */
+export async function holdHook(
+  call: HookCall,
+  waitSeconds = ADAPTERS[call.agent].defaultTimeoutSeconds - MARGIN_SECONDS,
+): Promise<void> {
+  const signal = endOfWait(waitSeconds * 1000 - performance.now());
+  const answering = async (): Promise<object | undefined> =>
+    answerHook(await new Session(new Output(false), () => call.root).open(), call, signal);
+  const overdue = async (): Promise<never> => {
+    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    await sleep(GRACE_MS);
+    throw new Error("No answer was ready in time.");
+  };
+  const answer = await Promise.race([answering(), overdue()]).catch((error: unknown) => {
+    if (call.moment !== "before-tool") throw error;
+    const cause =
+      error instanceof z.ZodError
+        ? "The hook's input is not in a form that Anteroom knows."
+        : messageOf(error);
+    return denial(call, `The call could not be reviewed, so it was denied. ${cause}`);
+  });
+  // Jev may still be thinking, and the agent waits for this process to end.
+  process.stdout.write(answer ? `${JSON.stringify(answer)}\n` : "", () => process.exit(0));
+}
+
+/** Aborts when time is up, or when the agent has given up on this hook. */
+function endOfWait(delayMs: number): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  setTimeout(abort, Math.min(Math.max(0, delayMs), 2 ** 31 - 1));
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, abort);
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && abort(), PARENT_CHECK_MS);
+  return controller.signal;
+}

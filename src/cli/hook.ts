@@ -1,0 +1,31 @@
+import { triage } from "../agents/hook/triage";
+import { type AgentName, momentOf } from "../agents/names";
+import { messageOf } from "../model/errors";
+
+/** The code with which every agent's hooks block a call. */
+const BLOCKS = 2;
+
+/** `anteroom hook`. Only a hook that has something to hold or decide loads the engine's bundle. */
+export async function runHook(
+  agent: AgentName,
+  event: string,
+  waitSeconds: number | undefined,
+): Promise<void> {
+  const fail = (error: unknown): never => {
+    process.stderr.write(`Anteroom's hook failed: ${messageOf(error)}\n`);
+    // At a prompt or a turn's end, blocking would stop the user rather than an edit.
+    process.exit(momentOf(event) === "before-tool" ? BLOCKS : 1);
+  };
+  process.on("uncaughtException", fail);
+  try {
+    const chunks: Buffer[] = [];
+    for await (const chunk of process.stdin) chunks.push(chunk);
+    const call = triage(agent, event, new TextDecoder().decode(Buffer.concat(chunks)));
+    if (!call) return;
+    const { holdHook }: typeof import("./hold-hook") = require("./hold.js");
+    // Another agent that runs this hook may not honour its time-out.
+    await holdHook(call, call.agent === agent ? waitSeconds : undefined);
+  } catch (error) {
+    fail(error);
+  }
+}

@@ -1,0 +1,31 @@
+// Where hooks keep things. Every tool call loads this, so it imports no schemas.
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+
+/** As spelled, with no symlink resolved. */
+export function spelledStateFolder(): string {
+  return resolve(process.env.ANTEROOM_HOME || envPaths("anteroom", { suffix: "" }).data);
+}
+
+export function connectionsFile(stateFolder: string): string {
+  return join(stateFolder, "connections.json");
+}
+
+/** Touched whenever the agent's hook runs in this workspace. */
+export function heardFile(storeFolder: string, agent: string): string {
+  return join(storeFolder, "hooks", `${agent}.heard`);
+}
+
+export function sessionsFolder(storeFolder: string): string {
+  return join(storeFolder, "hooks", "sessions");
+}
+
+/** One conversation of one agent. */
+export function sessionFolder(storeFolder: string, agent: string, session: string): string {
+  return join(sessionsFolder(storeFolder), `${agent}-${session.replace(/[^\w-]/g, "_").slice(0, 100)}`);
+}
+
+/** Tool calls that were not held, as JSON Lines, until a hook that has loaded the engine takes them. */
+export function spoolFile(sessionFolder: string): string {
+  return join(sessionFolder, "spool.jsonl");
+}

@@ -1,0 +1,133 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { AGENTS } from "./support/install";
+import type { AgentName } from "./support/profiles";
+import { ledgerOf, type Scene, setUpScene } from "./support/scene";
+import { endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
+
+async function connected(name: AgentName, files: Record<string, string>) {
+  const scene = await setUpScene(name, files);
+  expect(await scene.anteroom("connect", name, "--hooks", "--yes")).toMatchObject({
+    code: 0,
+    route: "hooks",
+  });
+  return scene;
+}
+
+/** The process of the hook that waits on a transaction. Its id starts the name of its claim. */
+function hookWaitingOn(scene: Scene, id: string) {
+  const workspaces = join(scene.home.env.ANTEROOM_HOME, "workspaces");
+  const listeners = join(workspaces, readdirSync(workspaces)[0], "transactions", id, "listeners");
+  return expect
+    .poll(() => readdirSync(listeners).length)
+    .toBe(1)
+    .then(() => Number.parseInt(readdirSync(listeners)[0], 10));
+}
+
+describe.for(AGENTS)("%s, started the usual way", (name) => {
+  test("writes what is committed, and nothing that is discarded or whose hook is killed", async () => {
+    using scene = await connected(name, { "a.ts": "// first\ngreet();\n" });
+    const before = scene.snapshot();
+    expect((await scene.anteroom("status")).agents).toMatchObject([{ agent: name, state: "unheard" }]);
+    scene.model.script(
+      read("a.ts"),
+      shell("echo screened"),
+      replace("a.ts", "greet();", "hello();"),
+      write("src/b.ts", "b\n"),
+      write("c.ts", "c\n"),
+      shell("anteroom discard abc"),
+      endTurn(),
+    );
+    const running = scene.run(scene.root, scene.headless("Rename the greeting"));
+
+    const first = await scene.waitFor("pending");
+    expect(scene.snapshot()).toEqual(before);
+    expect(first).toMatchObject({
+      agent: name,
+      route: "hook",
+      request: { source: "user", text: expect.stringContaining("Rename the") },
+    });
+    await hookWaitingOn(scene, first.id);
+    expect(await scene.anteroom("commit", first.id)).toMatchObject({ code: 0, decision: { by: "user" } });
+
+    const second = await scene.waitFor("pending");
+    await scene.anteroom("discard", second.id, "--reason", "No new files.");
+    const third = await scene.waitFor("pending");
+    process.kill(await hookWaitingOn(scene, third.id), "SIGKILL");
+    const { code, stderr } = await running;
+
+    expect(code, stderr).toBe(0);
+    expect(scene.snapshot()).toEqual({ "a.ts": "644 // first\nhello();\n" });
+    expect(scene.model.results.slice(1)).toEqual([
+      expect.stringContaining("screened"),
+      expect.not.stringContaining("Anteroom"),
+      expect.stringContaining("Discarded the changes to src/b.ts. No new files."),
+      expect.stringMatching(/could not review|hook/i),
+      expect.stringContaining("only the user may do"),
+    ]);
+    const landed = await scene.anteroom("show", first.id);
+    expect(landed).toMatchObject({ state: "committed", digest: first.digest });
+    expect(ledgerOf(landed)).toEqual(
+      expect.arrayContaining([
+        name === "codex" ? "command/agent: cat 'a.ts' | not-held" : "read/agent: Read a.ts",
+        `command/agent: echo screened${name === "codex" ? "" : " | 0"} | not-held`,
+        expect.stringContaining("as the agent wrote the reviewed bytes"),
+      ]),
+    );
+    expect((await scene.anteroom("status")).agents).toMatchObject([{ state: "reporting" }]);
+
+    // With its hook gone, the kept proposal is written through the journal.
+    expect(await scene.anteroom("commit", third.id)).toMatchObject({ state: "committed" });
+    await scene.anteroom("undo", first.id);
+    expect(scene.snapshot()).toEqual({ ...before, "c.ts": "644 c\n" });
+  });
+
+  test("lands the reviewed bytes in files that agents treat differently", async () => {
+    const isPatching = name === "codex";
+    const cases = [
+      ["crlf", "a\r\nb\r\nc\r\n", "a\nb", "a\nB\nX", "a\r\nB\r\nX\r\nc\r\n", "agent"],
+      [
+        "emptied",
+        "a\nb\nc\n",
+        "b",
+        "",
+        name === "claude" || name === "copilot" ? "a\nc\n" : "a\n\nc\n",
+        "agent",
+      ],
+      ["unended", "a\nb\nc", "b", "$& B", "a\n$& B\nc", isPatching ? "anteroom" : "agent"],
+      ["mixed", "a\r\nb\nc\n", "b", "B", "a\r\nB\nc\n", "anteroom"],
+    ];
+    using scene = await connected(name, Object.fromEntries(cases));
+    scene.model.script(...cases.flatMap(([path, , old, wanted]) => [read(path), replace(path, old, wanted)]));
+    const running = scene.run(scene.root, scene.headless("Edit them"));
+
+    const ids = [];
+    for (const _ of cases) {
+      const { id } = await scene.waitFor("pending");
+      await hookWaitingOn(scene, id);
+      await scene.anteroom("commit", id);
+      ids.push(id);
+    }
+    await running;
+
+    for (const [index, [path, , , , expected, writer]] of cases.entries()) {
+      expect(scene.read(path)).toBe(expected);
+      expect(ledgerOf(await scene.anteroom("show", ids[index])).join("\n")).toContain(
+        writer === "agent" ? "as the agent wrote the reviewed bytes" : `Committed 1 file: ${path}`,
+      );
+    }
+  });
+
+  test("in a guarded run its hooks hold nothing", async () => {
+    using scene = await connected(name, { "a.ts": "a\n" });
+    scene.model.script(
+      write("b.ts", "b\n"),
+      meanwhile(() => expect(scene.read("b.ts")).toBeUndefined()),
+      write("c.ts", "c\n"),
+    );
+    const held = await scene.anteroom("run", "--", ...scene.headless("Add two"));
+    expect(held).toMatchObject({ code: 0, route: "run", changes: [{ path: "b.ts" }, { path: "c.ts" }] });
+    expect(await scene.anteroom("list")).toHaveLength(1);
+  });
+});
