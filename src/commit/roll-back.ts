@@ -1,5 +1,6 @@
 import { disk } from "../disk/disk";
 import { removeTree, syncAll } from "../disk/files";
+import { readState } from "../disk/read-state";
 import { moveIfPresent, nameIfVacant } from "../disk/swap";
 import { TreeView } from "../disk/tree-view";
 import { DIRECTORY, type FileState, sameState } from "../model/file-state";
@@ -37,9 +38,13 @@ function withdrawnName({ staged }: Step): string {
 
 function withdraw(tree: TreeView, step: Step): void {
   if (!isPlaced(tree, step)) return;
-  const place = tree.absolute(step.path);
-  if (step.after.kind !== "directory") moveIfPresent(place, tree.absolute(withdrawnName(step)));
-  else if (disk.list(place).length === 0) disk.removeEmptyFolder(place);
+  const [place, withdrawn] = [tree.absolute(step.path), tree.absolute(withdrawnName(step))];
+  if (step.after.kind === "directory") {
+    if (disk.list(place).length === 0) disk.removeEmptyFolder(place);
+  } else if (moveIfPresent(place, withdrawn) && !sameContent(readState(withdrawn), step.after)) {
+    // It was written just now. It goes back before its folder can be taken for empty.
+    nameIfVacant(withdrawn, place);
+  }
 }
 
 /** Whether the path holds the new version, and this commit put it there. */

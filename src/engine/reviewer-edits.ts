@@ -116,7 +116,8 @@ export function includableDeltas(workspace: Workspace, record: Transaction): Del
   const { ignored } = filesOf(workspace, record.id).leftOut();
   if (ignored.length === 0) return [];
   const held = new Set(latestRevision(workspace, record).deltas.map(({ path }) => path));
-  return ignored.filter(({ path }) => !held.has(path));
+  const tree = new TreeView(workspace.root);
+  return ignored.filter(({ path, after }) => !held.has(path) && !sameState(tree.state(path), after));
 }
 
 function conflictingDelta(workspace: Workspace, record: Transaction, path: WorkspacePath): Delta {

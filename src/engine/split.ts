@@ -2,7 +2,7 @@ import { applyHunks } from "../diff/select";
 import { type Delta, pathsOf, type Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { FileSummary } from "../model/file-diff";
-import { type FileState, sameState } from "../model/file-state";
+import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
 import type { Revision } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
@@ -33,8 +33,10 @@ export function split(blobs: Blobs, { deltas, changes }: Revision, selection: Se
   for (const { path, hunks } of selection) {
     const change = byPath.get(path);
     if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
-    for (const own of pathsOf(change)) between.set(own, afters.get(own) ?? change.after);
-    if (hunks) between.set(path, withHunks(blobs, change, hunks));
+    const state = hunks ? withHunks(blobs, change, hunks) : change.after;
+    if (!state) continue;
+    if (change.from !== undefined) between.set(change.from, afters.get(change.from) ?? ABSENT);
+    between.set(path, state);
   }
   addFolders(deltas, new Set(changes.flatMap(pathsOf)), between);
 
@@ -49,12 +51,13 @@ export function split(blobs: Blobs, { deltas, changes }: Revision, selection: Se
   return { chosen, rest };
 }
 
-function withHunks(blobs: Blobs, change: FileSummary, hunks: readonly number[]): FileState {
+/** Undefined for less than the whole of a change that cannot be divided: it is not chosen. */
+function withHunks(blobs: Blobs, change: FileSummary, hunks: readonly number[]): FileState | undefined {
   const { path, before, after, hunkCount } = change;
   const unknown = hunks.find((index) => index >= hunkCount);
   if (unknown !== undefined) throw new AnteroomError("invalid", `${path} has no hunk ${unknown + 1}.`);
   if (new Set(hunks).size === hunkCount) return after;
-  if (before.kind !== "file" || after.kind !== "file") return before;
+  if (before.kind !== "file" || after.kind !== "file") return undefined;
   return { ...after, ...blobs.put(applyHunks(blobs.read(before.blob), blobs.read(after.blob), hunks)) };
 }
 

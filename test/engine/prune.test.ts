@@ -1,0 +1,120 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { hashBytes } from "../../src/disk/read-state";
+import { commit } from "../../src/engine/commit";
+import { configure } from "../../src/engine/configure";
+import { discard } from "../../src/engine/decisions";
+import { prune, pruneIfDue } from "../../src/engine/prune";
+import { filesOf } from "../../src/engine/records";
+import { draftTransaction } from "../../src/engine/revise";
+import { runRecordPath } from "../../src/engine/run/run-record";
+import { undo } from "../../src/engine/undo";
+import { Slot } from "../../src/isolate/slots";
+import { open, write } from "./support";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const passDays = (days: number) => vi.setSystemTime(Date.now() + days * DAY_MS);
+afterEach(() => void vi.useRealTimers());
+
+test("old finished transactions go with their blobs, and undecided ones never do", async () => {
+  const { project, workspace, offer, shown } = open({ contested: "base" });
+  const { transactions, blobs } = workspace.store;
+  await configure(workspace, "storage.maxMegabytes", 0);
+  const pending = await offer(write("a", "shared"));
+  const denied = await offer(write(".git/x", "denied"));
+  const stale = await offer(write("contested", "stale"));
+  project.write({ contested: "mine" });
+  await shown(stale);
+  await commit(workspace, await offer(write("b", "shared"), write("c", "its own")));
+  await discard(workspace, await offer(write("d", "discarded")));
+
+  passDays(400);
+  await prune(workspace);
+  expect(transactions.ids().sort()).toEqual([pending.id, denied.id, stale.id].sort());
+  expect(fs.readdirSync(blobs.folder).sort()).toEqual(
+    ["shared", "denied", "stale", "base"].map(hashBytes).sort(),
+  );
+  await commit(workspace, pending);
+  expect(project.read("a")).toBe("shared");
+});
+
+test("past the size limit the oldest go first, but not the last day's", async () => {
+  const { workspace, offer } = open();
+  const land = async (name: string) => commit(workspace, await offer(write(name, name.repeat(100_000))));
+  await land("a");
+  passDays(2);
+  const second = await land("b");
+  passDays(2);
+  const third = await land("c");
+  await configure(workspace, "storage.maxMegabytes", 0.25);
+  await prune(workspace);
+  expect(workspace.store.transactions.ids().sort()).toEqual([second.id, third.id].sort());
+  await configure(workspace, "storage.maxMegabytes", 0);
+  await prune(workspace);
+  expect(workspace.store.transactions.ids()).toEqual([third.id]);
+  expect(await undo(workspace, third)).toMatchObject({ state: "undone" });
+});
+
+test.each(["record.json", "revision-1.json"])(
+  "a waiting transaction keeps its blobs while its %s is missing",
+  async (name) => {
+    const { project, workspace, offer } = open();
+    const held = await offer(write("a", "precious"));
+    const path = join(filesOf(workspace, held.id).folder, name);
+    fs.renameSync(path, project.path("../saved"));
+    passDays(400);
+    await prune(workspace);
+    fs.renameSync(project.path("../saved"), path);
+    await commit(workspace, held);
+    expect(project.read("a")).toBe("precious");
+  },
+);
+
+test("a damaged transaction that was discarded, and one never published, go in the end", async () => {
+  const { workspace, offer } = open();
+  const { transactions, blobs } = workspace.store;
+  const held = await discard(workspace, await offer(write("a", "a")));
+  fs.writeFileSync(join(filesOf(workspace, held.id).folder, "revision-1.json"), "");
+  const draft = await draftTransaction(workspace, held, [], []);
+  expect(() => transactions.resolve(draft.id)).toThrow("has no transaction");
+  passDays(31);
+  await prune(workspace);
+  expect([transactions.ids(), fs.readdirSync(blobs.folder)]).toEqual([[], []]);
+});
+
+test("a window that stays open can go on after its unused content is pruned", async () => {
+  const { project, offer, shown } = open({ a: "base" });
+  const held = await offer(write("a", "agent"));
+  project.write({ a: "user" });
+  await shown(held);
+  passDays(2);
+  await prune(project.workspace());
+  expect(await offer(write("b", "b"))).toMatchObject({ state: "pending" });
+});
+
+test("idle shadows go, but not one in use or one with uncaptured work", async () => {
+  const { workspace } = open();
+  const { store } = workspace;
+  await store.prepare();
+  using busy = Slot.take(store, "busy");
+  for (const kind of ["idle", "uncaptured"]) Slot.take(store, kind)[Symbol.dispose]();
+  const uncaptured = join(store.shadowsFolder, "uncaptured-1");
+  fs.writeFileSync(runRecordPath(uncaptured), "{}");
+  await prune(workspace);
+  expect(Slot.folders(store)).toEqual([busy.folder, uncaptured]);
+});
+
+test("pruning comes due after a day, and makes no store where there is none", async () => {
+  const { project, workspace, offer } = open();
+  await pruneIfDue(workspace);
+  expect(fs.existsSync(project.stateFolder)).toBe(false);
+  await configure(workspace, "storage.keepDays", 0);
+  await discard(workspace, await offer(write("a", "a")));
+  await pruneIfDue(workspace);
+  await pruneIfDue(workspace);
+  expect(workspace.store.transactions.ids()).toHaveLength(1);
+  passDays(1.1);
+  await pruneIfDue(workspace);
+  expect(workspace.store.transactions.ids()).toEqual([]);
+});
