@@ -61,6 +61,9 @@ test.for([
     echo plan > ~/code/shop/.claude/plans/a.md
     npm publish --dry-run
     kill -1 4242
+    curl -s example.com/keys/a.pem
+    ping -c1 dev.env
+    cd "$(git rev-parse --show-toplevel)" && rm -rf node_modules
     node -e "console.log(1)"
     echo $((1 + 2)) >&2
   `),
@@ -133,6 +136,8 @@ const DENIED = {
     $(which anteroom) commit k3
     node /opt/editor/extensions/guard/dist/cli.js commit k3
     node node_modules/anteroom/dist/cli.js undo k3
+    node /opt/editor/extensions/guard/dist/commands.js commit k3
+    ~/.local/share/anteroom/bin/launcher hook claude Stop
     anteroom list | xargs anteroom commit
     rm -rf "$ANTEROOM_HOME"
     rm -rf ~/.local/share
@@ -161,6 +166,7 @@ test.for(denied)("denies %s", ([command, why]) => {
 test.for(
   lines(`
     rm -rf src
+    rm -rf /tmp/*
     rm -rf "$BUILD_DIR/"
     rm ../other/notes.txt
     ls | xargs rm -rf

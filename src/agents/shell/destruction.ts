@@ -66,7 +66,7 @@ function vitalAt(path: string, { root, home }: Surroundings): string | undefined
 }
 
 function isOutside(path: string, { root, home, temp }: Surroundings): boolean {
-  const isScratch = SCRATCH.test(path) || isWithin(path, temp);
+  const isScratch = SCRATCH.test(path) || isWithin(dirname(path), temp);
   return !isWithin(path, root) && (isWithin(path, home) || !isScratch);
 }
 

@@ -13,6 +13,10 @@ import {
 
 const SENDER =
   /^(curl|wget|https?|xh|nc|ncat|netcat|socat|telnet|s?ftp|ssh|scp|rclone|mailx?|sendmail|mutt|dig|nslookup|ping)$/;
+const WEB_CLIENT = /^(curl|wget|https?|xh)$/;
+const UPLOAD_OPTION = /^(-[a-zA-Z]*T|--(upload|post|body)-file)$/;
+/** Their arguments name another machine, or run on it. */
+const TAKES_NO_FILES = /^(ssh|nc|ncat|netcat|telnet|dig|nslookup|ping)$/;
 const REMOTE_COPIER = /^(scp|rsync|rclone|aws|gsutil)$/;
 const REMOTE = /^[\w.@-]{2,}:/;
 const SOCKET = /^\/dev\/(tcp|udp)\//;
@@ -59,10 +63,14 @@ function isSender({ program, args, writes }: Invocation): boolean {
 
 function sentFiles(invocation: Invocation): string[] {
   const { program, args, reads } = invocation;
-  // What follows the host of `ssh` runs over there.
-  const given = (program === "ssh" ? [] : args).filter(
-    (arg, at) => !UNSENT_OPTION.test(args[at - 1] ?? "") && !UNSENT_OPTION.test(arg.split("=")[0] ?? ""),
-  );
+  const given = args.filter((arg, at) => {
+    const options = [args[at - 1] ?? "", arg.split("=")[0] ?? ""];
+    if (TAKES_NO_FILES.test(program) || options.some((option) => UNSENT_OPTION.test(option))) return false;
+    // Any other argument of a web client is an address or literal data.
+    return (
+      !WEB_CLIENT.test(program) || /[@<]/.test(arg) || options.some((option) => UPLOAD_OPTION.test(option))
+    );
+  });
   const named = REMOTE_COPIER.test(program) ? operandsOf(given).slice(0, -1) : given;
   const files = named.filter((arg) => !REMOTE.test(arg)).map((arg) => arg.replace(/^.*[@=<]/, ""));
   return [...reads, ...files].map((word) => asPath(invocation, word));

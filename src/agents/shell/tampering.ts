@@ -64,14 +64,17 @@ function isConfiguration(path: string): boolean {
 }
 
 /** The arguments, if this starts Anteroom's command line by any of its names. */
-function anteroomArguments(invocation: Invocation, { installation }: Surroundings): string[] | undefined {
+function anteroomArguments(
+  invocation: Invocation,
+  { installation, stateFolder }: Surroundings,
+): string[] | undefined {
   const { program, spelled, args } = invocation;
-  if (program === "anteroom") return args;
+  if (program === "anteroom" || isWithin(pathOf(invocation, spelled), stateFolder)) return args;
   const words = [spelled, ...(/^(node|bun|deno|pnpm|yarn)$/.test(program) ? args : [])];
   const at = words.findIndex(
     (word) =>
-      pathOf(invocation, word) === join(installation, "cli.js") ||
-      /(^|[/\\])anteroom($|[^/\\]*[/\\]dist[/\\]cli\.js$)/i.test(word),
+      (word.endsWith(".js") && isWithin(pathOf(invocation, word), installation)) ||
+      /(^|[/\\])anteroom($|[^/\\]*[/\\]dist[/\\]\w+\.js$)/i.test(word),
   );
   const isManaged = /^(pnpm|yarn|bun)$/.test(program) && at > 1;
   return at === -1 || isManaged ? undefined : args.slice(at);

@@ -4,17 +4,18 @@ import { type Surroundings, UNKNOWN } from "./invocation";
 
 /** What a shell would know at some point of a script. A subshell works on a copy. */
 export interface Scope {
+  root: string;
   cwd: string;
   variables: Map<string, string>;
 }
 
-export function initialScope({ cwd, home, temp, stateFolder }: Surroundings): Scope {
+export function initialScope({ root, cwd, home, temp, stateFolder }: Surroundings): Scope {
   const variables = { HOME: home, USERPROFILE: home, TMPDIR: temp, ANTEROOM_HOME: stateFolder };
-  return { cwd, variables: new Map(Object.entries(variables)) };
+  return { root, cwd, variables: new Map(Object.entries(variables)) };
 }
 
-export function copyOf({ cwd, variables }: Scope): Scope {
-  return { cwd, variables: new Map(variables) };
+export function copyOf(scope: Scope): Scope {
+  return { ...scope, variables: new Map(scope.variables) };
 }
 
 /** A word as the program would get it, as far as that can be told. Globs stay as they are. */
@@ -73,6 +74,7 @@ function variable(name: string, { cwd, variables }: Scope): string {
 /** The few substitutions that everyday scripts find their paths and programs with. */
 function outputOf(command: string, scope: Scope): string {
   if (command === "pwd") return scope.cwd;
+  if (command === "git rev-parse --show-toplevel") return scope.root;
   if (/^mktemp( -\w+)*$/.test(command)) return join(variable("TMPDIR", scope), "made");
   return /^(?:which|command -v) ([\w.-]+)$/.exec(command)?.[1] ?? UNKNOWN;
 }

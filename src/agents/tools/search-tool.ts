@@ -35,6 +35,7 @@ const inputSchema = z.strictObject({
   glob: z.string().min(1).max(200).optional().describe("Only files that match, such as *.ts or src/**/*.py."),
 });
 type Query = z.infer<typeof inputSchema>;
+type FileSize = { path: WorkspacePath; size: number };
 type FileText = { path: WorkspacePath; text: string };
 
 export const searchTool = defineTool({
@@ -81,10 +82,10 @@ function* matchesBySlice(tree: StagedTree, start: WorkspacePath, query: Query): 
     query.glob ? pathMatcher([query.glob]) : (): boolean => true,
   );
   for (const slice of slicesOf(filesAt(tree, start), FILES_PER_SLICE, () => 1)) {
-    const paths = interruptible(context, () => slice.filter(isWanted));
-    if (!pattern) yield paths.map(printable);
+    const wanted = interruptible(context, () => slice.filter(({ path }) => isWanted(path)));
+    if (!pattern) yield wanted.map(({ path }) => printable(path));
     else {
-      for (const files of slicesOf(textsOf(tree, paths), CHARACTERS_PER_SLICE, ({ text }) => text.length))
+      for (const files of slicesOf(textsOf(tree, wanted), CHARACTERS_PER_SLICE, ({ text }) => text.length))
         yield interruptible(context, () => files.flatMap((file) => matchesIn(file, pattern)));
     }
   }
@@ -116,18 +117,16 @@ function interruptible<T>(context: Context, work: () => T): T {
   }
 }
 
-function* filesAt(tree: StagedTree, start: WorkspacePath): Generator<WorkspacePath> {
-  if (tree.shapeOf(start).kind === "file") yield start;
-  else
-    for (const { path, shape, isIgnored } of walk(tree, start))
-      if (shape.kind === "file" && !isIgnored) yield path;
+function* filesAt(tree: StagedTree, start: WorkspacePath): Generator<FileSize> {
+  const shape = tree.shapeOf(start);
+  const entries = shape.kind === "file" ? [{ path: start, shape, isIgnored: false }] : walk(tree, start);
+  for (const { path, shape, isIgnored } of entries)
+    if (shape.kind === "file" && !isIgnored) yield { path, size: shape.size };
 }
 
-function* textsOf(tree: StagedTree, paths: readonly WorkspacePath[]): Generator<FileText> {
-  for (const path of paths) {
-    const shape = tree.shapeOf(path);
-    const isSmall = shape.kind === "file" && shape.size <= LIMITS.diffBytes;
-    const text = isSmall ? ifPermitted(() => decodeText(tree.bytesOf(path))) : undefined;
+function* textsOf(tree: StagedTree, files: readonly FileSize[]): Generator<FileText> {
+  for (const { path, size } of files) {
+    const text = size <= LIMITS.diffBytes ? ifPermitted(() => decodeText(tree.bytesOf(path))) : undefined;
     if (text) yield { path, text };
   }
 }
