@@ -86,6 +86,28 @@ test("a new revision cannot be decided on until it is acknowledged, even after a
   expect(host.sent("discard")).toEqual([]);
 });
 
+test("the reviewer's own edit needs no acknowledging, unless the agent's came before it", async () => {
+  const { host, button } = await open(first);
+  const edited = (revision: number, ownEditsAfter: number) =>
+    propose({ ...first.files, "own.txt": [null, `${revision}\n`] }, { revision }, { ownEditsAfter });
+  await expect.poll(() => host.sent("looked")).toHaveLength(1);
+  await host.show(edited(2, 1));
+  await button("Commit 4 files").click();
+  await expect
+    .poll(() => host.sent("commit"))
+    .toMatchObject([{ digest: edited(2, 1).message.review.digest }]);
+  await host.show(edited(4, 3));
+  await button("Review Revision 4").waitFor();
+});
+
+test("an own edit that ticks a hunk again says so", async () => {
+  const { page, host } = await open(propose({ "a.txt": [numbered(60), numbered(60, { 5: "a", 50: "b" })] }));
+  await page.getByRole("checkbox", { name: "Hunk 2 of a.txt" }).click();
+  const files: Files = { "a.txt": [numbered(60), numbered(60, { 5: "mine", 50: "b" })] };
+  await host.show(propose(files, { revision: 2 }, { ownEditsAfter: 1 }));
+  await textOf(page.getByRole("alert")).toContain("Every hunk is ticked again in a.txt");
+});
+
 test("a verdict on the same content interrupts nothing", async () => {
   const { page, host, button, region } = await open(first);
   await button("Commit 3 files").waitFor();

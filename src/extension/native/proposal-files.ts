@@ -13,6 +13,8 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
   readonly onDidChangeFile = this.changed.event;
   /** What each file was when the editor last read it. It reads no file that has unsaved edits, unless asked to. */
   private readonly origins = new Map<string, Origin>();
+  /** A save may be merged, but the editor takes the file for what it wrote until the file's time moves. */
+  private saves = 0;
 
   constructor(
     private readonly engine: EngineProcess,
@@ -21,11 +23,12 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     super();
     const { workspace } = vscode;
     this.own(workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }));
+    this.own(folders.onDidChange(() => this.refill()));
     this.own(
-      folders.onDidChange(() => {
-        const open = workspace.textDocuments.filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME);
-        if (open.length > 0)
-          this.changed.fire(open.map(({ uri }) => ({ uri, type: vscode.FileChangeType.Changed })));
+      workspace.onDidSaveTextDocument(({ uri }) => {
+        if (uri.scheme !== PROPOSAL_SCHEME) return;
+        this.saves += 1;
+        this.refill();
       }),
     );
   }
@@ -37,7 +40,7 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     return {
       type: vscode.FileType.File,
       ctime: 0,
-      mtime: changedAt,
+      mtime: changedAt + this.saves,
       size: bytes.length,
       permissions: isEditable ? undefined : vscode.FilePermission.Readonly,
     };
@@ -51,8 +54,9 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
 
   async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
     const address = addressOf(uri);
-    const origin = this.origins.get(uri.toString());
-    if (!address || !origin || address.side === "before") throw vscode.FileSystemError.NoPermissions(uri);
+    if (!address || address.side === "before") throw vscode.FileSystemError.NoPermissions(uri);
+    // Unsaved edits come back after a reload without the file being read.
+    const origin = this.origins.get(uri.toString()) ?? (await this.read(uri)).origin;
     this.origins.set(
       uri.toString(),
       await this.engine.api.saveProposed(address.root, address, bytes, origin).catch(rethrowAsText),
@@ -70,6 +74,12 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
   readonly createDirectory = refuse;
   readonly delete = refuse;
   readonly rename = refuse;
+
+  private refill(): void {
+    const open = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME);
+    if (open.length > 0)
+      this.changed.fire(open.map(({ uri }) => ({ uri, type: vscode.FileChangeType.Changed })));
+  }
 
   private isFolderOfOpenFile(uri: vscode.Uri): boolean {
     return vscode.workspace.textDocuments.some(

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { nameOf, parentOf } from "../../model/paths";
 import { isRestorable, type State } from "../../model/states";
 import { count, shorten } from "../../model/text";
+import { isPlaceholder } from "../../model/transaction";
 import type { Folders, Listed, ReviewRef } from "../folders";
 import { inert, titleOf } from "../messages";
 import { uriOf } from "../native/proposal-uri";
@@ -34,7 +35,10 @@ type Node = Row | (ReviewRef & { file: HeldFile });
 export class ReviewTrees extends Owner {
   constructor(private readonly folders: Folders) {
     super();
-    const held = this.addView("anteroom.reviews", () => folders.list("held"));
+    const held = this.addView("anteroom.reviews", () => [
+      ...folders.list("held"),
+      ...folders.list("runs").filter(isPlaceholder),
+    ]);
     this.addView("anteroom.history", () =>
       folders.list("history").sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt)),
     );
@@ -64,7 +68,7 @@ export class ReviewTrees extends Owner {
     const facts = `${agent}, ${word}, ${size}, ${new Date(updatedAt).toLocaleString()}, ${id}`;
     return {
       id: `${root} ${id}`,
-      label: inert(titleOf(row)),
+      label: inert(isPlaceholder(row) ? `Guarding ${agent}` : titleOf(row)),
       description: inert([word, agent, ...folder].join(" · ")),
       tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), facts]
         .filter(Boolean)

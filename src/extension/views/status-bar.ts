@@ -59,7 +59,11 @@ function statusOf(folders: Folders): Status {
   return {
     icon: "inbox",
     text: `${waiting.length} waiting`,
-    tooltip: ["Anteroom holds changes for your review. Click to open them.", ...lines],
+    tooltip: [
+      "Anteroom holds changes for your review. Click to open them.",
+      ...lines,
+      ...(folders.list("runs").length > 0 ? guard.tooltip : []),
+    ],
     command: "anteroom.openReview",
     isAlarm: true,
   };

@@ -42,6 +42,22 @@ export class EditorWindow {
     await this.page.locator(".tab.active", { hasText: name }).first().waitFor();
   }
 
+  /** All the text of the active editor, of which the page holds only the lines in view. */
+  async copyActiveEditor() {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.page
+      .locator(".editor-group-container.active .view-lines:visible")
+      .last()
+      .click({ force: true, position: { x: 1, y: 1 } });
+    await this.page.keyboard.press("Control+A");
+    await this.page.keyboard.press("Control+C");
+    return vi.waitUntil(() => this.clipboard(), { timeout: 60_000 });
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
   /** The open quick pick or input box. */
   get quickInput() {
     return this.page.locator(".quick-input-widget:visible");
@@ -134,6 +150,8 @@ export class EditorWindow {
   /** Types a line. Enter waits for the echo, or an agent would take it for part of a paste. */
   async enterInTerminal(line: string) {
     await this.terminal.locator("textarea").focus();
+    // The terminal ignores inserted text until it has seen a key go up, and F1 went up in the palette.
+    await this.page.keyboard.press("Shift");
     await this.page.keyboard.insertText(line);
     await this.waitForTerminal(line);
     await this.page.keyboard.press("Enter");

@@ -1,0 +1,79 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type JevServer, startJevServer } from "../support/jev-server";
+import { makeHome } from "../support/offline-home";
+import { type Editor, startEditor } from "./support/editor";
+import { Repository, Reviewer } from "./support/reviewer";
+
+const home = makeHome();
+const [client, server, stranger] = ["client", "server", "stranger"].map(
+  (name) => new Repository(home, { "package.json": `{ "name": "${name}" }\n` }, name),
+);
+let jev: JevServer;
+let editor: Editor;
+let roots: Reviewer;
+let other: Reviewer;
+
+beforeAll(async () => {
+  jev = await startJevServer();
+  home.env.TYPESAFE_BASE_URL = jev.url;
+  editor = await startEditor({ home, askForTrust: true });
+  roots = new Reviewer(await editor.open([client.root, server.root]));
+  await roots.window.answerTrust(true);
+  await roots.window.command("Anteroom: Connect Jev");
+  await roots.window.pick("client");
+  await roots.window.answerDialog("Continue");
+  await roots.window.answer("API key", jev.apiKey);
+  await expect.poll(() => client.cli("config", "get", "jev.mode")).toBe("advise");
+  other = new Reviewer(await editor.open(stranger.root));
+  await other.window.answerTrust(false);
+});
+
+afterAll(async () => {
+  await editor?.close();
+  await jev?.close();
+});
+
+test("an untrusted window shows its own proposal alone, and runs and sends nothing until it is trusted", async () => {
+  await stranger.cli("config", "set", "jev.mode", "enforce");
+  await stranger.hold("Add a note", "echo note > note.txt");
+  await other.openWaiting("Add a note");
+  await other.see("This workspace is not trusted");
+  await other.picture("untrusted");
+  expect(await other.button("Try…").isDisabled()).toBe(true);
+  await roots.seeStatus("Not guarding");
+  expect(jev.requests).toEqual([]);
+
+  await other.window.command("Workspaces: Manage Workspace Trust");
+  await other.window.page
+    .getByRole("button", { name: /^Trust/ })
+    .first()
+    .click();
+  await expect.poll(() => stranger.read("note.txt")).toBe("note\n");
+  expect(jev.requests).toHaveLength(1);
+  await other.window.close();
+});
+
+test("each root keeps its own package.json and its own consent", async () => {
+  jev.reset();
+  await server.hold("Rename the server", "sed -i s/server/api/ package.json");
+  await client.hold("Rename the client", "sed -i s/client/web/ package.json");
+  await roots.window.page.bringToFront();
+  await roots.openWaiting("Rename the server", "2 waiting");
+  await roots.see("Jev is off");
+  await roots.press(/^Commit/);
+  await roots.seeState("Committed");
+  expect([client, server].map((root) => root.read("package.json"))).toEqual([
+    '{ "name": "client" }\n',
+    '{ "name": "api" }\n',
+  ]);
+  await roots.press("Next Review (1 waiting)");
+  await roots.see("sh in client");
+  await roots.see("94%");
+  expect(jev.requests.map(({ text }) => text.includes("Rename the client"))).toEqual([true]);
+});
+
+test("a folder that is removed takes its reviews along", async () => {
+  await roots.window.command("Workspaces: Remove Folder from Workspace...");
+  await roots.window.pick("client");
+  await roots.seeStatus("Not guarding");
+});
