@@ -1,7 +1,8 @@
 // The hook inside a guarded run: `report.js INBOX EVENT [--wait]`, with the payload on standard input.
-// It runs on every tool call, so it loads nothing and leaves all parsing to the run that owns the inbox.
+// It runs on every tool call, so it loads no schemas and leaves the payload to the run that owns the inbox.
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isSubagentsTurn, parsed } from "./hook/glance";
 
 const ANSWER_PATIENCE_MS = 20_000;
 const POLL_MS = 10;
@@ -20,10 +21,12 @@ function printAnswer(deadline: number): void {
   }
 }
 
-const chunks: Buffer[] = [Buffer.from(`${event}\n`)];
+const chunks: Buffer[] = [];
 process.stdin.on("data", (chunk: Buffer) => chunks.push(chunk));
 process.stdin.on("end", () => {
-  writeFileSync(`${report}.tmp`, Buffer.concat(chunks));
+  const payload = new TextDecoder().decode(Buffer.concat(chunks));
+  if (isSubagentsTurn(event, parsed(payload))) return;
+  writeFileSync(`${report}.tmp`, `${event}\n${payload}`);
   renameSync(`${report}.tmp`, report);
   if (flag === "--wait") printAnswer(Date.now() + ANSWER_PATIENCE_MS);
 });

@@ -1,10 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
+import { writeLaunchers } from "../../src/agents/connect/launchers";
+import { DIST } from "../support/built";
 import { startJevServer } from "../support/jev-server";
 import { writeFiles } from "../support/offline-home";
 import { snapshot } from "../support/project";
-import { AGENTS } from "./support/install";
+import { AGENTS, programOf } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, type Scene, setUpScene } from "./support/scene";
 import { call, endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
@@ -93,6 +97,38 @@ describe.for(AGENTS)("%s", (name) => {
   });
 });
 
+test.for(AGENTS.filter((name) => name !== "claude"))(
+  "%s hears of a decision at its next turn",
+  async (name) => {
+    using scene = await setUpScene(name, FILES);
+    // Two turns in one run, without a terminal: the agent's name starts it twice.
+    const [twice, signal] = [join(scene.home.path, "twice", name), join(scene.home.path, "signal")];
+    writeFiles(scene.home.path, {
+      [`twice/${name}`]: `#!/bin/sh\n${name} "$@"\nuntil test -e '${signal}'; do sleep 0.1; done\n${name} "$@"\n`,
+    });
+    chmodSync(twice, 0o755);
+    scene.model.script(write("b.txt", "b\n"), endTurn());
+    const running = scene.anteroom("run", "--", twice, ...commandFor(scene).slice(1));
+
+    await scene.anteroom("discard", (await scene.pending()).id, "--reason", "Not needed.");
+    writeFiles(scene.home.path, { signal: "" });
+    await running;
+
+    expect(scene.model.text).toContain("Discarded the changes to b.txt. Not needed.");
+  },
+);
+
+describe.runIf(AGENTS.includes("copilot"))("Copilot CLI", () => {
+  test("a subagent's prompt is not the request, and its end is not the turn's", async () => {
+    using scene = await setUpScene("copilot", FILES);
+    const task = { name: "helper", description: "Help", prompt: "Add a file", agent_type: "general-purpose" };
+    scene.model.script(call("task", task), write("b.txt", "b\n"), endTurn("Added."), endTurn());
+    const held = await scene.anteroom("run", "--", ...commandFor(scene));
+    expect(held).toMatchObject({ request: { text: PROMPT }, changes: [{ path: "b.txt" }] });
+    expect(held.effects.filter(({ kind }) => kind === "turn-end")).toHaveLength(1);
+  });
+});
+
 describe.runIf(AGENTS.includes("codex"))("Codex", () => {
   test("keeps its hooks when the user sets options of their own", async () => {
     using scene = await setUpScene("codex", FILES);
@@ -146,6 +182,28 @@ describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
     expect(ledgerOf(bare)).toContainEqual(expect.stringMatching(/^gap.*With --bare/));
   });
 
+  test("behind the process wrapper, it talks JSON on its own streams and is guarded", async () => {
+    using scene = await setUpScene("claude", FILES);
+    const { wrapper } = writeLaunchers(scene.home.env.ANTEROOM_HOME, DIST);
+    scene.model.script(write("b.txt", "b\n"), endTurn("Wrote it."));
+    const args = "--output-format stream-json --verbose --input-format stream-json".split(" ");
+    const child = spawn(wrapper, [programOf("claude"), ...args], { cwd: scene.root, env: scene.home.env });
+    const printed = text(child.stdout);
+    child.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content: PROMPT } })}\n`);
+
+    const { id, request } = await scene.pending();
+    expect([request?.text, scene.read("b.txt")]).toEqual([PROMPT, undefined]);
+    await scene.anteroom("commit", id);
+    child.stdin.end();
+
+    const messages = (await printed)
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(messages).toContainEqual(expect.objectContaining({ type: "result", result: "Wrote it." }));
+    expect(scene.read("b.txt")).toBe("b\n");
+  });
+
   test("stays open across a commit and a discard, is told of them, and cannot add to the request", async () => {
     using scene = await setUpScene("claude", FILES);
     trustInClaude(scene.home, scene.root);
@@ -160,7 +218,7 @@ describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
       }),
       write("two.txt", "2\n"),
       endTurn("Wrote two."),
-      meanwhile(({ text }) => expect(text).toContain("<task-notification>")),
+      meanwhile((request) => expect(request.text).toContain("<task-notification>")),
       endTurn("It has ended."),
       shell("ls *.txt | tr '\\n' +"),
       endTurn("Listed."),
@@ -169,7 +227,7 @@ describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
 
     await terminal.waitFor(CLAUDE_READY);
     await terminal.enter("Write one");
-    const first = await scene.waitFor("pending");
+    const first = await scene.pending();
     expect(scene.read("one.txt")).toBeUndefined();
     await scene.anteroom("commit", first.id);
 
@@ -178,7 +236,7 @@ describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
     expect(scene.model.text).toContain("Committed 1 file: one.txt");
     writeFiles(scene.home.path, { signal: "" });
     await terminal.waitFor("It has ended.");
-    const second = await scene.anteroom("show", (await scene.waitFor("pending")).id);
+    const second = await scene.anteroom("show", (await scene.pending()).id);
     expect(second.request).toEqual({ source: "user", text: "Write two" });
     expect(ledgerOf(second)).toContainEqual(expect.stringContaining("tool/agent: Prompted itself"));
     await scene.anteroom("discard", second.id, "--reason", "One is enough.");

@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { AGENTS } from "./support/install";
 import type { AgentName } from "./support/profiles";
-import { ledgerOf, type Scene, setUpScene } from "./support/scene";
+import { ledgerOf, setUpScene } from "./support/scene";
 import { endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
 
 async function connected(name: AgentName, files: Record<string, string>) {
@@ -15,14 +14,11 @@ async function connected(name: AgentName, files: Record<string, string>) {
   return scene;
 }
 
-/** The process of the hook that waits on a transaction. Its id starts the name of its claim. */
-function hookWaitingOn(scene: Scene, id: string) {
-  const workspaces = join(scene.home.env.ANTEROOM_HOME, "workspaces");
-  const listeners = join(workspaces, readdirSync(workspaces)[0], "transactions", id, "listeners");
-  return expect
-    .poll(() => readdirSync(listeners).length)
-    .toBe(1)
-    .then(() => Number.parseInt(readdirSync(listeners)[0], 10));
+/** The shell that the agent started for a hook, and all below it, outermost first. */
+function processesOfHook(pid: number): number[] {
+  if (!readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("--wait")) return [];
+  const parent = Number(/^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+  return [...processesOfHook(parent), pid];
 }
 
 describe.for(AGENTS)("%s, started the usual way", (name) => {
@@ -41,20 +37,19 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
     );
     const running = scene.run(scene.root, scene.headless("Rename the greeting"));
 
-    const first = await scene.waitFor("pending");
+    const first = await scene.pending();
     expect(scene.snapshot()).toEqual(before);
     expect(first).toMatchObject({
       agent: name,
-      route: "hook",
+      route: { kind: "hook" },
       request: { source: "user", text: expect.stringContaining("Rename the") },
     });
-    await hookWaitingOn(scene, first.id);
     expect(await scene.anteroom("commit", first.id)).toMatchObject({ code: 0, decision: { by: "user" } });
 
-    const second = await scene.waitFor("pending");
+    const second = await scene.pending();
     await scene.anteroom("discard", second.id, "--reason", "No new files.");
-    const third = await scene.waitFor("pending");
-    process.kill(await hookWaitingOn(scene, third.id), "SIGKILL");
+    const third = await scene.pending();
+    process.kill(scene.listenerOf(third.id), "SIGKILL");
     const { code, stderr } = await running;
 
     expect(code, stderr).toBe(0);
@@ -96,6 +91,7 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
         "agent",
       ],
       ["unended", "a\nb\nc", "b", "$& B", "a\n$& B\nc", isPatching ? "anteroom" : "agent"],
+      ["gap", "a\nb\n\n", "a", "A", "A\nb\n\n", isPatching ? "anteroom" : "agent"],
       ["mixed", "a\r\nb\nc\n", "b", "B", "a\r\nB\nc\n", "anteroom"],
     ];
     using scene = await connected(name, Object.fromEntries(cases));
@@ -104,8 +100,7 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
 
     const ids = [];
     for (const _ of cases) {
-      const { id } = await scene.waitFor("pending");
-      await hookWaitingOn(scene, id);
+      const { id } = await scene.pending();
       await scene.anteroom("commit", id);
       ids.push(id);
     }
@@ -117,6 +112,17 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
         writer === "agent" ? "as the agent wrote the reviewed bytes" : `Committed 1 file: ${path}`,
       );
     }
+  });
+
+  // Codex and Gemini CLI go ahead when a hook gives no verdict, and no setting changes that.
+  test("with the hook's shell killed too, the edit lands only where the docs say so", async () => {
+    using scene = await connected(name, { "a.ts": "a\n" });
+    scene.model.script(write("b.ts", "b\n"));
+    const running = scene.run(scene.root, scene.headless("Add one"));
+    for (const pid of processesOfHook(scene.listenerOf((await scene.pending()).id)))
+      process.kill(pid, "SIGKILL");
+    await running;
+    expect(scene.read("b.ts")).toBe(name === "codex" || name === "gemini" ? "b\n" : undefined);
   });
 
   test("in a guarded run its hooks hold nothing", async () => {

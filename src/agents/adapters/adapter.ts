@@ -23,7 +23,7 @@ export interface ToolUse {
 
 export interface Prompt {
   text: string;
-  /** The agent sent it to itself or to a subagent. */
+  /** The agent sent it to itself. */
   isInjected: boolean;
 }
 
@@ -71,6 +71,8 @@ export interface Adapter {
   otherTools: RegExp;
   toolUse(payload: unknown): ToolUse;
   prompt(payload: unknown): Prompt;
+  /** How the prompts begin that it has scheduled for itself. When one comes, it looks like the user's. */
+  scheduledPrompts?(payload: unknown): string[];
 
   deny(reason: string): object;
   /** Only where the answer skips the agent's own prompt. */

@@ -27,6 +27,8 @@ const EVENTS = [
   "PostToolUseFailure",
   "Stop",
 ];
+/** A long scheduled prompt may be reported cut short. */
+const COMPARED_LENGTH = 200;
 const SKIPS_HOOKS = ["--bare", "--safe-mode"];
 
 const replacement = z.object({
@@ -41,6 +43,11 @@ const finishedSchema = z.object({
     backgroundTaskId: z.undefined().optional(),
     returnCodeInterpretation: z.undefined().optional(),
   }),
+});
+const scheduled = z.object({ prompt: z.string() });
+const scheduleSchema = z.object({
+  session_crons: z.array(scheduled).catch([]),
+  tool_input: scheduled.transform((one) => [one]).catch([]),
 });
 
 export const claude: Adapter = {
@@ -97,6 +104,12 @@ export const claude: Adapter = {
     return { ...use, exitCode: isClean ? 0 : lastNumber(/^Exit code (\d+)/g, use.error ?? "") };
   },
   prompt: promptField,
+  scheduledPrompts(payload): string[] {
+    const { session_crons, tool_input } = scheduleSchema.parse(payload);
+    return [...session_crons, ...tool_input]
+      .map(({ prompt }) => prompt.trim().slice(0, COMPARED_LENGTH))
+      .filter(Boolean);
+  },
 
   deny: permission("deny"),
   allow: permission("allow"),

@@ -28,10 +28,8 @@ export function replacing(path: string, oldText: string, newText: string, all?: 
 }
 
 export function promptField(payload: unknown): Prompt {
-  const { prompt, agent_id } = z
-    .object({ prompt: z.string(), agent_id: z.string().nullish() })
-    .parse(payload);
-  return { text: prompt, isInjected: Boolean(agent_id) || INJECTED.test(prompt) };
+  const { prompt } = z.object({ prompt: z.string() }).parse(payload);
+  return { text: prompt, isInjected: INJECTED.test(prompt) };
 }
 
 const envelope = z.object({

@@ -17,9 +17,10 @@ import {
   usualToolUse,
   writeFiles,
 } from "./common";
-import { standInFor } from "./stand-in-home";
+import { bringBack, standInFor } from "./stand-in-home";
 
 const REPORTED = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"];
+const EXTENSION = ["extensions", "anteroom-run"];
 
 const responseSchema = z.object({
   tool_response: z
@@ -80,11 +81,12 @@ export const gemini: Adapter = {
   // No flag adds hooks, so for this run its home is a stand-in that has one more extension.
   instrument(hook, folder): RunHooks {
     const standIn = join(folder, "home");
-    const cleanUp = standInFor(home(), standIn, [".gemini", "extensions", "anteroom-run"]);
-    writeFiles(join(standIn, ".gemini", "extensions", "anteroom-run"), {
+    standInFor(home(), standIn, [".gemini", ...EXTENSION]);
+    writeFiles(join(standIn, ".gemini", ...EXTENSION), {
       "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
       "hooks/hooks.json": hooksDocument(entriesFor(REPORTED, hook)),
     });
+    const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION);
     return { args: [], env: { GEMINI_CLI_HOME: standIn }, cleanUp };
   },
 };

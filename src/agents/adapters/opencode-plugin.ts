@@ -37,7 +37,8 @@ export const Anteroom = async ({ directory: cwd }) => {
 
   return {
     async "chat.message"(input, output) {
-      const { context } = await report("chat.message", { input, output, isSubagent: subagents.has(input.sessionID) });
+      if (subagents.has(input.sessionID)) return;
+      const { context } = await report("chat.message", { input, output });
       const last = output.parts.at(-1);
       if (!context || !last) return;
       const { messageID, sessionID } = last;

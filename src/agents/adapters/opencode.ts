@@ -16,7 +16,6 @@ const envelope = z.object({
   }),
 });
 const messageSchema = z.object({
-  isSubagent: z.boolean().default(false),
   output: z.object({
     parts: z.array(z.object({ text: z.string().optional(), synthetic: z.boolean().optional() })),
   }),
@@ -66,9 +65,9 @@ export const opencode: Adapter = {
     };
   },
   prompt(payload): Prompt {
-    const { isSubagent, output } = messageSchema.parse(payload);
+    const { output } = messageSchema.parse(payload);
     const typed = output.parts.flatMap(({ text, synthetic }) => (synthetic ? [] : (text ?? [])));
-    return { text: typed.join("\n"), isInjected: isSubagent || typed.length === 0 };
+    return { text: typed.join("\n"), isInjected: typed.length === 0 };
   },
 
   deny: (reason) => ({ decision: "deny", reason }),

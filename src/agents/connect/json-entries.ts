@@ -31,7 +31,7 @@ export function withEntries(
   const ours = (): Node[] => candidatesIn(rootOf()).filter((node) => isOurs(sourceOf(node)));
 
   for (;;) {
-    const unwanted = ours().find((node) => !wanted.some((entry) => holds(node, entry)));
+    const unwanted = ours().findLast((node) => !wanted.some((entry) => holds(node, entry)));
     if (!unwanted) break;
     text = without(text, outermostEmptied(text, unwanted));
   }
@@ -103,7 +103,8 @@ function outermostEmptied(text: string, value: Node): Node {
 
 function without(text: string, node: Node): string {
   const siblings = node.parent?.children ?? [];
-  const neighbour = siblings[siblings.indexOf(node) - 1] ?? node;
+  // Each but the last takes its own comma with it.
+  const neighbour = (node === siblings.at(-1) && siblings.at(-2)) || node;
   const scanner = createScanner(text, true);
   scanner.setPosition(neighbour.offset + neighbour.length);
   scanner.scan();
@@ -111,7 +112,7 @@ function without(text: string, node: Node): string {
   const blanked = text[comma] === "," ? `${text.slice(0, comma)}\0${text.slice(comma + 1)}` : text;
   const [before, after] = [blanked.slice(0, node.offset), blanked.slice(node.offset + node.length)];
   // The line break stays if it ends a comment that would swallow what follows.
-  const keepsBreak = /\/\/.*\s*$/.test(before) && !/^\0?[ \t]*\r?\n/.test(after) && !/[\0]\s*$/.test(before);
+  const keepsBreak = /\/\/.*\s*$/.test(before) && !/^\0?[ \t]*\r?\n/.test(after);
   const isLeftEmpty = /[[{]\s*$/.test(before) && /^\s*[\]}]/.test(after) && !/\/\/.*\s*$/.test(before);
   return ((keepsBreak ? before : before.trimEnd()) + (isLeftEmpty ? after.trimStart() : after)).replace(
     "\0",

@@ -69,8 +69,8 @@ class Hook {
     const { text, isInjected } = this.adapter.prompt(this.call.payload);
     const news = await this.converse(async (conversation) => {
       // A turn that the user broke off reports no end.
-      if (!isInjected) await conversation.concludeAll();
-      if (!isInjected) conversation.hearRequest(text);
+      await conversation.concludeAll();
+      if (!isInjected) conversation.hearPrompt(text);
       return conversation.takeNews();
     });
     return this.tell(
@@ -83,6 +83,7 @@ class Hook {
       await conversation.concludeAll();
       conversation.note([{ kind: "turn-end", origin: "agent", summary: "Ended its turn" }]);
       conversation.flush();
+      conversation.expectScheduled(this.adapter.scheduledPrompts?.(this.call.payload) ?? []);
       return undefined;
     });
   }

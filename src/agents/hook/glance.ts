@@ -1,6 +1,6 @@
 // A first look at a payload, on the path that every tool call takes. It loads no schemas, so it knows only
 // what all agents have in common, and errs towards a closer look.
-import type { AgentName } from "../names";
+import { type AgentName, momentOf } from "../names";
 
 const PATH_KEY = /^(file_?path|notebook_path|path)$/i;
 const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
@@ -23,6 +23,7 @@ export function glanceAt(agent: AgentName, payload: unknown): Glance {
     speaker: speakerOf(agent, (key) => at(key) !== undefined),
     session:
       text(
+        at("parentAgentId"),
         at("session_id"),
         at("sessionId"),
         at("conversation_id"),
@@ -33,6 +34,24 @@ export function glanceAt(agent: AgentName, payload: unknown): Glance {
     tool: text(at("tool_name"), at("toolName"), at("input", "tool")),
     input: at("tool_input") ?? at("toolArgs") ?? at("input", "args") ?? at("output", "args"),
   };
+}
+
+/** A subagent's prompt is not the user's request, and its end is not the end of the turn. */
+export function isSubagentsTurn(event: string, payload: unknown): boolean {
+  const moment = momentOf(event);
+  return (
+    (moment === "prompt" || moment === "turn-end") &&
+    Boolean(field(payload, "agent_id") ?? field(payload, "parentAgentId"))
+  );
+}
+
+/** Undefined for what is not JSON. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export function soundsLikeEdit(tool: string): boolean {

@@ -10,7 +10,16 @@ import {
   spoolFile,
 } from "../../store/hook-files";
 import { type AgentName, type Moment, momentOf } from "../names";
-import { field, type Glance, glanceAt, pathsIn, soundsLikeEdit, soundsLikeShell } from "./glance";
+import {
+  field,
+  type Glance,
+  glanceAt,
+  isSubagentsTurn,
+  parsed,
+  pathsIn,
+  soundsLikeEdit,
+  soundsLikeShell,
+} from "./glance";
 
 const REPEATS_WORTH_A_WORD = 5;
 const LARGEST_HASHED_BYTES = 1024 * 1024;
@@ -46,6 +55,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   // A guarded run holds everything already.
   if (!moment || process.env.ANTEROOM_RUN) return undefined;
   const payload = parsed(input);
+  if (isSubagentsTurn(event, payload)) return undefined;
   const glance = glanceAt(configured, payload);
   const { speaker: agent, tool } = glance;
   const cwd = realSoFar(resolve(glance.cwd ?? ""));
@@ -80,9 +90,9 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
 
 /** Innermost first. */
 function hookedPlaces(): Place[] {
-  const text = textOf(connectionsFile(spelledStateFolder()));
-  const connections: unknown = JSON.parse(text ?? "[]");
-  if (!Array.isArray(connections)) throw new Error("The list of connections is damaged.");
+  const file = connectionsFile(spelledStateFolder());
+  const connections = parsed(textOf(file) ?? "[]");
+  if (!Array.isArray(connections)) throw new Error(`${file} is damaged. Remove it, and connect again.`);
   return connections
     .filter((connection) => field(connection, "hasHooks") === true)
     .map((connection) => ({
@@ -131,14 +141,6 @@ function hashOf(path: string): string | undefined {
       .digest("hex");
   } catch {
     // Then the agent did not read it either.
-    return undefined;
-  }
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
     return undefined;
   }
 }

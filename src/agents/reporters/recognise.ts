@@ -44,7 +44,7 @@ function isProgramOf(agent: AgentName, word: string): boolean {
     .toLowerCase();
   return (
     path === program.package ||
-    path.replace(/^.*\//, "").replace(/\.(exe|cmd|ps1|bat)$/, "") === program.binary ||
+    path.replace(/^(?!@).*\//, "").replace(/\.(exe|cmd|ps1|bat)$/, "") === program.binary ||
     path.includes(`/node_modules/${program.package}/`) ||
     path.endsWith(`/${program.package.replace(/^.*\//, "")}/cli.js`)
   );

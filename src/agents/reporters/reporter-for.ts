@@ -19,6 +19,7 @@ export function reporterFor(command: readonly string[], installation: string): R
   const adapter = ADAPTERS[agent];
   const { instrument } = adapter;
   if (!instrument) return undefined;
+  const scheduled = new Set<string>();
   return {
     agent,
     instrument(_command, inbox): Instrumented {
@@ -34,8 +35,14 @@ export function reporterFor(command: readonly string[], installation: string): R
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
       }
     },
-    parse: (event, payload): AgentEvent[] =>
-      agentEvents(adapter, event, payload, glanceAt(agent, payload).cwd),
+    parse(event, payload): AgentEvent[] {
+      for (const prompt of adapter.scheduledPrompts?.(payload) ?? []) scheduled.add(prompt);
+      return agentEvents(adapter, event, payload, glanceAt(agent, payload).cwd).map((each) =>
+        each.kind === "prompt" && [...scheduled].some((start) => each.text.trim().startsWith(start))
+          ? { ...each, isInjected: true }
+          : each,
+      );
+    },
     tell: (news): string =>
       JSON.stringify(adapter.tell(agent === "gemini" ? "BeforeAgent" : "UserPromptSubmit", news)),
   };

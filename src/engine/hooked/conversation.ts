@@ -34,6 +34,8 @@ const memorySchema = z.object({
   request: requestSchema.nullable().default(null),
   /** Once a request has led to an edit, the next prompt starts a new one. */
   isRequestUsed: z.boolean().default(false),
+  /** How the prompts begin that the agent has scheduled for itself. They are not the user's. */
+  scheduled: z.array(z.string()).default([]),
   /** What has happened since the last edit, for the next one's ledger. */
   effects: z.array(newEffectSchema).default([]),
   calls: z.array(callSchema).default([]),
@@ -74,8 +76,13 @@ export class Conversation {
     return this.memory.request;
   }
 
-  hearRequest(text: string): void {
-    const { request, isRequestUsed } = this.memory;
+  expectScheduled(starts: readonly string[]): void {
+    this.memory.scheduled = [...new Set([...this.memory.scheduled, ...starts])].slice(-MOST_REMEMBERED);
+  }
+
+  hearPrompt(text: string): void {
+    const { request, isRequestUsed, scheduled } = this.memory;
+    if (scheduled.some((start) => text.trim().startsWith(start))) return;
     const earlier = request && !isRequestUsed ? request.text : "";
     // A hook that fires twice brings the same prompt again.
     const whole = earlier.endsWith(text) ? earlier : `${earlier}\n\n${text}`.trimStart();

@@ -58,8 +58,10 @@ function asAgentWould(edit: Edit, old: Buffer | undefined, habits: Habits): [Edi
     case "replace": {
       const { path, oldText, newText } = edit;
       if (!old) return [oldText === "" ? { kind: "create", path, content: newText } : edit, true];
-      const isPlain = styleOf(old) !== "other" && !`${oldText}${newText}`.includes("\r");
       const text = `\n${old.toString().replaceAll("\r\n", "\n")}`;
+      // Some put back, or take away, a final newline that the edit changes.
+      const keepsEnd = !text.endsWith(oldText) || oldText.endsWith("\n") === newText.endsWith("\n");
+      const isPlain = keepsEnd && styleOf(old) !== "other" && !`${oldText}${newText}`.includes("\r");
       const mayDropLine =
         habits.dropsEmptiedLine && newText === "" && !oldText.endsWith("\n") && text.includes(`${oldText}\n`);
       if (!mayDropLine) return [edit, isPlain];
@@ -74,13 +76,14 @@ function asAgentWould(edit: Edit, old: Buffer | undefined, habits: Habits): [Edi
   }
 }
 
-/** The agents' patch tools end every file with a newline, and move a file by writing a new one. */
+/** The agents' patch tools end every file with one newline, and move a file by writing a new one. */
 function isPlainPatch({ blobs }: Store, { before, after }: Delta, habits: Habits): boolean {
   const isPlain = (state: FileState): boolean => {
     if (state.kind !== "file") return state.kind !== "symlink";
     const bytes = Buffer.from(blobs.read(state.blob));
     const style = styleOf(bytes);
-    return bytes.at(-1) === 0x0a && (style === "lf" || (style === "crlf" && habits.patchKeepsCrlf === true));
+    const endsInOneNewline = /[^\r\n]\r?\n$/.test(bytes.subarray(-3).toString());
+    return endsInOneNewline && (style === "lf" || (style === "crlf" && habits.patchKeepsCrlf === true));
   };
   if (after.kind === "absent") return before.kind === "file";
   const losesMode =

@@ -1,6 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { vi } from "vitest";
+import { liveClaims } from "../../../src/store/claim";
+import { Store } from "../../../src/store/store";
 import { type Files, makeFolder } from "../../support/offline-home";
 import { CLI, snapshot } from "../../support/project";
 import { setUpAgent } from "./agent";
@@ -23,6 +26,9 @@ export async function setUpScene(name: AgentName, files: Files) {
     return Object.assign(JSON.parse(stdout), { code, stderr });
   };
 
+  const store = new Store(agent.home.env.ANTEROOM_HOME, root);
+  const listenersOf = (id: string) => liveClaims(store.transactions.files(id).listeners);
+
   return {
     ...agent,
     root,
@@ -31,15 +37,18 @@ export async function setUpScene(name: AgentName, files: Files) {
     read: (path: string) =>
       existsSync(join(root, path)) ? readFileSync(join(root, path), "utf8") : undefined,
 
-    /** Waits for a transaction in this state that passes the test. */
-    async waitFor(state: string, isWanted = (_transaction) => true) {
-      for (const deadline = Date.now() + 120_000; Date.now() < deadline; ) {
-        const found = (await anteroom("list")).find((each) => each.state === state && isWanted(each));
-        if (found) return found;
-        await new Promise((resolve) => setTimeout(resolve, 300));
-      }
-      throw new Error(`No transaction became ${state}.`);
-    },
+    /** Waits for a pending transaction whose agent is listening. */
+    pending: () =>
+      vi.waitUntil(
+        () =>
+          store.transactions
+            .list()
+            .transactions.find(({ id, state }) => state === "pending" && listenersOf(id).length > 0),
+        { timeout: 120_000, interval: 100 },
+      ),
+
+    /** The process that waits on a transaction. Its id starts the name of its claim. */
+    listenerOf: (id: string) => Number.parseInt(basename(listenersOf(id)[0]), 10),
   };
 }
 

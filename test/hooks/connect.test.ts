@@ -1,0 +1,192 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { parse } from "jsonc-parser";
+import { describe, expect, test } from "vitest";
+import { withEntries } from "../../src/agents/connect/json-entries";
+import { launchersIn, writeLaunchers } from "../../src/agents/connect/launchers";
+import { AGENT_NAMES } from "../../src/agents/names";
+import { DIST } from "../support/built";
+import { snapshot } from "../support/project";
+import { HookedProject } from "./support";
+
+const SETTINGS = "../home/.claude/settings.json";
+const MINE = `\ufeff{\r
+\t// Mine\r
+\t"hooks": {\r
+\t\t"Stop": [{ "hooks": [{ "type": "command", "command": "say done" }] }] // loud\r
+\t},\r
+\t"model": "opus", /* for now */\r
+}\r
+`;
+
+const filesIn = (folder: string) =>
+  Object.entries(snapshot(folder)).filter(([, entry]) => entry !== "folder");
+
+function hookLine(project: HookedProject, event: string): string {
+  return parse(project.read(SETTINGS)).hooks[event].at(-1).hooks[0].command;
+}
+
+test("connect keeps what is there, through a link, and disconnect gives back the very bytes", async () => {
+  const project = new HookedProject({ "../dotfiles/settings.json": MINE, "../home/.claude/keep": "" });
+  fs.symlinkSync(project.path("../dotfiles/settings.json"), project.path(SETTINGS));
+
+  const unasked = await project.cli(["connect", "claude", "--hooks"]);
+  expect(unasked).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/Change .*settings\.json[\s\S]*\+.*PreToolUse[\s\S]*--yes/),
+  });
+  expect(project.read(SETTINGS)).toBe(MINE);
+
+  await project.json("connect", "claude", "--hooks", "--yes");
+  const connected = project.read(SETTINGS);
+  expect(parse(connected).hooks.Stop).toHaveLength(2);
+  expect(connected).not.toMatch(/[^\r]\n/);
+  expect(await project.json("connect", "claude", "--hooks")).toMatchObject({ code: 0, files: [] });
+
+  await project.json("disconnect", "claude");
+  expect(project.read(SETTINGS)).toBe(MINE);
+  expect(fs.lstatSync(project.path(SETTINGS)).isSymbolicLink()).toBe(true);
+});
+
+test("adding entries and removing them again changes no value and loses no comment", () => {
+  const entries = [
+    { section: "hooks", key: "Stop", value: { command: "OURS" }, isItem: true },
+    { section: "mcpServers", key: "anteroom", value: { command: "OURS" }, isItem: false },
+  ];
+  const gap = fc.constantFrom("", " ", "\n  ", " // note\n", "\n  // note\n  ", " /* note */ ");
+  const documents = [
+    "{ }",
+    '{ "a" : "http://x" }',
+    '{ "a" : 1 , }',
+    '{ "hooks" : { "Stop" : [ 1 , 2 ] } }',
+    '{ "hooks" : { "Start" : [ 1 ] , } , "mcpServers" : { "x" : 1 } }',
+  ];
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...documents),
+      fc.array(gap, { minLength: 30, maxLength: 30 }),
+      (document, gaps) => {
+        const original = document.replace(/ /g, () => gaps.pop() ?? "");
+        const isOurs = (text: string) => text.includes("OURS");
+        const added = withEntries("f", original, entries, isOurs);
+        expect(parse(added).hooks.Stop.at(-1)).toEqual({ command: "OURS" });
+        expect(withEntries("f", added, entries, isOurs)).toBe(added);
+        const removed = withEntries("f", added, [], isOurs);
+        expect(parse(removed)).toEqual(parse(original));
+        expect(removed.split("note")).toHaveLength(original.split("note").length);
+      },
+    ),
+  );
+});
+
+test.for([
+  ['{ "hooks": ', "not valid JSON"],
+  ['{ "hooks": [] }', 'something else at "hooks"'],
+  [Buffer.from("\ufeff{}", "utf16le"), "not UTF-8"],
+])("a configuration that cannot be added to is left alone: %#", async ([content, cause]) => {
+  const project = new HookedProject({ [SETTINGS]: content });
+  expect(await project.json("connect", "claude", "--hooks", "--yes")).toMatchObject({
+    code: 2,
+    error: { message: expect.stringContaining(cause) },
+  });
+  expect(fs.readFileSync(project.path(SETTINGS))).toEqual(Buffer.from(content));
+  expect((await project.json("status")).agents).toEqual([]);
+});
+
+test("each default route changes no configuration, but for Cursor's", async () => {
+  const project = new HookedProject();
+  const results = [];
+  for (const agent of AGENT_NAMES) results.push(await project.json("connect", agent, "--yes"));
+  expect(results.map(({ agent, route, files }) => `${agent} ${route} ${files.length}`)).toEqual([
+    "claude run 0",
+    "codex run 0",
+    "gemini run 0",
+    "copilot run 0",
+    "vscode staging 0",
+    "cursor staging 2",
+    "opencode run 0",
+  ]);
+  expect(parse(project.read("../home/.cursor/mcp.json")).mcpServers.anteroom.command).toBe(
+    launchersIn(project.stateFolder).mcp,
+  );
+  expect(await project.json("connect", "cursor", "--hooks")).toMatchObject({ code: 2 });
+  expect(await project.cli(["connect", "claude"], { env: { ANTEROOM_RUN: "abc" } })).toMatchObject({
+    code: 4,
+  });
+});
+
+test("hooks stay until the last workspace is disconnected, and uninstalling takes them all out", async () => {
+  const project = new HookedProject({ [SETTINGS]: MINE, "../second/a": "" });
+  const before = filesIn(project.env.HOME);
+  for (const agent of AGENT_NAMES)
+    await project.json("connect", agent, "--yes", ...(agent === "cursor" ? [] : ["--hooks"]));
+  await project.json("-C", project.path("../second"), "connect", "claude", "--hooks");
+
+  expect(await project.json("disconnect", "claude")).toMatchObject({ files: [] });
+  expect(await project.claude("PreToolUse-Write").answer).toBeUndefined();
+
+  execFileSync(process.execPath, [join(DIST, "uninstall.js")], { env: project.env });
+  expect(filesIn(project.env.HOME)).toEqual(before);
+  expect((await project.json("status")).agents).toEqual([]);
+});
+
+test("status calls an agent reporting only once its hook has run, and says what to do", async () => {
+  const project = await HookedProject.with(["codex"]);
+  expect((await project.cli(["status"])).stdout).toMatch(/Codex: hooks, not heard from yet\. .*\/hooks/);
+  await project.hook("codex", "SessionStart", { cwd: project.root }).answer;
+  expect((await project.json("status")).agents).toMatchObject([{ state: "reporting", advice: null }]);
+  project.write({ "../home/.codex/hooks.json": "{}" });
+  expect((await project.json("status")).agents).toMatchObject([
+    { state: "broken", advice: expect.stringContaining("connect codex --hooks") },
+  ]);
+});
+
+describe("the launchers", () => {
+  function runLine(project: HookedProject, event: string, fixture: string) {
+    const input = JSON.stringify(project.payload(fixture, { tool_input: {} }));
+    // The agent knows neither Node nor the state folder.
+    return spawnSync("/bin/sh", ["-c", hookLine(project, event)], {
+      input,
+      env: { HOME: project.env.HOME },
+      encoding: "utf8",
+    });
+  }
+
+  test("follow an update, block when Anteroom crashes, and do nothing once it is gone", async () => {
+    const project = await HookedProject.with(["claude"]);
+    const edit = () => runLine(project, "PreToolUse", "claude/PreToolUse-Edit");
+    expect(edit()).toMatchObject({ status: 0, stdout: expect.stringContaining('"deny"') });
+
+    project.write({ "../it's new/cli.js": "process.kill(process.pid, 'SIGKILL')" });
+    writeLaunchers(project.stateFolder, project.path("../it's new"));
+    expect(edit()).toMatchObject({ status: 2, stderr: expect.stringContaining("denied") });
+    expect(runLine(project, "UserPromptSubmit", "claude/UserPromptSubmit-none").status).not.toBe(2);
+
+    fs.rmSync(project.path("../it's new"), { recursive: true });
+    expect(edit()).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    expect((await project.json("status")).agents).toMatchObject([{ state: "broken" }]);
+    fs.rmSync(project.stateFolder, { recursive: true });
+    expect(edit()).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  });
+
+  test("the wrapper guards a conversation, passes its streams through, and leaves other commands alone", async () => {
+    const project = await HookedProject.with(["claude"]);
+    const { wrapper } = launchersIn(project.stateFolder);
+    const input = Buffer.from([0, 255, 10, 13, 65]);
+    const wrap = (file: string, flag: string) =>
+      spawnSync(wrapper, ["sh", "-c", `tee ${file}; exit 7`, flag], {
+        input,
+        cwd: project.root,
+        env: project.env,
+      });
+
+    expect(wrap("held", "stream-json")).toMatchObject({ status: 7, stdout: input });
+    expect(wrap("direct", "auth")).toMatchObject({ status: 7, stdout: input });
+    expect(project.transactions()).toMatchObject([{ state: "pending" }]);
+    writeLaunchers(project.stateFolder, project.path("../gone"));
+    expect(wrap("later", "stream-json")).toMatchObject({ status: 7, stdout: input });
+    expect(fs.readdirSync(project.root).sort()).toEqual(["direct", "later", "src"]);
+  });
+});
