@@ -20,6 +20,7 @@ const EDITOR_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "security.workspace.trust.enabled": false,
+  "extensions.autoUpdate": false,
   "telemetry.telemetryLevel": "off",
 };
 
@@ -84,8 +85,13 @@ async function openInBrowser(editor: Command) {
   const serve = "--bind-addr 127.0.0.1:0 --auth password --disable-telemetry --disable-update-check";
   const server = spawn(program, [...args, ...serve.split(" "), "--disable-workspace-trust", project], {
     // A hashed password of the user's would win over this one.
-    env: { ...env, PASSWORD: password, HASHED_PASSWORD: undefined },
-    stdio: ["ignore", "pipe", "inherit"],
+    env: { ...env, PASSWORD: password, HASHED_PASSWORD: undefined, EXTENSIONS_GALLERY: "{}" },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  // It logs errors that are none, which would bury the password.
+  let log = "";
+  server.stderr?.on("data", (chunk) => {
+    log += chunk;
   });
   if (server.stdout) {
     createInterface(server.stdout).on("line", (line) => {
@@ -95,7 +101,10 @@ async function openInBrowser(editor: Command) {
       if (hasScreen) showInBrowser(url);
     });
   }
-  await untilEnded(server);
+  await untilEnded(server).catch((error) => {
+    console.error(log);
+    throw error;
+  });
 }
 
 function showInBrowser(url: string) {
