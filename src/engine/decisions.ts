@@ -7,6 +7,7 @@ import type { AuditEntry } from "../store/audit-log";
 import {
   addToLedger,
   audit,
+  filesOf,
   latestRevision,
   moved,
   publish,
@@ -92,6 +93,7 @@ export function restore(workspace: Workspace, seen: Seen): Promise<Transaction> 
     }
     // Logged first: this entry is what keeps Jev from deciding it again.
     await logDecision(workspace, record, "restored", "Restored for review.");
+    await filesOf(workspace, record.id).syncLedger();
     return settle(workspace, { ...record, route: atRest(record.route) });
   });
 }

@@ -79,8 +79,13 @@ export function rebase(
 
   for (const { path, before, after } of moved) {
     const current = tree.state(path, blobs.putFile);
-    const target = current.kind === "file" ? renamedTo.get(path) : undefined;
-    const isFollowed = target !== undefined && !tree.stat(target.path);
+    const target = renamedTo.get(path);
+    const isStillToMove = target !== undefined && !tree.stat(target.path);
+    if (isStillToMove && current.kind === "absent") {
+      conflicts.push({ path, reason: "It is to be renamed, but has been deleted or moved in the workspace" });
+      continue;
+    }
+    const isFollowed = isStillToMove && current.kind === "file";
     const merged = mergeStates(blobs, before, current, isFollowed ? target.after : after);
     if (typeof merged === "string") conflicts.push({ path, reason: merged });
     else result.set(path, { path, before: current, after: isFollowed ? ABSENT : merged });

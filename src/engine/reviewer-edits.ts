@@ -139,7 +139,7 @@ function edited({ store }: Workspace, { before, after }: Omit<Delta, "path">, by
   };
 }
 
-function replaceDeltas(
+async function replaceDeltas(
   workspace: Workspace,
   record: Transaction,
   replacements: readonly Delta[],
@@ -158,6 +158,7 @@ function replaceDeltas(
   }
   // Logged first: this entry is what keeps Jev from deciding what a person has touched.
   addToLedger(workspace, record.id, [{ kind: "revision", origin: "reviewer", summary }]);
+  await filesOf(workspace, record.id).syncLedger();
   return revise(
     workspace,
     record,

@@ -43,7 +43,9 @@ export async function draftTransaction(
   const first: NewEffect[] = asked
     ? [{ kind: "request", origin: request.source, summary: request.text }]
     : [];
-  filesOf(workspace, record.id).addEffects([...first, ...effects]);
+  const files = filesOf(workspace, record.id);
+  files.addEffects([...first, ...effects]);
+  await files.syncLedger();
   return record;
 }
 

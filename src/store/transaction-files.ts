@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { exists, replaceDurably } from "../disk/files";
+import { exists, replaceDurably, syncAll } from "../disk/files";
 import { appendJsonLines, isDamage, readJson, readJsonLines } from "../disk/json";
 import { deltaSchema } from "../model/change";
 import { type Effect, effectSchema, type NewEffect } from "../model/effect";
@@ -129,6 +129,12 @@ export class TransactionFiles {
       this.file("ledger.jsonl"),
       effects.map((effect) => ({ at, ...effect })),
     );
+  }
+
+  /** For entries that the gate relies on, before publishing the record that they are about. */
+  async syncLedger(): Promise<void> {
+    const ledger = this.file("ledger.jsonl");
+    if (exists(ledger)) await syncAll([ledger, this.folder]);
   }
 
   checks(): Check[] {

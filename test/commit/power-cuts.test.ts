@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
+import { discard, restore } from "../../src/engine/decisions";
 import { recoverWorkspace } from "../../src/engine/recovery";
+import { editProposal } from "../../src/engine/reviewer-edits";
+import type { Workspace } from "../../src/engine/workspace";
 import { Project } from "../support/project";
 import { type Call, callsOf, skipSyncs } from "./support/door";
 import { Machine, powerCutsOf, unseen } from "./support/machine";
@@ -13,7 +16,7 @@ import {
   sideOf,
   stageScenario,
 } from "./support/scenarios";
-import { hold, writeTree } from "./support/trees";
+import { file, hold, writeTree } from "./support/trees";
 
 /** Recovers, and checks that the outcome would itself outlast a power cut and raises no false alarm. */
 async function recoveredSide(scenario: Scenario, memory: MemoryDisk, when: string) {
@@ -76,6 +79,26 @@ test("a first proposal is whole or absent after a power cut, and lasts once it i
   };
   for (const cut of kills.flatMap(({ memory }) => powerCutsOf(memory)).filter(unseen())) await isWholeIn(cut);
   for (const cut of powerCutsOf(machine.memory)) expect(await isWholeIn(cut)).toBe(true);
+});
+
+test.each([
+  [
+    "an edit",
+    (workspace: Workspace, id: string) => editProposal(workspace, { id }, "a", Buffer.from("mine")),
+  ],
+  ["a partial commit", (workspace: Workspace, id: string) => commit(workspace, { id }, { only: ["a"] })],
+  [
+    "a restore",
+    async (workspace: Workspace, id: string) => restore(workspace, await discard(workspace, { id })),
+  ],
+])("the ledger still shows the reviewer's hand after %s and a power cut", async (_name, act) => {
+  const machine = Machine.with({});
+  await act(machine.workspace, (await hold(machine.workspace, { a: file("a"), b: file("b") })).id);
+  const { transactions } = (await Machine.restart(machine.memory.afterPowerCut([]))).workspace.store;
+  const waiting = transactions.list().transactions.filter(({ state }) => state === "pending");
+  expect(waiting.map(({ id }) => transactions.files(id).effects().at(-1))).toMatchObject([
+    { origin: "reviewer" },
+  ]);
 });
 
 describe("the disk in memory", () => {

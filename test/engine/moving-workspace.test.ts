@@ -65,6 +65,13 @@ test("an edit of the same size and time is noticed", async () => {
 test.each([
   ["deleted", { "d/a": "old\n" }, write("d/a", "new\n"), "rm d/a", "d/a"],
   ["renamed", { "d/a": "old\n" }, write("d/a", "new\n"), "mv d/a d/b", "d/a"],
+  [
+    "renamed, although it is to move elsewhere",
+    { a: "old\n" },
+    { kind: "move", from: "a", to: "b" } as const,
+    "mv a c",
+    "a",
+  ],
   ["created too", {}, write("a", "new\n"), "echo mine > a", "a"],
   [
     "edited, although it is to go",

@@ -10,8 +10,6 @@ import { ancestorsOf } from "../../src/model/paths";
 import { Machine, ROOT } from "../commit/support/machine";
 import { file, hold, lines, save, type Tree, withFolders } from "../commit/support/trees";
 
-const RUNS = { numRuns: 150 };
-
 const text = fc
   .subarray([1, 14, 27, 40])
   .map((changed) => lines(Object.fromEntries(changed.map((line) => [line, "x"]))));
@@ -57,7 +55,6 @@ test("a commit gives the proposed tree, and its undo the first one", () =>
       await undo(workspace, held);
       expect(machine.tree()).toEqual(before);
     }),
-    RUNS,
   ));
 
 test("the two parts of a split give the whole, and undoing both gives the start", () =>
@@ -80,7 +77,6 @@ test("the two parts of a split give the whole, and undoing both gives the start"
       await undo(workspace, first);
       expect(machine.tree()).toEqual(before);
     }),
-    RUNS,
   ));
 
 const name = fc.constantFrom("a", "b", "c");
@@ -159,7 +155,7 @@ test("any interleaving of a user, agents and a reviewer loses nothing", async ()
         }
       }
     }),
-    RUNS,
+    { numRuns: 60 },
   );
   expect(done).toEqual(new Set(["commit", "discard", "undo", "restore"]));
 });

@@ -54,6 +54,7 @@ describe("a partial commit", () => {
     [{ selection: [] }, "No change is chosen"],
     [{ selection: [{ path: "a", hunks: [7] }] }, "has no hunk 8"],
     [{ only: ["f/inner"] }, "f becomes the folder of a chosen file"],
+    [{ selection: [{ path: "f", hunks: [] }, { path: "f/inner" }] }, "f becomes the folder of a chosen file"],
     [{ selection: [{ path: "d" }] }, "What is in d must go first"],
   ])("of %j is refused", async (part, message) => {
     const { project, workspace } = open({ a: "old\n", f: "a file\n", "d/inner": "in a folder\n" });
@@ -179,6 +180,14 @@ describe("undo", () => {
     project.write({ "d/b": lines({ 1: "user" }) });
     await undo(workspace, renamed);
     expect([Object.keys(project.snapshot()), project.read("a")]).toEqual([["a"], lines({ 1: "user" })]);
+  });
+
+  test("does not bring back a renamed file that the user has deleted since", async () => {
+    const { project, workspace, offer } = open({ a: lines() });
+    const renamed = await commit(workspace, await offer({ kind: "move", from: "a", to: "b" }));
+    project.sh("rm b");
+    await expect(undo(workspace, renamed)).rejects.toMatchObject(refusal("conflict", "b ("));
+    expect(project.snapshot()).toEqual({});
   });
 
   test.each([
