@@ -10,7 +10,7 @@ export function inert(text: string): string {
 
 /** One line that tells a transaction from the others. It is an agent's text, so make it `inert`. */
 export function titleOf({ request, agent }: Transaction): string {
-  return shorten(request?.text.trim().split(/\r?\n/, 1)[0] || `Changes from ${agent}`, 100);
+  return shorten(request?.text.trim().replace(/\s+/g, " ") || `Changes from ${agent}`, 100);
 }
 
 export function showError(error: unknown): void {

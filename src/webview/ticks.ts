@@ -86,5 +86,6 @@ export function choiceOf(unticked: Unticked, files: readonly ReviewFile[]): Choi
 export function describeChoice({ ticked }: Choice, total: number): string {
   const some = ticked.length === total ? "" : `${ticked.length.toLocaleString("en-US")} of `;
   const inPart = ticked.filter(({ hunks }) => hunks).length;
+  if (ticked.length === 1 && inPart === 1) return "part of 1 file";
   return `${some}${count(total, "file")}${inPart === 0 ? "" : `, ${inPart} in part`}`;
 }

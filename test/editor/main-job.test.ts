@@ -71,6 +71,7 @@ beforeAll(async () => {
   editor = await startEditor({ home: claude.home });
   window = await editor.open(shop.root);
   reviewer = new Reviewer(window);
+  await reviewer.started();
 });
 
 beforeEach(({ task }) => onTestFailed(async () => void (await window.screenshot(`failed ${task.id}`))));

@@ -49,6 +49,7 @@ beforeAll(async () => {
   editor = await startEditor({ home, settings });
   window = await editor.open(shop.root);
   reviewer = new Reviewer(window);
+  await reviewer.started();
 });
 
 beforeEach(({ task }) => {
@@ -174,6 +175,7 @@ test("comments and ticks outlive a reload, and go to the clipboard when no agent
   await window.command("Developer: Reload Window");
   await window.page.waitForEvent("load");
   await window.ready();
+  await reviewer.started();
   await reviewer.press("Request Changes (1 comment)");
   await window.answer("Add a note", "Nearly there.");
   await reviewer.see("Copied to the clipboard");

@@ -19,6 +19,7 @@ beforeAll(async () => {
   editor = await startEditor({ home, askForTrust: true });
   roots = new Reviewer(await editor.open([client.root, server.root]));
   await roots.window.answerTrust(true);
+  await roots.started();
   await roots.window.command("Anteroom: Connect Jev");
   await roots.window.pick("client");
   await roots.window.answerDialog("Continue");
@@ -26,7 +27,8 @@ beforeAll(async () => {
   await expect.poll(() => client.cli("config", "get", "jev.mode")).toBe("advise");
   other = new Reviewer(await editor.open(stranger.root));
   await other.window.answerTrust(false);
-});
+  await other.started();
+}, 480_000);
 
 afterAll(async () => {
   await editor?.close();

@@ -50,7 +50,7 @@ test("with nothing ticked there is nothing to commit, and one hunk can be ticked
   await checkbox("All listed files").uncheck();
   expect(await button("Commit 0 of 3 files").isDisabled()).toBe(true);
   await checkbox("Hunk 2 of a.txt").check();
-  expect(await button("Commit 1 of 3 files, 1 in part").isEnabled()).toBe(true);
+  expect(await button("Commit part of 1 file").isEnabled()).toBe(true);
 });
 
 test("a denied file cannot be ticked, also when the finding is at the old name of a rename", async () => {

@@ -33,8 +33,8 @@ export class Terminals extends Owner {
       vscode.window.registerTerminalProfileProvider("anteroom.guardedAgent", {
         provideTerminalProfile: async (): Promise<vscode.TerminalProfile> => {
           const options = await this.agentTerminal();
-          // The editor reports any other way of giving no profile as an error.
-          if (!options) throw new vscode.CancellationError();
+          // The editor shows a message whenever it gets no profile, so let it be a true one.
+          if (!options) throw new AnteroomError("invalid", "No agent was chosen, so none was started.");
           return new vscode.TerminalProfile(options);
         },
       }),

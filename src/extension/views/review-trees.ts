@@ -67,9 +67,10 @@ export class ReviewTrees extends Owner {
     const size = `${count(stats.files, "file")}, +${stats.added} −${stats.removed}`;
     const facts = `${agent}, ${word}, ${size}, ${new Date(updatedAt).toLocaleString()}, ${id}`;
     return {
-      id: `${root} ${id}`,
+      // The editor remembers a row as folded from when it had no files.
+      id: `${root} ${id} ${files ? "held" : "bare"}`,
       label: inert(isPlaceholder(row) ? `Guarding ${agent}` : titleOf(row)),
-      description: inert([word, agent, ...folder].join(" · ")),
+      description: inert([word, ...(isPlaceholder(row) ? [] : [agent]), ...folder].join(" · ")),
       tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), facts]
         .filter(Boolean)
         .map(inert)

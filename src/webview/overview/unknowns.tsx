@@ -17,12 +17,14 @@ const REMEDIES: Record<NonNullable<EvidenceGap["action"]>, string> = {
 function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.Element {
   const { review, trusted } = usePanel();
   const canSupply = action && isHeld(review.state) && (trusted || action === "open-policy");
+  // These two remedies only name the commands that the button stands for.
+  const isButtonEnough = canSupply && (action === "connect-jev" || action === "run-checks");
   return (
     <>
       <Icon name="question" />
       <p>
         <Plain text={/[.!?]$/.test(message) ? message : `${message}.`} />{" "}
-        {remedy && (
+        {remedy && !isButtonEnough && (
           <span class="muted">
             <Plain text={remedy} />{" "}
           </span>

@@ -37,7 +37,7 @@ function tracking<Namespace extends object>(namespace: Namespace) {
 export function activate(context: vscode.ExtensionContext) {
   const api = { ...vscode };
   for (const name of ["window", "workspace", "commands", "languages", "comments"] as const)
-    api[name] = tracking(vscode[name]);
+    api[name] = tracking(api[name]);
 
   const started = performance.now();
   const module = { exports: { activate(_: vscode.ExtensionContext) {} } };

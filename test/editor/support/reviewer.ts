@@ -60,6 +60,11 @@ export class Reviewer {
     return this.window.webview;
   }
 
+  /** Extensions start last, which on a busy machine takes far longer than anything after it. */
+  started() {
+    return this.status.waitFor({ timeout: 180_000 });
+  }
+
   async seeStatus(text: string) {
     await expect.poll(async () => (await this.status.innerText()).trim()).toBe(text);
   }

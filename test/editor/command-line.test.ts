@@ -1,0 +1,19 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { commandFrom } from "../../src/extension/worker/command-line";
+
+test.for([
+  "claude",
+  "  claude   --resume ",
+  `claude "take 50% off; don't ask"`,
+  `claude --model="a b" '' 'say "$(hi)"'`,
+  "./bin/agent größe",
+])("%s is split as a shell would split it", (line) => {
+  const words = execFileSync("sh", ["-c", `printf '%s\\0' ${line}`], { encoding: "utf8" });
+  expect(commandFrom(line)).toEqual(words.split("\0").slice(0, -1));
+});
+
+test.for(["a | b", "a && b", "A=1 b", 'a "$B"', "a *.ts", "a ~/b", "a 'unclosed", "a\\ b", "a # b"])(
+  "%s goes whole to a shell",
+  (line) => expect(commandFrom(line)).toEqual(["/bin/sh", "-c", line]),
+);
