@@ -4,7 +4,7 @@ export default defineConfig({
   define: { ANTEROOM_VERSION: JSON.stringify("test") },
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/editor/**", "test/agents/**", "test/panel/**", "test/fixtures/**"],
+    exclude: ["test/editor/**", "test/agents/**", "test/panel/**", "test/install/**", "test/fixtures/**"],
     setupFiles: ["test/support/setup.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
