@@ -38,6 +38,9 @@ export class ShadowWriter {
     private readonly spareFolder: string,
   ) {}
 
+  /** While no agent is running, a new file can be written straight into place. */
+  isAlone = false;
+
   /** For when no agent is running. */
   clear(): void {
     this.displaced = [];

@@ -122,6 +122,7 @@ export class Shadow {
     const { scanner: inShadow } = this.held;
     this.release();
     this.writer.clear();
+    this.writer.isAlone = true;
     removeTree(join(this.top, ".git"));
     for (const [path, obstacle] of inShadow.obstacles)
       if (obstacle !== "ignored") removeTree(`${this.root}/${path}`);
@@ -144,6 +145,7 @@ export class Shadow {
     this.mirrorRepositories();
     this.tracked.replaced.clear();
     this.writer.clear();
+    this.writer.isAlone = false;
     this.save();
   }
 

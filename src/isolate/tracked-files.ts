@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
-import { type Content, Hasher, hashBytes, readState } from "../disk/read-state";
+import { type Content, hashBytes, readState } from "../disk/read-state";
 import { TreeView } from "../disk/tree-view";
 import { hasErrno } from "../model/errors";
-import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { ABSENT, type FileState, type RegularFile, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { comparePaths, parentOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
@@ -81,8 +81,11 @@ export class TrackedFiles {
     if (sameState(was, state)) return true;
     const found = readState(this.inShadow(path));
     if (!sameState(this.links.outOfShadow(found), was)) return false;
-    const next = this.replacementFor(state, (spare, mode, blob) => this.blobs.copyTo(blob, spare, mode));
-    if (!this.writer.swap(this.entryOf(path), found, next)) return false;
+    const next = this.replacementFor(state, (spare, { blob, mode }) => {
+      this.blobs.copyTo(blob, spare, mode);
+      return true;
+    });
+    if (!next || !this.writer.swap(this.entryOf(path), found, next)) return false;
     this.held.note(path, state);
     return true;
   }
@@ -141,7 +144,8 @@ export class TrackedFiles {
       return false;
     }
 
-    const isSameFolder = state.kind === "directory" && this.hasFolder(path);
+    const isSameFolder =
+      state.kind === "directory" && this.isInFolder(path) && disk.stat(this.inShadow(path))?.isDirectory();
     const copy = isSameFolder ? { shadow: null } : !isTouched && this.copy(entry, reading);
     if (copy) {
       const versions = entry.packedAt === undefined ? [] : [...(this.replaced.get(path) ?? []), entry];
@@ -163,46 +167,64 @@ export class TrackedFiles {
   }
 
   /** The copy's stamp, or false if the agent or the user got in the way. */
-  private copy(entry: BaseEntry, { state, stats, bytes }: Reading): { shadow: Stamp } | false {
-    const place = this.inShadow(entry.path);
+  private copy(entry: BaseEntry, reading: Reading): { shadow: Stamp } | false {
+    const { path } = entry;
+    const { state, stats } = reading;
+    const place = this.inShadow(path);
     const found = readState(place);
     if (!sameState(this.links.outOfShadow(found), entry.state)) return false;
 
     // A new file keeps its age, for git and make. A replaced one must look newer than what was built from it.
-    const keepsAge = found.kind === "absent" && stats?.isFile() === true && isSettled(stats.mtimeMs);
-    let isFaithful = true;
-    const next = this.replacementFor(state, (spare, mode, blob) => {
-      const hasher = new Hasher();
-      disk.create(
-        spare,
-        bytes ? [bytes] : hasher.through(disk.chunks(`${this.scanner.root}/${entry.path}`)),
-        mode,
-      );
-      isFaithful = bytes !== undefined || hasher.finish().blob === blob;
-      if (keepsAge) disk.setModified(spare, stats.mtimeMs);
-    });
-    if (!isFaithful || !this.writer.swap(entry, found, next)) return false;
-    // Any write from here on gives the file a later modification time than the old one that it was given.
-    const placed = keepsAge ? disk.stat(place) : undefined;
-    return {
-      shadow: placed && stats && Math.abs(placed.mtimeMs - stats.mtimeMs) < 1 ? rawStamp(placed) : null,
+    const isNewFile = found.kind === "absent" && state.kind === "file";
+    const age = isNewFile && stats && isSettled(stats.mtimeMs) ? stats.mtimeMs : undefined;
+    const write = (to: string, file: RegularFile): boolean => {
+      const isFaithful = this.writeCopy(path, reading, to, file);
+      if (isFaithful && age !== undefined) disk.setModified(to, age);
+      return isFaithful;
     };
+    if (isNewFile && this.writer.isAlone && this.isInFolder(path)) {
+      if (!write(place, state)) return false;
+    } else {
+      const next = this.replacementFor(state, write);
+      if (!next || !this.writer.swap(entry, found, next)) return false;
+    }
+    // Any write from here on gives the file a later modification time than the old one that it was given.
+    const placed = age === undefined ? undefined : disk.stat(place);
+    return {
+      shadow: placed && age !== undefined && Math.abs(placed.mtimeMs - age) < 1 ? rawStamp(placed) : null,
+    };
+  }
+
+  /** False, with nothing left, if a large file changed between being hashed and being copied. */
+  private writeCopy(
+    path: WorkspacePath,
+    { bytes }: Reading,
+    to: string,
+    { blob, mode }: RegularFile,
+  ): boolean {
+    if (bytes) {
+      disk.create(to, [bytes], mode);
+      return true;
+    }
+    disk.clone(`${this.scanner.root}/${path}`, to);
+    const copied = readState(to);
+    const isFaithful = copied.kind === "file" && copied.blob === blob;
+    if (!isFaithful) disk.remove(to);
+    return isFaithful;
   }
 
   private replacementFor(
     state: FileState,
-    write: (spare: string, mode: number, blob: string) => void,
-  ): Replacement {
+    write: (spare: string, file: RegularFile) => boolean,
+  ): Replacement | undefined {
     if (state.kind === "absent" || state.kind === "directory") return state.kind;
     const spare = this.writer.spareName();
     if (state.kind === "symlink") disk.symlink(this.links.intoShadow(state.target), spare);
-    else write(spare, state.mode, state.blob);
-    return { spare };
+    return state.kind === "symlink" || write(spare, state) ? { spare } : undefined;
   }
 
-  private hasFolder(path: WorkspacePath): boolean {
-    const isInFolder = parentOf(path) === "" || this.held.stateOf(parentOf(path)).kind === "directory";
-    return isInFolder && disk.stat(this.inShadow(path))?.isDirectory() === true;
+  private isInFolder(path: WorkspacePath): boolean {
+    return parentOf(path) === "" || this.held.stateOf(parentOf(path)).kind === "directory";
   }
 
   private entryOf(path: WorkspacePath): BaseEntry {
