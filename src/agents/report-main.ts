@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isSubagentsTurn, parsed } from "./hook/glance";
+import { readStandardInput } from "./hook/standard-input";
 
 const ANSWER_PATIENCE_MS = 20_000;
 const POLL_MS = 10;
@@ -21,10 +22,7 @@ function printAnswer(deadline: number): void {
   }
 }
 
-const chunks: Buffer[] = [];
-process.stdin.on("data", (chunk: Buffer) => chunks.push(chunk));
-process.stdin.on("end", () => {
-  const payload = new TextDecoder().decode(Buffer.concat(chunks));
+void readStandardInput().then((payload) => {
   if (isSubagentsTurn(event, parsed(payload))) return;
   writeFileSync(`${report}.tmp`, `${event}\n${payload}`);
   renameSync(`${report}.tmp`, report);

@@ -1,3 +1,4 @@
+import { readStandardInput } from "../agents/hook/standard-input";
 import { triage } from "../agents/hook/triage";
 import { type AgentName, momentOf } from "../agents/names";
 import { messageOf } from "../model/errors";
@@ -18,9 +19,7 @@ export async function runHook(
   };
   process.on("uncaughtException", fail);
   try {
-    const chunks: Buffer[] = [];
-    for await (const chunk of process.stdin) chunks.push(chunk);
-    const call = triage(agent, event, new TextDecoder().decode(Buffer.concat(chunks)));
+    const call = triage(agent, event, await readStandardInput());
     if (!call) return;
     const { holdHook }: typeof import("./hold-hook") = require("./hold.js");
     // Another agent that runs this hook may not honour its time-out.

@@ -20,7 +20,6 @@ export async function recoverWorkspace(workspace: Workspace): Promise<Recovered>
   const { store } = workspace;
   const write =
     new Journal(store.journalFolder).read() && (await workspace.exclusively((recovery) => recovery));
-  await concludeApprovals(workspace);
   await releaseUnfinished(workspace);
   const runs: string[] = [];
   for (const folder of Slot.folders(store).filter((folder) => exists(runRecordPath(folder)))) {
@@ -28,5 +27,6 @@ export async function recoverWorkspace(workspace: Workspace): Promise<Recovered>
     const id = slot && (await captureLostRun(workspace, slot));
     if (id) runs.push(id);
   }
+  await concludeApprovals(workspace);
   return { write: write ?? null, runs };
 }

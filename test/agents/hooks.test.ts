@@ -21,6 +21,25 @@ function processesOfHook(pid: number): number[] {
   return [...processesOfHook(parent), pid];
 }
 
+test.runIf(AGENTS.includes("copilot"))(
+  "Copilot CLI holds an edit once, whatever other hooks of Anteroom's it loads",
+  async () => {
+    using scene = await connected("copilot", { "a.ts": "a\n" });
+    for (const other of ["claude", "vscode"]) await scene.anteroom("connect", other, "--hooks", "--yes");
+    scene.model.script(write("b.ts", "b\n"));
+    const running = scene.run(scene.root, scene.headless("Add one"));
+    await scene.anteroom("commit", (await scene.pending()).id);
+    await running;
+    expect(await scene.anteroom("list")).toMatchObject([{ agent: "copilot", state: "committed" }]);
+    expect(scene.read("b.ts")).toBe("b\n");
+    expect((await scene.anteroom("status")).agents.map(({ state }) => state)).toEqual([
+      "reporting",
+      "unheard",
+      "unheard",
+    ]);
+  },
+);
+
 describe.for(AGENTS)("%s, started the usual way", (name) => {
   test("writes what is committed, and nothing that is discarded or whose hook is killed", async () => {
     using scene = await connected(name, { "a.ts": "// first\ngreet();\n" });

@@ -207,6 +207,16 @@ test("only the user's prompts make the request", async () => {
   expect((await project.waiting()).request).toEqual({ source: "user", text: "Rename it" });
 });
 
+test("a file that has changed since the agent read it is missing evidence", async () => {
+  const project = await HookedProject.with(["claude"]);
+  await project.claude("PostToolUse-Read").answer;
+  project.write({ "src/a.ts": "newer\n" });
+  project.claude("PreToolUse-Write");
+  expect((await project.waiting()).gate.missingEvidence).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining("src/a.ts") }),
+  );
+});
+
 test("a request for changes reaches the agent as the denial", async () => {
   const project = await HookedProject.with(["claude"]);
   const hook = project.claude("PreToolUse-Edit");

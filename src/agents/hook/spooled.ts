@@ -2,21 +2,23 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { exists, pathWithin, realPathSoFar } from "../../disk/files";
 import { readJsonLines } from "../../disk/json";
+import { hashBytes } from "../../disk/read-state";
+import { TreeView } from "../../disk/tree-view";
 import type { AgentEvent } from "../../engine/run/reporter";
 import type { NewEffect } from "../../model/effect";
-import { blobIdSchema } from "../../model/file-state";
+import type { BlobId } from "../../model/file-state";
 import { shorten } from "../../model/text";
 import { spoolFile } from "../../store/hook-files";
 import { ADAPTERS } from "../adapters/adapters";
 import { agentEvents } from "../reporters/agent-events";
-import type { HookCall } from "./triage";
+import { type HookCall, stampOf } from "./triage";
 
 export const LONGEST_SUMMARY = 4000;
 
 const spooledSchema = z.object({
   event: z.string(),
   cwd: z.string(),
-  seen: blobIdSchema.optional(),
+  stamp: z.string().optional(),
   payload: z.unknown(),
 });
 type Spooled = z.infer<typeof spooledSchema>;
@@ -31,10 +33,10 @@ export function takeSpooled(call: HookCall): NewEffect[] {
   return lines.flatMap((line) => (line ? effectsOf(call, line) : []));
 }
 
-export function effectsOf({ agent, root }: HookCall, { event, cwd, seen, payload }: Spooled): NewEffect[] {
+export function effectsOf({ agent, root }: HookCall, { event, cwd, stamp, payload }: Spooled): NewEffect[] {
   try {
     return agentEvents(ADAPTERS[agent], event, payload, cwd).flatMap((each) => {
-      const effect = effectOf(each, root, seen);
+      const effect = effectOf(each, root, stamp);
       return effect
         ? [{ ...effect, origin: "agent", summary: shorten(effect.summary, LONGEST_SUMMARY) }]
         : [];
@@ -47,7 +49,7 @@ export function effectsOf({ agent, root }: HookCall, { event, cwd, seen, payload
 function effectOf(
   event: AgentEvent,
   root: string,
-  seen: string | undefined,
+  stamp: string | undefined,
 ): Omit<NewEffect, "origin"> | undefined {
   switch (event.kind) {
     case "read": {
@@ -56,7 +58,7 @@ function effectOf(
         kind: "read",
         summary: `Read ${path || event.path}`,
         path: path || event.path,
-        seen: path ? seen : undefined,
+        seen: path && stamp ? seenAt(root, path, stamp) : undefined,
       };
     }
     case "command":
@@ -68,4 +70,13 @@ function effectOf(
     default:
       return undefined;
   }
+}
+
+/** What the agent read. If the file has changed since, that is lost, and this is a hash that it cannot have. */
+function seenAt(root: string, path: string, stamp: string): BlobId | undefined {
+  const tree = new TreeView(root);
+  const state = tree.state(path);
+  if (stampOf(tree.absolute(path)) !== stamp)
+    return state.kind === "directory" ? undefined : hashBytes(stamp);
+  return state.kind === "file" ? state.blob : undefined;
 }

@@ -22,7 +22,6 @@ import {
 } from "./glance";
 
 const REPEATS_WORTH_A_WORD = 5;
-const LARGEST_HASHED_BYTES = 1024 * 1024;
 /** An exit code is at one end of a command's output. */
 const KEPT_AT_EACH_END = 120;
 const KEPT_WHOLE = /command|path|tool_?name|^tool$|error|cwd/i;
@@ -113,11 +112,7 @@ function countRepeats(folder: string, { tool, input }: Glance): number | undefin
 }
 
 /** Keeps enough of a finished call for the ledger, and none of what a file held. */
-function spool(
-  { event, payload, cwd, folder, root }: HookCall,
-  { tool = "" }: Glance,
-  [path]: string[],
-): void {
+function spool({ event, payload, cwd, folder }: HookCall, { tool = "" }: Glance, [path]: string[]): void {
   const clip = (key: string, value: unknown): unknown => {
     if (typeof value !== "string" || KEPT_WHOLE.test(key)) return value;
     if (!soundsLikeShell(tool)) return "";
@@ -125,20 +120,16 @@ function spool(
       ? `${value.slice(0, KEPT_AT_EACH_END)}\n${value.slice(-KEPT_AT_EACH_END)}`
       : value;
   };
-  const seen = path !== undefined && isWithin(root, path) ? hashOf(path) : undefined;
-  const line = JSON.stringify({ event, cwd, seen, payload: JSON.parse(JSON.stringify(payload, clip)) });
+  const stamp = path && stampOf(path);
+  const line = JSON.stringify({ event, cwd, stamp, payload: JSON.parse(JSON.stringify(payload, clip)) });
   appendFileSync(spoolFile(folder), `${line}\n`, { mode: 0o600 });
 }
 
-function hashOf(path: string): string | undefined {
+/** Changes when a file does. It stands in for a hash until later, as loading one costs more than all the rest. */
+export function stampOf(path: string): string | undefined {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile() || stats.size > LARGEST_HASHED_BYTES) return undefined;
-    return process
-      .getBuiltinModule("node:crypto")
-      .createHash("sha256")
-      .update(readFileSync(path))
-      .digest("hex");
+    const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
+    return [ino, size, mtimeNs, ctimeNs].join(" ");
   } catch {
     // Then the agent did not read it either.
     return undefined;
