@@ -16,7 +16,7 @@ export function heardFile(storeFolder: string, agent: string): string {
   return join(storeFolder, "hooks", `${agent}.heard`);
 }
 
-export function sessionsFolder(storeFolder: string): string {
+function sessionsFolder(storeFolder: string): string {
   return join(storeFolder, "hooks", "sessions");
 }
 

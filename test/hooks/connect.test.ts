@@ -3,7 +3,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { findAgents } from "../../src/agents/connect/connect";
 import { withEntries } from "../../src/agents/connect/json-entries";
 import { launchersIn, writeLaunchers } from "../../src/agents/connect/launchers";
 import { AGENT_NAMES } from "../../src/agents/names";
@@ -189,4 +190,16 @@ describe("the launchers", () => {
     expect(wrap("later", "stream-json")).toMatchObject({ status: 7, stdout: input });
     expect(fs.readdirSync(project.root).sort()).toEqual(["direct", "later", "src"]);
   });
+});
+
+test("the user's agents are found, each with its default route", () => {
+  const project = new HookedProject({ "bin/codex": "", "../home/.cursor/argv.json": "" });
+  fs.chmodSync(project.path("bin/codex"), 0o755);
+  vi.stubEnv("PATH", project.path("bin")).stubEnv("HOME", project.env.HOME);
+  const found = findAgents();
+  vi.unstubAllEnvs();
+  expect(found).toMatchObject([
+    { agent: "codex", route: "run", command: "codex" },
+    { agent: "cursor", route: "staging" },
+  ]);
 });

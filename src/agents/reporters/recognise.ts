@@ -6,7 +6,7 @@ const RUNNERS = ["npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "node", "e
 /** What may stand between a runner and its program: options, variables and verbs. */
 const RUNNER_WORD = /^(-.*|\w+=.*|exec|x|dlx)$/;
 
-export interface Recognised {
+interface Recognised {
   agent: AgentName;
   /** The words that start the agent. */
   start: string[];

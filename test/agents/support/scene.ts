@@ -23,7 +23,8 @@ export async function setUpScene(name: AgentName, files: Files) {
   const anteroom = async (...args: string[]) => {
     const { code, stdout, stderr } = await agent.run(root, ["anteroom", "--json", ...args]);
     if (stdout === "") throw new Error(`anteroom ${args.join(" ")} printed nothing: ${stderr}`);
-    return Object.assign(JSON.parse(stdout), { code, stderr });
+    const value = JSON.parse(stdout);
+    return Array.isArray(value) ? value : { ...value, code, stderr };
   };
 
   const store = new Store(agent.home.env.ANTEROOM_HOME, root);
