@@ -2,21 +2,26 @@ import * as z from "zod";
 import { fromByteString } from "../diff/bytes";
 import { encodingOf } from "../diff/text";
 import { LIMITS } from "../model/limits";
+import { foldPath } from "../model/paths";
 import type { Draft } from "./draft";
 import { existingBytes, existingEntry, moveEntry, requireAbsent } from "./entries";
 import { editNotebook } from "./notebook";
 import { applyPatch } from "./patch";
+import { rangeEditSchema, withRangeEdits } from "./ranges";
 import { refusal } from "./refusal";
 import { replaceText } from "./replace";
 import { newlineAt, openText, respell, saveText, utf8Of, withoutBom } from "./text-file";
 
 const path = z.string().min(1);
 const textOrBytes = z.union([z.string(), z.custom<Uint8Array>((value) => value instanceof Uint8Array)]);
+/** Without it, a name that is taken is refused. */
+const ifTaken = z.enum(["replace", "skip"]).optional();
 
 export const editSchema = z.discriminatedUnion("kind", [
   /** Text over a text file keeps that file's BOM, encoding and line endings, unless `exact` asks for plain UTF-8. */
   z.object({ kind: z.literal("write"), path, content: textOrBytes, exact: z.boolean().optional() }),
-  z.object({ kind: z.literal("create"), path, content: textOrBytes }),
+  z.object({ kind: z.literal("create"), path, content: textOrBytes, ifTaken }),
+  z.object({ kind: z.literal("ranges"), path, edits: z.array(rangeEditSchema) }),
   z.object({
     kind: z.literal("replace"),
     path,
@@ -34,8 +39,13 @@ export const editSchema = z.discriminatedUnion("kind", [
     source: z.string().optional(),
     cellType: z.enum(["code", "markdown", "raw"]).optional(),
   }),
-  z.object({ kind: z.literal("move"), from: path, to: path }),
-  z.object({ kind: z.literal("delete"), path }),
+  z.object({ kind: z.literal("move"), from: path, to: path, ifTaken }),
+  z.object({
+    kind: z.literal("delete"),
+    path,
+    mayBeAbsent: z.boolean().optional(),
+    mustBeEmpty: z.boolean().optional(),
+  }),
 ]);
 export type Edit = z.infer<typeof editSchema>;
 
@@ -46,9 +56,15 @@ export function applyEdit(draft: Draft, edit: Edit): void {
       draft.write(edit.path, overwritten(draft, edit));
       break;
     case "create":
-      requireAbsent(draft, edit.path);
+      if (edit.ifTaken === "skip" && isTaken(draft, edit.path)) break;
+      if (edit.ifTaken !== "replace") requireAbsent(draft, edit.path);
       draft.write(edit.path, bytesOf(edit.path, edit.content));
       break;
+    case "ranges": {
+      const content = withRangeEdits(edit.path, existingBytes(draft, edit.path), edit.edits);
+      draft.write(edit.path, overwritten(draft, { kind: "write", path: edit.path, content }));
+      break;
+    }
     case "replace":
     case "notebook": {
       const bytes = existingBytes(draft, edit.path);
@@ -65,13 +81,26 @@ export function applyEdit(draft: Draft, edit: Edit): void {
       applyPatch(draft, edit.patch);
       break;
     case "move":
+      if (edit.ifTaken === "skip" && isTaken(draft, edit.to)) break;
+      if (edit.ifTaken === "replace" && foldPath(edit.from) !== foldPath(edit.to) && isTaken(draft, edit.to))
+        draft.remove(edit.to);
       moveEntry(draft, edit.from, edit.to);
       break;
     case "delete":
-      existingEntry(draft, edit.path, { link: true });
-      draft.remove(edit.path);
+      remove(draft, edit);
       break;
   }
+}
+
+function isTaken(draft: Draft, path: string): boolean {
+  return draft.read(path, { link: true }) !== undefined;
+}
+
+function remove(draft: Draft, { path, mayBeAbsent, mustBeEmpty }: Extract<Edit, { kind: "delete" }>): void {
+  if (mayBeAbsent && !isTaken(draft, path)) return;
+  const isFolder = existingEntry(draft, path, { link: true }).kind === "directory";
+  if (isFolder && mustBeEmpty && !draft.isEmptyFolder(path)) throw refusal(path, "the folder is not empty.");
+  draft.remove(path);
 }
 
 function overwritten(draft: Draft, { path, content, exact }: Extract<Edit, { kind: "write" }>): Uint8Array {

@@ -37,7 +37,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
 }
 
 function handlers(parts: Parts): Record<string, Handler> {
-  const { engine, folders, panel, decisions, terminals, jev, reports, sample, log } = parts;
+  const { engine, folders, panel, decisions, terminals, jev, reports, sample, connector, log } = parts;
   const inFolder =
     (act: (root: string) => unknown): Handler =>
     async (): Promise<unknown> => {
@@ -79,6 +79,9 @@ function handlers(parts: Parts): Record<string, Handler> {
       (ref) => decisions.undo(ref),
     ),
     restore: onReview(isRestorable, (ref) => decisions.restore(ref)),
+
+    connectAgent: inFolder((root) => connector.connect(root)),
+    disconnectAgent: inFolder((root) => connector.disconnect(root)),
 
     connectJev: inFolder((root) => jev.connect(root)),
     disconnectJev: inFolder((root) => jev.disconnect(root)),

@@ -78,6 +78,14 @@ export class Folders extends Owner {
     return [...this.byRoot.values()];
   }
 
+  /** The workspace's own folders, without the sample and those that are refused. */
+  get guardable(): Folder[] {
+    const folders = (vscode.workspace.workspaceFolders ?? []).flatMap(
+      ({ uri }) => this.byRoot.get(uri.fsPath) ?? [],
+    );
+    return folders.filter(({ refusal }) => !refusal);
+  }
+
   /** Oldest first, as they are to be reviewed. */
   get waiting(): Listed[] {
     return this.list("held")

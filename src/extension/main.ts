@@ -1,4 +1,7 @@
 import * as vscode from "vscode";
+import { ChatTools } from "./agents/chat-tools";
+import { Connector } from "./agents/connector";
+import { type AnteroomApi, publicApi } from "./agents/public-api";
 import { registerCommands } from "./commands";
 import { Decisions } from "./decisions";
 import { EngineProcess } from "./engine-process";
@@ -21,7 +24,7 @@ import { ReviewTrees } from "./views/review-trees";
 import { StatusBar } from "./views/status-bar";
 
 /** Only wires the parts together. It waits for nothing, and the engine's work happens in its own process. */
-export function activate(context: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): AnteroomApi {
   const all = new Owner();
   context.subscriptions.push(all);
 
@@ -39,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reports,
     decisions: new Decisions(engine, comments),
     sample: new Sample(context, engine, folders),
+    connector: new Connector(context.globalState, engine, folders, reports),
     jev: all.own(new Jev(context.secrets, engine, reports)),
     terminals: all.own(new Terminals(context, engine, folders)),
     panel: all.own(
@@ -53,8 +57,11 @@ export function activate(context: vscode.ExtensionContext): void {
   all.own(new ReviewTrees(folders));
   all.own(new Badges(folders));
   all.own(new Notifications(folders, log));
+  all.own(new ChatTools(context, engine, folders));
 
   openRequestedReview(parts).catch(engine.logError);
+  parts.connector.offerOnFirstUse().catch(engine.logError);
+  return publicApi(engine, folders);
 }
 
 /** `npm start` leaves word that the window which it opens should show the waiting review. */

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import type { Connector } from "./agents/connector";
 import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";
 import type { Folders } from "./folders";
@@ -19,4 +20,5 @@ export interface Parts {
   jev: Jev;
   reports: Reports;
   sample: Sample;
+  connector: Connector;
 }

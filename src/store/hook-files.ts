@@ -7,6 +7,11 @@ export function spelledStateFolder(): string {
   return resolve(process.env.ANTEROOM_HOME || envPaths("anteroom", { suffix: "" }).data);
 }
 
+/** Written after each change to a store, so that one watcher sees them all. */
+export function signalFile(storeFolder: string): string {
+  return join(storeFolder, "signal", "changed");
+}
+
 export function connectionsFile(stateFolder: string): string {
   return join(stateFolder, "connections.json");
 }

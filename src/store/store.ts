@@ -4,6 +4,7 @@ import { exists, replaceDurably, syncAll } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
+import { signalFile } from "./hook-files";
 import { SettingsFile } from "./settings-file";
 import { prepareStateFolder } from "./state-folder";
 import { Transactions } from "./transactions";
@@ -20,8 +21,7 @@ export class Store {
   readonly shadowsFolder: string;
   /** Working trees that were past a limit. Only the user removes them. */
   readonly setAsideFolder: string;
-  /** Holds one file that is touched after each change, so that one watcher sees them all. */
-  readonly signalFolder: string;
+  private readonly signalFolder: string;
 
   /** `root` is a real path. */
   constructor(
@@ -40,7 +40,7 @@ export class Store {
     this.lockFolder = join(this.folder, "lock");
     this.shadowsFolder = join(this.folder, "shadows");
     this.setAsideFolder = join(this.folder, "set-aside");
-    this.signalFolder = join(this.folder, "signal");
+    this.signalFolder = dirname(signalFile(this.folder));
   }
 
   exists(): boolean {
@@ -58,7 +58,7 @@ export class Store {
 
   /** Tells every process that watches this store to look again. */
   announce(): void {
-    const signal = join(this.signalFolder, "changed");
+    const signal = signalFile(this.folder);
     try {
       disk.remove(signal);
       disk.append(signal, "");

@@ -1,11 +1,20 @@
 // Every hook starts here. Most end here too, so this loads neither the engine nor any schema.
-import { appendFileSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { hasErrno } from "../../model/errors";
 import {
   connectionsFile,
   heardFile,
   sessionFolder,
+  signalFile,
   spelledStateFolder,
   spoolFile,
 } from "../../store/hook-files";
@@ -75,7 +84,9 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   const call: HookCall = { agent, event, moment, payload, root: place.root, cwd, folder };
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const isFirstReport = !existsSync(heardFile(place.storeFolder, agent));
     writeFileSync(heardFile(place.storeFolder, agent), new Date().toISOString());
+    if (isFirstReport) writeFileSync(signalFile(place.storeFolder), "");
     if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, glance);
     if (moment === "after-tool" && !isEdit) spool(call, glance, paths);
   } catch (error) {

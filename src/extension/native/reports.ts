@@ -22,10 +22,22 @@ export class Reports extends Owner implements vscode.TextDocumentContentProvider
 
   /** The name's ending picks the language. Markdown is shown rendered. */
   async show(name: string, text: string): Promise<void> {
+    const uri = this.put(name, text);
+    if (name.endsWith(".md")) await vscode.commands.executeCommand("markdown.showPreview", uri);
+    else await vscode.window.showTextDocument(uri);
+  }
+
+  async compare(name: string, before: string, after: string): Promise<void> {
+    const sides = [this.put(`before/${name}`, before), this.put(`after/${name}`, after)];
+    await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} (proposed change)`, {
+      preview: false,
+    });
+  }
+
+  private put(name: string, text: string): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name}` });
     this.texts.set(uri.path, text);
     this.changed.fire(uri);
-    if (name.endsWith(".md")) await vscode.commands.executeCommand("markdown.showPreview", uri);
-    else await vscode.window.showTextDocument(uri);
+    return uri;
   }
 }

@@ -71,15 +71,32 @@ function statusOf(folders: Folders): Status {
 
 function guardOf(folders: Folders): Status {
   const runs = folders.list("runs");
-  if (runs.length === 0) {
-    const refusals = folders.all.flatMap(({ refusal }) => refusal ?? []);
-    const tooltip = ["Anteroom is guarding no agent. Click to start one.", ...refusals];
-    return { icon: "shield", text: "Not guarding", tooltip, command: "anteroom.startAgent" };
-  }
+  if (runs.length === 0) return withoutRuns(folders);
   const holding = `Anteroom holds the edits of ${listSome(runs.map(({ agent }) => agent))} until you commit them.`;
   const command = "anteroom.openReview";
   if (runs.every(({ route }) => route.kind === "run" && route.isolation === "mount"))
     return { icon: "workspace-trusted", text: "Guarding", tooltip: [holding], command };
   const caveat = "The agent works in a copy, so a write to the workspace's absolute path is not held.";
   return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat], command };
+}
+
+/** Hooks count only once they have really reported in. */
+function withoutRuns(folders: Folders): Status {
+  const connections = folders.all.flatMap(({ snapshot }) => snapshot?.connections ?? []);
+  const reporting = connections.filter(({ state }) => state === "reporting").map(({ title }) => title);
+  const unheard = connections.flatMap(({ state, title, advice }) =>
+    state === "unheard" ? [`${title} has not reported in. ${advice}`] : [],
+  );
+  if (reporting.length > 0) {
+    const holding = `Anteroom holds the edit calls of ${listSome(reporting)}. What shell commands write is not held.`;
+    return {
+      icon: "workspace-unknown",
+      text: "Weaker guard",
+      tooltip: [holding, ...unheard],
+      command: "anteroom.openReview",
+    };
+  }
+  const refusals = folders.all.flatMap(({ refusal }) => refusal ?? []);
+  const tooltip = ["Anteroom is guarding no agent. Click to start one.", ...unheard, ...refusals];
+  return { icon: "shield", text: "Not guarding", tooltip, command: "anteroom.startAgent" };
 }

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { inspect } from "node:util";
 import which from "which";
+import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
 import { reporterFor } from "../../agents/reporters/reporter-for";
+import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar } from "../../disk/files";
 import { commit } from "../../engine/commit";
@@ -13,14 +15,17 @@ import { overviewOf } from "../../engine/overview";
 import { reviewOf } from "../../engine/review";
 import { includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import { refresh } from "../../engine/revise";
+import { awaitOutcome, proposeFromOutside } from "../../engine/staging/outside-proposal";
 import { undo } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
 import { endpointOf, type JevAccess } from "../../judge/client";
 import { formatVerifyReport, parseCases, verify } from "../../judge/verify";
 import { AnteroomError } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
+import { AgentWork } from "./agent-work";
 import { sendChangeRequest } from "./change-request";
 import { commandFrom } from "./command-line";
+import { knownAgents, renewLaunchers, writeWrapper } from "./connections";
 import { answerRead, reviewForPanel } from "./panel-content";
 import { heldFindings, readProposed, saveProposed } from "./proposed-files";
 import { runSample } from "./sample";
@@ -48,6 +53,7 @@ export interface Permissions {
 /** From the editor to the worker. Most calls are the engine's own, with a root in place of its workspace. */
 export class EngineApi {
   private readonly watched = new Map<string, WatchedWorkspace | { failure: unknown }>();
+  private readonly agentWork = new AgentWork();
   private permissions: Permissions = { isTrusted: false, apiKey: undefined };
 
   constructor(private readonly editor: () => EngineEvents) {}
@@ -80,6 +86,16 @@ export class EngineApi {
     endpointOf({ baseUrl: process.env.TYPESAFE_BASE_URL }, store.settings.read()),
   );
 
+  readonly knownAgents = knownAgents;
+  readonly planConnection = this.inWorkspace(planConnection);
+  readonly planDisconnection = this.inWorkspace(planDisconnection);
+  readonly applyPlan = this.inWorkspace(applyPlan);
+  readonly writeWrapper = this.inWorkspace(writeWrapper);
+  readonly proposeFromOutside = this.inWorkspace(proposeFromOutside);
+  readonly awaitOutcome = this.inWorkspace((workspace, callId: string, id: string) =>
+    this.agentWork.cancellable(callId, (signal) => awaitOutcome(workspace, id, signal)),
+  );
+
   readonly writeTerminalJob = this.inWorkspace(writeTerminalJob);
   readonly runSample = runSample;
 
@@ -100,6 +116,7 @@ export class EngineApi {
       });
       this.watched.set(root, watched);
       await watched.start();
+      renewLaunchers(workspace);
     } catch (failure) {
       this.close(root);
       this.watched.set(root, { failure });
@@ -109,12 +126,28 @@ export class EngineApi {
 
   close(root: string): void {
     const watched = this.watched.get(root);
-    if (watched instanceof WatchedWorkspace) watched[Symbol.dispose]();
     this.watched.delete(root);
+    if (!(watched instanceof WatchedWorkspace)) return;
+    watched[Symbol.dispose]();
+    this.agentWork.leave(watched.workspace).catch((error: unknown) => this.editor().logError(inspect(error)));
   }
 
   closeAll(): void {
+    this.agentWork.cancelAll();
     for (const root of this.watched.keys()) this.close(root);
+  }
+
+  callTool(callId: string, roots: readonly string[], name: string, input: unknown): Promise<ToolResult> {
+    return this.agentWork.callTool(
+      callId,
+      roots.map((root) => this.find(root).workspace),
+      name,
+      input,
+    );
+  }
+
+  cancel(callId: string): void {
+    this.agentWork.cancel(callId);
   }
 
   permit(permissions: Permissions): void {

@@ -1,3 +1,4 @@
+import { type ConnectionStatus, connectionStatuses } from "../../agents/connect/status";
 import { hasListener } from "../../engine/feedback";
 import { readPolicy } from "../../engine/policy";
 import { latestRevision } from "../../engine/records";
@@ -20,6 +21,8 @@ export interface Snapshot {
   /** The transaction of each guarded run that is under way. */
   runs: Transaction[];
   problems: string[];
+  connections?: ConnectionStatus[];
+  agentsMayAskJev?: boolean;
 }
 
 /** A revision never changes, so its files are taken from `earlier` where that has them. */
@@ -27,6 +30,10 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
   const { transactions, damaged } = listTransactions(workspace);
   const policyProblem = readPolicy(workspace).problem;
   const problems = [...(policyProblem ? [policyProblem] : []), ...damaged.map(({ problem }) => problem)];
+  // The time of each report would make every snapshot a new one.
+  const connections = connectionStatuses(workspace).map((status) => ({ ...status, heardAt: null }));
+  for (const { title, state, advice } of connections)
+    if (state === "broken") problems.push(`${title}: ${advice}`);
 
   const filesIn = (record: Transaction): HeldFile[] => {
     const known = earlier?.held.find(({ id, revision }) => id === record.id && revision === record.revision);
@@ -50,5 +57,7 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
       (record) => record.route.kind === "run" && !hasEnded(record.route) && hasListener(workspace, record),
     ),
     problems,
+    connections,
+    agentsMayAskJev: workspace.store.settings.read()["jev.agentCallsPerDay"] > 0,
   };
 }

@@ -27,11 +27,21 @@ export interface HostSuite {
 export async function runHostSuite({
   entry,
   folders,
-  extensions = [CHECKOUT],
+  extensions: underTest = [CHECKOUT],
   home = makeHome(),
   settings,
 }: HostSuite) {
-  const bundle = join(makeFolder({}, "suite"), "suite.js");
+  // The suite is an extension of its own, so it has only the rights that any other would have.
+  const manifest = {
+    name: "suite",
+    publisher: "tests",
+    version: "0.0.0",
+    engines: { vscode: "^1.101.0" },
+    main: "suite.js",
+    activationEvents: [],
+  };
+  const suite = makeFolder({ "package.json": manifest }, "suite");
+  const [bundle, extensions] = [join(suite, manifest.main), [...underTest, suite]];
   await build({
     entryPoints: [entry],
     outfile: bundle,

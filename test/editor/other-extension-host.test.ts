@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import { test } from "vitest";
+import { makeFolder } from "../support/offline-home";
+import { runHostSuite } from "./support/host-suite";
+
+test("a second extension uses the API and the language-model tools", async () => {
+  const files = Object.fromEntries(
+    ["kept", "old", "taken", "gone"].map((name) => [`${name}.txt`, `${name}\n`]),
+  );
+  await runHostSuite({
+    entry: join(__dirname, "host/other-extension.ts"),
+    folders: [
+      makeFolder({ ...files, "package.json": "{}\n" }),
+      makeFolder({ "package.json": "{}\n" }, "second"),
+    ],
+  });
+});
