@@ -1,0 +1,78 @@
+import { gitPatch } from "../../src/diff/git-patch";
+import { commit } from "../../src/engine/commit";
+import { propose } from "../../src/engine/propose";
+import { latestRevision } from "../../src/engine/records";
+import { listTransactions } from "../../src/engine/review";
+import type { Workspace } from "../../src/engine/workspace";
+import { inTurns, type Row, timed } from "./measure";
+import { Repository, sourcePath, sourceText } from "./repository";
+
+function proposeFiles(workspace: Workspace, files: number, mark: string, lines = 40) {
+  const edits = Array.from({ length: files }, (_, index) => ({
+    kind: "write" as const,
+    path: sourcePath(index),
+    content: sourceText(index, lines) + sourceText(`${index}_${mark}`, Math.ceil(lines / 40)),
+  }));
+  return propose(workspace, { agent: "bench", request: null }, edits);
+}
+
+export async function* commitRows(): AsyncGenerator<Row> {
+  using repository = new Repository(1000);
+  const workspace = repository.workspace();
+  for (const files of [20, 1000]) {
+    const [ours, baseline] = await inTurns(
+      7,
+      async (round) => {
+        const held = await proposeFiles(workspace, files, `ours${round}`);
+        repository.sh("sync");
+        return timed(() => commit(workspace, held));
+      },
+      async (round) => {
+        const { changes } = latestRevision(workspace, await proposeFiles(workspace, files, `git${round}`));
+        const patch = Buffer.concat([...gitPatch(changes, workspace.store.blobs.read)]);
+        repository.sh("sync");
+        return timed(() => repository.exec("git", ["apply"], patch));
+      },
+    );
+    yield {
+      work: `Durable commit of ${files.toLocaleString("en-US")} files, against \`git apply\``,
+      ours,
+      baseline,
+      unit: "ms",
+      target: 2,
+    };
+  }
+}
+
+export async function* scalingRows(): AsyncGenerator<Row> {
+  const tenfold = async (
+    work: string,
+    size: number,
+    measure: (size: number) => Promise<number>,
+  ): Promise<Row> => {
+    const [baseline, ours] = await inTurns(
+      3,
+      () => measure(size),
+      () => measure(10 * size),
+    );
+    return { work, ours, baseline, unit: "ms", target: 12 };
+  };
+  const holdAndCommit = async (files: number, lines: number) => {
+    using repository = new Repository(files);
+    const workspace = repository.workspace();
+    return await timed(async () => commit(workspace, await proposeFiles(workspace, files, "scale", lines)));
+  };
+  yield await tenfold("Hold and commit 5,000 files against 500", 500, (files) => holdAndCommit(files, 40));
+  yield await tenfold("Hold and commit 200,000 lines against 20,000", 20_000, (lines) =>
+    holdAndCommit(1, lines),
+  );
+
+  using repository = new Repository(1);
+  const workspace = repository.workspace();
+  const listing = async (stored: number) => {
+    while (workspace.store.transactions.ids().length < stored) await proposeFiles(workspace, 1, "stored");
+    return (await inTurns(15, () => timed(() => listTransactions(workspace))))[0];
+  };
+  const [baseline, ours] = [await listing(200), await listing(2000)];
+  yield { work: "List 2,000 stored transactions against 200", ours, baseline, unit: "ms", target: 12 };
+}

@@ -1,0 +1,21 @@
+// `npm run bench [GROUP...]` measures each row beside its baseline, and prints a Markdown table.
+import { commitRows, scalingRows } from "./commits";
+import { diffRows } from "./diffs";
+import { formatRow } from "./measure";
+import { runRows } from "./runs";
+
+const GROUPS = { runs: runRows, commits: commitRows, diffs: diffRows, scaling: scalingRows };
+
+async function main(names: string[]) {
+  const unknown = names.find((name) => !(name in GROUPS));
+  if (unknown)
+    throw new Error(`There is no group "${unknown}". The groups are ${Object.keys(GROUPS).join(", ")}.`);
+  console.log("| Work | Anteroom | Baseline | Ratio | Target | |\n| --- | --: | --: | --: | --: | --- |");
+  for (const name of names.length > 0 ? names : Object.keys(GROUPS)) {
+    for await (const row of GROUPS[name]()) console.log(formatRow(row));
+  }
+}
+
+// The engine runs from source here, where the bundler has not set this.
+Object.assign(globalThis, { ANTEROOM_VERSION: "bench" });
+void main(process.argv.slice(2));

@@ -1,0 +1,166 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { listTransactions } from "../../src/engine/review";
+import { CLI } from "../support/built";
+import { inTurns, type Row, timed } from "./measure";
+import { Repository, sourcePath } from "./repository";
+
+const ROUNDS = 5;
+
+/** Everything that needs the 50,000-file repository. */
+export async function* runRows(): AsyncGenerator<Row> {
+  using large = new Repository(50_000);
+  using small = new Repository(1000);
+  yield* againstShadowGit(large);
+  yield* againstSmall(large, small);
+  yield* memory(large);
+  yield* withIgnoredFiles(large);
+}
+
+function run(repository: Repository, isolation: string, mark: number | string) {
+  return repository.cli(["run", "--isolation", isolation, "--", "sh", "-c", repository.editScript(20, mark)]);
+}
+
+/** Editor agents take checkpoints this way: into a git directory of their own. */
+async function* againstShadowGit(repository: Repository): AsyncGenerator<Row> {
+  const git = `git --git-dir="${repository.temp}/shadow.git" --work-tree=.`;
+  const checkpoint = () =>
+    timed(() => repository.sh(`${git} add -A; ${git} commit -q --allow-empty -m checkpoint`));
+  const settled = (measure: () => Promise<number>) => {
+    repository.sh("sync");
+    return measure();
+  };
+  repository.sh(`${git} init -q`);
+  const firstCheckpoint = await settled(checkpoint);
+  for (const isolation of ["mount", "copy"]) {
+    const ours = await settled(() => timed(() => run(repository, isolation, "first")));
+    yield {
+      work: `First guarded run, 50,000 files, \`${isolation}\``,
+      ours,
+      baseline: firstCheckpoint,
+      unit: "ms",
+      target: 1,
+    };
+  }
+
+  repository.sh("sync");
+  const [baseline, mount, copy] = await inTurns(
+    ROUNDS,
+    async (round) => {
+      const before = await checkpoint();
+      repository.sh(repository.editScript(20, round));
+      return before + (await checkpoint());
+    },
+    (round) => timed(() => run(repository, "mount", round)),
+    (round) => timed(() => run(repository, "copy", round)),
+  );
+  for (const [isolation, ours] of Object.entries({ mount, copy })) {
+    yield {
+      work: `Warm guarded run of a 20-file edit, \`${isolation}\``,
+      ours,
+      baseline,
+      unit: "ms",
+      target: 2,
+    };
+  }
+}
+
+async function* againstSmall(...repositories: Repository[]): AsyncGenerator<Row> {
+  const compare = async (
+    work: string,
+    measure: (repository: Repository, round: number) => Promise<number>,
+  ): Promise<Row> => {
+    const [ours, baseline] = await inTurns(
+      ROUNDS,
+      ...repositories.map((repository) => (round: number) => measure(repository, round)),
+    );
+    return { work: `${work}, 50,000 files against 1,000`, ours, baseline, unit: "ms", target: 1.3 };
+  };
+  const patch = (round: number) =>
+    `--- /dev/null\n+++ b/packages/p0/m0/new${round}.ts\n@@ -0,0 +1 @@\n+export {};\n`;
+  yield await compare("`propose`", (repository, round) =>
+    timed(() => repository.cli(["propose"], patch(round))),
+  );
+  yield await compare("`commit` of 20 files", (repository, round) => {
+    const { id } = run(repository, "mount", `commit ${round}`);
+    return timed(() => repository.cli(["commit", id]));
+  });
+
+  const shells = new Map(repositories.map((repository) => [repository, startShell(repository)]));
+  for (const [repository, shell] of shells) await showEdit(repository, shell, 0);
+  await sleep(3000);
+  yield await compare("One more edit shown in a live run (with its 700 ms of quiet)", (repository, round) =>
+    timed(() => showEdit(repository, shells.get(repository), round + 1)),
+  );
+  for (const shell of shells.values()) {
+    shell.stdin.end();
+    await once(shell, "exit");
+  }
+}
+
+function startShell({ root, env }: Repository) {
+  return spawn(process.execPath, [CLI, "run", "--isolation", "mount", "--", "sh"], {
+    cwd: root,
+    env,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+}
+
+async function showEdit(repository: Repository, shell, index: number) {
+  const workspace = repository.workspace();
+  shell.stdin.write(`echo "// live" >> ${sourcePath(index)}\n`);
+  const isShown = () =>
+    listTransactions(workspace).transactions.some(
+      ({ route, stats }) => route.kind === "run" && route.progress === "quiet" && stats.files === index + 1,
+    );
+  while (!isShown()) await sleep(10);
+}
+
+async function* memory(repository: Repository): AsyncGenerator<Row> {
+  const [probe, report] = [join(repository.temp, "peak.cjs"), join(repository.temp, "peak")];
+  writeFileSync(
+    probe,
+    `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)));`,
+  );
+  const peakOf = (...args: string[]) => {
+    const { id } = JSON.parse(
+      repository.exec(process.execPath, ["--require", probe, CLI, "--json", ...args]),
+    );
+    return { id, megabytes: Number(readFileSync(report, "utf8")) / 1024 };
+  };
+  const plain = peakOf("run", "--", "sh", "-c", `${repository.editScript(20, "memory")}; sleep 5`);
+  yield { work: "Peak memory of a live run, 50,000 files", ours: plain.megabytes, unit: "MB", target: 250 };
+  const held = peakOf("run", "--", "sh", "-c", "head -c 1073741824 /dev/urandom > large.bin");
+  const ours = Math.max(
+    held.megabytes,
+    peakOf("commit", held.id).megabytes,
+    peakOf("undo", held.id).megabytes,
+  );
+  yield { work: "The same with a 1 GB binary, held, committed and undone", ours, unit: "MB", target: 250 };
+}
+
+async function* withIgnoredFiles(repository: Repository): AsyncGenerator<Row> {
+  for (let index = 0; index < 100_000; index += 1)
+    repository.write(`../node_modules/${sourcePath(index)}`, "module.exports = 1;\n");
+  repository.sh("sync");
+  const [baseline, ours] = await inTurns(
+    ROUNDS,
+    (round) => timed(() => run(repository, "mount", round)),
+    async (round) => {
+      repository.sh("mv ../node_modules .");
+      const elapsed = await timed(() => run(repository, "mount", round));
+      repository.sh("mv node_modules ..");
+      return elapsed;
+    },
+  );
+  yield {
+    work: "Warm run with 100,000 ignored files added, `mount`",
+    ours,
+    baseline,
+    unit: "ms",
+    target: 1.15,
+  };
+}
