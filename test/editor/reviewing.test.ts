@@ -287,7 +287,7 @@ test("a typed command is read once, and an error stays on the screen", async () 
   await window.waitForTerminal(/no command "no-such-agent".*Press any key/s);
   await reviewer.picture("no-such-agent");
   await type("{Space}");
-  await window.page.locator(".terminal-wrapper.active").waitFor({ state: "hidden" });
+  await window.page.locator(".xterm-rows", { hasText: "no-such-agent" }).waitFor({ state: "detached" });
 
   const name = "$" + "{env:HOME} $(id); x";
   await start(`touch '${name}'`);
@@ -298,7 +298,7 @@ test("a typed command is read once, and an error stays on the screen", async () 
 });
 
 test("the terminal profile starts a run, a second round shows only what is new, and Ctrl-C reaches the agent", async () => {
-  await window.command("Terminal: Create New Terminal (With Profile)");
+  await window.command("Create New Terminal (With Profile)");
   await window.pick("Guarded Agent");
   await window.pick("Another Command…");
   await window.answer("Press 'Enter'", "bash --norc");

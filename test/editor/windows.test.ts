@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test, vi } from "vitest";
 import { type JevServer, startJevServer } from "../support/jev-server";
 import { makeHome } from "../support/offline-home";
 import { type Editor, startEditor } from "./support/editor";
@@ -24,11 +24,13 @@ beforeAll(async () => {
   await roots.window.pick("client");
   await roots.window.answerDialog("Continue");
   await roots.window.answer("API key", jev.apiKey);
-  await expect.poll(() => client.cli("config", "get", "jev.mode")).toBe("advise");
+  await vi.waitUntil(async () => (await client.cli("config", "get", "jev.mode")) === "advise", 60_000);
   other = new Reviewer(await editor.open(stranger.root));
   await other.window.answerTrust(false);
   await other.started();
 }, 480_000);
+
+beforeEach(({ task }) => onTestFailed(async () => void (await roots.window.screenshot(`failed ${task.id}`))));
 
 afterAll(async () => {
   await editor?.close();

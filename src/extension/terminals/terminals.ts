@@ -13,6 +13,8 @@ import { CommandPicker } from "./command-picker";
 /** Everything that Anteroom runs where the user can watch: guarded agents and trials. */
 export class Terminals extends Owner {
   private readonly picker: CommandPicker;
+  /** The name of a terminal that the editor is about to make from the profile. */
+  private awaited: string | undefined;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -35,8 +37,17 @@ export class Terminals extends Owner {
           const options = await this.agentTerminal();
           // The editor shows a message whenever it gets no profile, so let it be a true one.
           if (!options) throw new AnteroomError("invalid", "No agent was chosen, so none was started.");
+          this.awaited = options.name;
           return new vscode.TerminalProfile(options);
         },
+      }),
+    );
+    // With the panel closed, the editor would leave that terminal out of sight.
+    this.own(
+      vscode.window.onDidOpenTerminal((terminal) => {
+        if (this.awaited === undefined || terminal.creationOptions.name !== this.awaited) return;
+        this.awaited = undefined;
+        terminal.show();
       }),
     );
   }

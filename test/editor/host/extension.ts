@@ -62,8 +62,10 @@ const execute = vscode.commands.executeCommand;
 
 export const run = suite({
   async "activates, with every command that it declares"() {
-    const { activationMs } = await extension.activate();
-    console.log(`Loading and activation took ${Math.round(activationMs)} ms.`);
+    const { activationMs, cpuMs } = await extension.activate();
+    console.log(
+      `Loading and activation took ${Math.round(activationMs)} ms, ${Math.round(cpuMs)} ms of CPU.`,
+    );
     const registered = await vscode.commands.getCommands();
     for (const { command } of extension.packageJSON.contributes.commands)
       assert(registered.includes(command), command);
