@@ -310,7 +310,7 @@ test("the terminal profile starts a run, a second round shows only what is new, 
   await type("{Control+C}");
   await window.waitForTerminal(/\^C\s.*\$\s*$/s);
   await window.enterInTerminal("sed -i 's/^line 50$/round two/' rounds.txt; exit");
-  await window.waitForTerminal("Press any key");
+  await window.waitForTerminal("close this terminal");
   await window.command("Terminal: Kill All Terminals");
   await reviewer.press("Show What Changed");
   await reviewer.see("round two");

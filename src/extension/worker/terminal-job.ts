@@ -52,11 +52,21 @@ export async function runTerminalJob(file: string): Promise<void> {
   } catch (error) {
     say(messageOf(error), colors.red);
   }
-  // The editor closes a terminal with its process, and the last words must stay readable.
-  if (!process.stdin.isTTY) return;
-  console.log(colors.dim("\nPress any key to close this terminal."));
-  await once(process.stdin.setRawMode(true).resume(), "data");
-  process.exit(0);
+  if (process.stdin.isTTY) await stayOpen();
+}
+
+/** The editor closes a terminal with its process, and the last words must stay readable. */
+async function stayOpen(): Promise<void> {
+  try {
+    process.stdin.setRawMode(true).resume();
+    console.log(colors.dim("\nPress any key to close this terminal."));
+    await once(process.stdin, "data");
+    process.exit(0);
+  } catch {
+    // A shell with job control, run under mount isolation, cannot hand the keyboard back.
+    console.log(colors.dim("\nThe command has ended. You can close this terminal."));
+    setInterval(() => undefined, 2 ** 31 - 1);
+  }
 }
 
 async function run(root: string, { line, intent }: Extract<TerminalJob, { kind: "run" }>): Promise<void> {

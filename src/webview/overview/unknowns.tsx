@@ -18,7 +18,7 @@ function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.El
   const { review, trusted } = usePanel();
   const canSupply = action && isHeld(review.state) && (trusted || action === "open-policy");
   // These two remedies only name the commands that the button stands for.
-  const isButtonEnough = canSupply && (action === "connect-jev" || action === "run-checks");
+  const isButtonEnough = action === "connect-jev" || action === "run-checks";
   return (
     <>
       <Icon name="question" />
