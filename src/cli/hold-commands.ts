@@ -6,6 +6,7 @@ import { propose } from "../engine/propose";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
 import { guardedRun, type Phase } from "../engine/run/guarded-run";
+import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { Output } from "./output";
 import { readInput } from "./read-input";
@@ -45,16 +46,14 @@ export function addHoldCommands(program: Command, session: Session): void {
         folder: session.folderIn(workspace),
         stdio: output.commandStdio,
         reporter: reporterFor(command, workspace.host.installation),
-        onPhase: (phase, guard): void => showPhase(output, phase, guard),
+        onPhase: (...news): void => showPhase(output, ...news),
       });
       const review = reviewOf(workspace, id);
       // Standard output is the command's, unless JSON was asked for.
       if (output.isJson) output.result({ ...reviewJson(review), exitCode }, () => []);
       else output.aside((colors) => ["", ...renderSummary(review, colors)]);
       process.exitCode = exitCode;
-      await pruneIfDue(workspace).catch((error: unknown) =>
-        output.notice(`Pruning failed: ${messageOf(error)}`),
-      );
+      await prune(output, workspace);
     });
 
   program
@@ -70,11 +69,23 @@ export function addHoldCommands(program: Command, session: Session): void {
       const { id } = await propose(workspace, { agent: "patch", request }, [{ kind: "patch", patch }]);
       await advance(workspace, id);
       const { state } = session.printSummary(workspace, id);
+      await prune(output, workspace);
       if (state === "denied" || state === "rejected") throw new AnteroomError("denied", `${id} is ${state}.`);
     });
 }
 
-function showPhase(output: Output, phase: Phase, { isolation }: Guard): void {
+function prune(output: Output, workspace: Workspace): Promise<void> {
+  return pruneIfDue(workspace).catch((error: unknown) =>
+    output.notice(`Pruning failed: ${messageOf(error)}`),
+  );
+}
+
+function showPhase(
+  output: Output,
+  phase: Phase,
+  { isolation }: Guard,
+  reminders: readonly string[] = [],
+): void {
   if (phase !== "running") {
     output.progress(PROGRESS[phase]);
     return;
@@ -82,5 +93,8 @@ function showPhase(output: Output, phase: Phase, { isolation }: Guard): void {
   const guard =
     isolation === "mount" ? "" : " Weaker guard: writes to the workspace's absolute path are not held.";
   if (process.stderr.isTTY)
-    output.aside(({ dim }) => [dim(`Anteroom is holding this run's edits for review.${guard}`)]);
+    output.aside(({ dim }) => [
+      dim(`Anteroom is holding this run's edits for review.${guard}`),
+      ...reminders.map(dim),
+    ]);
 }

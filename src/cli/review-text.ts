@@ -25,7 +25,7 @@ export function renderRow(record: Transaction, colors: Colors): string {
 export function renderSummary(review: Review, colors: Colors): string[] {
   const notApplied = review.effects.filter(
     ({ kind, origin, mark }) =>
-      (origin === "scan" && (kind === "git" || kind === "ignored")) || mark === "not-held",
+      (origin === "scan" && ["git", "ignored", "gap"].includes(kind)) || mark === "not-held",
   );
   return [
     ...header(review, colors),

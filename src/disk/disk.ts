@@ -1,9 +1,11 @@
 import * as fs from "node:fs";
 import { open } from "node:fs/promises";
+import { resolve } from "node:path";
 import { hasErrno } from "../model/errors";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 
 const CHUNK_BYTES = 1024 * 1024;
+const RENAME_PAUSES_MS = [10, 30, 100, 300, 1000];
 const isWindows = process.platform === "win32";
 
 /** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
@@ -99,7 +101,18 @@ export const disk = {
   },
 
   symlink(target: string, path: string): void {
-    fs.symlinkSync(native(target), native(path));
+    try {
+      fs.symlinkSync(native(target), native(path));
+    } catch (error) {
+      // Most Windows users may not make symlinks. A junction, which package managers use too, needs no right.
+      if (
+        !isWindows ||
+        !hasErrno(error, "EPERM") ||
+        !fs.statSync(resolve(path, "..", target), { throwIfNoEntry: false })?.isDirectory()
+      )
+        throw error;
+      fs.symlinkSync(target, path, "junction");
+    }
   },
 
   hardLink(from: string, to: string): void {
@@ -107,6 +120,16 @@ export const disk = {
   },
 
   rename(from: string, to: string): void {
+    // On Windows a virus scanner or a reader that has the file open blocks this for a moment.
+    for (const pauseMs of isWindows ? RENAME_PAUSES_MS : []) {
+      try {
+        fs.renameSync(from, to);
+        return;
+      } catch (error) {
+        if (!hasErrno(error, "EPERM", "EACCES", "EBUSY")) throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
+      }
+    }
     fs.renameSync(native(from), native(to));
   },
 

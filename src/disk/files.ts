@@ -104,6 +104,6 @@ export function copyTree(from: string, to: string): void {
 export function treeBytes(path: string): number {
   const stats = disk.stat(path);
   if (!stats?.isDirectory()) return stats?.size ?? 0;
-  if ((stats.mode & 0o500) !== 0o500) return 0;
+  if ((stats.mode & 0o400) === 0) return 0;
   return disk.list(path).reduce((sum, name) => sum + treeBytes(`${path}/${name}`), 0);
 }

@@ -43,3 +43,13 @@ export function appendJsonLines(path: string, values: readonly unknown[]): void 
   const endOfTornLine = last && last[0] !== NEWLINE ? "\n" : "";
   disk.append(path, endOfTornLine + values.map((value) => `${JSON.stringify(value)}\n`).join(""));
 }
+
+/** For what can be done without, or made again. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isDamage(error)) return undefined;
+    throw error;
+  }
+}

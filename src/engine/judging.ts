@@ -15,6 +15,9 @@ import { refresh, settle } from "./revise";
 import { shellCommand, tryCommand } from "./try";
 import type { Workspace } from "./workspace";
 
+/** Nobody watches a check that runs unasked, so one that never ends is killed, and fails. */
+const CHECK_DEADLINE_MS = 10 * 60_000;
+
 /**
  * Takes a pending transaction as far as it can go without a person: asks Jev if that is due, and in
  * `enforce` does what the gate says, unless told not to decide. Any front end may call it at any time.
@@ -126,7 +129,13 @@ async function runRequiredChecks(workspace: Workspace, id: string): Promise<void
   if (reviewOf(workspace, id, { extraChecks: ifPassed }).gate.outcome !== "commit") return;
   using running = tryLock(filesOf(workspace, id).checkingLock);
   for (const command of running ? unrun : []) {
-    if ((await tryCommand(workspace, { id, digest }, { ...shellCommand(command), stdio: "ignore" })) !== 0)
+    if (
+      (await tryCommand(
+        workspace,
+        { id, digest },
+        { ...shellCommand(command), stdio: "ignore", deadlineMs: CHECK_DEADLINE_MS },
+      )) !== 0
+    )
       return;
   }
 }

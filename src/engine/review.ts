@@ -10,6 +10,7 @@ import { isHeld } from "../model/states";
 import type { Check, Transaction } from "../model/transaction";
 import type { Judgement } from "../model/verdict";
 import { liveClaims } from "../store/claim";
+import { LOST_ENTRY } from "../store/transaction-files";
 import type { Listing } from "../store/transactions";
 import { unsavedAmong } from "./commit";
 import { hasListener } from "./feedback";
@@ -80,12 +81,17 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
       movedPaths: movedDeltas(tree, undecided ?? []).map(({ path }) => path),
       unsavedPaths: unsavedAmong(workspace, undecided ?? []),
       changedReads: undecided ? changedReads(tree, effects, undecided) : [],
-      uncarried: files.leftOut().uncarried,
+      uncarried: [...files.leftOut().uncarried, ...effects.filter(isDoubt).map(({ summary }) => summary)],
       reviewerTouched: effects.some(({ origin, kind }) => origin === "reviewer" && kind !== "check"),
     }),
     settings,
     live: hasListener(workspace, record),
   };
+}
+
+/** A guess of Anteroom's about a racing write, or a lost entry that may have been a reviewer's. */
+function isDoubt({ kind, origin, summary }: Effect): boolean {
+  return (kind === "revision" && origin === "scan") || summary === LOST_ENTRY;
 }
 
 function progressOf(judgement: Judgement | null, hasKey: boolean): Review["jev"] {

@@ -3,17 +3,16 @@ import { digestOf } from "../diff/digest";
 import { uniqueName } from "../disk/files";
 import { applyProposal } from "../isolate/apply-proposal";
 import { findOwnRepository } from "../isolate/git";
-import { launch } from "../isolate/launch";
-import { WHOLE_TREE } from "../isolate/scanner";
+import { launch, WINDOWS_SHELL } from "../isolate/launch";
 import { Shadow } from "../isolate/shadow";
 import { Slot } from "../isolate/slots";
 import type { Selection } from "../model/change";
-import { AnteroomError } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import { requireNoConflict } from "./commit";
 import { chooseGuard, type IsolationChoice, requireCommand, spellCommand } from "./isolation";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
 import { settle } from "./revise";
+import { scanShadow } from "./run/finish";
 import { relaySignals } from "./signals";
 import { selectPaths, split } from "./split";
 import type { Workspace } from "./workspace";
@@ -27,10 +26,11 @@ export interface Trial {
   folder?: WorkspacePath;
   isolation?: IsolationChoice;
   stdio: StdioOptions;
+  deadlineMs?: number;
 }
 
 export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
-  const shell = process.platform === "win32" ? ["cmd.exe", "/d", "/s", "/c"] : ["/bin/sh", "-c"];
+  const shell = process.platform === "win32" ? WINDOWS_SHELL : ["/bin/sh", "-c"];
   return { command: [...shell, line], label: line };
 }
 
@@ -42,8 +42,9 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   using slot = Slot.take(store, `try-${isolation}`);
   const repository = findOwnRepository(root);
   const found = Shadow.find(store, slot.folder, repository);
+  // What a check left behind is nobody's work, so a shadow with too much of it is simply made again.
   const shadow =
-    found?.isWorthReusing() && scansCleanly(found)
+    found?.isWorthReusing() && !scanShadow(found)
       ? found
       : Shadow.create(store, slot.folder, repository, isolation);
   shadow.reset(bubblewrap?.hasOverlays ?? false);
@@ -63,7 +64,9 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
     return { chosen, isWhole: rest.length === 0 };
   });
 
-  const { command, stdio, folder = "", label = spellCommand(command) } = trial;
+  const { command, stdio, folder = "", label: line = spellCommand(command) } = trial;
+  // The same words in another folder are another check.
+  const label = folder === "" ? line : `cd ${spellCommand([folder])} && ${line}`;
   const { installation } = workspace.host;
   const running = launch(shadow, {
     runId: uniqueName(),
@@ -76,22 +79,15 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
     exposed: [],
   });
   using _signals = relaySignals(running);
-  const exitCode = await running.exited;
+  const deadline =
+    trial.deadlineMs === undefined
+      ? undefined
+      : setTimeout(() => running.signal("SIGKILL"), trial.deadlineMs);
+  const exitCode = await running.exited.finally(() => clearTimeout(deadline));
 
   const digest = digestOf(chosen);
   filesOf(workspace, seen.id).addCheck({ command: label, digest, exitCode, at: new Date().toISOString() });
   const summary = `${label} on ${isWhole ? "the proposed tree" : "the chosen part"} (${digest.slice(0, 12)})`;
   addToLedger(workspace, seen.id, [{ kind: "check", origin: "reviewer", summary, exitCode }]);
   return exitCode;
-}
-
-/** What a check left behind is nobody's work, so a shadow with too much of it is simply made again. */
-function scansCleanly(shadow: Shadow): boolean {
-  try {
-    shadow.held.scan(WHOLE_TREE);
-    return true;
-  } catch (error) {
-    if (error instanceof AnteroomError && error.code === "invalid") return false;
-    throw error;
-  }
 }

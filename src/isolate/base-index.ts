@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { replaceFile } from "../disk/files";
+import { exists, replaceFile } from "../disk/files";
 import { appendJsonLines, readJsonLines } from "../disk/json";
 import { ABSENT, type FileState, fileStateSchema } from "../model/file-state";
 import type { WorkspacePath } from "../model/paths";
@@ -96,7 +96,7 @@ export class BaseIndex {
 
   save(): void {
     this.writePack();
-    if (this.loggedLines + this.unsaved.size > 1.5 * this.size + SLACK_LINES) {
+    if (!exists(this.log) || this.loggedLines + this.unsaved.size > 1.5 * this.size + SLACK_LINES) {
       replaceFile(this.log, [...this.all()].map((entry) => `${JSON.stringify(entry)}\n`).join(""));
       this.loggedLines = this.size;
     } else {

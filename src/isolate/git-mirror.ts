@@ -4,8 +4,10 @@ import { disk } from "../disk/disk";
 import { copyTree, exists, pathWithin, readIfPresent, removeTree } from "../disk/files";
 import { hasErrno } from "../model/errors";
 import { nameToBytes } from "../model/name-bytes";
+import { ancestorsOf, childOf, parentOf } from "../model/paths";
 import { gitBytes, gitPaths, type Repository } from "./git";
 import { gitStateSchema, readGitState, sameHistory } from "./git-state";
+import { escapePattern } from "./ignore-rules";
 
 /** A git directory of the shadow's own. It borrows the real objects, and nothing in it is ever applied. */
 export const mirrorSchema = z.object({
@@ -35,6 +37,7 @@ export function createMirror(real: Repository, top: string, borrowed: string, wo
   if (process.platform === "linux") disk.symlink(objects, borrowed);
   disk.append(join(gitFolder, "objects", "info", "alternates"), `${exists(borrowed) ? borrowed : objects}\n`);
 
+  copyContent(join(real.gitFolder, "info"), join(gitFolder, "info"));
   for (const name of SHARED_SETUP) copyContent(join(real.commonFolder, name), join(gitFolder, name));
   copyHistory(real, top, workspaceRoot, () => {
     for (const file of ["config", "config.worktree"].map((name) => join(gitFolder, name))) {
@@ -44,6 +47,11 @@ export function createMirror(real: Repository, top: string, borrowed: string, wo
         gitBytes(dirname(borrowed), ["config", "--file", file, "--unset-all", "core.worktree"]);
     }
     disk.append(join(gitFolder, "config"), MIRROR_CONFIG);
+    disk.ensureFolder(join(gitFolder, "info"));
+    disk.append(
+      join(gitFolder, "info", "exclude"),
+      excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""),
+    );
   });
   return { real, top, borrowed, baseline: readGitState(top) };
 }
@@ -97,9 +105,18 @@ function copyContent(from: string, to: string): void {
   }
 }
 
+/** Ignores all but a subfolder, so that git neither stashes nor cleans the user's untracked files around it. */
+function excludesOutside(prefix: string): string {
+  const folders = prefix === "" ? [] : [prefix, ...ancestorsOf(prefix)].reverse().map(escapePattern);
+  return folders.map((folder) => `\n/${childOf(parentOf(folder), "*")}\n!/${folder}/\n`).join("");
+}
+
 /** For a workspace that is a repository's subfolder: git must neither miss nor rewrite the rest. */
 function hideFilesOutside(top: string, prefix: string): void {
-  const outside = gitPaths(top, ["ls-files", "-z"]).filter((path) => !path.startsWith(`${prefix}/`));
+  // An unmerged entry, tagged M, cannot be marked, and would fail the call for all.
+  const outside = gitPaths(top, ["ls-files", "-z", "-t"])
+    .flatMap((entry) => (entry.startsWith("M ") ? [] : [entry.slice(2)]))
+    .filter((path) => !path.startsWith(`${prefix}/`));
   const input = Buffer.concat(outside.map((path) => nameToBytes(`${path}\0`)));
   gitBytes(top, ["update-index", "--skip-worktree", "-z", "--stdin"], input);
 }

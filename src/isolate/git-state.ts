@@ -4,7 +4,7 @@ import { disk } from "../disk/disk";
 import { exists, readIfPresent } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { count, listSome } from "../model/text";
-import { gitLines } from "./git";
+import { gitBytes, gitLines } from "./git";
 
 export const gitStateSchema = z.object({
   /** Object ids by ref name, `HEAD` included. */
@@ -72,8 +72,13 @@ export function describeGitChanges(top: string, before: GitState, after: GitStat
   ].filter((sentence) => sentence !== false);
 }
 
-/** Writes the commits and stashes that are new since `before` to a bundle. False if there are none. */
-export function bundleNewWork(top: string, before: GitState, after: GitState, bundle: string): boolean {
+/** Writes the commits and stashes that are new since `before` to a bundle. */
+export function bundleNewWork(
+  top: string,
+  before: GitState,
+  after: GitState,
+  bundle: string,
+): "nothing" | "bundled" | "failed" {
   const git = gitIn(top);
   // A bundle takes only named commits, and neither older stashes nor commits that were reset away have a name.
   const visited = git(["rev-list", "--walk-reflogs", "HEAD", "--"]);
@@ -88,14 +93,19 @@ export function bundleNewWork(top: string, before: GitState, after: GitState, bu
     git(["update-ref", "--stdin"], unnamed.map(line).join(""));
 
   updateRefs((id) => `update ${KEPT_REFS}/${id} ${id}\n`);
-  const hasWork = git(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"], revisions).length > 0;
+  // A failure to look counts as work, as nothing may be dropped on a doubt.
+  const newest = gitBytes(
+    top,
+    ["--git-dir=.git", "rev-list", "--max-count=1", "--ignore-missing", "--stdin"],
+    revisions,
+  );
+  const hasWork = newest ? newest.length > 0 : exists(join(top, ".git"));
   if (hasWork) {
     disk.ensureFolder(dirname(bundle));
-    git(["bundle", "create", "--quiet", bundle, "--stdin"], revisions);
+    git(["bundle", "create", "--quiet", bundle, "--ignore-missing", "--stdin"], revisions);
   }
   updateRefs((id) => `delete ${KEPT_REFS}/${id}\n`);
-  if (hasWork && !exists(bundle)) throw new Error(`git could not write ${bundle}`);
-  return hasWork;
+  return hasWork ? (exists(bundle) ? "bundled" : "failed") : "nothing";
 }
 
 function newerThan(before: GitState, tips: readonly string[]): string {

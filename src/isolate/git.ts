@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
 import { realPathSoFar } from "../disk/files";
 import { nameFromBytes } from "../model/name-bytes";
 
@@ -48,11 +49,10 @@ export function gitPaths(folder: string, args: readonly string[]): string[] {
 export function findRepository(folder: string): Repository | undefined {
   const [top, gitFolder, commonFolder] = gitLines(folder, [
     "rev-parse",
-    "--path-format=absolute",
     "--show-toplevel",
     "--git-dir",
     "--git-common-dir",
-  ]).map(realPathSoFar);
+  ]).map((path) => realPathSoFar(resolve(folder, path)));
   return top && gitFolder && commonFolder ? { top, gitFolder, commonFolder } : undefined;
 }
 

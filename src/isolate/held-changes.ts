@@ -49,7 +49,7 @@ export class HeldChanges {
       try {
         this.examine(path, stats);
       } catch (error) {
-        if (hasErrno(error, "EACCES", "EPERM")) this.scanner.obstacles.set(path, "unreadable");
+        if (hasErrno(error, "EACCES", "EPERM", "EBUSY")) this.scanner.obstacles.set(path, "unreadable");
         else if (hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR", "EINVAL")) this.examine(path, undefined);
         else throw error;
       }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
-import { ancestorsOf, childOf, parentOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, childOf, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { findRepository, gitLines, gitPaths, type Repository } from "./git";
 
 /** What holds throughout one repository, or throughout a workspace that has none. */
@@ -34,7 +34,7 @@ export class IgnoreRules {
 
   ignores(path: WorkspacePath, isFolder: boolean): boolean {
     const { scope, prefix, patterns } = this.rulesIn(parentOf(path));
-    const inRepository = childOf(prefix, path.slice(path.lastIndexOf("/") + 1));
+    const inRepository = childOf(prefix, nameOf(path));
     return !scope.forced.has(inRepository) && patterns.ignores(isFolder ? `${inRepository}/` : inRepository);
   }
 
@@ -128,10 +128,14 @@ function linesOf(file: string): string[] {
   }
 }
 
+export function escapePattern(path: string): string {
+  return path.replace(/[\\*?[\]]/g, "\\$&");
+}
+
 /** Respells a nested file's pattern from the top, so that one list can order them all as git does. */
 function anchorAt(folder: string, line: string): string {
   const negation = line.startsWith("!") ? "!" : "";
   const pattern = line.slice(negation.length);
   const isAnchored = pattern.trimEnd().slice(0, -1).includes("/");
-  return `${negation}/${folder.replace(/[\\*?[\]]/g, "\\$&")}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+  return `${negation}/${escapePattern(folder)}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
 }

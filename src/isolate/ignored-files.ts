@@ -4,11 +4,12 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { pathWithin, realPathSoFar, removeTree, replaceFile } from "../disk/files";
 import { readJson } from "../disk/json";
-import { isSpecial } from "../disk/read-state";
+import { isSpecial, modeOf } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
 import { comparePaths, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Side } from "./base-index";
 import type { LinkTargets } from "./link-targets";
+import { relocated } from "./relocate";
 import { isSettled, matches, rawStamp, stampOf, stampSchema } from "./stamp";
 
 const BACKDATE_MS = 2500;
@@ -169,7 +170,9 @@ export class IgnoredFiles {
     if (stats.isSymbolicLink()) {
       disk.symlink(this.links.intoShadow(disk.readLink(original)), place);
     } else {
-      disk.clone(original, place);
+      const content = relocated(path, stats, this.workspaceRoot, this.links.agentRoot);
+      if (content) disk.create(place, [content], modeOf(stats));
+      else disk.clone(original, place);
       // Dated into the past, so that any write by the agent moves the time.
       disk.setModified(place, isSettled(stats.mtimeMs) ? stats.mtimeMs : stats.mtimeMs - BACKDATE_MS);
     }

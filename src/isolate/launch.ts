@@ -1,6 +1,7 @@
 import type { StdioOptions } from "node:child_process";
 import { constants } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import spawn from "cross-spawn";
 import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
@@ -16,6 +17,8 @@ export const RUN_VARIABLE = "ANTEROOM_RUN";
 
 /** Jev's key is not the agent's, and the rest would lead it back to the real workspace. */
 const WITHHELD = /^(TYPESAFE_.*|ELECTRON_RUN_AS_NODE|OLDPWD|INIT_CWD)$/i;
+
+export const WINDOWS_SHELL = ["cmd.exe", "/d", "/s", "/c"];
 
 export interface Launch {
   runId: string;
@@ -46,7 +49,10 @@ export function launch(shadow: Shadow, options: Launch): Running {
   const mounts = bubblewrap && mountsFor(shadow, options.installation, options.exposed);
   const [file = "", ...args] =
     bubblewrap && mounts ? wrapCommand(bubblewrap, mounts, folder, command) : command;
-  const child = spawn(file, args, {
+  // cmd.exe reads its line raw, so Node must not escape the quotes in it.
+  const isWindowsLine = isDeepStrictEqual(command.slice(0, -1), WINDOWS_SHELL);
+  const child = spawn(file, isWindowsLine ? args.with(-1, `"${args.at(-1)}"`) : args, {
+    windowsVerbatimArguments: isWindowsLine,
     // A working directory from before the mount would still be the real workspace.
     cwd: bubblewrap ? "/" : folder,
     env: { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId },
@@ -72,17 +78,15 @@ export function launch(shadow: Shadow, options: Launch): Running {
   return { pid: child.pid, exited, signal };
 }
 
+/** Paths into the workspace, as in `PATH` or `VIRTUAL_ENV`, lead into the shadow instead. */
 function environmentFor({ store, agentRoot, folder }: Shadow): NodeJS.ProcessEnv {
   const inShadow = (entry: string): string => {
     const inner = isAbsolute(entry) ? pathWithin(store.root, entry) : undefined;
-    return inner === undefined ? entry : join(agentRoot, inner);
+    return inner === undefined || agentRoot === store.root ? entry : join(agentRoot, inner);
   };
   const inherited = Object.entries(process.env)
     .filter(([key]) => !WITHHELD.test(key) && !GIT_LOCATION_VARIABLE.test(key))
-    .map(([key, value = ""]) => [
-      key,
-      /^PATH$/i.test(key) ? value.split(delimiter).map(inShadow).join(delimiter) : value,
-    ]);
+    .map(([key, value = ""]) => [key, value.split(delimiter).map(inShadow).join(delimiter)]);
   // With no repository of its own, git in the shadow must not find one that the state folder happens to be in.
   const ceilings = [process.env.GIT_CEILING_DIRECTORIES, disk.realPath(folder)]
     .filter(Boolean)

@@ -7,7 +7,7 @@ export class LinkTargets {
   constructor(
     private readonly workspaceRoot: string,
     /** Where the agent sees the shadow. */
-    private readonly agentRoot: string,
+    readonly agentRoot: string,
   ) {}
 
   intoShadow(target: string): string {

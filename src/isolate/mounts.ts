@@ -21,9 +21,16 @@ export function linksLeadingOutside({ base, store }: Shadow): { path: WorkspaceP
 
 /** Whether a folder can be made read-only without taking away what every program needs. */
 export function canBeReadOnly(path: string, root: string): boolean {
-  const holds = (needed: string): boolean => pathWithin(path, needed) !== undefined;
   const isWithin = (folder: string): boolean => pathWithin(folder, path) !== undefined;
-  return ![root, homedir(), tmpdir()].some(holds) && ![root, "/dev", "/proc", "/sys"].some(isWithin);
+  return (
+    !holdsEssentials(path) &&
+    pathWithin(path, root) === undefined &&
+    ![root, "/dev", "/proc", "/sys"].some(isWithin)
+  );
+}
+
+function holdsEssentials(folder: string): boolean {
+  return [homedir(), tmpdir()].some((needed) => pathWithin(folder, realPathSoFar(needed)) !== undefined);
 }
 
 /** What a `mount` run sees. `writable` are the parts of the state folder that it may use. */
@@ -31,13 +38,19 @@ export function mountsFor(shadow: Shadow, installation: string, writable: readon
   const { root, stateFolder } = shadow.store;
   const readOnly = [
     installation,
+    // The package around the bundles has the launcher that is on the PATH of the editor's terminals.
+    dirname(installation),
     ...editorSettingsFolders(),
     ...shadow.mirrors.map(({ real }) => real.commonFolder),
     ...linksLeadingOutside(shadow).map(({ target }) => target),
   ];
   const outer = shadow.mirrors.filter(({ real }) => pathWithin(root, real.top) === undefined);
   return {
-    readOnly: [...new Set(readOnly.map(realPathSoFar))].filter((path) => canBeReadOnly(path, root)),
+    readOnly: [
+      // The rest of a subfolder's repository is real, and git would write there without being told to.
+      ...outer.map(({ real }) => real.top).filter((top) => !holdsEssentials(top)),
+      ...[...new Set(readOnly.map(realPathSoFar))].filter((path) => canBeReadOnly(path, root)),
+    ],
     binds: [[shadow.root, root], ...outer.map(coverFor)],
     overlays: shadow.overlays.map((overlay) => ({ ...overlay, at: `${root}/${overlay.path}` })),
     hidden: stateFolder,

@@ -6,8 +6,10 @@ import type { WorkspacePath } from "../model/paths";
 import { type IgnoredChange, walk } from "./ignored-files";
 
 /** Below both of these a clone is cheap, and the agent can remove it, which it cannot do to a mount point. */
-const LARGE_ENTRIES = 200;
-const LARGE_BYTES = 16 * 1024 * 1024;
+const LARGE = { entries: 5000, bytes: 256 * 1024 * 1024 };
+/** Builds remove their output folder as a matter of course. Nothing does that to these. */
+const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor)$/;
+const LARGE_DEPENDENCIES = { entries: 200, bytes: 16 * 1024 * 1024 };
 
 /** A large ignored folder that the agent sees through an overlay: its writes go to `upper`. */
 export interface Overlay {
@@ -17,12 +19,13 @@ export interface Overlay {
 }
 
 export function isLargeFolder(root: string, path: WorkspacePath): boolean {
+  const large = DEPENDENCIES.test(path) ? LARGE_DEPENDENCIES : LARGE;
   let [entries, bytes] = [0, 0];
   for (const [, stats] of walk(root, [path])) {
     if (entries === 0 && !stats.isDirectory()) return false;
     entries += 1;
     bytes += stats.size;
-    if (entries > LARGE_ENTRIES || bytes > LARGE_BYTES) return true;
+    if (entries > large.entries || bytes > large.bytes) return true;
   }
   return false;
 }

@@ -23,6 +23,8 @@ export class Scanner {
   readonly obstacles = new Map<WorkspacePath, Obstacle>();
   /** Folders that a scan has entered and that are not in the base. */
   private readonly newFolders = new Set<WorkspacePath>();
+  /** Folders that their owner may not write. */
+  readonly lockedFolders = new Set<WorkspacePath>();
   /** Once set, it is told of each folder that a scan enters. */
   watcher: TreeWatcher | undefined;
 
@@ -30,7 +32,7 @@ export class Scanner {
     readonly root: string,
     private readonly side: Side,
     private readonly base: BaseIndex,
-    private readonly isIgnored: (path: WorkspacePath, isFolder: boolean) => boolean,
+    private readonly isIgnored: (path: WorkspacePath, stats: Stats) => boolean,
   ) {}
 
   pathsWith(obstacle: Obstacle): WorkspacePath[] {
@@ -78,6 +80,7 @@ export class Scanner {
         seen.add(path);
         if (standing === "suspect" || differing.has(path)) suspects.set(path, stats);
         if (!stats.isDirectory()) return;
+        if ((stats.mode & 0o200) === 0) this.lockedFolders.add(path);
         this.watcher?.enter(path);
         for (const name of disk.list(tree.absolute(path))) visit(childOf(path, name));
       } catch (error) {
@@ -105,7 +108,7 @@ export class Scanner {
     const name = nameOf(path);
     if (name.startsWith(TEMPORARY_PREFIX)) return undefined;
     if (name === ".git") this.obstacles.set(path, "git");
-    else if (!entry && this.isIgnored(path, isFolder)) this.obstacles.set(path, "ignored");
+    else if (!entry && this.isIgnored(path, stats)) this.obstacles.set(path, "ignored");
     else if (isSpecial(stats)) this.obstacles.set(path, "special");
     if (this.obstacles.has(path)) return undefined;
     if (isFolder) this.newFolders.add(path);

@@ -1,8 +1,9 @@
-import { basename, join } from "node:path";
+import type { Stats } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree, replaceFile } from "../disk/files";
-import { readJson } from "../disk/json";
+import { readJson, unlessDamaged } from "../disk/json";
 import { hashBytes } from "../disk/read-state";
 import { isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { type Isolation, isolationSchema } from "../model/transaction";
@@ -44,13 +45,17 @@ export class Shadow {
   private readonly ignored: IgnoredFiles;
   private readonly writer: ShadowWriter;
   private readonly top: string;
+  /** These stay ignored when the agent moves their folder, and with it the `.gitignore` that named them. */
+  private readonly ignoredAtStart = new Set<string>();
   private savedLayout: string | undefined;
 
   /** The shadow that a slot already has, if it is whole. */
   static find(store: Store, folder: string, repository: Repository | undefined): Shadow | undefined {
-    const layout = readJson(join(folder, "layout.json"), layoutSchema);
-    const shadow = layout && new Shadow(store, folder, repository, layout);
-    return shadow && exists(shadow.root) ? shadow : undefined;
+    const shadow = unlessDamaged(() => {
+      const layout = readJson(join(folder, "layout.json"), layoutSchema);
+      return layout && new Shadow(store, folder, repository, layout);
+    });
+    return shadow && exists(shadow.root) && exists(join(folder, "base.jsonl")) ? shadow : undefined;
   }
 
   /** Starts a slot afresh. */
@@ -91,9 +96,13 @@ export class Shadow {
     this.ignored = new IgnoredFiles(folder, store.root, this.root, links);
     this.writer = new ShadowWriter(this.root, join(folder, "spare"));
 
-    const isIgnored = (path: WorkspacePath, isFolder: boolean): boolean => this.rules.ignores(path, isFolder);
-    const isIgnoredInShadow = (path: WorkspacePath, isFolder: boolean): boolean =>
-      this.ignored.has(path) || layout.overlays.includes(path) || isIgnored(path, isFolder);
+    const isIgnored = (path: WorkspacePath, stats: Stats): boolean =>
+      this.rules.ignores(path, stats.isDirectory());
+    const isIgnoredInShadow = (path: WorkspacePath, stats: Stats): boolean =>
+      this.ignored.has(path) ||
+      layout.overlays.includes(path) ||
+      this.ignoredAtStart.has(identityOf(path, stats)) ||
+      isIgnored(path, stats);
     const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
     const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnored);
     this.held = new HeldChanges(inShadow, this.base, store.blobs, links, store.root);
@@ -120,6 +129,10 @@ export class Shadow {
   /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now. */
   reset(withOverlays: boolean): void {
     const { scanner: inShadow } = this.held;
+    // A shadow with no layout is made afresh, so a reset that is cut short leaves nothing that looks like work.
+    disk.remove(join(this.folder, "layout.json"));
+    for (const path of inShadow.lockedFolders) disk.chmod(`${this.root}/${path}`, 0o755);
+    for (const { file } of this.besideRoot()) removeTree(file);
     this.release();
     this.writer.clear();
     this.writer.isAlone = true;
@@ -141,6 +154,12 @@ export class Shadow {
     // Clones that have just gone may have kept a folder from going.
     this.followTracked();
     for (const path of this.layout.overlays) disk.ensureFolder(`${this.root}/${path}`);
+
+    for (const [path, stats] of ignoredPaths.map(
+      (path) => [path, disk.stat(`${this.root}/${path}`)] as const,
+    )) {
+      if (stats) this.ignoredAtStart.add(identityOf(path, stats));
+    }
 
     this.mirrorRepositories();
     this.tracked.replaced.clear();
@@ -197,6 +216,19 @@ export class Shadow {
     ];
   }
 
+  /** What the agent wrote above its working directory, taking that for the workspace's surroundings. */
+  besideRoot(): { path: string; file: string }[] {
+    const own = [this.root, join(this.top, ".git"), join(this.folder, "tree", "git-pointer")];
+    const onTheWay = (file: string): boolean => own.some((path) => pathWithin(file, path) !== undefined);
+    const found: string[] = [];
+    for (let folder = dirname(this.root); folder !== this.folder; folder = dirname(folder)) {
+      found.push(...disk.list(folder).map((name) => join(folder, name)));
+    }
+    return found
+      .filter((file) => !onTheWay(file))
+      .map((file) => ({ path: relative(this.root, file).replaceAll(sep, "/"), file }));
+  }
+
   /** Each `.git` that the agent made. */
   newRepositories(): WorkspacePath[] {
     const mirrored = this.mirrors.map(({ top }) => pathWithin(this.root, top));
@@ -250,6 +282,11 @@ export class Shadow {
         real ? [createMirror(real, top, join(borrowedFolder, String(index)), this.store.root)] : [],
     );
   }
+}
+
+/** The same through a move. The birth time tells it from a new file that was given a freed inode. */
+function identityOf(path: WorkspacePath, { ino, birthtimeMs }: Stats): string {
+  return `${ino} ${birthtimeMs} ${nameOf(path)}`;
 }
 
 function prefixOf(root: string, repository: Repository | undefined): string {

@@ -30,7 +30,7 @@ export class TrackedFiles {
   /** Writes of the agent's that raced with a swap and could not be put back, and the files that hold them. */
   readonly strays: { path: WorkspacePath; file: string }[] = [];
   /** The versions, oldest first, that the user's saves have replaced since the agent last could have looked. */
-  readonly replaced = new Map<WorkspacePath, BaseEntry[]>();
+  readonly replaced = new Map<WorkspacePath, { versions: BaseEntry[]; at: number }>();
 
   constructor(
     readonly scanner: Scanner,
@@ -67,7 +67,7 @@ export class TrackedFiles {
       try {
         if (this.followPath(path, stats)) changed.push(path);
       } catch (error) {
-        if (hasErrno(error, "EACCES", "EPERM")) this.scanner.obstacles.set(path, "unreadable");
+        if (hasErrno(error, "EACCES", "EPERM", "EBUSY")) this.scanner.obstacles.set(path, "unreadable");
         else if (!hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR", "EINVAL")) throw error;
       }
     }
@@ -148,8 +148,10 @@ export class TrackedFiles {
       state.kind === "directory" && this.isInFolder(path) && disk.stat(this.inShadow(path))?.isDirectory();
     const copy = isSameFolder ? { shadow: null } : !isTouched && this.copy(entry, reading);
     if (copy) {
-      const versions = entry.packedAt === undefined ? [] : [...(this.replaced.get(path) ?? []), entry];
-      if (versions.length > 0) this.replaced.set(path, versions.slice(-MOST_REPLACED_VERSIONS));
+      const versions =
+        entry.packedAt === undefined ? [] : [...(this.replaced.get(path)?.versions ?? []), entry];
+      if (versions.length > 0)
+        this.replaced.set(path, { versions: versions.slice(-MOST_REPLACED_VERSIONS), at: Date.now() });
       const packedAt = reading.bytes && this.base.addToPack(reading.bytes);
       this.base.set({ path, state, packedAt, workspace: stamp, shadow: copy.shadow });
       this.held.note(path, state);

@@ -79,12 +79,13 @@ const WEAKER_GUARD: EvidenceGap = {
   remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
 };
 
-function progressGaps({ progress, exitCode }: Extract<Route, { kind: "run" }>): EvidenceGap[] {
+function progressGaps({ progress, exitCode, interrupted }: Extract<Route, { kind: "run" }>): EvidenceGap[] {
   switch (progress) {
     case "turn-ended":
       return [];
     case "exited":
-      return exitCode === 0 ? [] : [doubtful(`The command exited with code ${exitCode ?? "unknown"}`)];
+      if (exitCode !== 0) return [doubtful(`The command exited with code ${exitCode ?? "unknown"}`)];
+      return interrupted ? [doubtful("The agent was stopped before it had finished")] : [];
     case "lost":
       return [doubtful("The run was killed before it ended")];
     case "working":

@@ -17,6 +17,8 @@ export const routeSchema = z.discriminatedUnion("kind", [
     /** `quiet`: the files stopped changing, which is all that is known. `lost`: the run was killed. */
     progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
     exitCode: z.int().optional(),
+    /** It was signalled, or it left in the middle of a turn, so its exit code does not say that it finished. */
+    interrupted: z.boolean().optional(),
     /** The agent has reported through hooks, which also carry feedback to it. */
     hooked: z.boolean().optional(),
   }),

@@ -1,10 +1,17 @@
 // Where hooks keep things. Every tool call loads this, so it imports no schemas.
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 
 /** As spelled, with no symlink resolved. */
 export function spelledStateFolder(): string {
-  return resolve(process.env.ANTEROOM_HOME || envPaths("anteroom", { suffix: "" }).data);
+  return resolve(process.env.ANTEROOM_HOME || usualStateFolder());
+}
+
+/** An agent works inside it, and the space in macOS's "Application Support" breaks many builds. */
+function usualStateFolder(): string {
+  if (process.platform === "darwin") return join(homedir(), ".local", "share", "anteroom");
+  return envPaths("anteroom", { suffix: "" }).data;
 }
 
 /** Written after each change to a store, so that one watcher sees them all. */

@@ -1,17 +1,17 @@
-import { dirname, join, resolve } from "node:path";
-import envPaths from "env-paths";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, realPathSoFar, replaceDurably, syncAll } from "../disk/files";
 import { readJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
+import { spelledStateFolder } from "./hook-files";
 
 const FORMAT = 1;
 const formatSchema = z.object({ format: z.int().min(1) });
 
 /** `ANTEROOM_HOME`, or the platform's usual place for an application's data. */
 export function locateStateFolder(): string {
-  return realPathSoFar(resolve(process.env.ANTEROOM_HOME || envPaths("anteroom", { suffix: "" }).data));
+  return realPathSoFar(spelledStateFolder());
 }
 
 /** Whether the state folder has been made. One of a newer format is refused before anything is written. */

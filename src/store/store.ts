@@ -2,12 +2,15 @@ import { basename, dirname, join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, replaceDurably, syncAll } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
+import { hasErrno } from "../model/errors";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
 import { signalFile } from "./hook-files";
 import { SettingsFile } from "./settings-file";
 import { prepareStateFolder } from "./state-folder";
 import { Transactions } from "./transactions";
+
+const POLL_MS = 1000;
 
 /** Everything that Anteroom keeps about one workspace. `docs/architecture.md` describes the layout. */
 export class Store {
@@ -68,7 +71,14 @@ export class Store {
   }
 
   watch(onChange: () => void): Disposable {
-    const watcher = disk.watch(this.signalFolder, false, onChange).on("error", onChange);
-    return { [Symbol.dispose]: (): void => watcher.close() };
+    try {
+      const watcher = disk.watch(this.signalFolder, false, onChange).on("error", onChange);
+      return { [Symbol.dispose]: (): void => watcher.close() };
+    } catch (error) {
+      // The system's watches are shared with the editor, which can use them all.
+      if (!hasErrno(error, "ENOSPC", "EMFILE")) throw error;
+      const timer = setInterval(onChange, POLL_MS);
+      return { [Symbol.dispose]: (): void => clearInterval(timer) };
+    }
   }
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, replaceDurably, syncAll } from "../disk/files";
-import { appendJsonLines, isDamage, readJson, readJsonLines } from "../disk/json";
+import { appendJsonLines, isDamage, readJson, readJsonLines, unlessDamaged } from "../disk/json";
 import { deltaSchema } from "../model/change";
 import { type Effect, effectSchema, type NewEffect } from "../model/effect";
 import { AnteroomError } from "../model/errors";
@@ -31,6 +31,8 @@ const leftOutSchema = z.object({
 export type LeftOut = z.infer<typeof leftOutSchema>;
 
 const DRAFT_MARKER = "draft";
+
+export const LOST_ENTRY = "An entry of the ledger was cut short by a crash, or damaged";
 
 const storedEffectSchema = effectSchema.omit({ seq: true });
 
@@ -113,12 +115,7 @@ export class TransactionFiles {
     let at = new Date(0).toISOString();
     return readJsonLines(this.file("ledger.jsonl"), storedEffectSchema).map((effect, index) => {
       at = effect?.at ?? at;
-      const lost = {
-        kind: "gap",
-        origin: "anteroom",
-        summary: "An entry was cut short by a crash, or damaged",
-        at,
-      } as const;
+      const lost = { kind: "gap", origin: "anteroom", summary: LOST_ENTRY, at } as const;
       return { seq: index + 1, ...(effect ?? lost) };
     });
   }
@@ -167,12 +164,7 @@ export class TransactionFiles {
 
   /** Damaged findings or verdicts count as none, so they are made again. */
   private readRemakable<T>(name: string, schema: z.ZodType<T>): T | undefined {
-    try {
-      return readJson(this.file(name), schema);
-    } catch (error) {
-      if (isDamage(error)) return undefined;
-      throw error;
-    }
+    return unlessDamaged(() => readJson(this.file(name), schema));
   }
 
   private get wayOut(): string {

@@ -133,6 +133,30 @@ describe.runIf(hasMount)("enforce in mount isolation", () => {
     expect(await shell.end()).toMatchObject({ state: "committed" });
   });
 
+  test("does not apply a run that was stopped, although it exits 0", async () => {
+    const project = await projectIn("enforce");
+    const shell = await LiveShell.start(project, "mount", ASKED);
+    await shell.do(`${EDIT}; trap 'exit 0' TERM`);
+    shell.process.stdin.write("while :; do sleep 0.05; done\n");
+    shell.process.kill("SIGTERM");
+    expect(await shell.result()).toMatchObject({
+      code: 0,
+      state: "pending",
+      missingEvidence: [expect.stringContaining("stopped")],
+    });
+  });
+
+  test("counts a required check only when it ran at the root", async () => {
+    const project = await projectIn(undefined, { "src/b": "" });
+    project.sh("git init -q");
+    await project.json("config", "set", "checks.required", "test -e b");
+    const { id } = await project.run(EDIT, "mount");
+    expect(
+      await project.cli(["try", id, "--", "test", "-e", "b"], { cwd: project.path("src") }),
+    ).toMatchObject({ code: 0 });
+    expect((await project.json("show", id)).missingEvidence.join()).toContain("test -e b");
+  });
+
   test("holds everything while the policy file is broken, and reads no policy from the proposal", async () => {
     const project = await projectIn("enforce", { ".anteroom/policy.json": "{ broken" });
     const held = await project.run(EDIT, "mount", ...ASKED);

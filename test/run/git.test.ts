@@ -74,21 +74,27 @@ describe.each(ISOLATIONS)("git in %s isolation", (isolation) => {
 
   test("leaves the user's unstaged work outside a subfolder alone", async () => {
     const project = new Project({ file: "1\n", "pkg/file": "1\n" }, { git: true });
-    project.write({ file: "unstaged\n" });
+    project.sh(`echo 1 > merged; git add merged; git commit -qm one; git switch -qc other; echo 2 > merged; git commit -qam two
+      git switch -q main; echo 3 > merged; git commit -qam three; git merge -q other || true`);
+    project.write({ file: "unstaged\n", "other/untracked": "mine\n" });
     const before = project.snapshot();
-    const args = [
-      "-C",
-      "pkg",
-      "run",
-      "--isolation",
-      isolation,
-      "--",
-      "sh",
-      "-c",
-      "echo 2 > file; git stash -q; git reset -q --hard; git checkout -q -- :/",
-    ];
-    await project.cli(args);
+    const script =
+      "echo 2 > file; git reset -q --hard; echo 3 > new; git stash -qu; git clean -qfdx :/; git checkout -q -- :/";
+    await project.cli(["-C", "pkg", "run", "--isolation", isolation, "--", "sh", "-c", script]);
     expect(project.snapshot()).toEqual(before);
+  });
+
+  test("keeps the agent's commits although the user has pruned a branch that the run began with", async () => {
+    const project = new Project({ a: "1\n" }, { git: true });
+    project.sh("git switch -qc doomed; git commit -q --allow-empty -m doomed; git switch -q main");
+    const shell = await LiveShell.start(project, isolation);
+    await shell.do("echo 2 > a; git commit -qam work");
+    await shell.kill();
+    project.sh("git branch -qD doomed; git reflog expire --expire=now --all; git gc -q --prune=now");
+    await expect
+      .poll(async () => gitLedger(await project.json("show", (await project.json("list"))[0].id)))
+      .toContain("kept in");
+    expect(await project.run("true", isolation)).toMatchObject({ code: 0 });
   });
 
   test("works in a submodule and in a nested repository", async () => {
@@ -119,9 +125,9 @@ describe.each(ISOLATIONS)("git in %s isolation", (isolation) => {
     await project.json("commit", held.id);
     expect(Object.keys(project.snapshot())).toEqual(["a"]);
     expect(await project.run("test ! -e .git", isolation)).toMatchObject({ code: 0 });
-    expect(project.sh(`git --git-dir "${/kept at (.*)\)/.exec(gitLedger(held))?.[1]}" log --format=%s`)).toBe(
-      "first\n",
-    );
+    expect(
+      project.sh(`git --git-dir "${/kept at (.*)\.$/m.exec(gitLedger(held))?.[1]}" log --format=%s`),
+    ).toBe("first\n");
   });
 
   test("survives the agent deleting its git directory", async () => {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hasMount, ISOLATIONS } from "../support/isolations";
 import { LiveShell } from "../support/live-shell";
-import { CLI, Project } from "../support/project";
+import { CLI, DIST, Project } from "../support/project";
 
 const summaries = (result, kind: string) =>
   result.effects.filter((effect) => effect.kind === kind).map((effect) => effect.summary);
@@ -226,6 +226,37 @@ describe("copy isolation", () => {
     expect(await project.json("show", id)).toMatchObject({ state: "pending", changes: [{ path: "late" }] });
   });
 
+  test("keeps and names what the agent writes beside the workspace", async () => {
+    const project = new Project();
+    const { stderr } = await project.cli([
+      "run",
+      "--isolation",
+      "copy",
+      "--",
+      "sh",
+      "-c",
+      "echo note > ../notes.md",
+    ]);
+    const kept = /\.\.\/notes\.md lies outside the workspace.* kept at (.*)\.$/m.exec(stderr)?.[1];
+    expect(await project.run("test ! -e ../notes.md", "copy")).toMatchObject({ code: 0 });
+    expect(project.sh(`cat "${kept}"`)).toBe("note\n");
+  });
+
+  test.each([
+    ["has lost files", "rm -r tree/project/src"],
+    ["has lost its base", "rm base.jsonl"],
+    ["has a damaged layout", ": > layout.json"],
+    ["has a damaged list of clones", "echo { > ignored.json"],
+    ["has a damaged record of a run", ": > run.json"],
+    ["has a read-only folder", "chmod 555 tree/project/src"],
+  ])("starts cleanly, proposing nothing, when its shadow %s", async (_name, damage) => {
+    const project = new Project({ "src/a": "1\n" });
+    await project.run("true", "copy");
+    project.sh(`echo 2 > src/a; cd "$ANTEROOM_HOME"/workspaces/*/shadows/copy-1; ${damage}`);
+    expect(await project.run("grep -x 2 src/a; ls -ld src | grep ^drwx", "copy")).toMatchObject({ code: 0 });
+    expect((await project.json("list")).map(({ state }) => state)).toEqual(["empty", "empty"]);
+  });
+
   test("keeps the whole tree when a run changes more files than a transaction takes", async () => {
     const project = new Project({ a: "1\n" });
     const { code, error } = await project.run(
@@ -272,6 +303,7 @@ describe.runIf(hasMount)("mount isolation", () => {
     const targets = [
       '"$ANTEROOM_HOME/x"',
       `"${CLI}.x"`,
+      `"${DIST}/../media/bin/anteroom"`,
       '"$HOME/.config/Code/User/settings.json"',
       "link/file",
     ];

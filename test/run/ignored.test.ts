@@ -38,7 +38,7 @@ describe.each(ISOLATIONS)("ignored files in %s isolation", (isolation) => {
     );
     expect(paths(held)).toEqual(["a"]);
     expect(ignoredLedger(held).sort()).toEqual([
-      "Changed 30 ignored files in node_modules/ (not applied)",
+      "Changed 30 ignored files in node_modules/ (not applied, and not kept after the run)",
       "Deleted the ignored build/out (not applied)",
       "Wrote the ignored .env (not applied)",
       "Wrote the ignored logs/run.log (not applied)",
@@ -75,6 +75,45 @@ describe.each(ISOLATIONS)("ignored files in %s isolation", (isolation) => {
     const held = await shell.end();
     expect(await project.json("commit", held.id, "--only", ".env")).toMatchObject({ code: 3 });
     expect(project.read(".env")).toBe("A=mine\n");
+  });
+
+  test("lists and keeps a second edit of one, after the first transaction was decided", async () => {
+    const project = withDependencies();
+    const shell = await LiveShell.start(project, isolation);
+    await shell.do("echo A=2 > .env; echo 2 > a");
+    await project.json("commit", (await shell.review({ state: "pending", includable: [".env"] })).id);
+    await shell.do("echo A=3 > .env");
+    const second = await shell.end();
+    expect(ignoredLedger(second)).toEqual(["Wrote the ignored .env (not applied)"]);
+    await project.json("commit", second.id, "--only", ".env");
+    expect(project.read(".env")).toBe("A=3\n");
+  });
+
+  test("lets a build remove its output folder", async () => {
+    const project = withDependencies();
+    project.sh("cd build; seq 300 | xargs touch");
+    expect(await project.run("rm -rf build; mkdir build", isolation)).toMatchObject({ code: 0 });
+  });
+
+  test("leaves them ignored when the agent renames the package that they are in", async () => {
+    const project = new Project({
+      "web/.gitignore": "cache\n.env\n",
+      "web/.env": "A=1\n",
+      "web/cache/x": "x\n",
+      "web/a": "1\n",
+    });
+    expect(paths(await project.run("mv web app", isolation))).toEqual(["app/.gitignore", "app/a"]);
+  });
+
+  test("points an installed environment at the agent's code, and not at the real one", async () => {
+    const project = new Project({ ".gitignore": ".venv\n", "src/module": "real\n" });
+    project.write({ ".venv/lib/app.pth": `${project.root}/src\n${project.root}-sibling\n` });
+    project.env.VIRTUAL_ENV = project.path(".venv");
+    const script =
+      'echo agent > src/module; cat "$(head -1 "$VIRTUAL_ENV/lib/app.pth")/module"; tail -1 .venv/lib/app.pth';
+    const held = await project.run(script, isolation);
+    expect(held.stderr).toBe(`agent\n${project.root}-sibling\n`);
+    expect(ignoredLedger(held)).toEqual([]);
   });
 
   test("cannot hide a file by ignoring it", async () => {

@@ -162,7 +162,9 @@ describe.each(ISOLATIONS)("live review in %s isolation", (isolation) => {
     project.write({ long: numbered({ 1: "user" }) });
     await shell.sees("long", numbered({ 1: "user" }));
     await shell.do(`echo "$remembered" | sed 's/^50$/agent/' > long`);
-    await project.json("commit", (await shell.end()).id);
+    const held = await shell.end();
+    expect(held.missingEvidence.join()).toContain("that save is merged back in");
+    await project.json("commit", held.id);
     expect(project.read("long")).toBe(numbered({ 1: "user", 50: "agent" }));
   });
 

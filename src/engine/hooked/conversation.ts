@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { exists, removeTree, replaceFile } from "../../disk/files";
-import { isDamage, readJson } from "../../disk/json";
+import { readJson, unlessDamaged } from "../../disk/json";
 import type { Delta } from "../../model/change";
 import { type NewEffect, newEffectSchema } from "../../model/effect";
 import {
@@ -177,12 +177,7 @@ export class Conversation {
 
   /** Undefined once it has been pruned, or if it is damaged: that must not stop later edits. */
   private recordOf({ transaction }: Call): Transaction | undefined {
-    try {
-      return filesOf(this.workspace, transaction).findRecord();
-    } catch (error) {
-      if (isDamage(error)) return undefined;
-      throw error;
-    }
+    return unlessDamaged(() => filesOf(this.workspace, transaction).findRecord());
   }
 }
 

@@ -3,6 +3,7 @@ import type { Progress } from "./finish";
 import type { AgentEvent } from "./reporter";
 
 const LONGEST_REQUEST = 16_000;
+const FEWEST_WORDS_OF_A_TASK = 4;
 
 /** What an agent's reports, and the stillness of its files, say of its task and how far it has got. */
 export class Conversation {
@@ -40,8 +41,9 @@ export class Conversation {
     if (!this.isInTurn && !this.isAtRest) this.progress.progress = "quiet";
   }
 
-  noteExit(exitCode: number): void {
-    this.progress = { ...this.progress, progress: "exited", exitCode };
+  noteExit(exitCode: number, wasSignalled: boolean): void {
+    const interrupted = this.isInTurn || (wasSignalled && this.progress.progress !== "turn-ended");
+    this.progress = { ...this.progress, progress: "exited", exitCode, ...(interrupted && { interrupted }) };
   }
 
   /** The record with the progress, and with the prompts heard since the last call. */
@@ -53,8 +55,14 @@ export class Conversation {
     return { ...record, request, route: route.kind === "run" ? { ...route, ...this.progress } : route };
   }
 
-  private extend({ id, splitFrom }: Transaction, soFar: TaskRequest | null, prompt: string): TaskRequest {
-    const isSameTask = this.prompted === id || splitFrom !== undefined;
+  private extend(
+    { id, splitFrom, stats }: Transaction,
+    soFar: TaskRequest | null,
+    prompt: string,
+  ): TaskRequest {
+    // Talk that changed nothing is left to the ledger, unless this prompt is a bare "yes, do that".
+    const buildsOnIt = stats.files > 0 || prompt.trim().split(/\s+/).length < FEWEST_WORDS_OF_A_TASK;
+    const isSameTask = buildsOnIt && (this.prompted === id || splitFrom !== undefined);
     const text = soFar && isSameTask && soFar.text !== prompt ? `${soFar.text}\n\n${prompt}` : prompt;
     this.prompted = id;
     return { source: "user", text: text.slice(-LONGEST_REQUEST).toWellFormed() };

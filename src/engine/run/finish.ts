@@ -9,10 +9,11 @@ import type { Transaction } from "../../model/transaction";
 import { addToLedger, filesOf } from "../records";
 import type { Workspace } from "../workspace";
 import type { Capture, RunRoute } from "./capture";
+import { moveInto } from "./keep";
 import { removeRunRecord } from "./run-record";
-import { moveInto, type SideEffects } from "./side-effects";
+import type { SideEffects } from "./side-effects";
 
-export type Progress = Pick<RunRoute, "progress" | "exitCode" | "hooked">;
+export type Progress = Pick<RunRoute, "progress" | "exitCode" | "hooked" | "interrupted">;
 
 export interface Ending {
   /** The run's present transaction, marked as over. */
@@ -43,11 +44,12 @@ export async function recordSideEffects(
 ): Promise<void> {
   const files = filesOf(workspace, capture.id);
   const { effects, leftOut } = sideEffects.observe(files.kept, isLast);
-  const record = capture.record();
-  if (effects.length === 0 && (!record.leftOut || isDeepStrictEqual(leftOut, files.leftOut()))) return;
+  if (effects.length === 0 && isDeepStrictEqual(leftOut, files.leftOut())) return;
   await workspace.store.blobs.flush();
   await files.writeLeftOut(leftOut);
+  if (effects.length === 0) return;
   capture.log(effects);
+  const record = capture.record();
   await capture.update({ ...record, leftOut: (record.leftOut ?? 0) + effects.length });
 }
 

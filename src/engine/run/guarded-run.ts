@@ -8,18 +8,21 @@ import { Shadow } from "../../isolate/shadow";
 import { Slot } from "../../isolate/slots";
 import { messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
+import { isWaiting } from "../../model/states";
+import { listSome } from "../../model/text";
 import { chooseGuard, type Guard, type IsolationChoice, requireCommand } from "../isolation";
 import { advance } from "../judging";
+import { listTransactions } from "../review";
 import { relaySignals } from "../signals";
 import type { Workspace } from "../workspace";
 import { Capture } from "./capture";
 import { scanShadow } from "./finish";
 import { Inbox } from "./inbox";
+import { moveInto } from "./keep";
 import { LiveRun } from "./live-run";
 import { captureLateWork, captureLostRun } from "./lost-run";
 import { preambleFor } from "./preamble";
 import type { Instrumented, Reporter } from "./reporter";
-import { moveInto } from "./side-effects";
 import { Wakeups } from "./wakeups";
 
 /** As a shell reports it. */
@@ -35,7 +38,7 @@ export interface RunOptions {
   stdio: StdioOptions;
   /** For an agent that can report through hooks. */
   reporter?: Reporter;
-  onPhase(phase: Phase, guard: Guard): void;
+  onPhase(phase: Phase, guard: Guard, reminders?: readonly string[]): void;
 }
 
 export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
@@ -55,17 +58,18 @@ export async function guardedRun(
   const inbox = reporter && new Inbox(join(slot.folder, "inbox"), reporter);
   const instrumented: Instrumented =
     reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
+  using _instruments = { [Symbol.dispose]: (): void => instrumented.cleanUp?.() };
   const origin = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
     route: { kind: "run", runId, isolation: guard.isolation, progress: "working" },
     request: intent ? ({ text: intent, source: "user" } as const) : null,
   } as const;
-  const preamble = preambleFor(command, shadow, guard, reporter !== undefined);
-  for (const summary of instrumented.gaps ?? []) preamble.push({ kind: "gap", origin: "anteroom", summary });
+  const preamble = preambleFor(command, shadow, guard, reporter !== undefined, instrumented.gaps);
+  const reminders = unseenWork(workspace);
   using capture = await workspace.exclusively(() => Capture.begin(workspace, shadow, origin, preamble));
   const live = new LiveRun(workspace, shadow, capture, inbox, folder);
 
-  options.onPhase("running", guard);
+  options.onPhase("running", guard, reminders);
   using wakeups = new Wakeups(shadow, inbox?.folder);
   const { bubblewrap } = guard;
   const exposed = inbox ? [inbox.folder] : [];
@@ -78,14 +82,15 @@ export async function guardedRun(
     exposed,
     installation: workspace.host.installation,
   });
-  using _signals = relaySignals(running);
+  using signals = relaySignals(running);
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
-  const exitCode = await supervise(workspace, running, wakeups, live, capture);
+  const { exitCode, judged } = await supervise(workspace, running, wakeups, live, capture);
 
   options.onPhase("capturing", guard);
-  const id = await live.finish(exitCode, origin.agent);
-  instrumented.cleanUp?.();
+  const id = await live.finish(origin.agent, exitCode, signals.wasSignalled());
+  signals[Symbol.dispose]();
   options.onPhase("judging", guard);
+  await judged;
   await advance(workspace, id);
   return { id, exitCode };
 }
@@ -124,7 +129,7 @@ async function supervise(
   wakeups: Wakeups,
   live: LiveRun,
   capture: Capture,
-): Promise<number> {
+): Promise<{ exitCode: number; judged: Promise<void> }> {
   const problems = new Set<string>();
   const note = (error: unknown): void => void problems.add(messageOf(error));
   const exited = running.exited
@@ -140,8 +145,16 @@ async function supervise(
     const isDue = await live.pass(due).catch(note);
     if (isDue && judging.pendingCount === 0) void judging(() => advance(workspace, capture.id).catch(note));
   }
-  await judging(() => undefined);
-  // Only now, as the agent had the terminal.
-  for (const problem of problems) workspace.host.notify(problem);
-  return exited;
+  // Problems are told only now, as the agent had the terminal.
+  const judged = judging(() => {
+    for (const problem of problems) workspace.host.notify(problem);
+  });
+  return { exitCode: await exited, judged };
+}
+
+/** An agent that resumes its conversation takes its earlier edits for granted. */
+function unseenWork(workspace: Workspace): string[] {
+  const waiting = listTransactions(workspace).transactions.filter(({ state }) => isWaiting(state));
+  if (waiting.length === 0) return [];
+  return [`This run does not see changes that are still held: ${listSome(waiting.map(({ id }) => id))}`];
 }

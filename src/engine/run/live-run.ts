@@ -60,7 +60,7 @@ export class LiveRun {
       if (prompts.length > 0) shadow.tracked.replaced.clear();
 
       const isChanged = isScanned && capture.isBehind();
-      if (isChanged && !isTurnEnded) conversation.noteChange();
+      if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
       if (due.isQuiet) conversation.noteQuiet();
       const updated = conversation.applyTo(before);
       if (isChanged) await capture.save(updated);
@@ -76,7 +76,7 @@ export class LiveRun {
   }
 
   /** Returns the transaction to show. */
-  finish(exitCode: number, agent: string): Promise<string> {
+  finish(agent: string, exitCode: number, wasSignalled: boolean): Promise<string> {
     const { workspace, shadow, capture, conversation } = this;
     const mayHaveEscaped = shadow.isolation === "copy";
     if (mayHaveEscaped) shadow.tracked.scanWorkspace(WHOLE_TREE);
@@ -88,7 +88,7 @@ export class LiveRun {
       if (mayHaveEscaped) this.followWorkspace();
       if (this.inbox && !conversation.hasReported)
         capture.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
-      conversation.noteExit(exitCode);
+      conversation.noteExit(exitCode, wasSignalled);
       const closing: NewEffect = { kind: "command", origin: "scan", summary: `${agent} ended`, exitCode };
       const record = conversation.applyTo(capture.record());
       return finishRun(workspace, shadow, capture, this.sideEffects, { record, closing, refusal });

@@ -1,15 +1,19 @@
+import { join } from "node:path";
+import { exists } from "../../disk/files";
+import { unlessDamaged } from "../../disk/json";
 import { findOwnRepository } from "../../isolate/git";
 import { Shadow } from "../../isolate/shadow";
 import type { Slot } from "../../isolate/slots";
 import type { NewEffect } from "../../model/effect";
-import { AnteroomError } from "../../model/errors";
+import { isHeld } from "../../model/states";
 import type { Transaction } from "../../model/transaction";
 import { filesOf } from "../records";
 import { createTransaction, settle } from "../revise";
 import type { Workspace } from "../workspace";
 import { Capture, isUndecided } from "./capture";
 import { finishRun, scanShadow } from "./finish";
-import { readRunRecord, removeRunRecord } from "./run-record";
+import { moveInto } from "./keep";
+import { readRunRecord, removeRunRecord, runRecordPath } from "./run-record";
 import { SideEffects } from "./side-effects";
 
 const KILLED: NewEffect = {
@@ -19,33 +23,39 @@ const KILLED: NewEffect = {
     "The run was killed. Its files were captured afterwards; its last steps and its exit code are unknown",
 };
 
-/** Captures the work of a run whose process died, if this slot had one. Returns its transaction. */
+/** Captures the work of a run whose process died, if this slot had one. Returns its transaction, if it holds any. */
 export async function captureLostRun(workspace: Workspace, slot: Slot): Promise<string | undefined> {
-  const run = readRunRecord(slot.folder);
-  if (!run) return undefined;
+  if (!exists(runRecordPath(slot.folder))) return undefined;
+  const run = unlessDamaged(() => readRunRecord(slot.folder));
   const shadow = Shadow.find(workspace.store, slot.folder, findOwnRepository(workspace.root));
   return workspace.exclusively(async () => {
-    const record = isReadable(workspace, run.transaction)
-      ? filesOf(workspace, run.transaction).record()
-      : undefined;
-    if (!shadow || !record) {
+    const record = run && unlessDamaged(() => filesOf(workspace, run.transaction).findRecord());
+    const tree = join(slot.folder, "tree");
+    if (!shadow && exists(tree)) {
+      const kept = moveInto(workspace.store.setAsideFolder, tree, "tree");
+      workspace.host.notify(`A run was killed, and its shadow is damaged. Its files are kept at ${kept}.`);
+    }
+    if (!run || !shadow || !record) {
       // Without its transaction, what the shadow holds is found as late work when it is next used.
       if (record && isUndecided(record)) await settle(workspace, asLost(record));
       await removeRunRecord(slot.folder);
-      return record?.id;
+      return record?.stats.files ? record.id : undefined;
     }
     using capture = new Capture(workspace, shadow, run, []);
     const refusal = scanShadow(shadow);
     await capture.followReviewer();
     const ending = { record: asLost(capture.record()), closing: KILLED, refusal };
-    return await finishRun(workspace, shadow, capture, new SideEffects(shadow), ending);
+    const id = await finishRun(workspace, shadow, capture, new SideEffects(shadow), ending);
+    const { state, leftOut } = filesOf(workspace, id).record();
+    return isHeld(state) || leftOut ? id : undefined;
   });
 }
 
 /** Holds what was written to an idle shadow, say by a process that outlived its run, before a reset. */
 export async function captureLateWork(workspace: Workspace, shadow: Shadow): Promise<void> {
   const deltas = shadow.held.deltas();
-  if (deltas.length === 0) return;
+  // Files that have only gone are a cleaner's doing, not anybody's work.
+  if (deltas.every(({ after }) => after.kind === "absent")) return;
   const route = { kind: "run", runId: "", isolation: shadow.isolation, progress: "lost" } as const;
   const summary =
     "These changes were made in a shadow after its run had ended, so nothing is known of their cause";
@@ -60,13 +70,4 @@ export async function captureLateWork(workspace: Workspace, shadow: Shadow): Pro
 
 function asLost(record: Transaction): Transaction {
   return record.route.kind === "run" ? { ...record, route: { ...record.route, progress: "lost" } } : record;
-}
-
-function isReadable(workspace: Workspace, id: string): boolean {
-  try {
-    return filesOf(workspace, id).findRecord() !== undefined;
-  } catch (error) {
-    if (error instanceof AnteroomError && error.code === "damaged") return false;
-    throw error;
-  }
 }

@@ -1,6 +1,8 @@
+import { pathWithin } from "../../disk/files";
 import { canBeReadOnly, linksLeadingOutside } from "../../isolate/mounts";
 import type { Shadow } from "../../isolate/shadow";
 import type { NewEffect } from "../../model/effect";
+import { parentOf } from "../../model/paths";
 import { listSome } from "../../model/text";
 import { type Guard, spellCommand } from "../isolation";
 
@@ -10,6 +12,7 @@ export function preambleFor(
   shadow: Shadow,
   guard: Guard,
   hasHooks: boolean,
+  hookGaps: readonly string[] = [],
 ): NewEffect[] {
   const isCopy = guard.isolation === "copy";
   const unguardedLinks = linksLeadingOutside(shadow)
@@ -17,11 +20,18 @@ export function preambleFor(
     .map(({ path }) => path);
   const { scanner } = shadow.tracked;
   const missing = [...scanner.pathsWith("special"), ...scanner.pathsWith("unreadable")];
+  const mirrored = shadow.mirrors.map(({ real }) => pathWithin(shadow.store.root, real.top));
+  const unmirrored = scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path)));
   const why = guard.whyWeaker ? ` (no mount isolation: ${guard.whyWeaker})` : "";
   const gaps = [
-    "The network and files outside the workspace are not part of the transaction",
+    "The network, files outside the workspace, and what a service such as Docker does for the agent are not part of the transaction",
     isCopy &&
-      `Weaker guard: the agent works in a copy, so a write to the workspace's absolute path is not held${why}`,
+      `Weaker guard: the agent works in a copy, so it does not see the folders above it, and a write to the workspace's absolute path is not held${why}`,
+    shadow.overlays.length > 0 &&
+      `These large ignored folders can be emptied but not removed or renamed: ${listSome(shadow.overlays.map(({ path }) => path))}`,
+    unmirrored.length > 0 &&
+      `Git cannot read ${listSome(unmirrored)} here, so the agent has no git there. Try git status`,
+    ...hookGaps,
     !hasHooks && "Only the command and its net changes are seen, not its reads or the commands that it runs",
     unguardedLinks.length > 0 &&
       `Writes through symlinks that lead outside are not held: ${listSome(unguardedLinks)}`,

@@ -15,7 +15,7 @@ import { POLICY_PATH } from "../../model/policy";
 import { type Snapshot, snapshotOf } from "./snapshot";
 
 const SETTLE_MS = 40;
-/** A process that is killed tells nobody, so runs are checked on, but only while there is one. */
+/** A process that is killed tells nobody, so runs and approved edits are checked on, while there are any. */
 const RUN_CHECK_MS = 5000;
 
 export interface Watcher {
@@ -110,7 +110,7 @@ export class WatchedWorkspace implements Disposable {
     let snapshot: Snapshot = { held: [], history: [], runs: [], problems: [] };
     try {
       snapshot = snapshotOf(this.workspace, this.snapshot);
-      this.watchRuns();
+      this.watchAgents(snapshot);
       if (this.watcher.isTrusted()) this.advancePending(snapshot);
     } catch (error) {
       snapshot.problems.push(messageOf(error));
@@ -121,10 +121,11 @@ export class WatchedWorkspace implements Disposable {
     this.watcher.listed(snapshot);
   }
 
-  private watchRuns(): void {
+  private watchAgents({ history }: Snapshot): void {
     clearTimeout(this.nextRunCheck);
     const hasRun = Slot.folders(this.workspace.store).some((folder) => exists(runRecordPath(folder)));
-    if (hasRun && !this.recoveryProblem)
+    const awaitsWrite = history.some(({ state }) => state === "approved");
+    if ((hasRun || awaitsWrite) && !this.recoveryProblem)
       this.nextRunCheck = setTimeout(() => void this.recover(), RUN_CHECK_MS);
   }
 

@@ -1,0 +1,29 @@
+import { isUtf8 } from "node:buffer";
+import type { Stats } from "node:fs";
+import { disk } from "../disk/disk";
+import type { WorkspacePath } from "../model/paths";
+
+/** Editable Python installs, and the launchers of virtual environments and package managers. */
+const NAMES_ITS_ROOT = /(\.pth|\.egg-link|\/pyvenv\.cfg|\/__editable__[^/]*\.py|\/(\.?bin|Scripts)\/[^/]+)$/;
+const LARGEST_BYTES = 64 * 1024;
+
+/**
+ * An installed file's content for a shadow at another path, if it names the workspace. Left as it is, tests
+ * would import the real code and not the agent's, and an install would write the real environment.
+ */
+export function relocated(
+  path: WorkspacePath,
+  stats: Stats,
+  workspaceRoot: string,
+  agentRoot: string,
+): Buffer | undefined {
+  if (agentRoot === workspaceRoot || stats.size > LARGEST_BYTES || !NAMES_ITS_ROOT.test(path))
+    return undefined;
+  const bytes = disk.read(`${workspaceRoot}/${path}`);
+  if (!bytes.includes(workspaceRoot) || !isUtf8(bytes) || bytes.includes(0)) return undefined;
+  const [first = "", ...rest] = bytes.toString().split(workspaceRoot);
+  // A sibling folder's name may begin with the workspace's.
+  return Buffer.from(
+    first + rest.map((after) => (/^[\w.-]/.test(after) ? workspaceRoot : agentRoot) + after).join(""),
+  );
+}
