@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 
 const watch = process.argv.includes("--watch");
@@ -36,7 +36,7 @@ const builds = [
     target: "es2022",
     loader: { ".ttf": "file" },
   },
-].filter((build) => Object.values(build.entryPoints).every(existsSync));
+];
 
 /** Replaces each bundle in one step, as a hook or a test may be starting it this moment. */
 async function buildOnce(options) {

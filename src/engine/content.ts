@@ -11,7 +11,7 @@ import { filesOf, revisionsOf } from "./records";
 import type { Workspace } from "./workspace";
 
 /** The newest revision with this digest. Earlier ones stay readable for as long as the transaction is kept. */
-export function revisionWith(workspace: Workspace, id: string, digest: string): Revision {
+function revisionWith(workspace: Workspace, id: string, digest: string): Revision {
   for (const revision of revisionsOf(workspace, filesOf(workspace, id).record())) {
     if (revision.digest === digest) return revision;
   }

@@ -4,6 +4,7 @@ import { describeKept } from "../commit/kept";
 import { type Recovery, recover } from "../commit/recover";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, realPathSoFar } from "../disk/files";
+import { unlessDamaged } from "../disk/json";
 import type { JevAccess } from "../judge/client";
 import { AnteroomError, messageOf } from "../model/errors";
 import { lock } from "../store/claim";
@@ -65,21 +66,40 @@ export class Workspace {
     if (sentences.length === 0) return;
     const summary = sentences.join(" ");
     this.host.notify(summary);
-    try {
+    this.logSafely(() => {
       this.store.transactions
         .files(transaction)
         .addEffects([{ kind: "workspace", origin: "anteroom", summary }]);
       this.store.audit.add({ event: "recovered", by: "anteroom", transaction, summary });
-    } catch (error) {
-      // A full disk must not keep a recovery from ending.
-      this.host.notify(`That could not be logged: ${messageOf(error)}.`);
-    }
-    this.store.announce();
+    });
   }
 
   private report({ transaction, outcome, kept }: Recovery): void {
     const what = `An interrupted write of ${transaction} was ${outcome === "completed" ? "completed" : "rolled back"}.`;
     this.tell(transaction, [what, ...kept.map(describeKept)]);
+    if (outcome === "completed") this.logLostDecision(transaction);
+  }
+
+  /** The process that made the decision died before it could log it. */
+  private logLostDecision(transaction: string): void {
+    const files = this.store.transactions.files(transaction);
+    const { state, decision, digest, agent } = unlessDamaged(() => files.findRecord()) ?? {};
+    if (!decision || (state !== "committed" && state !== "undone")) return;
+    const summary = state === "committed" ? "Committed the changes." : "Undid the changes.";
+    this.logSafely(() => {
+      files.addEffects([{ kind: "decision", origin: "anteroom", summary }]);
+      this.store.audit.add({ event: state, by: decision.by, transaction, digest, agent, summary });
+    });
+  }
+
+  /** A full disk must not keep a recovery from ending. */
+  private logSafely(log: () => void): void {
+    try {
+      log();
+    } catch (error) {
+      this.host.notify(`That could not be logged: ${messageOf(error)}.`);
+    }
+    this.store.announce();
   }
 }
 

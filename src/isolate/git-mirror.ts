@@ -5,7 +5,7 @@ import { copyTree, exists, pathWithin, readIfPresent, removeTree } from "../disk
 import { hasErrno } from "../model/errors";
 import { nameToBytes } from "../model/name-bytes";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
-import { gitBytes, gitPaths, type Repository } from "./git";
+import { findRepository, gitBytes, gitPaths, type Repository } from "./git";
 import { gitStateSchema, readGitState, sameHistory } from "./git-state";
 import { escapePattern } from "./ignore-rules";
 
@@ -29,7 +29,34 @@ const PER_WORKTREE = /^([A-Z_]*HEAD|MERGE_\w+|index|sharedindex\.\w+|rebase-\w+|
 const MIRROR_CONFIG =
   "\n[core]\n\tbare = false\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n";
 
-export function createMirror(real: Repository, top: string, borrowed: string, workspaceRoot: string): Mirror {
+type Placed = Pick<Mirror, "real" | "top">;
+
+/** The repositories whose `.git` lies below the workspace's root, each with its place in the shadow. */
+export function nestedRepositories(
+  workspaceRoot: string,
+  gitEntries: readonly string[],
+  shadowRoot: string,
+): Placed[] {
+  return gitEntries.map(parentOf).flatMap((folder) => {
+    const real = folder === "" ? undefined : findRepository(`${workspaceRoot}/${folder}`);
+    return real && pathWithin(workspaceRoot, real.top) === folder
+      ? [{ real, top: join(shadowRoot, folder) }]
+      : [];
+  });
+}
+
+export function createMirrors(
+  repositories: readonly Placed[],
+  borrowedFolder: string,
+  workspaceRoot: string,
+): Mirror[] {
+  removeTree(borrowedFolder);
+  return repositories.map(({ real, top }, index) =>
+    createMirror(real, top, join(borrowedFolder, String(index)), workspaceRoot),
+  );
+}
+
+function createMirror(real: Repository, top: string, borrowed: string, workspaceRoot: string): Mirror {
   const gitFolder = join(top, ".git");
   disk.ensureFolder(join(gitFolder, "objects", "info"));
   disk.ensureFolder(dirname(borrowed));

@@ -9,8 +9,14 @@ import { isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/path
 import { type Isolation, isolationSchema } from "../model/transaction";
 import type { Store } from "../store/store";
 import { BaseIndex } from "./base-index";
-import { findRepository, type Repository } from "./git";
-import { createMirror, followRealHistory, type Mirror, mirrorSchema } from "./git-mirror";
+import type { Repository } from "./git";
+import {
+  createMirrors,
+  followRealHistory,
+  type Mirror,
+  mirrorSchema,
+  nestedRepositories,
+} from "./git-mirror";
 import { HeldChanges } from "./held-changes";
 import { IgnoreRules } from "./ignore-rules";
 import { type IgnoredChange, IgnoredFiles } from "./ignored-files";
@@ -161,7 +167,9 @@ export class Shadow {
       if (stats) this.ignoredAtStart.add(identityOf(path, stats));
     }
 
-    this.mirrorRepositories();
+    const own = this.repository ? [{ real: this.repository, top: this.top }] : [];
+    const nested = nestedRepositories(this.store.root, this.tracked.scanner.pathsWith("git"), this.root);
+    this.layout.mirrors = createMirrors([...own, ...nested], join(this.folder, "borrowed"), this.store.root);
     this.tracked.replaced.clear();
     this.writer.clear();
     this.writer.isAlone = false;
@@ -265,22 +273,6 @@ export class Shadow {
       this.base.set({ ...entry, state: { kind: "absent" } });
     }
     this.tracked.scanWorkspace(ignored.map(({ path }) => path));
-  }
-
-  private mirrorRepositories(): void {
-    const borrowedFolder = join(this.folder, "borrowed");
-    removeTree(borrowedFolder);
-    const nested = this.tracked.scanner
-      .pathsWith("git")
-      .map(parentOf)
-      .filter((folder) => folder !== "")
-      .map((folder) => ({ folder, real: findRepository(`${this.store.root}/${folder}`) }))
-      .filter(({ folder, real }) => real && pathWithin(this.store.root, real.top) === folder)
-      .map(({ folder, real }) => ({ real, top: join(this.root, folder) }));
-    this.layout.mirrors = [{ real: this.repository, top: this.top }, ...nested].flatMap(
-      ({ real, top }, index) =>
-        real ? [createMirror(real, top, join(borrowedFolder, String(index)), this.store.root)] : [],
-    );
   }
 }
 

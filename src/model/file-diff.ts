@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { changeSchema } from "./change";
 
-export const diffLineSchema = z.object({
+const diffLineSchema = z.object({
   kind: z.enum(["context", "added", "removed"]),
   /** Decoded for reading, without its ending. Bytes are never rebuilt from it. */
   text: z.string(),
@@ -13,7 +13,7 @@ export const diffLineSchema = z.object({
 export type DiffLine = z.infer<typeof diffLineSchema>;
 
 /** Starts and counts are those of a unified diff's `@@` line. */
-export const hunkSchema = z.object({
+const hunkSchema = z.object({
   oldStart: z.int(),
   oldLines: z.int(),
   newStart: z.int(),

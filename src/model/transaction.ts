@@ -9,7 +9,7 @@ export const isolationSchema = z.enum(["mount", "copy"]);
 export type Isolation = z.infer<typeof isolationSchema>;
 
 /** How the edits came in, and how far that way in has got. */
-export const routeSchema = z.discriminatedUnion("kind", [
+const routeSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("run"),
     runId: z.string(),
@@ -31,7 +31,7 @@ export type Route = z.infer<typeof routeSchema>;
 export const requestSchema = z.object({ text: z.string(), source: z.enum(["user", "agent"]) });
 export type TaskRequest = z.infer<typeof requestSchema>;
 
-export const revisionCauseSchema = z.enum(["agent", "merge", "reviewer", "split"]);
+const revisionCauseSchema = z.enum(["agent", "merge", "reviewer", "split"]);
 export type RevisionCause = z.infer<typeof revisionCauseSchema>;
 
 /** Immutable. */
@@ -48,7 +48,7 @@ export const revisionSchema = z.object({
 });
 export type Revision = z.infer<typeof revisionSchema>;
 
-export const deciderSchema = z.enum(["user", "jev", "agent"]);
+const deciderSchema = z.enum(["user", "jev", "agent"]);
 export type Decider = z.infer<typeof deciderSchema>;
 
 /** One unit of review. The record is small, so that thousands can be listed. */

@@ -80,7 +80,7 @@ export function unanswered<Found extends Match>(
 }
 
 /** The same text in the same place: its line was edited or reformatted, but the sign was there before. */
-export function bySpelling({ line, text }: Match): string {
+function bySpelling({ line, text }: Match): string {
   return `${line.hunk} ${line.block} ${text.replace(/[\s"'`]/g, "")}`;
 }
 

@@ -1,10 +1,20 @@
 // `npm run bench [GROUP...]` measures each row beside its baseline, and prints a Markdown table.
 import { commitRows, scalingRows } from "./commits";
 import { diffRows } from "./diffs";
+import { extensionRows, panelRows } from "./editor";
+import { hookRows } from "./hooks";
 import { formatRow } from "./measure";
 import { runRows } from "./runs";
 
-const GROUPS = { runs: runRows, commits: commitRows, diffs: diffRows, scaling: scalingRows };
+const GROUPS = {
+  runs: runRows,
+  commits: commitRows,
+  diffs: diffRows,
+  hooks: hookRows,
+  scaling: scalingRows,
+  panel: panelRows,
+  extension: extensionRows,
+};
 
 async function main(names: string[]) {
   const unknown = names.find((name) => !(name in GROUPS));

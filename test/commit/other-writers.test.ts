@@ -103,6 +103,8 @@ describe("what the user does after a crash", () => {
     await recoverWorkspace(machine.workspace);
     expect(machine.tree()).toEqual({ src: "folder", "src/edited": file(MINE), made: "folder" });
     expect(machine.notices).toEqual([`An interrupted write of ${id} was completed.`]);
+    const decisions = machine.workspace.store.audit.entries().filter(({ event }) => event === "committed");
+    expect(decisions).toMatchObject([{ transaction: id, by: "user" }]);
   });
 });
 

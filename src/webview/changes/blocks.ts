@@ -33,7 +33,7 @@ export function hasLines(change: FileSummary): boolean {
   return change.content === "text" && change.hunkCount > 0;
 }
 
-export function isImage(change: FileSummary): boolean {
+function isImage(change: FileSummary): boolean {
   return change.content === "binary" && imageTypeOf(change.path) !== undefined;
 }
 
