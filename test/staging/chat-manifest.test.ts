@@ -12,5 +12,5 @@ test("the chat agent has the staging tools and no others, and their instructions
   const agent = readFileSync(manifest.contributes.chatAgents[0].path, "utf8");
   const tools = [...agent.matchAll(/^ {2}- (.*)$/gm)].map(([, tool]) => tool);
   expect(tools).toEqual(STAGING_TOOLS.map(({ name }) => `${manifest.publisher}.${manifest.name}/${name}`));
-  expect(agent.replace(/\s+/g, " ")).toContain(STAGING_INSTRUCTIONS);
+  expect(agent).toContain(STAGING_INSTRUCTIONS);
 });
