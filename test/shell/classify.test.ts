@@ -33,6 +33,12 @@ test.for([
     find src -name '*.ts' | xargs grep -l TODO
     grep -rn rm src
     find . -name rm
+    find . -type f -exec grep -l unlink {} +
+    find trash -type f
+    find . -xtype l -delete
+    find . -type l -delete
+    mv -t . build/app.js
+    npm create vue@latest shop -- --bare
     d=$(mktemp -d); cp -r src "$d"; rm -rf "$d"
     cd /tmp/work && rm -rf *
     (cd dist && rm -rf *); ls
@@ -97,6 +103,10 @@ const DENIED = {
     echo / | xargs -n 1 rm -rf
     find / -delete
     find ~ -type f -exec rm {} +
+    find . -type f -exec sudo /bin/rm {} +
+    mv -t /tmp/gone ~
+    find . -type f -o -type l -delete
+    find . ! -type l -delete
     npx rimraf .
     mv ~ /tmp/gone`,
   "disk|machine|fork bomb|programs|permissions|main branch": `
@@ -153,6 +163,8 @@ const DENIED = {
     rm .anteroom/policy.json
     claude mcp remove anteroom
     claude --bare -p "edit it"
+    npx @anthropic-ai/claude-code --safe-mode
+    opencode --pure run "edit it"
     code --uninstall-extension anteroom.anteroom
     npm uninstall -g anteroom
     pkill -f anteroom`,

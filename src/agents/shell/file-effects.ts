@@ -1,11 +1,13 @@
 import { basename, join } from "node:path";
 import { hasOption, type Invocation, operandsOf, pathOf } from "./invocation";
+import { findActions, programOf, wrappedBy } from "./wrappers";
 
 const REMOVER = /^(rm|rmdir|unlink|shred|srm|rimraf|trash)$/;
 const COPIER = /^(cp|mv|ln|install|rsync)$/;
 const REWRITER = /^(tee|sponge|truncate|touch|chmod|chown|chgrp|chattr|vim?|nano|ed|ex)$/;
 /** Tests that narrow what `find` acts on. */
-const FIND_FILTER = /^-(i?(name|path|regex|wholename)|[acm](time|min)|newer|size|empty|user|perm)$/;
+const FIND_FILTER = /^-(i?(l?name|path|regex|wholename)|[acm](time|min)|newer\w*|size|empty|user|perm|inum)$/;
+const ONLY_LINKS = /(?<!!|-not|-or?) -x?type l (?!-or? )/;
 
 export interface Removal {
   /** A folder whose whole content goes counts as the folder. */
@@ -27,17 +29,23 @@ export function removalsOf(invocation: Invocation): Removal[] {
   }
   if (program === "rsync" && args.some((arg) => arg.startsWith("--del")))
     return at(operandsOf(args).slice(-1), "some");
-  if (program !== "find" || !args.some((arg) => arg === "-delete" || REMOVER.test(basename(arg)))) return [];
+  if (program !== "find" || !(args.includes("-delete") || findActions(args).some(removes))) return [];
   const words = args.filter((arg) => !/^-[HLP]$/.test(arg));
   const starts = words.slice(
     0,
     words.findIndex((arg) => /^[-(!]/.test(arg)),
   );
-  return at(starts.length > 0 ? starts : ["."], args.some((arg) => FIND_FILTER.test(arg)) ? "some" : "tree");
+  const isNarrowed = args.some((arg) => FIND_FILTER.test(arg)) || ONLY_LINKS.test(args.join(" "));
+  return at(starts.length > 0 ? starts : ["."], isNarrowed ? "some" : "tree");
+}
+
+function removes([spelled = "", ...args]: readonly string[]): boolean {
+  const program = programOf(spelled);
+  return REMOVER.test(program) || wrappedBy(program, args, undefined).some(removes);
 }
 
 export function movedBy(invocation: Invocation): string[] {
-  const sources = invocation.program === "mv" ? operandsOf(invocation.args).slice(0, -1) : [];
+  const sources = invocation.program === "mv" ? sourcesAndTarget(invocation.args).sources : [];
   return sources.map((word) => pathOf(invocation, word));
 }
 
@@ -58,8 +66,12 @@ function writtenArguments({ program, args }: Invocation): string[] {
   if (program === "curl") return following(/^(-[a-zA-Z]*o|--output)$/);
   if (program === "wget") return following(/^(-[a-z]*O|--output-document)$/);
   if (!COPIER.test(program)) return [];
-  const operands = operandsOf(args, /^-t$/);
-  const [target = operands.pop()] = following(/^-t$/);
+  const { sources, target } = sourcesAndTarget(args);
   // The target may be a folder, in which each source keeps its name.
-  return target === undefined ? [] : [target, ...operands.map((source) => join(target, basename(source)))];
+  return target === undefined ? [] : [target, ...sources.map((source) => join(target, basename(source)))];
+}
+
+function sourcesAndTarget(args: readonly string[]): { sources: string[]; target: string | undefined } {
+  const sources = operandsOf(args, /^-t$/);
+  return { sources, target: args.includes("-t") ? args[args.indexOf("-t") + 1] : sources.pop() };
 }

@@ -18,8 +18,9 @@ const AGENTS_VERBS = /^(|help|list|show|status|log|propose|mcp|config get)( |$)/
 const ONLY_LOOKS =
   /^(ls|cat|head|tail|less|stat|file|du|tree|wc|[ef]?grep|rg|jq|diff|find|echo|printf|test|\[|cd)$/;
 const REMOVES = /^(--(uninstall|disable)-extension|uninstall|remove|rm|un|unlink|disable)$/;
-const MANAGER = /^(npm|pnpm|yarn|bun|code(-\w+)?|codium|cursor|claude|codex|gemini|copilot|opencode)$/;
-const HOOKS_OFF = /^--(bare|setting-sources)\b|disableAllHooks|hooks(\.enabled)?=false/;
+const MANAGER = /^(npm|pnpm|yarn|bun|code(-\w+)?|codium|cursor)$/;
+const AGENT = /^(claude(-code)?|codex|gemini(-cli)?|copilot|opencode(-ai)?)$/;
+const HOOKS_OFF = /^--(bare|safe-mode|pure|setting-sources)\b|disableAllHooks|hooks(\.enabled)?=false/;
 
 /** Objections to an agent approving its own work, or changing what guards it. */
 export function tamperingBy(invocation: Invocation, around: Surroundings): Objection[] {
@@ -30,9 +31,9 @@ export function tamperingBy(invocation: Invocation, around: Surroundings): Objec
     if (!isAllowed) return deny("decides or configures in Anteroom, which only the user may do");
   }
   const namesAnteroom = args.some((arg) => /(^|[^\w/-])anteroom($|[^\w/-])/i.test(arg));
-  const removes = MANAGER.test(program) && args.some((arg) => REMOVES.test(arg));
+  const removes = (MANAGER.test(program) || AGENT.test(program)) && args.some((arg) => REMOVES.test(arg));
   if (namesAnteroom && (removes || /^(pkill|killall)$/.test(program))) return deny("switches Anteroom off");
-  if (MANAGER.test(program) && args.some((arg) => HOOKS_OFF.test(arg)))
+  if (AGENT.test(program) && args.some((arg) => HOOKS_OFF.test(arg)))
     return deny("starts an agent without its hooks");
 
   const removed = removalsOf(invocation);

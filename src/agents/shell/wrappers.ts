@@ -75,7 +75,7 @@ function after(args: readonly string[], option: RegExp): string | undefined {
 }
 
 /** Without the files that were found: what `find` does to those is judged from where it looks. */
-function findActions(args: readonly string[]): string[][] {
+export function findActions(args: readonly string[]): string[][] {
   return args.flatMap((arg, at) => {
     if (!FIND_ACTION.test(arg)) return [];
     const end = args.findIndex((each, index) => index > at && (each === ";" || each === "+"));
