@@ -51,6 +51,40 @@ test("connect keeps what is there, through a link, and disconnect gives back the
   expect(fs.lstatSync(project.path(SETTINGS)).isSymbolicLink()).toBe(true);
 });
 
+test("a link whose target is still to come stays a link", async () => {
+  const project = new HookedProject({ "../home/.claude/keep": "" });
+  fs.symlinkSync("../dotfiles/claude.json", project.path(SETTINGS));
+  await project.json("connect", "claude", "--hooks", "--yes");
+  expect(fs.lstatSync(project.path(SETTINGS)).isSymbolicLink()).toBe(true);
+  expect(project.read("../home/dotfiles/claude.json")).toContain("PreToolUse");
+});
+
+test("the user's own entries stay, however much they sound like Anteroom's", async () => {
+  const file = "../home/.gemini/settings.json";
+  const project = new HookedProject();
+  const commands = ["~/bin/anteroom-hook-log", "~/bin/anteroom-hook.sh", "node ~/anteroom-hook/main.js"];
+  const mine = JSON.stringify({
+    hooks: { AfterTool: commands.map((command) => ({ hooks: [{ type: "command", command }] })) },
+    mcpServers: { anteroom: { command: launchersIn(project.stateFolder).mcp } },
+  });
+  project.write({ [file]: mine });
+  expect(await project.json("connect", "gemini")).toMatchObject({ code: 0, files: [] });
+  await project.json("connect", "gemini", "--hooks", "--yes");
+  await project.json("disconnect", "gemini");
+  expect(project.read(file)).toBe(mine);
+});
+
+test("entries that another program has reordered and respelled are still whole", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const reversed = (_key, value) =>
+    value.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+  const rewritten = JSON.stringify(JSON.parse(project.read(SETTINGS), reversed));
+  project.write({ [SETTINGS]: rewritten.replaceAll("&", "\\u0026").replaceAll("/", "\\/") });
+  expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }]);
+  await project.json("disconnect", "claude");
+  expect(project.read(SETTINGS) ?? "").not.toContain("anteroom");
+});
+
 test("adding entries and removing them again changes no value and loses no comment", () => {
   const entries = [
     { section: "hooks", key: "Stop", value: { command: "OURS" }, isItem: true },
@@ -142,6 +176,17 @@ test("status calls an agent reporting only once its hook has run, and says what 
   expect((await project.json("status")).agents).toMatchObject([
     { state: "broken", advice: expect.stringContaining("connect codex --hooks") },
   ]);
+});
+
+test("status stops calling Claude Code reporting once a setting turns its hooks off", async () => {
+  const project = await HookedProject.with(["claude"]);
+  await project.hook("claude", "SessionStart", { cwd: project.root }).answer;
+  project.write({ ".claude/settings.json": '\ufeff{ "disableAllHooks": true }' });
+  expect((await project.json("status")).agents).toMatchObject([
+    { state: "broken", advice: expect.stringContaining(project.path(".claude/settings.json")) },
+  ]);
+  project.write({ ".claude/settings.local.json": '{ "disableAllHooks": false }' });
+  expect((await project.json("status")).agents).toMatchObject([{ state: "reporting" }]);
 });
 
 describe("the launchers", () => {

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { parse } from "jsonc-parser";
 import * as z from "zod";
+import { readIfPresent } from "../../disk/files";
 import { momentOf } from "../names";
 import type { Adapter, HookCommand, JsonEntry, RunHooks, ToolUse } from "./adapter";
 import {
@@ -49,6 +51,8 @@ const scheduleSchema = z.object({
   session_crons: z.array(scheduled).catch([]),
   tool_input: scheduled.transform((one) => [one]).catch([]),
 });
+
+const switchSchema = z.object({ disableAllHooks: z.boolean() });
 
 export const claude: Adapter = {
   title: "Claude Code",
@@ -118,6 +122,16 @@ export const claude: Adapter = {
 
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
+  whenSwitchedOff(root): string | undefined {
+    // The first that has the setting wins.
+    const own = ["settings.local.json", "settings.json"].map((name) => join(root, ".claude", name));
+    for (const file of [...own, join(claude.folder(), "settings.json")]) {
+      const { data } = switchSchema.safeParse(parse(new TextDecoder().decode(readIfPresent(file))));
+      if (data)
+        return data.disableAllHooks ? `Its hooks are off. Take disableAllHooks out of ${file}.` : undefined;
+    }
+    return undefined;
+  },
   // A plugin, as a second --settings would displace the user's own.
   instrument(hook, folder, userArgs): RunHooks {
     const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar, replaceDurably } from "../../disk/files";
 import { AnteroomError } from "../../model/errors";
@@ -7,7 +7,7 @@ import type { ConfigPart } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import type { AgentName } from "../names";
 import { withEntries } from "./json-entries";
-import { hookCommand, LAUNCHER_NAME, launchersIn } from "./launchers";
+import { callsLauncher, hookCommand, launchersIn } from "./launchers";
 
 /** One file of an agent's configuration. Null is no file. */
 export interface ConfigChange {
@@ -34,8 +34,7 @@ export async function applyChanges(changes: readonly ConfigChange[]): Promise<vo
       `${moved.file} has changed meanwhile, so nothing was written. Try again.`,
     );
   for (const { file, after } of changes) {
-    // Many keep these files in a repository of their own, and link to them.
-    const real = realPathSoFar(file);
+    const real = behindLinks(file);
     if (after === null) {
       disk.remove(real);
       continue;
@@ -43,6 +42,12 @@ export async function applyChanges(changes: readonly ConfigChange[]): Promise<vo
     disk.ensureFolder(dirname(real));
     await replaceDurably(real, after, (disk.stat(real)?.mode ?? 0o600) & 0o777);
   }
+}
+
+/** Many keep these files in a repository of their own, and link to them. The target may be still to come. */
+function behindLinks(file: string): string {
+  const real = realPathSoFar(file);
+  return disk.stat(real)?.isSymbolicLink() ? behindLinks(resolve(dirname(real), disk.readLink(real))) : real;
 }
 
 function partsFor(stateFolder: string, agent: AgentName): ConfigPart[] {
@@ -59,6 +64,7 @@ function partsFor(stateFolder: string, agent: AgentName): ConfigPart[] {
 }
 
 function added(part: ConfigPart, before: string | null): string {
+  const isOurs = oursIn(part);
   if ("entries" in part)
     return withEntries(part.file, before?.trim() ? before : blank(part.base), part.entries, isOurs);
   if (before === null || isOurs(before)) return part.content;
@@ -69,6 +75,7 @@ function added(part: ConfigPart, before: string | null): string {
 }
 
 function removed(part: ConfigPart, before: string | null): string | null {
+  const isOurs = oursIn(part);
   if (before === null || !isOurs(before)) return before;
   if (!("entries" in part)) return null;
   const after = withEntries(part.file, before, [], isOurs);
@@ -79,8 +86,10 @@ function blank(base: object = {}): string {
   return `${JSON.stringify(base, null, 2)}\n`;
 }
 
-function isOurs(text: string): boolean {
-  return LAUNCHER_NAME.test(text);
+/** An MCP server that the user has added to a file in which Anteroom keeps only hooks is theirs. */
+function oursIn(part: ConfigPart): (text: string) => boolean {
+  const isServer = "entries" in part && part.entries.some(({ section }) => section === "mcpServers");
+  return (text) => callsLauncher(text, isServer ? "mcp" : "hook");
 }
 
 function textOf(file: string): string | null {

@@ -6,6 +6,7 @@ import {
   findNodeAtLocation,
   type Node,
   type ParseError,
+  parse,
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
@@ -25,9 +26,10 @@ export function withEntries(
   let text = body;
   const rootOf = (): Node => parseObject(file, text);
   const sourceOf = ({ offset, length }: Node): string => text.slice(offset, offset + length);
+  // By value, as agents and formatters rewrite these files in their own order and spelling.
   const holds = (node: Node, { section, key, value }: JsonEntry): boolean =>
     isDeepStrictEqual(placeOf(node).slice(0, 2), [section, key]) &&
-    sourceOf(node).replace(/\s/g, "") === JSON.stringify(value).replace(/\s/g, "");
+    isDeepStrictEqual(parse(sourceOf(node)), parse(JSON.stringify(value)));
   const ours = (): Node[] => candidatesIn(rootOf()).filter((node) => isOurs(sourceOf(node)));
 
   for (;;) {

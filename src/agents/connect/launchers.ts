@@ -22,8 +22,10 @@ export interface Launchers {
   wrapper: string;
 }
 
-/** Every mention of Anteroom in an agent's configuration has one of these names in it. */
-export const LAUNCHER_NAME = /\banteroom-(hook|mcp)\b/;
+/** Whether some of an agent's configuration calls this launcher, in any state folder. */
+export function callsLauncher(text: string, launcher: keyof Launchers): boolean {
+  return new RegExp(String.raw`[/\\]bin[/\\]+anteroom-${launcher}(\.cmd)?(?![\w./-])`).test(text);
+}
 
 export function launchersIn(stateFolder: string, platform = process.platform): Launchers {
   const at = (name: string): string =>

@@ -35,31 +35,33 @@ export function connectionStatuses({ root, store }: Workspace): ConnectionStatus
 function statusOf(
   stateFolder: string,
   agent: AgentName,
-  { route, hasHooks, storeFolder }: Connection,
+  { root, route, hasHooks, storeFolder }: Connection,
 ): ConnectionStatus {
   const heardAt = (hasHooks && disk.stat(heardFile(storeFolder, agent))?.mtime.toISOString()) || null;
   const known = { agent, title: ADAPTERS[agent].title, route, heardAt };
   if (!hasHooks) return { ...known, state: "ready", advice: nextStep(agent, route) };
-  const problem = problemWith(stateFolder, agent);
-  if (problem)
-    return {
-      ...known,
-      state: "broken",
-      advice: `${problem} Run: anteroom connect ${agent}${route === "hooks" ? " --hooks" : ""}`,
-    };
+  const advice = whyBroken(stateFolder, agent, root, route);
+  if (advice) return { ...known, state: "broken", advice };
   return heardAt
     ? { ...known, state: "reporting", advice: null }
     : { ...known, state: "unheard", advice: nextStep(agent, route) };
 }
 
-function problemWith(stateFolder: string, agent: AgentName): string | undefined {
+function whyBroken(
+  stateFolder: string,
+  agent: AgentName,
+  root: string,
+  route: ConnectionRoute,
+): string | undefined {
+  const mend = `Run: anteroom connect ${agent}${route === "hooks" ? " --hooks" : ""}`;
   const target = launcherTarget(stateFolder);
   if (!target || !exists(target) || !exists(launchersIn(stateFolder).hook))
-    return "Its hooks lead to an Anteroom that is no longer there.";
+    return `Its hooks lead to an Anteroom that is no longer there. ${mend}`;
   try {
     const [change] = configChanges(stateFolder, agent, true);
-    return change && `${change.file} no longer has Anteroom's entries as they were written.`;
+    if (change) return `${change.file} no longer has Anteroom's entries as they were written. ${mend}`;
+    return ADAPTERS[agent].whenSwitchedOff?.(root);
   } catch (error) {
-    return messageOf(error);
+    return `${messageOf(error)} ${mend}`;
   }
 }
