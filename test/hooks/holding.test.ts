@@ -107,6 +107,34 @@ describe("an approved edit", () => {
     expect((await project.json("show", id)).state).toBe("pending");
   });
 
+  test.for(["show", "discard"])(
+    "that is written after it has lapsed is on record, and can be undone, also after %s",
+    async (verb) => {
+      const { project, id } = await approvedEdit();
+      await project.claude("Stop-none").answer;
+      await project.json(verb, id);
+      project.write({ "src/a.ts": HELLO });
+      expect((await project.json("show", id)).state).toBe(verb === "show" ? "empty" : "discarded");
+      await project.claude("PostToolUse-Edit").answer;
+      expect(project.review(id)).toMatchObject({
+        state: "committed",
+        decision: { by: "agent", reason: expect.stringContaining("no approval was in force") },
+      });
+      await project.json("undo", id);
+      expect(project.read("src/a.ts")).toBe(GREET);
+    },
+  );
+
+  test("whose call fails does not take the user's own edit for the agent's", async () => {
+    const { project, id } = await approvedEdit();
+    project.write({ "src/a.ts": `${GREET}\n// mine\n` });
+    const failure = project.payload("claude/PreToolUse-Edit", { error: "File has been modified since read" });
+    expect(await project.hook("claude", "PostToolUseFailure", failure).answer).toBeUndefined();
+    expect(project.review(id).state).toBe("pending");
+    await project.json("commit", id);
+    expect(project.read("src/a.ts")).toBe(`${HELLO}\n// mine\n`);
+  });
+
   test("is written by a second commit", async () => {
     const { project, id } = await approvedEdit();
     expect((await project.json("commit", id)).state).toBe("committed");
@@ -191,6 +219,38 @@ describe("Anteroom writes in the call's place, and says so, for", () => {
     expect(denied(await hook.answer)).toContain("Do not repeat the call");
     expect(project.read(path)).toEqual(after);
   });
+});
+
+test("an edit that lands past a killed hook is called not held, and can be undone", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const hook = project.claude("PreToolUse-Edit");
+  const { id } = await project.waiting();
+  hook.child.kill("SIGKILL");
+  await hook.answer;
+  await project.claude("PostToolUse-Edit").answer;
+  expect(project.review(id).state).toBe("pending");
+
+  project.write({ "src/a.ts": HELLO });
+  await project.claude("PostToolUse-Edit").answer;
+  expect(project.review(id).effects).toContainEqual(
+    expect.objectContaining({ kind: "gap", mark: "not-held" }),
+  );
+  await project.json("undo", id);
+  expect(project.read("src/a.ts")).toBe(GREET);
+});
+
+test("a call that finds the user has made its change is not blamed for it", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const hook = project.claude("PreToolUse-Write");
+  const { id } = await project.waiting();
+  await project.json("discard", id);
+  await hook.answer;
+  project.write({ "src/new.ts": "export const x = 1;\n" });
+  for (const event of ["PreToolUse", "PostToolUse"])
+    expect(
+      await project.hook("claude", event, project.payload("claude/PreToolUse-Write")).answer,
+    ).toBeUndefined();
+  expect(project.review(id).state).toBe("discarded");
 });
 
 test("only the user's prompts make the request", async () => {

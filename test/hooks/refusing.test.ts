@@ -1,8 +1,9 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ADAPTERS } from "../../src/agents/adapters/adapters";
 import { soundsLikeEdit, soundsLikeShell } from "../../src/agents/hook/glance";
+import { sessionFolder } from "../../src/store/hook-files";
 import { denied, GREET, HELLO, HookedProject } from "./support";
 
 const writing = (file_path: string) => ({ tool_input: { file_path, content: "x\n" } });
@@ -60,6 +61,31 @@ test("damaged state denies an edit and lets a prompt through", async () => {
     stdout: "",
   });
 });
+
+test("a conversation that cannot be read or saved stops no everyday command, and lets nothing else by", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const session = { session_id: "s" };
+  const memory = join(sessionFolder(project.workspace().store.folder, "claude", "s"), "memory.json");
+  mkdirSync(join(memory, "in the way"), { recursive: true });
+  expect(await project.claude("PreToolUse-Bash", session).answer).toBeUndefined();
+  denied(await project.claude("PreToolUse-Bash", { ...session, tool_input: { command: "rm -rf ~" } }).answer);
+  denied(await project.claude("PreToolUse-Edit", session).answer);
+
+  rmSync(memory, { recursive: true });
+  writeFileSync(memory, "");
+  project.claude("PreToolUse-Edit", session);
+  expect((await project.waiting()).changes).toMatchObject([{ path: "src/a.ts" }]);
+});
+
+test.for(["*** Delete File:src/a.ts", "\u00a0*** Delete File: src/a.ts"])(
+  "a patch does not pass as temporary when it also says %s",
+  async (header) => {
+    const project = await HookedProject.with(["codex"]);
+    const command = `*** Begin Patch\n*** Add File: ${project.temp}/x\n+x\n${header}\n*** End Patch\n`;
+    const payload = project.payload("codex/PreToolUse-apply_patch", { tool_input: { command } });
+    denied(await project.hook("codex", "PreToolUse", payload).answer);
+  },
+);
 
 test("plans, memory and temporary files pass, with a ledger entry", async () => {
   const project = await HookedProject.with(["claude"]);

@@ -90,7 +90,7 @@ class Hook {
 
   private async afterTool(): Promise<Answer> {
     const { call } = this;
-    const { name, input } = this.adapter.toolUse(call.payload);
+    const { name, input, error } = this.adapter.toolUse(call.payload);
     const mismatch =
       soundsLikeEdit(name) &&
       (await this.converse((conversation) => {
@@ -98,7 +98,7 @@ class Hook {
         // Such as an MCP server's own tool for writing files.
         if (conversation.transactionsFor(key).length === 0)
           conversation.note(effectsOf(call, call).filter(({ kind }) => kind === "tool"));
-        return verifyEdit(this.workspace, conversation, key);
+        return verifyEdit(this.workspace, conversation, key, { hasFailed: error !== undefined });
       }));
     const advice =
       call.repeats &&
@@ -111,7 +111,8 @@ class Hook {
     key: string,
     { command, folder = "" }: Extract<Action, { kind: "shell" }>,
   ): Promise<Answer> {
-    const request = await this.converse((conversation) => conversation.request);
+    // A store that cannot be written, as on a full disk, must not stop the command that would make room.
+    const request = await this.converse((conversation) => conversation.request).catch(() => null);
     const { outcome, reason } = await screenCommand(this.workspace, {
       command,
       cwd: resolve(this.call.cwd, folder),

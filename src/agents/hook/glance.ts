@@ -3,7 +3,8 @@
 import { type AgentName, momentOf } from "../names";
 
 const PATH_KEY = /^(file_?path|notebook_path|path)$/i;
-const PATCH_HEADER = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+/** As loose as any agent's own parser, since a path that is missed here can pass with a temporary one. */
+const PATCH_HEADER = /^[^\S\r\n]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm;
 
 export interface Glance {
   /** Who really sent it. Copilot and Cursor also run the hooks of other agents' settings. */

@@ -6,7 +6,7 @@ import type { Decider, Transaction } from "../../model/transaction";
 import { Approvals } from "../../store/approvals";
 import { decided, logDecision } from "../decisions";
 import { hasListener } from "../feedback";
-import { addToLedger, filesOf, latestRevision, moved, publish } from "../records";
+import { addToLedger, filesOf, latestRevision, moved, publish, revisionsOf } from "../records";
 import { settle, withRevision } from "../revise";
 import type { Workspace } from "../workspace";
 
@@ -62,11 +62,7 @@ export async function conclude(
 ): Promise<Transaction> {
   const reviewed = latestRevision(workspace, record).deltas;
   const tree = new TreeView(workspace.root);
-  const found = reviewed.map((delta) => ({
-    ...delta,
-    after: tree.state(delta.path, workspace.store.blobs.putFile),
-  }));
-  const written = found.filter(({ before, after }) => !sameState(before, after));
+  const written = asWritten(workspace, tree, reviewed);
   const differing = differingPaths(tree, reviewed);
   if (written.length === 0 || (differing.length > 0 && !hasJustEnded))
     return withdraw(workspace, record, "The agent did not write the approved change");
@@ -84,10 +80,7 @@ export async function conclude(
     mismatch ? decided(landed, "committed", by, mismatch) : moved(landed, "committed"),
   );
   new Approvals(workspace.store).remove(record.id);
-  if (mismatch) {
-    addToLedger(workspace, record.id, [{ kind: "gap", origin: "scan", summary: mismatch, mark: "not-held" }]);
-    workspace.host.notify(mismatch);
-  }
+  if (mismatch) reportNotHeld(workspace, record, mismatch);
   await logDecision(
     workspace,
     committed,
@@ -95,6 +88,27 @@ export async function conclude(
     mismatch ?? `Committed ${namePaths(workspace, record)}, as the agent wrote the reviewed bytes.`,
   );
   return committed;
+}
+
+/**
+ * For a call that has run with no approval in force: its approval had lapsed, or its hook had failed. If the
+ * workspace has what it proposed, that is put on record, so that it is not called held and can be undone.
+ */
+export async function admitUnapproved(workspace: Workspace, record: Transaction): Promise<void> {
+  const tree = new TreeView(workspace.root);
+  const proposed = [...revisionsOf(workspace, record)].find(
+    ({ deltas }) => deltas.length > 0 && differingPaths(tree, deltas).length === 0,
+  );
+  if (!proposed) return;
+  const landed = await withRevision(workspace, record, "agent", asWritten(workspace, tree, proposed.deltas));
+  const summary = `The agent wrote ${namePaths(workspace, landed)} while no approval was in force. Undo takes that out.`;
+  // Whatever had been decided, it is in the workspace.
+  const committed = await publish(
+    workspace,
+    decided({ ...landed, state: "approved" }, "committed", "agent", summary),
+  );
+  reportNotHeld(workspace, committed, summary);
+  await logDecision(workspace, committed, "committed", summary);
 }
 
 /** Ends the approvals that no hook will end. With none due it takes no lock. */
@@ -117,6 +131,18 @@ export async function concludeApprovals(workspace: Workspace): Promise<void> {
       else approvals.remove(id);
     }
   });
+}
+
+/** From the same bases to what the workspace has now. */
+function asWritten({ store }: Workspace, tree: TreeView, deltas: readonly Delta[]): Delta[] {
+  return deltas
+    .map((delta) => ({ ...delta, after: tree.state(delta.path, store.blobs.putFile) }))
+    .filter(({ before, after }) => !sameState(before, after));
+}
+
+function reportNotHeld(workspace: Workspace, { id }: Transaction, summary: string): void {
+  addToLedger(workspace, id, [{ kind: "gap", origin: "scan", summary, mark: "not-held" }]);
+  workspace.host.notify(summary);
 }
 
 function differingPaths(tree: TreeView, deltas: readonly Delta[]): string[] {

@@ -56,7 +56,8 @@ export class Conversation {
     return workspace.exclusively(async () => {
       const file = join(folder, "memory.json");
       if (!exists(file)) forgetOldOnes(workspace, dirname(folder));
-      const memory = readJson(file, memorySchema) ?? memorySchema.parse({});
+      // It is not synced, so a power cut can damage it. That must not stop a resumed conversation.
+      const memory = unlessDamaged(() => readJson(file, memorySchema)) ?? memorySchema.parse({});
       const result = await work(new Conversation(workspace, agent, memory));
       for (const list of [memory.effects, memory.calls, memory.turnedAway])
         list.splice(0, list.length - MOST_REMEMBERED);
@@ -130,6 +131,11 @@ export class Conversation {
   /** The transactions of this very call, newest first. */
   transactionsFor(key: string): Transaction[] {
     return this.memory.calls.flatMap((call) => (call.key === key && this.recordOf(call)) || []).reverse();
+  }
+
+  /** For a call that goes ahead with nothing to write, so that it is not taken for an earlier one. */
+  disown(key: string): void {
+    for (const call of this.memory.calls) if (call.key === key) call.key = "";
   }
 
   /** Once a turn is over, no approved call is still to come. */

@@ -1,25 +1,21 @@
-import { EventEmitter, once } from "node:events";
 import { digestOf } from "../../diff/digest";
 import { TreeView } from "../../disk/tree-view";
 import type { Edit } from "../../edits/edit";
 import type { NewEffect } from "../../model/effect";
-import { messageOf } from "../../model/errors";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
 import type { Decider, Transaction } from "../../model/transaction";
 import { Approvals } from "../../store/approvals";
 import { Claim } from "../../store/claim";
 import { unsavedAmong } from "../commit";
-import { advance } from "../judging";
 import { movedDeltas } from "../rebase";
 import { addToLedger, filesOf, latestRevision } from "../records";
+import { advanceOrNotify } from "../staging/outside-proposal";
+import { waitUntil } from "../staging/waiting";
 import type { Workspace } from "../workspace";
-import { conclude, withdraw } from "./approval";
+import { admitUnapproved, conclude, withdraw } from "./approval";
 import type { Conversation } from "./conversation";
 import { type Habits, preview } from "./preview";
-
-/** In case the watcher misses a change. */
-const LOOK_AGAIN_MS = 2000;
 
 export interface EditCall {
   /** Equal for equal calls. */
@@ -48,40 +44,43 @@ export async function holdEdit(
   if ("kind" in held) return held;
   const { id } = held;
   using listening = held.listening;
-  const bell = new EventEmitter();
-  using _watching = workspace.store.watch(() => bell.emit("ring"));
-  void advance(workspace, id).catch((error: unknown) => workspace.host.notify(messageOf(error)));
+  void advanceOrNotify(workspace, id);
+  const isDecided = (): boolean => !["pending", "stale"].includes(filesOf(workspace, id).record().state);
 
   for (;;) {
-    const { state } = filesOf(workspace, id).record();
-    if (signal.aborted || (state !== "pending" && state !== "stale")) {
-      const outcome = await converse(async (conversation) => {
-        const outcome = await outcomeOf(workspace, conversation, id, signal.aborted);
-        // Under the lock, so that no commit counts on a hook that has already answered.
-        if (outcome) listening[Symbol.dispose]();
-        return outcome;
-      });
-      workspace.store.announce();
-      if (outcome) return outcome;
-    }
-    const timer = setTimeout(() => bell.emit("ring"), LOOK_AGAIN_MS);
-    await once(bell, "ring", { signal }).catch(() => undefined);
-    clearTimeout(timer);
+    await waitUntil(workspace, isDecided, { signal }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    const outcome = await converse(async (conversation) => {
+      const outcome = await outcomeOf(workspace, conversation, id, signal.aborted);
+      // Under the lock, so that no commit counts on a hook that has already answered.
+      if (outcome) listening[Symbol.dispose]();
+      return outcome;
+    });
+    workspace.store.announce();
+    if (outcome) return outcome;
   }
 }
 
-/** Checks what an approved call wrote. Returns what the agent should hear, which is nothing if all is well. */
+/** Checks what a call wrote. Returns what the agent should hear, which is nothing if all is well. */
 export async function verifyEdit(
   workspace: Workspace,
   conversation: Conversation,
   key: string,
+  { hasFailed }: { hasFailed: boolean },
 ): Promise<string | undefined> {
   const [record] = conversation.transactionsFor(key);
-  if (record?.state !== "approved" && record?.state !== "committed") return undefined;
-  const { id, decision } =
-    record.state === "approved" ? await conclude(workspace, record, { hasJustEnded: true }) : record;
-  conversation.takeNews(id);
-  return record.state === "approved" ? decision?.reason : undefined;
+  if (!record) return undefined;
+  if (record.state === "approved") {
+    // A call often fails because someone else has changed the file, and those bytes are not the agent's.
+    const { decision } = await conclude(workspace, record, { hasJustEnded: !hasFailed });
+    conversation.takeNews(record.id);
+    return decision?.reason;
+  }
+  if (hasFailed) return undefined;
+  if (record.state === "committed") conversation.takeNews(record.id);
+  else await admitUnapproved(workspace, record);
+  return undefined;
 }
 
 async function open(
@@ -90,8 +89,10 @@ async function open(
   call: EditCall,
 ): Promise<Outcome | { id: string; listening: Claim }> {
   const { deltas, isExact } = preview(workspace.store, call.cwd, call.edits, call.habits);
-  if (deltas.length === 0)
+  if (deltas.length === 0) {
+    conversation.disown(call.key);
     return isExact ? { kind: "go" } : { kind: "turned-away", reason: "This edit changes nothing." };
+  }
   // A hook that fires twice, or a call that is tried again, waits on the transaction that it already has.
   const isSame = ({ id, state }: Transaction): boolean =>
     (isWaiting(state) || state === "approved") &&
