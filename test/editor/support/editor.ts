@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child
 import { once } from "node:events";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { chromium as playwright } from "playwright-core";
+import { type BrowserContextOptions, chromium as playwright } from "playwright-core";
 import { assertOffline } from "../../support/offline";
 import { type Home, makeFolder, makeHome } from "../../support/offline-home";
 import { CHECKOUT, chromium, codeServer } from "../../support/tools";
@@ -45,11 +45,17 @@ export async function startEditor(options: EditorOptions = {}) {
     addressOf(server),
     playwright.launch({ executablePath: chromium() }),
   ]);
-  const context = await browser.newContext({
-    viewport: { width: 1440, height: 900 },
-    permissions: ["clipboard-read", "clipboard-write"],
-  });
-  context.setDefaultTimeout(60_000);
+  async function newContext(storageState?: BrowserContextOptions["storageState"]) {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions,
+      storageState,
+    });
+    context.setDefaultTimeout(60_000);
+    return context;
+  }
+  const context = await newContext();
 
   async function close() {
     await browser.close();
@@ -65,7 +71,10 @@ export async function startEditor(options: EditorOptions = {}) {
 
     /** Opens a new window on a folder, or on several as a multi-root workspace. */
     async open(folders: string | string[]) {
-      const window = new EditorWindow(await context.newPage());
+      // In one context, which shares a service worker, a webview sometimes stayed blank once the other window
+      // had closed. So a later window gets its own, with a copy of the storage that holds the secrets.
+      const own = context.pages().length === 0 ? context : await newContext(await context.storageState());
+      const window = new EditorWindow(await own.newPage());
       await window.page.goto(`${url}?${queryFor(folders)}`);
       await window.ready();
       return window;
