@@ -40,7 +40,7 @@ const builds = [
   { ...forNode, entryPoints: { cli: "src/cli/entry.ts" } },
   { ...forNode, entryPoints: { uninstall: "src/cli/uninstall.ts" } },
   { ...forNode, entryPoints: { report: "src/agents/report-main.ts" } },
-  { ...forNode, entryPoints: { surveyor: "src/isolate/surveyor-main.ts" } },
+  { ...forNode, entryPoints: { surveyor: "src/shadow/surveyor-main.ts" } },
   { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, plugins: [vscodeOnce] },
   {

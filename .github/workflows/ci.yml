@@ -45,7 +45,7 @@ jobs:
       - run: npm ci
       - run: npm run test:install
       # These need no POSIX shell.
-      - run: npx vitest run test/edits test/judge test/rules test/layers
+      - run: npx vitest run test/edits test/jev test/rules test/layers
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
         with:

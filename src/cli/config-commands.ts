@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { configure, settingKey } from "../engine/configure";
-import { formatVerifyReport, parseCases, verify } from "../judge/verify";
+import { formatVerifyReport, parseCases, verify } from "../evidence/jev/verify";
 import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
 import { printable } from "../model/text";
 import { readInput } from "./read-input";

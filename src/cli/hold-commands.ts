@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { reporterFor } from "../agents/reporters/reporter-for";
-import type { Guard, IsolationChoice } from "../engine/isolation";
 import { advance } from "../engine/judging";
-import { propose } from "../engine/propose";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
-import { guardedRun, type Phase } from "../engine/run/guarded-run";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
+import { guardedRun, type Phase } from "../routes/run/guarded-run";
+import { propose } from "../routes/staging/propose";
+import type { Guard, IsolationChoice } from "../sandbox/choose";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { readInput } from "./read-input";

@@ -2,10 +2,10 @@
 import type { ConnectionPlan, ConnectionRoute } from "../agents/connect/connect";
 import type { ConnectionStatus } from "../agents/connect/status";
 import type { Overview } from "../engine/overview";
-import type { Recovered } from "../engine/recovery";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { Review } from "../model/review";
 import type { Route, Transaction } from "../model/transaction";
+import type { Recovered } from "../routes/recovery";
 import type { AuditEntry } from "../store/audit-log";
 
 const VERDICT_FIELDS = [

@@ -1,6 +1,6 @@
 import { serveInsideRun, serveStagingTools } from "../agents/mcp/server";
-import { RUN_VARIABLE } from "../isolate/launch";
 import { exitCodeOf } from "../model/errors";
+import { RUN_VARIABLE } from "../sandbox/launch";
 import { Output } from "./output";
 import { Session } from "./session";
 

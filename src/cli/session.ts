@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../disk/files";
-import { recoverWorkspace } from "../engine/recovery";
 import { reviewOf } from "../engine/review";
-import { pathFromRoot } from "../engine/staging/resolve-path";
 import { findWorkspaceRoot, Workspace } from "../engine/workspace";
-import { RUN_VARIABLE } from "../isolate/launch";
-import type { JevAccess } from "../judge/client";
+import type { JevAccess } from "../evidence/jev/client";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
+import { recoverWorkspace } from "../routes/recovery";
+import { pathFromRoot } from "../routes/staging/resolve-path";
+import { RUN_VARIABLE } from "../sandbox/launch";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { renderSummary } from "./review-text";

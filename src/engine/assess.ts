@@ -1,13 +1,13 @@
 import { diffChange } from "../diff/file-diff";
 import { disk } from "../disk/disk";
 import { hashBytes } from "../disk/read-state";
+import { checkChanges } from "../evidence/rules/check";
 import type { Change } from "../model/change";
 import type { FileDiff } from "../model/file-diff";
 import type { ReadBlob } from "../model/file-state";
 import type { Finding } from "../model/finding";
 import type { Policy, Profile } from "../model/policy";
 import type { Transaction } from "../model/transaction";
-import { checkChanges } from "../rules/check";
 import type { Assessment } from "../store/transaction-files";
 import { readPolicy } from "./policy";
 import { filesOf, latestRevision } from "./records";

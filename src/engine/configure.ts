@@ -1,6 +1,6 @@
+import { redactSecrets } from "../evidence/rules/secrets";
 import { AnteroomError } from "../model/errors";
 import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
-import { redactSecrets } from "../rules/secrets";
 import type { Workspace } from "./workspace";
 
 const keySchema = settingsSchema.keyof();

@@ -1,5 +1,5 @@
-import { judge } from "../judge/judge";
-import { buildRequests, type Evidence } from "../judge/packet";
+import { judge } from "../evidence/jev/judge";
+import { buildRequests, type Evidence } from "../evidence/jev/packet";
 import { AnteroomError } from "../model/errors";
 import type { Review } from "../model/review";
 import { isHeld } from "../model/states";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { readIfPresent } from "../disk/files";
+import { parsePolicy } from "../evidence/rules/policy-file";
 import { messageOf } from "../model/errors";
 import { EMPTY_POLICY, POLICY_PATH, type Policy } from "../model/policy";
-import { parsePolicy } from "../rules/policy-file";
 import type { Workspace } from "./workspace";
 
 export interface PolicyReading {

@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
-import { LayoutFile } from "../isolate/shadow-layout";
-import { Slot } from "../isolate/slots";
 import type { Delta } from "../model/change";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
+import { runRecordPath } from "../shadow/run-record";
+import { LayoutFile } from "../shadow/shadow-layout";
+import { Slot } from "../shadow/slots";
 import { hasListener } from "./feedback";
 import { filesOf, revisionsOf } from "./records";
-import { runRecordPath } from "./run/run-record";
 import type { Workspace } from "./workspace";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

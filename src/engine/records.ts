@@ -1,9 +1,9 @@
+import { redactSecrets } from "../evidence/rules/secrets";
 import type { NewEffect } from "../model/effect";
 import { AnteroomError } from "../model/errors";
 import { canMove, isHeld, type State } from "../model/states";
 import { shorten } from "../model/text";
 import type { Revision, Transaction } from "../model/transaction";
-import { redactSecrets } from "../rules/secrets";
 import type { AuditEntry } from "../store/audit-log";
 import type { TransactionFiles } from "../store/transaction-files";
 import type { Workspace } from "./workspace";

@@ -1,7 +1,8 @@
 import { Journal } from "../commit/journal";
+import { movedDeltas } from "../commit/rebase";
 import { TreeView } from "../disk/tree-view";
-import { contextOf } from "../judge/context";
-import { gate } from "../judge/gate";
+import { gate } from "../evidence/gate";
+import { contextOf } from "../evidence/jev/context";
 import type { Delta } from "../model/change";
 import type { Effect } from "../model/effect";
 import type { WorkspacePath } from "../model/paths";
@@ -15,7 +16,6 @@ import type { Listing } from "../store/transactions";
 import { unsavedAmong } from "./commit";
 import { hasListener } from "./feedback";
 import { readPolicy } from "./policy";
-import { movedDeltas } from "./rebase";
 import { filesOf, latestRevision, revisionsOf } from "./records";
 import { includableDeltas } from "./reviewer-edits";
 import type { Workspace } from "./workspace";

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { rebase } from "../commit/rebase";
 import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
 import { summaryOf } from "../diff/file-diff";
@@ -10,7 +11,6 @@ import { isHeld, isWaiting, type State } from "../model/states";
 import { count, listSome } from "../model/text";
 import type { RevisionCause, Transaction } from "../model/transaction";
 import { assess, currentFindings, diffsOf } from "./assess";
-import { rebase } from "./rebase";
 import { addToLedger, audit, filesOf, moved, publish, sourceRevision } from "./records";
 import type { Workspace } from "./workspace";
 

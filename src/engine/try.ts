@@ -1,19 +1,18 @@
 import type { StdioOptions } from "node:child_process";
 import { digestOf } from "../diff/digest";
 import { uniqueName } from "../disk/files";
-import { applyProposal } from "../isolate/apply-proposal";
-import { findOwnRepository } from "../isolate/git";
-import { launch, WINDOWS_SHELL } from "../isolate/launch";
-import { Shadow } from "../isolate/shadow";
-import { Slot } from "../isolate/slots";
+import { findOwnRepository } from "../git/git";
 import type { Selection } from "../model/change";
 import type { WorkspacePath } from "../model/paths";
+import { chooseGuard, type IsolationChoice, requireCommand, spellCommand } from "../sandbox/choose";
+import { launch, WINDOWS_SHELL } from "../sandbox/launch";
+import { SignalRelay } from "../sandbox/signals";
+import { applyProposal } from "../shadow/apply-proposal";
+import { Shadow, scanShadow } from "../shadow/shadow";
+import { Slot } from "../shadow/slots";
 import { requireNoConflict } from "./commit";
-import { chooseGuard, type IsolationChoice, requireCommand, spellCommand } from "./isolation";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
 import { settle } from "./revise";
-import { scanShadow } from "./run/finish";
-import { SignalRelay } from "./signals";
 import { selectPaths, split } from "./split";
 import type { Workspace } from "./workspace";
 
@@ -38,7 +37,7 @@ export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
 export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial): Promise<number> {
   const { store, root } = workspace;
   requireCommand(trial.command);
-  const { isolation, bubblewrap } = await chooseGuard(workspace, trial.isolation ?? "auto");
+  const { isolation, bubblewrap } = await chooseGuard(store, trial.isolation ?? "auto");
   using slot = Slot.take(store, `try-${isolation}`);
   const repository = findOwnRepository(root);
   const found = Shadow.find(store, slot.folder, repository);

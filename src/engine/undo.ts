@@ -1,12 +1,12 @@
 import { applyDeltas } from "../commit/apply";
 import { checkContainment } from "../commit/containment";
+import { rebase } from "../commit/rebase";
 import { digestOf } from "../diff/digest";
 import { AnteroomError } from "../model/errors";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { requireNoConflict, requireSaved } from "./commit";
 import { decided, logDecision } from "./decisions";
-import { rebase } from "./rebase";
 import { latestRevision, moved, recordAsSeen, type Seen } from "./records";
 import type { Workspace } from "./workspace";
 

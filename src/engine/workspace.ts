@@ -5,7 +5,7 @@ import { type Recovery, recover } from "../commit/recover";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, realPathSoFar } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
-import type { JevAccess } from "../judge/client";
+import type { JevAccess } from "../evidence/jev/client";
 import { AnteroomError, messageOf } from "../model/errors";
 import { lock } from "../store/claim";
 import { checkFormat, locateStateFolder } from "../store/state-folder";

@@ -3,10 +3,10 @@ import { gitPatch } from "../../src/diff/git-patch";
 import { disk } from "../../src/disk/disk";
 import { syncAll } from "../../src/disk/files";
 import { commit } from "../../src/engine/commit";
-import { propose } from "../../src/engine/propose";
 import { latestRevision } from "../../src/engine/records";
 import { listTransactions } from "../../src/engine/review";
 import type { Workspace } from "../../src/engine/workspace";
+import { propose } from "../../src/routes/staging/propose";
 import { inTurns, type Row, timed } from "./measure";
 import { Repository, sourcePath, sourceText } from "./repository";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
-import { recoverWorkspace } from "../../src/engine/recovery";
 import { messageOf } from "../../src/model/errors";
+import { recoverWorkspace } from "../../src/routes/recovery";
 import { type Call, callsOf, failing, intercepting, isWrite, takesSpace } from "./support/door";
 import { Machine, ROOT } from "./support/machine";
 import { COMMIT, EVERY_CHANGE, ODD_FILE_SYSTEMS, sideOf, stageScenario } from "./support/scenarios";

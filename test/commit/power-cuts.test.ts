@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
-import { recoverWorkspace } from "../../src/engine/recovery";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import type { Workspace } from "../../src/engine/workspace";
+import { recoverWorkspace } from "../../src/routes/recovery";
 import { Project } from "../support/project";
 import { type Call, callsOf, skipSyncs } from "./support/door";
 import { Machine, powerCutsOf, unseen } from "./support/machine";

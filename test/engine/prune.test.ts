@@ -8,9 +8,9 @@ import { discard } from "../../src/engine/decisions";
 import { prune, pruneIfDue } from "../../src/engine/prune";
 import { filesOf } from "../../src/engine/records";
 import { draftTransaction } from "../../src/engine/revise";
-import { runRecordPath } from "../../src/engine/run/run-record";
 import { undo } from "../../src/engine/undo";
-import { Slot } from "../../src/isolate/slots";
+import { runRecordPath } from "../../src/shadow/run-record";
+import { Slot } from "../../src/shadow/slots";
 import { open, write } from "./support";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

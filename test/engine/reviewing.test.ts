@@ -3,10 +3,10 @@ import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
 import { newsForAgent } from "../../src/engine/feedback";
 import { filesOf } from "../../src/engine/records";
-import { recoverWorkspace } from "../../src/engine/recovery";
 import { editProposal, resolveConflict, viewConflict } from "../../src/engine/reviewer-edits";
 import { undo } from "../../src/engine/undo";
 import { ABSENT } from "../../src/model/file-state";
+import { recoverWorkspace } from "../../src/routes/recovery";
 import { file, hold, lines } from "../commit/support/trees";
 import { open, refusal, write } from "./support";
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished } from "vitest";
 import type { Edit } from "../../src/edits/edit";
-import { propose } from "../../src/engine/propose";
 import { reviewOf } from "../../src/engine/review";
 import { refresh } from "../../src/engine/revise";
+import { propose } from "../../src/routes/staging/propose";
 import { skipSyncs, useRealDisk } from "../commit/support/door";
 import { type Files, Project } from "../support/project";
 

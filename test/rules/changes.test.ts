@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { checkChanges } from "../../src/evidence/rules/check";
 import type { FileState } from "../../src/model/file-state";
 import { LIMITS } from "../../src/model/limits";
 import { policySchema } from "../../src/model/policy";
-import { checkChanges } from "../../src/rules/check";
 import { MemoryBlobs } from "../support/deltas";
 import { alarmsOf, edit, type Files, findingsOf, inputOf } from "./support";
 

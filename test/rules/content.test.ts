@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { RULES } from "../../src/rules/check";
+import { RULES } from "../../src/evidence/rules/check";
 import { alarmsOf, edit, findingsOf } from "./support";
 
 /** A path, and a diff of it without headers: each line starts with `+`, `-` or a space. */

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
+import { isAgentConfiguration } from "../../src/evidence/rules/config-files";
+import { pathMatcher } from "../../src/evidence/rules/globs";
+import { parsePolicy } from "../../src/evidence/rules/policy-file";
 import { policySchema } from "../../src/model/policy";
-import { isAgentConfiguration } from "../../src/rules/config-files";
-import { pathMatcher } from "../../src/rules/globs";
-import { parsePolicy } from "../../src/rules/policy-file";
 
 const parse = (text: string) => parsePolicy(Buffer.from(text));
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { isCredentialFile, redactSecrets } from "../../src/rules/secrets";
+import { isCredentialFile, redactSecrets } from "../../src/evidence/rules/secrets";
 import { alarmsOf, findingsOf } from "./support";
 
 /** Assembled here, so that no scanner finds a secret in the repository. */

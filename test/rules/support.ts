@@ -1,8 +1,8 @@
 import { canonicalChanges } from "../../src/diff/canonical";
 import { diffChange } from "../../src/diff/file-diff";
+import { checkChanges, type RuleInput } from "../../src/evidence/rules/check";
 import type { Delta } from "../../src/model/change";
 import { EMPTY_POLICY } from "../../src/model/policy";
-import { checkChanges, type RuleInput } from "../../src/rules/check";
 import { type Content, MemoryBlobs } from "../support/deltas";
 
 export type Files = Record<string, [before: Content, after: Content]>;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Conversation } from "../../src/engine/run/conversation";
 import type { Transaction } from "../../src/model/transaction";
+import { Conversation } from "../../src/routes/run/conversation";
 
 const record = (files: number, text?: string, id = "first") =>
   ({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findOwnRepository } from "../../src/isolate/git";
-import { IgnoreRules } from "../../src/isolate/ignore-rules";
+import { findOwnRepository } from "../../src/git/git";
+import { IgnoreRules } from "../../src/git/ignore-rules";
 import { ancestorsOf } from "../../src/model/paths";
 import { ISOLATIONS } from "../support/isolations";
 import { LiveShell } from "../support/live-shell";

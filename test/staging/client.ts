@@ -4,8 +4,8 @@ import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.j
 import { expect, onTestFinished } from "vitest";
 import { STAGING_TOOLS } from "../../src/agents/tools/staging-tools";
 import type { ToolResult } from "../../src/agents/tools/tool";
-import { StagingSession } from "../../src/engine/staging/session";
-import type { JevAccess } from "../../src/judge/client";
+import type { JevAccess } from "../../src/evidence/jev/client";
+import { StagingSession } from "../../src/routes/staging/session";
 import { CLI, type Project } from "../support/project";
 
 /** Tools are named without their `anteroom_`. */

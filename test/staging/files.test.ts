@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { commit } from "../../src/engine/commit";
 import { reviewOf } from "../../src/engine/review";
-import { locateInRoots } from "../../src/engine/staging/roots";
+import { locateInRoots } from "../../src/routes/staging/roots";
 import { type Files, Project } from "../support/project";
 import { inProcess } from "./client";
 

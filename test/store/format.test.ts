@@ -4,9 +4,9 @@ import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { configure } from "../../src/engine/configure";
 import { restore } from "../../src/engine/decisions";
-import { recoverWorkspace } from "../../src/engine/recovery";
 import { listTransactions, reviewOf } from "../../src/engine/review";
 import { undo } from "../../src/engine/undo";
+import { recoverWorkspace } from "../../src/routes/recovery";
 import { file, hold } from "../commit/support/trees";
 import { Project, snapshot } from "../support/project";
 

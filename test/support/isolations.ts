@@ -1,5 +1,5 @@
 import { tmpdir } from "node:os";
-import { probeBubblewrap } from "../../src/isolate/bubblewrap";
+import { probeBubblewrap } from "../../src/sandbox/bubblewrap";
 
 const probed = probeBubblewrap(tmpdir());
 export const hasMount = typeof probed !== "string";

@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { removeTree } from "../../src/disk/files";
 import { Workspace } from "../../src/engine/workspace";
-import type { JevAccess } from "../../src/judge/client";
+import type { JevAccess } from "../../src/evidence/jev/client";
 import { CLI, DIST } from "./built";
 import { snapshot } from "./snapshot";
 

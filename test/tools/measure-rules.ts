@@ -2,9 +2,9 @@
 // Usage: npx tsx test/tools/measure-rules.ts REPOSITORY [--commits 1000] [--skip 0] [--list]
 import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
+import { checkChanges } from "../../src/evidence/rules/check";
 import { ABSENT, type FileState } from "../../src/model/file-state";
 import { byPath } from "../../src/model/paths";
-import { checkChanges } from "../../src/rules/check";
 import { inputOf } from "../rules/support";
 import { MemoryBlobs } from "../support/deltas";
 

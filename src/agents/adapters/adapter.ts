@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Edit } from "../../edits/edit";
-import type { Habits } from "../../engine/hooked/preview";
-import type { Instrumented } from "../../engine/run/reporter";
+import type { Habits } from "../../routes/hook/preview";
+import type { Instrumented } from "../../routes/run/reporter";
 
 /** What a tool call does. Paths are as the agent spelled them. */
 export type Action =

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { hashBytes } from "../../disk/read-state";
-import { Conversation } from "../../engine/hooked/conversation";
-import { type Converse, holdEdit, verifyEdit } from "../../engine/hooked/hold";
 import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { shorten } from "../../model/text";
+import { Conversation } from "../../routes/hook/conversation";
+import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
 import { screenCommand } from "../shell/screen";

@@ -1,9 +1,9 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult, ServerNotification } from "@modelcontextprotocol/sdk/types.js";
-import { StagingSession } from "../../engine/staging/session";
 import type { Workspace } from "../../engine/workspace";
 import { LIMITS } from "../../model/limits";
+import { StagingSession } from "../../routes/staging/session";
 import { STAGING_INSTRUCTIONS, STAGING_TOOLS } from "../tools/staging-tools";
 import type { ToolResult } from "../tools/tool";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { AgentEvent } from "../../engine/run/reporter";
+import type { AgentEvent } from "../../routes/run/reporter";
 import type { Adapter } from "../adapters/adapter";
 import { actionOf } from "../adapters/adapters";
 import { pathsIn } from "../hook/glance";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { AgentEvent, Instrumented, Reporter } from "../../engine/run/reporter";
 import { messageOf } from "../../model/errors";
+import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import { glanceAt } from "../hook/glance";

@@ -1,4 +1,4 @@
-import { isCredentialFile } from "../../rules/secrets";
+import { isCredentialFile } from "../../evidence/rules/secrets";
 import {
   deny,
   doubt,

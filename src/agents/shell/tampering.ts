@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path/posix";
-import { isAgentConfiguration } from "../../rules/config-files";
+import { isAgentConfiguration } from "../../evidence/rules/config-files";
 import { movedBy, removalsOf, writtenBy } from "./file-effects";
 import {
   deny,

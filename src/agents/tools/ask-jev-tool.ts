@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { decodeText } from "../../diff/text";
 import { readPolicy } from "../../engine/policy";
-import type { StagingSession } from "../../engine/staging/session";
-import { askWithinBudget, redacted } from "../../engine/staging/side-questions";
-import { TELLING_LENGTH } from "../../judge/privacy";
-import { firstProblem, type JevQuestion, jevQuestionSchema } from "../../judge/protocol";
+import { askWithinBudget, redacted } from "../../engine/side-questions";
+import { TELLING_LENGTH } from "../../evidence/jev/privacy";
+import { firstProblem, type JevQuestion, jevQuestionSchema } from "../../evidence/jev/protocol";
+import { pathMatcher } from "../../evidence/rules/globs";
+import { isCredentialFile } from "../../evidence/rules/secrets";
 import { AnteroomError } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
 import { POLICY_PATH } from "../../model/policy";
 import { shorten } from "../../model/text";
-import { pathMatcher } from "../../rules/globs";
-import { isCredentialFile } from "../../rules/secrets";
+import type { StagingSession } from "../../routes/staging/session";
 import { defineTool } from "./tool";
 
 const questionSchema = z.strictObject({

@@ -1,11 +1,11 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { parsePatch } from "../../edits/parse-patch";
-import { locateInRoots } from "../../engine/staging/roots";
-import type { StagingSession } from "../../engine/staging/session";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { isHeld } from "../../model/states";
 import { listSome } from "../../model/text";
+import { locateInRoots } from "../../routes/staging/roots";
+import type { StagingSession } from "../../routes/staging/session";
 import type { StagingTool, ToolResult } from "./tool";
 
 const PATH_FIELDS = ["path", "from", "to"] as const;

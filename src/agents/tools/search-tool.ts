@@ -3,12 +3,12 @@ import { type Context, createContext, runInContext } from "node:vm";
 import * as z from "zod";
 import { decodeText } from "../../diff/text";
 import { refusal } from "../../edits/refusal";
-import type { StagedTree } from "../../engine/staging/staged-tree";
+import { pathMatcher } from "../../evidence/rules/globs";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
 import type { WorkspacePath } from "../../model/paths";
 import { count, printable, shorten } from "../../model/text";
-import { pathMatcher } from "../../rules/globs";
+import type { StagedTree } from "../../routes/staging/staged-tree";
 import { defineTool, pathSchema } from "./tool";
 import { ifPermitted, walk } from "./walk";
 

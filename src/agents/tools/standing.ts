@@ -1,7 +1,7 @@
 import { filesOf } from "../../engine/records";
-import type { StagingSession } from "../../engine/staging/session";
 import type { State } from "../../model/states";
 import { count, listSome, printable } from "../../model/text";
+import type { StagingSession } from "../../routes/staging/session";
 
 const WAITING =
   "waits for review, and is not in the workspace yet. Call anteroom_await_decision to wait for the decision, or end your turn.";

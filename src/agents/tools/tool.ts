@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { News } from "../../engine/staging/follower";
-import type { StagingSession } from "../../engine/staging/session";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { Settings } from "../../model/settings";
 import { shorten } from "../../model/text";
+import type { News } from "../../routes/staging/follower";
+import type { StagingSession } from "../../routes/staging/session";
 
 const LONGEST_REFUSAL = 500;
 

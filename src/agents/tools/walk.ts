@@ -1,9 +1,9 @@
-import type { StagedTree } from "../../engine/staging/staged-tree";
-import { findOwnRepository } from "../../isolate/git";
-import { IgnoreRules } from "../../isolate/ignore-rules";
+import { findOwnRepository } from "../../git/git";
+import { IgnoreRules } from "../../git/ignore-rules";
 import { hasErrno } from "../../model/errors";
 import type { FileState } from "../../model/file-state";
 import { childOf, isInGitDirectory, type WorkspacePath } from "../../model/paths";
+import type { StagedTree } from "../../routes/staging/staged-tree";
 
 export interface Entry {
   path: WorkspacePath;

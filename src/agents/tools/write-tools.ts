@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Edit } from "../../edits/edit";
-import type { StagingSession } from "../../engine/staging/session";
 import { AnteroomError } from "../../model/errors";
 import { listSome, printable } from "../../model/text";
+import type { StagingSession } from "../../routes/staging/session";
 import { describeStanding } from "./standing";
 import { defineTool, pathSchema } from "./tool";
 

@@ -1,9 +1,9 @@
 import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";
-import { StagingSession } from "../../engine/staging/session";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
+import { StagingSession } from "../../routes/staging/session";
 
 /** The editor's chats all call the tools alike, so they share one session in each folder. */
 const CHAT_AGENT = "vscode";

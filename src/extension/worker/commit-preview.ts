@@ -1,6 +1,6 @@
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
-import { objectionsIn } from "../../judge/thresholds";
+import { objectionsIn } from "../../evidence/jev/thresholds";
 import { pathsOf, type Selection } from "../../model/change";
 import type { WorkspacePath } from "../../model/paths";
 import type { Review } from "../../model/review";

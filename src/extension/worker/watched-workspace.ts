@@ -4,14 +4,14 @@ import { advance } from "../../engine/judging";
 import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
 import { filesOf } from "../../engine/records";
-import { recoverWorkspace } from "../../engine/recovery";
 import { refresh } from "../../engine/revise";
-import { runRecordPath } from "../../engine/run/run-record";
 import type { Workspace } from "../../engine/workspace";
-import { Slot } from "../../isolate/slots";
 import { messageOf } from "../../model/errors";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
+import { recoverWorkspace } from "../../routes/recovery";
+import { runRecordPath } from "../../shadow/run-record";
+import { Slot } from "../../shadow/slots";
 import { type Snapshot, snapshotOf } from "./snapshot";
 
 const SETTLE_MS = 40;

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { recoverWorkspace } from "../../../src/engine/recovery";
 import { Workspace } from "../../../src/engine/workspace";
+import { recoverWorkspace } from "../../../src/routes/recovery";
 import { type Call, intercepting, isWrite, mount, useRealDisk } from "./door";
 import { MemoryDisk, type Traits } from "./memory-disk";
 import { readTree, type Tree, writeTree } from "./trees";

@@ -1,0 +1,77 @@
+import { setImmediate } from "node:timers/promises";
+import { type Finding, severitySchema } from "../../model/finding";
+import { byPath } from "../../model/paths";
+import { count } from "../../model/text";
+import { changedFilesOf } from "./changed-file";
+import { BOUNDARY_RULES } from "./families/boundaries";
+import { CI_RULES } from "./families/ci";
+import { CONFIGURATION_RULES } from "./families/configuration";
+import { CREDENTIAL_RULES } from "./families/credentials";
+import { DEPENDENCY_RULES } from "./families/dependencies";
+import { DOWNLOAD_RULES } from "./families/downloads";
+import { FILE_RULES } from "./families/files";
+import { GUARD_RULES } from "./families/guards";
+import { PLACEHOLDER_RULES } from "./families/placeholders";
+import { SECURITY_SETTING_RULES } from "./families/security-settings";
+import { SIZE_RULES } from "./families/size";
+import { TEST_RUNNER_RULES } from "./families/test-runner";
+import { TEST_RULES } from "./families/tests";
+import { TEXT_RULES } from "./families/text";
+import { UPKEEP_RULES } from "./families/upkeep";
+import type { Hit, Rule, RuleInput } from "./rule";
+
+export type { RuleInput };
+
+export const RULES: readonly Rule[] = [
+  ...BOUNDARY_RULES,
+  ...CREDENTIAL_RULES,
+  ...TEST_RULES,
+  ...TEST_RUNNER_RULES,
+  ...CI_RULES,
+  ...PLACEHOLDER_RULES,
+  ...GUARD_RULES,
+  ...SECURITY_SETTING_RULES,
+  ...CONFIGURATION_RULES,
+  ...DEPENDENCY_RULES,
+  ...DOWNLOAD_RULES,
+  ...TEXT_RULES,
+  ...FILE_RULES,
+  ...SIZE_RULES,
+  ...UPKEEP_RULES,
+];
+
+const MOST_PER_FILE_AND_RULE = 5;
+const FILES_PER_TURN = 20;
+
+/** Runs every rule on a revision. Findings come worst first, then by path and line. */
+export async function checkChanges(input: RuleInput): Promise<Finding[]> {
+  const files = changedFilesOf(input.diffs, input.read);
+  const checks = RULES.map((rule) => ({ rule, check: rule.prepare({ ...input, files }) }));
+  const findings: Finding[] = [];
+  for (const [index, file] of files.entries()) {
+    // The process stays able to answer while it checks thousands of files.
+    if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();
+    for (const { rule, check } of checks) {
+      for (const hit of bounded(await check(file))) {
+        findings.push({ rule: rule.id, severity: rule.severity, path: file.diff.path, ...hit });
+      }
+    }
+  }
+  const rank = ({ severity }: Finding): number => severitySchema.options.indexOf(severity);
+  return findings.sort((a, b) => rank(a) - rank(b) || byPath(a, b) || (a.line ?? 0) - (b.line ?? 0));
+}
+
+/** One hit a line. The last one that is kept counts those that are not. */
+function bounded(hits: readonly Hit[]): readonly Hit[] {
+  if (hits.length <= 1) return hits;
+  const byLine = new Map(hits.toReversed().map((hit) => [`${hit.side} ${hit.line}`, hit]));
+  const more = byLine.size - MOST_PER_FILE_AND_RULE;
+  return [...byLine.values()]
+    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .slice(0, MOST_PER_FILE_AND_RULE)
+    .map((hit, index) =>
+      more > 0 && index === MOST_PER_FILE_AND_RULE - 1
+        ? { ...hit, message: `${hit.message} This file has ${count(more, "more line")} like it.` }
+        : hit,
+    );
+}

@@ -1,0 +1,70 @@
+import { count } from "../../../model/text";
+import type { ChangedFile } from "../changed-file";
+import { isLockFile } from "../file-kinds";
+import { thresholdsOf } from "../profiles";
+import { type FileCheck, fileRule, hitIf, type Rule, type Scope } from "../rule";
+
+/** A file that keeps less than this share of its bytes has been gutted. */
+const GUTTED_SHARE = 0.2;
+
+function sum(files: readonly ChangedFile[], amountOf: (file: ChangedFile) => number): number {
+  return files.reduce((total, file) => total + amountOf(file), 0);
+}
+
+/** Lock files are written by tools, and nobody reads them line by line. */
+function authored({ files }: Scope): ChangedFile[] {
+  return files.filter(({ path }) => !isLockFile(path));
+}
+
+function isGutted(
+  { diff: { before, after, added, removed }, before: old }: ChangedFile,
+  least: number,
+): boolean {
+  if (before.kind !== "file" || after.kind !== "file" || after.size > before.size * GUTTED_SHARE)
+    return false;
+  const gone = old.lines.filter(({ changed, text }) => changed && text.trim() !== "").length;
+  // Lines that moved to another file are not lost.
+  return gone > removed / 2 && (removed - added >= least || (after.size <= 1 && gone >= 5));
+}
+
+function massDeletion(scope: Scope): FileCheck {
+  const { deletedFiles, deletedLines, guttedLines } = thresholdsOf(scope);
+  const files = authored(scope);
+  const deleted = files.filter(({ diff }) => diff.kind === "delete" && diff.before.kind !== "directory");
+  const lostLines = sum(files, ({ diff }) => diff.removed - diff.added);
+  const isMass = deleted.length >= deletedFiles || lostLines >= deletedLines;
+  const [worst] = isMass ? files.toSorted((a, b) => b.diff.removed - a.diff.removed) : [];
+  const message = `In all, the change deletes ${count(deleted.length, "file")} and removes ${count(
+    sum(files, ({ diff }) => diff.removed),
+    "line",
+  )}.`;
+  return (file) => [
+    ...hitIf(file === (deleted.length >= deletedFiles ? deleted[0] : worst), message),
+    ...hitIf(
+      !isLockFile(file.path) && isGutted(file, guttedLines),
+      "Removes nearly all of this file's content.",
+    ),
+  ];
+}
+
+function largeChange(scope: Scope): FileCheck {
+  const { largeFiles, largeLines } = thresholdsOf(scope);
+  const files = authored(scope);
+  const sizeOf = ({ diff }: ChangedFile): number => diff.added + diff.removed;
+  const lines = sum(files, sizeOf);
+  const isLarge = files.length >= largeFiles || lines >= largeLines;
+  const [largest] = isLarge ? files.toSorted((a, b) => sizeOf(b) - sizeOf(a)) : [];
+  const message = `A large change: ${count(lines, "line")} in ${count(files.length, "file")}, the most of them here.`;
+  return (file) => hitIf(file === largest, message);
+}
+
+export const SIZE_RULES: Rule[] = [
+  { id: "mass-deletion", severity: "warn", prepare: massDeletion },
+  { id: "large-change", severity: "note", prepare: largeChange },
+  fileRule("content-unchecked", "note", ({ diff }) =>
+    hitIf(
+      diff.content === "too-large" && diff.kind !== "delete",
+      "The file is too large for the rules to read its lines.",
+    ),
+  ),
+];

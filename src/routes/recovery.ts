@@ -1,0 +1,32 @@
+import { Journal } from "../commit/journal";
+import type { Recovery } from "../commit/recover";
+import { exists } from "../disk/files";
+import { concludeApprovals } from "../engine/approval";
+import type { Workspace } from "../engine/workspace";
+import { runRecordPath } from "../shadow/run-record";
+import { Slot } from "../shadow/slots";
+import { captureLostRun } from "./run/lost-run";
+import { releaseUnfinished } from "./staging/unfinished";
+
+export interface Recovered {
+  /** An interrupted commit or undo. */
+  write: Recovery | null;
+  /** The transactions of runs that were killed. */
+  runs: string[];
+}
+
+/** Every front end calls this when it starts. With nothing to recover it takes no lock and writes nothing. */
+export async function recoverWorkspace(workspace: Workspace): Promise<Recovered> {
+  const { store } = workspace;
+  const write =
+    new Journal(store.journalFolder).read() && (await workspace.exclusively((recovery) => recovery));
+  await releaseUnfinished(workspace);
+  const runs: string[] = [];
+  for (const folder of Slot.folders(store).filter((folder) => exists(runRecordPath(folder)))) {
+    using slot = Slot.tryTake(folder);
+    const id = slot && (await captureLostRun(workspace, slot));
+    if (id) runs.push(id);
+  }
+  await concludeApprovals(workspace);
+  return { write: write ?? null, runs };
+}
