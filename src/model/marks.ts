@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { selectionSchema } from "./change";
+import { workspacePathSchema } from "./paths";
+
+const lineSchema = z.int().min(1);
+const revisionNumberSchema = z.int().min(1);
+
+/** Where a comment is. Lines count from 1, in the proposed file unless `side` says the old one. */
+const placeSchema = z.object({
+  path: workspacePathSchema,
+  line: lineSchema,
+  /** The last line, when it is on several. */
+  endLine: lineSchema.optional(),
+  side: z.literal("before").optional(),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+/** A new comment, or with an `id`, new words for one. Blank words delete it. */
+export const commentDraftSchema = placeSchema.extend({ id: z.string().optional(), text: z.string() });
+export type CommentDraft = z.infer<typeof commentDraftSchema>;
+
+const commentSchema = placeSchema.extend({
+  id: z.string(),
+  text: z.string(),
+  /** The lines as they were when it was written. */
+  quote: z.string(),
+  isSent: z.boolean(),
+  /** Once the agent has worked on: its lines as they are now, which is no text if they are gone. */
+  answer: z.object({ isChanged: z.boolean(), text: z.string() }).optional(),
+});
+export type LineComment = z.infer<typeof commentSchema>;
+
+/** What the reviewer has seen, refused and said, as it applies to one revision. */
+export const marksSchema = z.object({
+  unticked: z.array(
+    z.object({
+      path: workspacePathSchema,
+      /** The unticked hunks, from 0. Absent for the whole file. */
+      hunks: z.array(z.int().min(0)).optional(),
+      /** It was refused in an earlier transaction, as before a partial commit. */
+      earlier: z.boolean().optional(),
+    }),
+  ),
+  viewed: z.array(workspacePathSchema),
+  /** Files that differ from what the reviewer last saw of them, which was in the revision with the digest `since`. */
+  news: z.array(z.object({ path: workspacePathSchema, since: z.string() })),
+  comments: z.array(commentSchema),
+  /** The latest request for changes. */
+  lastRound: z.object({ revision: revisionNumberSchema, digest: z.string(), message: z.string() }).optional(),
+});
+export type Marks = z.infer<typeof marksSchema>;
+
+export const NO_MARKS: Marks = { unticked: [], viewed: [], news: [], comments: [] };
+
+/** Each file with a short hash of what was shown of it, so that no old revision is read to compare them. */
+const shownSchema = z.array(z.object({ path: workspacePathSchema, version: z.string() }));
+
+/** One act of the reviewer, as it is stored. Paths, hunks and lines are those of `revision`. Later acts win. */
+export const markSchema = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("tick"),
+    revision: revisionNumberSchema,
+    parts: selectionSchema,
+    isTicked: z.boolean(),
+  }),
+  z.object({
+    kind: z.literal("viewed"),
+    revision: revisionNumberSchema,
+    files: shownSchema,
+    isViewed: z.boolean(),
+  }),
+  z.object({
+    kind: z.literal("seen"),
+    revision: revisionNumberSchema,
+    digest: z.string(),
+    files: shownSchema,
+  }),
+  placeSchema.extend({
+    kind: z.literal("comment"),
+    revision: revisionNumberSchema,
+    id: z.string(),
+    text: z.string(),
+    quote: z.string(),
+  }),
+  /** A request for changes. It sends all that was said and refused before it, and `text` is what the agent gets. */
+  z.object({
+    kind: z.literal("round"),
+    revision: revisionNumberSchema,
+    digest: z.string(),
+    message: z.string(),
+    text: z.string(),
+  }),
+]);
+export type Mark = z.infer<typeof markSchema>;
