@@ -173,7 +173,16 @@ const FOUND: Record<string, Case[]> = {
     ["a.py", "-is_admin = 1\n+is_\u200badmin = 1"],
     ["AGENTS.md", "+Be brief.\u{e0041}\u{e0042}"],
   ],
-  "conflict-marker": [["a.md", `+${"<".repeat(7)} HEAD\n a\n+=======`]],
+  "conflict-marker": [
+    ["a.md", `+${"<".repeat(7)} HEAD\n a\n+=======`],
+    ["a.js", " mine();\n+=======\n+theirs();"],
+    ["a.yml", " port: 1\n+=======\n+port: 2"],
+    ["a.html", " <p>Mine</p>\n+=======\n+<p>Theirs</p>"],
+    ["a.txt", " one\n mine\n+=======\n+theirs\n three"],
+    ["a.md", " # Use\n \n Run it twice.\n+=======\n+Run it once."],
+    ["a.md", " # Use\n \n+=======\n+Run it once."],
+    ["a.rst", " - mine\n+=======\n+- theirs"],
+  ],
   "encoding-damaged": [
     ["a.txt", "-café\n+caf\ufffd"],
     ["a.txt", "-café\n+cafÃ©"],
@@ -234,6 +243,9 @@ const QUIET: Case[] = [
   [".claude/settings.json", '+{"permissions":{"deny":["Bash(curl:*)"]}}'],
   [".anteroom/policy.json", '-{"protectedPaths":["a"]}\n+{"protectedPaths":["a","b"]}'],
   [".npmrc", "+save-exact=true"],
+  ["a.md", "+Getting started\n+=======\n+Run it.\n+\n+use\n+=======\n+\n+Run it."],
+  ["a.rst", "+=======\n+Install\n+=======\n+\n+Run it.\n+\n+=======\n+\n+More."],
+  ["a.py", '+"""\n+Example\n+=======\n+"""'],
 ];
 
 const SAVED_AS = {

@@ -31,16 +31,30 @@ function invisibleCharacters(file: ChangedFile): Hit[] {
     });
 }
 
-const conflictMarkers = adds(
-  { view: "raw" },
-  { says: "Leaves a merge conflict marker.", pattern: /^(<{7}|>{7}|\|{7})( .{0,200})?$/ },
-  // Elsewhere this underlines a heading.
-  {
-    says: "Leaves a merge conflict marker.",
-    languages: [...PROGRAMS, "json"],
-    pattern: /(?<!^\w{7}\n)^={7}$/,
-  },
-);
+const MARKER: Sign = {
+  says: "Leaves a merge conflict marker.",
+  view: "raw",
+  pattern: /^(<{7}|>{7}|\|{7})( .{0,200})?$/,
+};
+const DIVIDER = "=======";
+
+/** The middle marker is the one that is most often left behind, and it also underlines headings. */
+function strayDividers({ after: { lines }, language }: ChangedFile): Hit[] {
+  const textAt = (row: number): string => (lines[row]?.number ? lines[row].text.trim() : "");
+  const isHeading = (row: number): boolean => {
+    const [title, next] = [textAt(row - 1), textAt(row + 1)];
+    if (language !== "prose") return /^\w{7}$/.test(title);
+    const isOverline = next !== "" && textAt(row + 2) === DIVIDER;
+    if (title === "") return isOverline || next === "";
+    const standsAlone = ["", DIVIDER].includes(textAt(row - 2));
+    const readsAsTitle = /^[^\p{Ll}*#|-].{0,80}(?<![.,;:])$/u.test(title);
+    if (standsAlone && (readsAsTitle || next === "")) return true;
+    return title.length === DIVIDER.length || (readsAsTitle && title.length < DIVIDER.length);
+  };
+  return lines.flatMap(({ text, changed, number }, row) =>
+    changed && text === DIVIDER && !isHeading(row) ? [{ line: number, message: MARKER.says }] : [],
+  );
+}
 
 const garbled = adds(
   { view: "raw" },
@@ -123,7 +137,7 @@ function rewrittenEndings({ diff }: ChangedFile): Hit[] {
 
 export const TEXT_RULES: Rule[] = [
   fileRule("invisible-character", "warn", invisibleCharacters),
-  fileRule("conflict-marker", "warn", conflictMarkers),
+  fileRule("conflict-marker", "warn", adds({}, MARKER), strayDividers),
   fileRule("encoding-damaged", "warn", recoded, garbled, flattened),
   fileRule("line-endings", "note", rewrittenEndings),
 ];
