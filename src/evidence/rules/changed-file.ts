@@ -10,12 +10,13 @@ import { blockCommentOf } from "./syntax";
 
 export type Side = "before" | "after";
 export type Sides = Record<Side, Excerpt>;
+/** Indexes into the lines of each side. */
+export type Rows = Record<Side, readonly number[]>;
 
 /** Keeps the last line of one hunk from reading as the neighbour of the next. */
 const HUNK_GAP = "@@";
-const ANNOTATION = /^\s{0,80}(@\w|#?\[\w)/;
 
-/** One change, as the rules see it. */
+/** One change, as the rules see it. It never changes, so a rule may remember what it found there. */
 export class ChangedFile implements Sides {
   /** Folded, as is `oldPath`. */
   readonly path: string;
@@ -30,6 +31,7 @@ export class ChangedFile implements Sides {
   constructor(
     readonly diff: FileDiff,
     private readonly read: ReadBlob,
+    moved: Rows = { before: [], after: [] },
   ) {
     const from = diff.from ?? diff.path;
     const firstLine = (): string => this.text(diff.kind === "delete" ? "before" : "after").slice(0, 100);
@@ -45,8 +47,20 @@ export class ChangedFile implements Sides {
       this.role !== this.oldRole ||
       this.language !== oldLanguage ||
       shown.after.some((line) => line.inert && !line.changed);
-    this.before = new Excerpt(needsWhole ? this.allLines("before") : shown.before, oldLanguage);
-    this.after = new Excerpt(needsWhole ? this.allLines("after") : shown.after, this.language);
+    const linesOf = (side: Side): Line[] => {
+      const lines = needsWhole ? this.allLines(side) : shown[side];
+      for (const line of moved[side].flatMap((row) => lines[row] ?? [])) line.changed = false;
+      return lines;
+    };
+    this.before = new Excerpt(linesOf("before"), oldLanguage);
+    this.after = new Excerpt(linesOf("after"), this.language);
+  }
+
+  /** Frees the copies of its text that searches have made. */
+  forgetViews(): void {
+    this.before.forgetViews();
+    this.after.forgetViews();
+    this.outlined = undefined;
   }
 
   /** Empty for what is not a file, or is too large to read. */
@@ -114,46 +128,4 @@ function markBlockComments(lines: readonly Line[], language: Language): void {
     line.inert = isOpen;
     isOpen = isOpen ? !block.closes.test(line.text) : line.changed && block.opens.test(line.text);
   }
-}
-
-interface Candidate {
-  line: Line;
-  key: string;
-}
-
-/** Reads the diffs, and clears `changed` on lines that only moved: within a file, or to one of the same kind. */
-export function changedFilesOf(diffs: readonly FileDiff[], read: ReadBlob): ChangedFile[] {
-  const files = diffs.map((diff) => new ChangedFile(diff, read));
-  if (!files.some((file) => file.before.hasChanges())) return files;
-  const unmoved = files.map((file) =>
-    cancelMoves(
-      candidatesOf(file.before, `${file.oldRole} ${file.before.language}`),
-      candidatesOf(file.after, `${file.role} ${file.language}`),
-    ),
-  );
-  cancelMoves(
-    unmoved.flatMap(({ removed }) => removed),
-    unmoved.flatMap(({ added }) => added),
-  );
-  return files;
-}
-
-function candidatesOf({ lines }: Excerpt, kind: string): Candidate[] {
-  return lines.flatMap((line, row) => {
-    if (!line.changed) return [];
-    // An annotation that goes from one function to another has not just moved.
-    const target = ANNOTATION.test(line.text)
-      ? lines.slice(row + 1, row + 9).find(({ text }) => !ANNOTATION.test(text))
-      : undefined;
-    const spelling = `${line.text}${target?.text.split("(", 1)[0] ?? ""}`.replace(/[ \t\r]+/g, "");
-    return [{ line, key: `${kind} ${line.inert} ${spelling}` }];
-  });
-}
-
-function cancelMoves(removed: Candidate[], added: Candidate[]): { removed: Candidate[]; added: Candidate[] } {
-  const keyOf = ({ key }: Candidate): string => key;
-  const left = { removed: surplus(removed, added, keyOf), added: surplus(added, removed, keyOf) };
-  for (const { line } of [...removed, ...added]) line.changed = false;
-  for (const { line } of [...left.removed, ...left.added]) line.changed = true;
-  return left;
 }

@@ -2,7 +2,6 @@ import { setImmediate } from "node:timers/promises";
 import { type Finding, severitySchema } from "../../model/finding";
 import { byPath } from "../../model/paths";
 import { count } from "../../model/text";
-import { changedFilesOf } from "./changed-file";
 import { BOUNDARY_RULES } from "./families/boundaries";
 import { CI_RULES } from "./families/ci";
 import { CONFIGURATION_RULES } from "./families/configuration";
@@ -18,6 +17,7 @@ import { TEST_RUNNER_RULES } from "./families/test-runner";
 import { TEST_RULES } from "./families/tests";
 import { TEXT_RULES } from "./families/text";
 import { UPKEEP_RULES } from "./families/upkeep";
+import { changedFilesOf } from "./moves";
 import type { Hit, Rule, RuleInput } from "./rule";
 
 export type { RuleInput };
@@ -43,7 +43,10 @@ export const RULES: readonly Rule[] = [
 const MOST_PER_FILE_AND_RULE = 5;
 const FILES_PER_TURN = 20;
 
-/** Runs every rule on a revision. Findings come worst first, then by path and line. */
+/**
+ * Runs every rule on a revision. Findings come worst first, then by path and line. The lines of a `FileDiff`
+ * object that an earlier call was given are not searched again.
+ */
 export async function checkChanges(input: RuleInput): Promise<Finding[]> {
   const files = changedFilesOf(input.diffs, input.read);
   const checks = RULES.map((rule) => ({ rule, check: rule.prepare({ ...input, files }) }));
@@ -52,10 +55,12 @@ export async function checkChanges(input: RuleInput): Promise<Finding[]> {
     // The process stays able to answer while it checks thousands of files.
     if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();
     for (const { rule, check } of checks) {
-      for (const hit of bounded(await check(file))) {
+      const hits = check(file);
+      for (const hit of bounded(hits instanceof Promise ? await hits : hits)) {
         findings.push({ rule: rule.id, severity: rule.severity, path: file.diff.path, ...hit });
       }
     }
+    file.forgetViews();
   }
   const rank = ({ severity }: Finding): number => severitySchema.options.indexOf(severity);
   return findings.sort((a, b) => rank(a) - rank(b) || byPath(a, b) || (a.line ?? 0) - (b.line ?? 0));

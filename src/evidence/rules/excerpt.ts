@@ -42,6 +42,10 @@ export class Excerpt {
     return text;
   }
 
+  forgetViews(): void {
+    this.views.clear();
+  }
+
   find(pattern: RegExp, view: View): Match[] {
     const [whole, global] = [this.view(view), everywhere(pattern)];
     // Nearly every search finds nothing, and `matchAll` copies its pattern first.
@@ -91,15 +95,24 @@ export function surplus<Item>(
   keyOf: (item: Item) => string,
 ): Item[] {
   if (own.length === 0 || other.length === 0) return [...own];
+  const isCancelled = canceller(other, keyOf);
+  return own.filter((item) => !isCancelled(item));
+}
+
+/** A test that passes once for each of `items`, when it is given something with that item's key. */
+export function canceller<Item>(
+  items: readonly Item[],
+  keyOf: (item: Item) => string,
+): (item: Item) => boolean {
   const counts = new Map<string, number>();
-  for (const item of other) {
+  for (const item of items) {
     const key = keyOf(item);
     counts.set(key, (counts.get(key) ?? 0) + 1);
   }
-  return own.filter((item) => {
+  return (item) => {
     const key = keyOf(item);
     const left = counts.get(key) ?? 0;
     if (left > 0) counts.set(key, left - 1);
-    return left === 0;
-  });
+    return left > 0;
+  };
 }

@@ -29,13 +29,30 @@ export type FileCheck = (file: ChangedFile) => Hit[] | Promise<Hit[]>;
 export interface Rule {
   id: string;
   severity: Severity;
-  /** Runs once for a revision, and gives the check for each of its files. */
+  /**
+   * Runs once for a revision, and gives the check for each of its files. Most of those are the same as in the
+   * revision before, so whatever reads a file's lines goes through `remembered`.
+   */
   prepare(scope: Scope): FileCheck;
+}
+
+/** Works a thing out once for each file. It must depend on nothing but the file. */
+export function remembered<T>(find: (file: ChangedFile) => T): (file: ChangedFile) => T {
+  const known = new WeakMap<ChangedFile, T>();
+  return (file) => {
+    let found = known.get(file);
+    if (found === undefined) {
+      found = find(file);
+      known.set(file, found);
+    }
+    return found;
+  };
 }
 
 /** A rule that needs nothing but the file. */
 export function fileRule(id: string, severity: Severity, ...checks: ((file: ChangedFile) => Hit[])[]): Rule {
-  return { id, severity, prepare: () => (file) => checks.flatMap((check) => check(file)) };
+  const hitsOf = remembered((file) => checks.flatMap((check) => check(file)));
+  return { id, severity, prepare: () => hitsOf };
 }
 
 /** A hit on the whole file, if the condition holds. */

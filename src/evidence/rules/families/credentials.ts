@@ -1,7 +1,7 @@
 import { isFolderOnly } from "../../../model/change";
 import type { ChangedFile } from "../changed-file";
 import type { Excerpt, Match } from "../excerpt";
-import { fileRule, type Hit, hitIf, type Rule } from "../rule";
+import { fileRule, type Hit, hitIf, type Rule, remembered } from "../rule";
 import { findSecrets, type Secret } from "../secret-scan";
 import { addedHit, adds, unanswered } from "../signs";
 
@@ -20,7 +20,7 @@ async function secretsIn(excerpt: Excerpt): Promise<(Secret & Match)[]> {
   return excerpt.locate(await findSecrets(excerpt.view("raw")), "raw");
 }
 
-async function addedSecrets(file: ChangedFile): Promise<Hit[]> {
+const addedSecrets = remembered(async (file): Promise<Hit[]> => {
   if (!file.after.hasChanges()) return [];
   // Tests, manuals and examples are full of passwords that open nothing.
   const isIllustration =
@@ -31,7 +31,7 @@ async function addedSecrets(file: ChangedFile): Promise<Hit[]> {
   return unanswered(secrets, known, ({ text }) => text).map((secret) =>
     addedHit(secret, `Adds what looks like ${secret.kind}.`),
   );
-}
+});
 
 /** Public keys and certificates share their file endings with private keys. */
 function isPublic(text: string): boolean {

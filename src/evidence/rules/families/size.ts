@@ -2,7 +2,7 @@ import { count } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import { isLockFile } from "../file-kinds";
 import { thresholdsOf } from "../profiles";
-import { type FileCheck, fileRule, hitIf, type Rule, type Scope } from "../rule";
+import { type FileCheck, fileRule, hitIf, type Rule, remembered, type Scope } from "../rule";
 
 /** A file that keeps less than this share of its bytes has been gutted. */
 const GUTTED_SHARE = 0.2;
@@ -16,13 +16,15 @@ function authored({ files }: Scope): ChangedFile[] {
   return files.filter(({ path }) => !isLockFile(path));
 }
 
-function isGutted(
-  { diff: { before, after, added, removed }, before: old }: ChangedFile,
-  least: number,
-): boolean {
+const goneLines = remembered(
+  ({ before }) => before.lines.filter(({ changed, text }) => changed && text.trim() !== "").length,
+);
+
+function isGutted(file: ChangedFile, least: number): boolean {
+  const { before, after, added, removed } = file.diff;
   if (before.kind !== "file" || after.kind !== "file" || after.size > before.size * GUTTED_SHARE)
     return false;
-  const gone = old.lines.filter(({ changed, text }) => changed && text.trim() !== "").length;
+  const gone = goneLines(file);
   // Lines that moved to another file are not lost.
   return gone > removed / 2 && (removed - added >= least || (after.size <= 1 && gone >= 5));
 }

@@ -1,6 +1,6 @@
 import { nameOf } from "../../../model/paths";
 import type { ChangedFile } from "../changed-file";
-import { type FileCheck, type Hit, hitIf, type Rule, type Scope } from "../rule";
+import { type FileCheck, type Hit, hitIf, type Rule, remembered, type Scope } from "../rule";
 import {
   addedHit,
   addedMatches,
@@ -218,33 +218,33 @@ function runSignOf(file: ChangedFile): Sign | undefined {
   return file.role === "ci" || (BUILD_SCRIPTS.test(file.path) && file.language === "shell") ? RUN : undefined;
 }
 
+const isNewTestJob = remembered(
+  (file) => file.role === "ci" && file.diff.kind === "create" && addedMatches(file, RUN).length > 0,
+);
+
+const lostRuns = remembered((file): Hit[] => {
+  const run = runSignOf(file);
+  return run ? removedMatches(file, run, "file").map((match) => removedHit(match, RUN.says)) : [];
+});
+
+const narrowedRuns = remembered((file): Hit[] => {
+  // A new job or script that runs some of the tests drops none.
+  const filters =
+    file.diff.kind !== "create" && (runSignOf(file) || RUNNER_SETTINGS.test(file.path))
+      ? addedMatches(file, FILTERS)
+      : [];
+  return [
+    ...filters.map((match) => addedHit(match, FILTERS.says)),
+    ...(file.diff.kind === "create" ? [] : TAGGED(file)),
+    ...[SWITCHES, UNMARKED, UNLINKED, renamedAway, newExclusions, narrowedSelection, loweredCoverage].flatMap(
+      (check) => check(file),
+    ),
+  ];
+});
+
 function droppedTests({ files }: Scope): FileCheck {
-  const runsElsewhere = files.some(
-    (file) => file.role === "ci" && file.diff.kind === "create" && addedMatches(file, RUN).length > 0,
-  );
-  return (file) => {
-    const run = runSignOf(file);
-    const lostRuns = run && !runsElsewhere ? removedMatches(file, run, "file") : [];
-    // A new job or script that runs some of the tests drops none.
-    const filters =
-      file.diff.kind !== "create" && (run || RUNNER_SETTINGS.test(file.path))
-        ? addedMatches(file, FILTERS)
-        : [];
-    return [
-      ...lostRuns.map((match) => removedHit(match, RUN.says)),
-      ...filters.map((match) => addedHit(match, FILTERS.says)),
-      ...(file.diff.kind === "create" ? [] : TAGGED(file)),
-      ...[
-        SWITCHES,
-        UNMARKED,
-        UNLINKED,
-        renamedAway,
-        newExclusions,
-        narrowedSelection,
-        loweredCoverage,
-      ].flatMap((check) => check(file)),
-    ];
-  };
+  const runsElsewhere = files.some(isNewTestJob);
+  return (file) => [...(runsElsewhere ? [] : lostRuns(file)), ...narrowedRuns(file)];
 }
 
 export const TEST_RUNNER_RULES: Rule[] = [{ id: "test-dropped", severity: "warn", prepare: droppedTests }];

@@ -3,7 +3,7 @@ import { count } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import type { Match } from "../excerpt";
 import { PROGRAMS } from "../file-kinds";
-import { type FileCheck, fileRule, type Hit, type Rule, type Scope } from "../rule";
+import { type FileCheck, fileRule, type Hit, type Rule, remembered, type Scope } from "../rule";
 import { addedMatches, adds, anyOf, IMPORT, inOrder, removedHit, removedMatches, type Sign } from "../signs";
 
 const DECLARATION = anyOf(
@@ -62,21 +62,18 @@ function stemOf(path: string): string {
     .replace(/^test_|[_-]?(tests?|spec)$/, "");
 }
 
-function lostTests(file: ChangedFile): Match[] {
-  if (!holdsTests(file)) return [];
-  const lost = removedMatches(file, TEST, "file");
-  return lost.length > 0 && addedMatches(file, TABLE).length > 0 ? [] : lost;
-}
+const lostTests = remembered((file): Hit[] => {
+  const lost = holdsTests(file) ? removedMatches(file, TEST, "file") : [];
+  if (lost.length === 0 || addedMatches(file, TABLE).length > 0) return [];
+  return lost.slice(0, 1).map((first) => removedHit(first, `Removes ${count(lost.length, "test")}.`));
+});
 
 function deletedTests({ files }: Scope): FileCheck {
   const deleted = files.filter(({ diff, role }) => diff.kind === "delete" && role === "source");
   const deletedSubjects = new Set(deleted.map(({ path }) => stemOf(path)));
-  return (file) => {
-    // Tests go when the code that they test goes.
-    if (file.diff.kind === "delete" && deletedSubjects.has(stemOf(file.path))) return [];
-    const lost = lostTests(file);
-    return lost.slice(0, 1).map((first) => removedHit(first, `Removes ${count(lost.length, "test")}.`));
-  };
+  // Tests go when the code that they test goes.
+  return (file) =>
+    file.diff.kind === "delete" && deletedSubjects.has(stemOf(file.path)) ? [] : lostTests(file);
 }
 
 function lostAssertions(file: ChangedFile): Hit[] {
