@@ -107,7 +107,23 @@ test("a huge line shows where it differs, and says how much is left out", async 
   const line = (word: string) => `${"a+".repeat(500_000)}${word}${"+b".repeat(500_000)}\n`;
   const { page } = await open(propose({ "data.js": [line("old"), line("new")] }));
   await textOf(page.getByRole("insertion").locator("mark")).toBe("new");
-  await textOf(page.getByRole("insertion")).toContain("999,800 characters not shown");
+  await textOf(page.getByRole("insertion")).toContain("999,800 unchanged characters not shown");
+});
+
+test("every change in a long line shows, and all that is left out can be opened", async () => {
+  const line = (...words: string[]) => `${words.join(` ${"a+".repeat(3000)} `)}\n`;
+  const { page, region } = await open(
+    propose({
+      "a.js": [line("one", "two", "three", "end"), line("uno", "dos", "tres", "end")],
+      "b.js": [null, line("first", "second", "third", "last")],
+    }),
+    { height: 2000 },
+  );
+  await expect.poll(() => region("a.js").locator("ins mark").allInnerTexts()).toEqual(["uno", "dos", "tres"]);
+  const more = region("b.js").getByRole("button", { name: "not shown" });
+  await more.click();
+  await more.click();
+  await textOf(page.getByRole("insertion").last()).toBe(line("first", "second", "third", "last").trim());
 });
 
 test("a diff that cannot be read says why, and can be read again", async () => {
