@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import { isHeld, isRestorable, type State } from "../model/states";
 import { count } from "../model/text";
 import { Button, Icon } from "./controls";
+import { useShortcuts } from "./keys";
 import { LineCounts } from "./labels";
 import { ActionButton, usePanel } from "./panel";
 import { Plain } from "./plain";
@@ -31,6 +32,7 @@ function HeldButtons({ locked }: { locked: boolean }): JSX.Element {
   const part = isWhole ? {} : { selection: choice.ticked };
   const blocked = locked || actions.isBusy("commit") || actions.isBusy("discard");
   const noneTicked = choice.ticked.length === 0;
+  useShortcuts({ c: () => document.querySelector<HTMLElement>(".decision-bar .primary")?.focus() });
   const isStale = review.state === "stale";
   return (
     <>

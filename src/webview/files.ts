@@ -29,6 +29,11 @@ export function bySeverity(a: Finding, b: Finding): number {
   return severitySchema.options.indexOf(a.severity) - severitySchema.options.indexOf(b.severity);
 }
 
+/** Each message from the host brings new objects. */
+export function isSameFinding(a: Finding, b: Finding | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 function bulkOf({ path, added, removed }: ShownChange): ReviewFile["bulk"] {
   if (LOCK_FILE.test(path)) return "lock file";
   if (GENERATED_FILE.test(path)) return "generated";

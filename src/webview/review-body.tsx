@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ChangesToolbar } from "./changes/changes-toolbar";
 import { FileList } from "./changes/file-list";
 import { useListing } from "./changes/listing";
+import { useScrollingKeys } from "./keys";
 import { Ledger } from "./ledger";
 import type { Memory, Notes } from "./memory";
 import { Overview } from "./overview/overview";
@@ -70,6 +71,8 @@ export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
 
   useLayoutEffect(() => scroller.current?.scrollTo({ top: notes.scrollTop }), []);
 
+  useScrollingKeys(scroller);
+
   function setSideBySide(sideBySide: boolean): void {
     memory.keepSideBySide(sideBySide);
     setPrefersSideBySide(sideBySide);
@@ -79,6 +82,7 @@ export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
     <main
       class="scroller"
       ref={scroller}
+      tabIndex={-1}
       style={{ "--covered": `${toolbar?.height ?? 0}px` }}
       onScrollEnd={({ currentTarget }): void => note({ scrollTop: currentTarget.scrollTop })}
     >

@@ -90,3 +90,56 @@ test("a review can be done from the keyboard", async () => {
   await page.keyboard.press("Enter");
   await expect.poll(() => host.sent("commit")).toHaveLength(1);
 });
+
+async function pressAndScroll(page: Page, key: string) {
+  const main = page.getByRole("main");
+  await main.evaluate((scroller) => {
+    scroller.dataset.scrolling = "";
+    scroller.addEventListener("scrollend", () => delete scroller.dataset.scrolling, { once: true });
+  });
+  await page.keyboard.press(key);
+  await expect.poll(() => main.getAttribute("data-scrolling"), { message: key }).toBeNull();
+}
+
+test("keys scroll wherever the focus is, and act only on what is in view", async () => {
+  const findings = [0, 2, 3].map(
+    (file) =>
+      ({ rule: "r", severity: "note", path: `src/module000${file}.ts`, message: `In ${file}.` }) as const,
+  );
+  const { page, button, checkbox, region } = await open(propose(manyFiles(4), { findings }));
+  const focused = page.locator(":focus");
+  await region("src/module0000.ts").getByRole("deletion").first().waitFor();
+  await pressAndScroll(page, "ArrowDown");
+  await page.keyboard.press("c");
+  await textOf(focused).toBe("Commit 4 files");
+  await pressAndScroll(page, "PageDown");
+
+  await checkbox("Hunk 1 of src/module0000.ts").focus();
+  await pressAndScroll(page, "PageDown");
+  await pressAndScroll(page, "Space");
+  await button("Commit 4 files").waitFor();
+
+  await page.keyboard.press("k");
+  await textOf(focused).toContain("module0000.ts");
+  await region("src/module0000.ts").evaluate((file) => file.closest("main")?.scrollBy(0, 140 * 19 + 200));
+  await inView(checkbox("src/module0002.ts")).toBe(true);
+  await page.keyboard.press("x");
+  await expect.poll(() => checkbox("src/module0002.ts").isChecked()).toBe(false);
+  await page.keyboard.press("n");
+  await textOf(focused).toContain("In 2.");
+  await page.keyboard.press("n");
+  await textOf(focused).toContain("In 3.");
+  await pressAndScroll(page, "End");
+  await pressAndScroll(page, "PageUp");
+});
+
+test("Escape leaves the filter to the keys, and then clears it", async () => {
+  const { page, checkbox, region } = await open(propose(manyFiles(3)));
+  await region("src/module0000.ts").waitFor();
+  await page.keyboard.type("/0002");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("jx");
+  await expect.poll(() => checkbox("src/module0002.ts").isChecked()).toBe(false);
+  await page.keyboard.press("Escape");
+  await expect.poll(() => page.getByRole("searchbox").inputValue()).toBe("");
+});

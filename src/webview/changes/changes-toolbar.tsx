@@ -2,11 +2,11 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { isHeld } from "../../model/states";
 import { Button, Checkbox } from "../controls";
+import { ShortcutHelp } from "../keys";
 import { ActionButton, usePanel } from "../panel";
 import { tickOfAll, withFiles } from "../ticks";
 import type { Listing } from "./listing";
 import { isFolded, isViewed, withFolds } from "./marks";
-import { ShortcutHelp } from "./shortcuts";
 
 interface Props {
   listing: Listing;
@@ -36,6 +36,12 @@ export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): J
         spellcheck={false}
         value={notes.filter}
         onInput={({ currentTarget }): void => note({ filter: currentTarget.value })}
+        onKeyDown={(event): void => {
+          if (event.key !== "Escape" && event.key !== "Enter") return;
+          // The browser would clear the filter, before the keys could be used on what it found.
+          event.preventDefault();
+          event.currentTarget.closest("main")?.focus({ preventScroll: true });
+        }}
       />
       {isHeld(review.state) && (
         <Checkbox

@@ -1,13 +1,14 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Finding } from "../../model/finding";
 import { isHeld } from "../../model/states";
-import type { ReviewFile } from "../files";
+import { isSameFinding, type ReviewFile } from "../files";
+import { isInView, useShortcuts } from "../keys";
 import { type Target, usePanel } from "../panel";
 import { tickOf, withFiles } from "../ticks";
 import { type Block, holds } from "./blocks";
 import type { Content } from "./content";
 import type { Listing } from "./listing";
 import { isViewed, withFolds, withViewed } from "./marks";
-import { useShortcuts } from "./shortcuts";
 import type { Frame, VirtualBlocks } from "./virtual-blocks";
 
 export interface List {
@@ -73,17 +74,34 @@ export function useTarget(list: List): void {
   });
 }
 
-export function useFileShortcuts({ listing, blocks, virtual, target, setTarget }: List): void {
+export function useFileShortcuts({ listing, blocks, virtual, frame, target, setTarget }: List): void {
   const { review, notes, note, act } = usePanel();
   const { files } = listing;
-  const lastFinding = useRef(-1);
+  const lastFinding = useRef<Finding>(undefined);
 
-  /** The file that focus is on its way to, or has, or else the one at the top of the view. */
+  /** The file that focus is on its way to, or has while its name shows, or else the top one whose name shows. */
   function currentIndex(): number {
-    const focused = document.activeElement?.closest("[data-index]")?.getAttribute("data-index");
-    const path =
-      target?.path ?? (focused ? blocks[Number(focused)]?.file.change.path : virtual.place()?.path);
+    const focused = document.activeElement?.closest(".file");
+    const inView = [...frame.scroller.querySelectorAll(".file .name")]
+      .filter((name) => isInView(name, frame.scroller))
+      .map((name) => name.closest(".file"));
+    const current = inView.find((file) => file === focused) ?? (virtual.place() && inView[0]);
+    const index = current?.firstElementChild?.getAttribute("data-index");
+    const path = target?.path ?? (index ? blocks[Number(index)]?.file.change.path : undefined);
     return files.findIndex(({ change }) => change.path === path);
+  }
+
+  /** From the file in view onwards, going round. */
+  function nextFinding(): void {
+    const from = Math.max(0, currentIndex());
+    const all = [...files.slice(from), ...files.slice(0, from)].flatMap(({ change, findings }) =>
+      findings.map((finding) => ({ path: change.path, finding })),
+    );
+    const done =
+      files[from]?.findings.findIndex((finding) => isSameFinding(finding, lastFinding.current)) ?? -1;
+    const next = all[(done + 1) % all.length];
+    lastFinding.current = next?.finding;
+    setTarget(next);
   }
 
   function step(by: number): void {
@@ -102,13 +120,7 @@ export function useFileShortcuts({ listing, blocks, virtual, target, setTarget }
   useShortcuts({
     j: () => step(1),
     k: () => step(-1),
-    n(): void {
-      const all = files.flatMap(({ change, findings }) =>
-        findings.map((finding) => ({ path: change.path, finding })),
-      );
-      lastFinding.current = lastFinding.current + 1 < all.length ? lastFinding.current + 1 : 0;
-      setTarget(all[lastFinding.current]);
-    },
+    n: nextFinding,
     x: onCurrent((whole) => {
       const ticked = tickOf(notes.unticked, whole) !== true;
       if (isHeld(review.state)) note({ unticked: withFiles(notes.unticked, [whole], ticked) });
@@ -116,5 +128,6 @@ export function useFileShortcuts({ listing, blocks, virtual, target, setTarget }
     v: onCurrent((whole, file) => note(withViewed(notes, file, whole, !isViewed(notes, whole)))),
     o: onCurrent(({ change }) => act({ type: "open-file", path: change.path })),
     "/": () => document.getElementById("filter")?.focus(),
+    Escape: () => note({ filter: "" }),
   });
 }
