@@ -40,6 +40,14 @@ test("a new user is offered their agent, connects its hooks, decides an edit, an
   expect(project.read("new.txt")).toBe("new\n");
   await reviewer.seeStatus("Weaker guard");
 
+  const connected = settings();
+  for (const edited of [ownSettings, { ...JSON.parse(connected), disableAllHooks: true }]) {
+    writeFiles(home.path, { ".claude/settings.json": edited });
+    await reviewer.seeStatus("Needs attention");
+    writeFiles(home.path, { ".claude/settings.json": connected });
+    await reviewer.seeStatus("Weaker guard");
+  }
+
   await window.command("Anteroom: Disconnect Agent");
   await window.pick("Claude Code");
   await window.pick("Make This Change");

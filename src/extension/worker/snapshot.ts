@@ -30,13 +30,17 @@ export interface Snapshot {
   agentsMayAskJev?: boolean;
 }
 
+/** Without the time of each report, which would make every snapshot a new one. */
+export function connectionsOf(workspace: Workspace): ConnectionStatus[] {
+  return connectionStatuses(workspace).map((status) => ({ ...status, heardAt: null }));
+}
+
 /** A revision never changes, so its files are taken from `earlier` where that has them. */
 export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined): Snapshot {
   const { transactions, damaged } = listTransactions(workspace);
   const policyProblem = readPolicy(workspace).problem;
   const problems = [...(policyProblem ? [policyProblem] : []), ...damaged.map(({ problem }) => problem)];
-  // The time of each report would make every snapshot a new one.
-  const connections = connectionStatuses(workspace).map((status) => ({ ...status, heardAt: null }));
+  const connections = connectionsOf(workspace);
   for (const { title, state, advice } of connections)
     if (state === "broken") problems.push(`${title}: ${advice}`);
 

@@ -12,11 +12,14 @@ import { POLICY_PATH } from "../../model/policy";
 import { recoverWorkspace } from "../../routes/recovery";
 import { runRecordPath } from "../../shadow/run-record";
 import { Slot } from "../../shadow/slots";
-import { type Snapshot, snapshotOf } from "./snapshot";
+import { connectionsOf, type Snapshot, snapshotOf } from "./snapshot";
 
 const SETTLE_MS = 40;
 /** A process that is killed tells nobody, so runs and approved edits are checked on, while there are any. */
 const RUN_CHECK_MS = 5000;
+
+/** Nothing tells Anteroom when an agent's own settings are edited, and they may be in any of several files. */
+const CONNECTION_CHECK_MS = 2000;
 
 export interface Watcher {
   isTrusted(): boolean;
@@ -36,6 +39,7 @@ export class WatchedWorkspace implements Disposable {
   private storeWatcher: Disposable | undefined;
   private nextLook: NodeJS.Timeout | undefined;
   private nextRunCheck: NodeJS.Timeout | undefined;
+  private connectionCheck: NodeJS.Timeout | undefined;
   private isClosed = false;
 
   constructor(
@@ -47,6 +51,7 @@ export class WatchedWorkspace implements Disposable {
     await this.workspace.store.prepare();
     if (this.isClosed) return;
     this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());
+    this.connectionCheck = setInterval(() => this.checkConnections(), CONNECTION_CHECK_MS);
     await this.recover();
     void this.catchUp([POLICY_PATH])
       .then(() => pruneIfDue(this.workspace))
@@ -94,6 +99,16 @@ export class WatchedWorkspace implements Disposable {
     this.storeWatcher?.[Symbol.dispose]();
     clearTimeout(this.nextLook);
     clearTimeout(this.nextRunCheck);
+    clearInterval(this.connectionCheck);
+  }
+
+  private checkConnections(): void {
+    try {
+      if (!isDeepStrictEqual(connectionsOf(this.workspace), this.snapshot?.connections)) this.look();
+    } catch {
+      // The look meets the same error, and shows it.
+      this.look();
+    }
   }
 
   private lookSoon(): void {
