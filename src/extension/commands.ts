@@ -53,13 +53,11 @@ function handlers(parts: Parts): Record<string, Handler> {
 
   return {
     startAgent: (): unknown => terminals.startAgent(),
-    openReview: (argument): void =>
-      panel.show(
-        refSchema.safeParse(argument).data ??
-          (argument instanceof vscode.Uri ? addressOf(argument) : undefined) ??
-          folders.next ??
-          folders.list("runs")[0],
-      ),
+    openReview: (argument): void => {
+      const file = argument instanceof vscode.Uri ? addressOf(argument) : undefined;
+      const ofFile = file && (file.isPinned ? file : { ...file, id: folders.restOf(file.id) });
+      panel.show(refSchema.safeParse(argument).data ?? ofFile ?? folders.next ?? folders.list("runs")[0]);
+    },
     nextReview: (): void => panel.showNext(),
     openSample: async (): Promise<void> => panel.show(await sample.create()),
     openFile: (argument): unknown => {
@@ -110,7 +108,8 @@ async function chooseReview(
   const fitting = [...folders.list("held"), ...folders.list("history")].filter(({ state }) => fits(state));
   if (fitting.length === 0) throw new AnteroomError("invalid", "There is no review that this applies to.");
   const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
-  const inView = (uri && addressOf(uri)) ?? panel.shown;
+  const file = uri && addressOf(uri);
+  const inView = file ?? panel.shown;
   const choices = fitting.map((record) => ({
     label: inert(titleOf(record)),
     description: inert(
@@ -120,6 +119,7 @@ async function chooseReview(
   }));
   const choice =
     choices.find(({ record }) => record.id === inView?.id) ??
+    choices.find(({ record }) => file && record.id === folders.restOf(file.id)) ??
     (await vscode.window.showQuickPick(choices, { placeHolder: "Which review?", matchOnDescription: true }));
   return choice && refSchema.parse(choice.record);
 }

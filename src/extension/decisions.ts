@@ -6,7 +6,7 @@ import { foldPath, nameOf } from "../model/paths";
 import { count, listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
-import type { ReviewRef } from "./folders";
+import type { Folders, ReviewRef } from "./folders";
 import { confirm } from "./messages";
 import type { Comments } from "./native/comments";
 import { addressOf } from "./native/proposal-uri";
@@ -23,6 +23,7 @@ export type Outcome = string | undefined;
 export class Decisions {
   constructor(
     private readonly engine: EngineProcess,
+    private readonly folders: Folders,
     private readonly comments: Comments,
   ) {}
 
@@ -31,7 +32,9 @@ export class Decisions {
     ref: ReviewRef,
     { selection, isUnseen = false }: { selection?: Selection; isUnseen?: boolean },
   ): Promise<Outcome> {
-    const edits = dirtyDocuments().filter(({ uri }) => addressOf(uri)?.id === ref.id);
+    const edits = dirtyDocuments().filter(
+      ({ uri }) => this.folders.restOf(addressOf(uri)?.id ?? "") === ref.id,
+    );
     if (edits.length > 0) {
       const isSaved = await offerToSave(
         edits,

@@ -100,6 +100,12 @@ export class Folders extends Owner {
     return this.byRoot.get(root);
   }
 
+  /** The review that goes on from this one: itself, or what partial commits have left of it. */
+  restOf(id: string): string {
+    const restIn = this.list("history").find((record) => record.id === id)?.restIn;
+    return restIn === undefined ? id : this.restOf(restIn);
+  }
+
   list(part: "held"): Listed<Snapshot["held"][number]>[];
   list(part: "held" | "history" | "runs"): Listed[];
   list(part: "held" | "history" | "runs"): Listed[] {

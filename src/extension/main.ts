@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
     engine,
     folders,
     reports,
-    decisions: new Decisions(engine, comments),
+    decisions: new Decisions(engine, folders, comments),
     sample: new Sample(context, engine, folders),
     connector: new Connector(context.globalState, engine, folders, reports),
     jev: all.own(new Jev(context.secrets, engine, reports)),
@@ -51,7 +51,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
   };
   all.own(registerCommands(parts));
 
-  all.own(new ProposalFiles(engine, folders));
+  all.own(new ProposalFiles(context.storageUri ?? context.globalStorageUri, engine, folders));
   all.own(new Diagnostics(engine));
   all.own(new StatusBar(folders));
   all.own(new ReviewTrees(folders));

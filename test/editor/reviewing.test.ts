@@ -42,6 +42,13 @@ const activeTab = () => window.page.locator(".tab.active");
 const isSaved = () => window.page.locator(".tab.active:not(.dirty)").waitFor();
 const showPanel = () => window.page.locator(".tab", { hasText: "Review" }).click();
 
+async function reload() {
+  await window.command("Developer: Reload Window");
+  await window.page.waitForEvent("load");
+  await window.ready();
+  await reviewer.started();
+}
+
 beforeAll(async () => {
   await shop.hold("Opened by npm start", "echo hello > greeting.txt");
   writeFiles(home.env.ANTEROOM_HOME, { ".anteroom-open-review": `${shop.root}\n` });
@@ -164,20 +171,21 @@ test("the reviewer changes a proposed 1 to 2, and that is what lands", async () 
   await window.command("View: Close All Editors");
 });
 
-test("a save in the proposal keeps what has come into it since it was opened", async () => {
+test("a save in the proposal keeps what has come into it since it was opened, also across a reload", async () => {
   const id = await review("Change line 15", "sed -i 's/^line 15$/agent/' race.txt");
   await reviewer.press("Open race.txt in the editor");
   await proposedLine("agent").click();
   await type("{End}", " and reviewer");
   await window.page.locator(".tab.active.dirty").waitFor();
-  // Of the same length, so that the editor's own check sees nothing.
-  shop.write({ "race.txt": numbered(30, { 2: "LINE 2" }) });
+  shop.write({ "race.txt": numbered(30, { 2: "LINE 2, longer" }) });
   await window.page.locator(".editor.original .view-line", { hasText: /LINE.2/ }).waitFor();
+  await reload();
+  await proposedLine(/and.reviewer/).click();
   await type("{Control+S}");
   await isSaved();
   await proposedLine(/LINE.2/).waitFor();
   await shop.cli("commit", id);
-  expect(shop.read("race.txt")).toBe(numbered(30, { 2: "LINE 2", 15: "agent and reviewer" }));
+  expect(shop.read("race.txt")).toBe(numbered(30, { 2: "LINE 2, longer", 15: "agent and reviewer" }));
   await window.command("View: Close All Editors");
 });
 
@@ -216,10 +224,7 @@ test("comments and ticks outlive a reload, and go to the clipboard when no agent
   await showPanel();
   await reviewer.button("Request Changes (1 comment)").waitFor();
 
-  await window.command("Developer: Reload Window");
-  await window.page.waitForEvent("load");
-  await window.ready();
-  await reviewer.started();
+  await reload();
   await reviewer.press("Request Changes (1 comment)");
   await window.answer("Add a note", "Nearly there.");
   await reviewer.see("Copied to the clipboard");

@@ -14,19 +14,12 @@ const SEVERITIES: Record<Severity, vscode.DiagnosticSeverity> = {
 /** Shows the rules' findings in the files of a proposal that are open. */
 export class Diagnostics extends Owner {
   private readonly collection = this.own(vscode.languages.createDiagnosticCollection("anteroom"));
-  /** Until anything changes, as the multi-file diff opens thousands of files of one transaction. */
-  private readonly byTransaction = new Map<string, Promise<Finding[]>>();
 
   constructor(private readonly engine: EngineProcess) {
     super();
     const { workspace } = vscode;
     this.own(workspace.onDidOpenTextDocument((document) => this.update([document])));
-    this.own(
-      engine.onDidTouch(() => {
-        this.byTransaction.clear();
-        this.update(workspace.textDocuments);
-      }),
-    );
+    this.own(engine.onDidTouch(() => this.update(workspace.textDocuments)));
     this.own(
       workspace.onDidCloseTextDocument(({ uri }) => {
         if (uri.scheme === PROPOSAL_SCHEME) this.collection.delete(uri);
@@ -38,13 +31,10 @@ export class Diagnostics extends Owner {
     for (const document of documents) {
       const address = addressOf(document.uri);
       if (!address || address.side === "conflict") continue;
-      const { root, id, path, side } = address;
-      const findings = this.byTransaction.get(id) ?? this.engine.api.heldFindings(root, id);
-      this.byTransaction.set(id, findings);
-      findings
-        .then((all) => {
-          const own = all.filter((finding) => finding.path === path && (finding.side ?? "proposed") === side);
-          if (!document.isClosed) this.collection.set(document.uri, own.map(diagnosticOf));
+      this.engine.api
+        .findingsIn(address.root, address)
+        .then((findings) => {
+          if (!document.isClosed) this.collection.set(document.uri, findings.map(diagnosticOf));
         })
         .catch(this.engine.logError);
     }

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
 import { nameOf, type WorkspacePath } from "../../model/paths";
+import { isHeld } from "../../model/states";
 import { count, shorten } from "../../model/text";
+import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
 import { inert, titleOf } from "../messages";
@@ -18,8 +20,13 @@ export interface Spot {
   side?: "before";
 }
 
-function sidesOf({ root, id }: ReviewRef, { path, from = path }: ListedFile): [vscode.Uri, vscode.Uri] {
-  return [uriOf({ root, id, side: "before", path: from }), uriOf({ root, id, side: "proposed", path })];
+function sidesOf(
+  root: string,
+  record: Transaction,
+  { path, from = path }: ListedFile,
+): [vscode.Uri, vscode.Uri] {
+  const review = { root, id: record.id, isPinned: record.restIn !== undefined && !isHeld(record.state) };
+  return [uriOf({ ...review, side: "before", path: from }), uriOf({ ...review, side: "proposed", path })];
 }
 
 export async function openDiff(
@@ -30,7 +37,7 @@ export async function openDiff(
   const changes = await engine.api.files(ref.root, ref);
   const change = changes.find((change) => change.path === path) ?? changes.find(({ from }) => from === path);
   if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
-  const [before, proposed] = sidesOf(ref, change);
+  const [before, proposed] = sidesOf(ref.root, await engine.api.record(ref.root, ref.id), change);
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
   const title = inert(`${nameOf(change.path)} (Workspace ↔ Proposed)`);
   await vscode.commands.executeCommand("vscode.diff", before, proposed, title, side ? {} : { selection });
@@ -45,7 +52,7 @@ export async function openAllDiffs(engine: EngineProcess, ref: ReviewRef): Promi
   const files = await engine.api.files(ref.root, record);
   const shown = files.filter(({ content }) => content !== "too-large").slice(0, MOST_OPENED_TOGETHER);
   const entries = shown.map((change) => {
-    const [before, proposed] = sidesOf(ref, change);
+    const [before, proposed] = sidesOf(ref.root, record, change);
     return [
       proposed,
       change.kind === "create" ? undefined : before,

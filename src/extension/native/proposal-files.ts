@@ -1,66 +1,73 @@
+import { join } from "node:path";
 import * as vscode from "vscode";
+import { disk } from "../../disk/disk";
+import { readIfPresent, replaceFile } from "../../disk/files";
+import { hashBytes } from "../../disk/read-state";
 import { messageOf } from "../../model/errors";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
 import { inert } from "../messages";
 import { Owner } from "../owner";
-import type { Origin, ProposedFile } from "../worker/proposed-files";
+import type { ProposedFile } from "../worker/proposed-files";
 import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
 
 /** Both sides of every held file, as a file system. Saving the proposed side makes a new revision. */
 export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
   private readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
   readonly onDidChangeFile = this.changed.event;
-  /** What each file was when the editor last read it. It reads no file that has unsaved edits, unless asked to. */
-  private readonly origins = new Map<string, Origin>();
-  /** A save may be merged, but the editor takes the file for what it wrote until the file's time moves. */
-  private saves = 0;
+  private readonly origins: Origins;
+  /** When each file was first seen with its present content. The editor reads a file again once its time moves. */
+  private readonly times = new Map<string, { hash: string; at: number }>();
+  private lastTime = 0;
+  private readonly unsaved = new Set<string>();
 
   constructor(
+    storage: vscode.Uri,
     private readonly engine: EngineProcess,
     private readonly folders: Folders,
   ) {
     super();
+    this.origins = new Origins(join(storage.fsPath, "origins"));
     const { workspace } = vscode;
     this.own(workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }));
-    this.own(folders.onDidChange(() => this.refill()));
-    this.own(
-      workspace.onDidSaveTextDocument(({ uri }) => {
-        if (uri.scheme !== PROPOSAL_SCHEME) return;
-        this.saves += 1;
-        this.refill();
-      }),
-    );
+    this.own(engine.onDidTouch(() => this.refill()));
+    this.own(workspace.onDidChangeTextDocument(({ document }) => this.followTyping(document)));
+    this.own(workspace.onDidSaveTextDocument((document) => this.followTyping(document)));
+    this.own(workspace.onDidOpenTextDocument((document) => this.followTyping(document)));
+    this.own(workspace.onDidCloseTextDocument(({ uri }) => this.unsaved.delete(`${uri}`)));
+    for (const document of workspace.textDocuments) this.followTyping(document);
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     // Before a save, the editor makes sure that the file's folder is there.
     if (this.isFolderOfOpenFile(uri)) return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
-    const { bytes, changedAt, isEditable } = await this.read(uri);
+    const { bytes, isEditable } = await this.read(uri);
     return {
       type: vscode.FileType.File,
       ctime: 0,
-      mtime: changedAt + this.saves,
-      size: bytes.length,
+      mtime: this.timeOf(uri, bytes),
+      // The editor refuses to save over a file whose size has changed. Here a save is merged instead.
+      size: isEditable ? 0 : bytes.length,
       permissions: isEditable ? undefined : vscode.FilePermission.Readonly,
     };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const { bytes, origin } = await this.read(uri);
-    this.origins.set(uri.toString(), origin);
+    const { bytes } = await this.read(uri);
+    // What is read does not reach a buffer in which the user has begun to type.
+    if (!this.unsaved.has(`${uri}`)) this.origins.set(uri, bytes);
     return bytes;
   }
 
   async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
     const address = addressOf(uri);
     if (!address || address.side === "before") throw vscode.FileSystemError.NoPermissions(uri);
-    // Unsaved edits come back after a reload without the file being read.
-    const origin = this.origins.get(uri.toString()) ?? (await this.read(uri)).origin;
-    this.origins.set(
-      uri.toString(),
-      await this.engine.api.saveProposed(address.root, address, bytes, origin).catch(rethrowAsText),
-    );
+    await this.engine.api
+      .saveProposed(address.root, address, bytes, this.origins.get(uri))
+      .catch(rethrowAsText);
+    // The buffer holds what was typed, not the merge, until the editor reads it again.
+    this.origins.set(uri, bytes);
+    if (this.unsaved.has(`${uri}`)) this.origins.keep(uri);
   }
 
   watch(): vscode.Disposable {
@@ -74,6 +81,29 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
   readonly createDirectory = refuse;
   readonly delete = refuse;
   readonly rename = refuse;
+
+  private followTyping({ uri, isDirty, version }: vscode.TextDocument): void {
+    if (uri.scheme !== PROPOSAL_SCHEME || isDirty === this.unsaved.has(`${uri}`)) return;
+    if (isDirty) {
+      this.unsaved.add(`${uri}`);
+      // A buffer that is born with changes comes from before a reload, whatever has been read since.
+      if (version > 1) this.origins.keep(uri);
+      else this.origins.recall(uri);
+      return;
+    }
+    this.unsaved.delete(`${uri}`);
+    this.origins.release(uri);
+    this.times.delete(`${uri}`);
+    this.refill();
+  }
+
+  private timeOf(uri: vscode.Uri, bytes: Uint8Array): number {
+    const [known, hash] = [this.times.get(`${uri}`), hashBytes(bytes)];
+    if (known?.hash === hash) return known.at;
+    this.lastTime = Math.max(Date.now(), this.lastTime + 1);
+    this.times.set(`${uri}`, { hash, at: this.lastTime });
+    return this.lastTime;
+  }
 
   private refill(): void {
     const open = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME);
@@ -93,6 +123,44 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     if (!address) throw vscode.FileSystemError.FileNotFound(uri);
     await this.folders.ready;
     return this.engine.api.readProposed(address.root, address).catch(rethrowAsText);
+  }
+}
+
+/**
+ * What each buffer held before it was typed in. Unsaved typing comes back after a reload without the file being
+ * read, so its origin is kept on disk: the editor's own storage may lose its last seconds.
+ */
+class Origins {
+  private readonly inMemory = new Map<string, Uint8Array>();
+
+  constructor(private readonly folder: string) {}
+
+  get(uri: vscode.Uri): Uint8Array | undefined {
+    return this.inMemory.get(`${uri}`) ?? readIfPresent(this.fileFor(uri));
+  }
+
+  set(uri: vscode.Uri, bytes: Uint8Array): void {
+    this.inMemory.set(`${uri}`, bytes);
+  }
+
+  keep(uri: vscode.Uri): void {
+    const bytes = this.get(uri);
+    if (!bytes) return;
+    this.set(uri, bytes);
+    disk.ensureFolder(this.folder);
+    replaceFile(this.fileFor(uri), [bytes]);
+  }
+
+  recall(uri: vscode.Uri): void {
+    this.inMemory.delete(`${uri}`);
+  }
+
+  release(uri: vscode.Uri): void {
+    disk.remove(this.fileFor(uri));
+  }
+
+  private fileFor(uri: vscode.Uri): string {
+    return join(this.folder, hashBytes(`${uri}`));
   }
 }
 

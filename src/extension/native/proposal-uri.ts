@@ -13,23 +13,29 @@ const addressSchema = z.object({
   id: transactionIdSchema,
   side: z.enum(["before", "proposed", "conflict"]),
   path: workspacePathSchema,
+  isPinned: z.stringbool().optional(),
 });
 
 export type ProposalAddress = FileAddress & { root: string };
 
-/** It has the real file's path, so that the editor picks the language and sees no rename between sides. */
-export function uriOf({ root, id, side, path }: ProposalAddress): vscode.Uri {
-  const query = new URLSearchParams({ root, id, side });
+/**
+ * It has the real file's path, so that the editor picks the language and its settings, and sees no rename
+ * between the sides. Language services drop the query, so the authority tells one version from another.
+ */
+export function uriOf({ root, id, side, path, isPinned }: ProposalAddress): vscode.Uri {
+  const query = new URLSearchParams({ root, id, side, ...(isPinned && { isPinned: "true" }) });
   // A URI cannot spell a name that is not UTF-8, so its bytes go along.
   if (!path.isWellFormed()) query.set("bytes", Buffer.from(nameToBytes(path)).toString("hex"));
+  const authority = [id, side, ...(isPinned ? ["pinned"] : [])].join("-");
   const file = vscode.Uri.joinPath(vscode.Uri.file(root), path.toWellFormed());
-  return file.with({ scheme: PROPOSAL_SCHEME, query: query.toString() });
+  return file.with({ scheme: PROPOSAL_SCHEME, authority, query: query.toString() });
 }
 
 export function addressOf(uri: vscode.Uri): ProposalAddress | undefined {
   if (uri.scheme !== PROPOSAL_SCHEME) return undefined;
   const query = Object.fromEntries(new URLSearchParams(uri.query));
-  const spelled = pathWithin(query.root ?? "", uri.with({ scheme: "file" }).fsPath);
+  const root = query.root ?? "";
+  const spelled = pathWithin(root, vscode.Uri.file(root).with({ path: uri.path }).fsPath);
   const exact = query.bytes && nameFromBytes(Buffer.from(query.bytes, "hex"));
   const path = exact?.toWellFormed() === spelled ? exact : spelled;
   return addressSchema.safeParse({ ...query, path }).data;

@@ -29,7 +29,7 @@ import { previewCommit } from "./commit-preview";
 import { knownAgents, renewLaunchers, writeWrapper } from "./connections";
 import { takeOpenReviewMarker } from "./open-review-marker";
 import { packAnswer, packReview } from "./panel-content";
-import { heldFindings, readProposed, saveProposed } from "./proposed-files";
+import { findingsIn, readProposed, saveProposed } from "./proposed-files";
 import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
 import { writeTerminalJob } from "./terminal-job";
@@ -77,7 +77,7 @@ export class EngineApi {
 
   readonly readProposed = this.inWorkspace(readProposed);
   readonly saveProposed = this.inWorkspace(saveProposed);
-  readonly heldFindings = this.inWorkspace(heldFindings);
+  readonly findingsIn = this.inWorkspace(findingsIn);
   readonly includeIgnored = this.inWorkspace(includeIgnored);
   readonly viewConflict = this.inWorkspace(viewConflict);
   readonly resolveConflict = this.inWorkspace(resolveConflict);

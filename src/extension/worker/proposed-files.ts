@@ -2,10 +2,11 @@ import { mergeBytes } from "../../diff/merge";
 import { decodeText } from "../../diff/text";
 import { TreeView } from "../../disk/tree-view";
 import { filesOf, latestRevision } from "../../engine/records";
-import { editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
+import { type ConflictView, editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import type { Workspace } from "../../engine/workspace";
+import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { type FileState, sameState } from "../../model/file-state";
+import type { FileState } from "../../model/file-state";
 import type { Finding } from "../../model/finding";
 import { LIMITS } from "../../model/limits";
 import type { WorkspacePath } from "../../model/paths";
@@ -20,36 +21,36 @@ export interface FileAddress {
   id: string;
   path: WorkspacePath;
   side: Side;
-}
-
-/** What an editor's buffer was filled from, so that its save overwrites nothing newer. */
-export interface Origin {
-  state: FileState;
-  /** For a conflict. */
-  inWorkspace?: FileState;
+  /** Stays with what a partial commit wrote. Otherwise it follows the file into the rest. */
+  isPinned?: boolean;
 }
 
 export interface ProposedFile {
   bytes: Uint8Array;
-  origin: Origin;
-  changedAt: number;
   isEditable: boolean;
 }
 
 let lastRead: { key: string; revision: Revision } | undefined;
 
-/** The multi-file diff asks for thousands of files of one revision, which never changes. */
+/** The multi-file diff asks for many files of one revision, which never changes. */
 function revisionOf(workspace: Workspace, record: Transaction): Revision {
   const key = `${workspace.root} ${record.id} ${record.revision} ${record.digest}`;
   if (lastRead?.key !== key) lastRead = { key, revision: latestRevision(workspace, record) };
   return lastRead.revision;
 }
 
-function stateOf(workspace: Workspace, record: Transaction, { path, side }: FileAddress): FileState {
-  const delta = revisionOf(workspace, record).deltas.find((delta) => delta.path === path);
-  // An open file that the transaction no longer changes is as the workspace has it.
-  if (!delta) return new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
-  return side === "before" ? delta.before : delta.after;
+function deltaOf(workspace: Workspace, record: Transaction, path: WorkspacePath): Delta | undefined {
+  return revisionOf(workspace, record).deltas.find((delta) => delta.path === path);
+}
+
+/** The transaction that has the file now. */
+export function holderOf(workspace: Workspace, address: FileAddress): Transaction {
+  const record = filesOf(workspace, address.id).record();
+  if (address.isPinned || !record.restIn || isHeld(record.state)) return record;
+  const rest = filesOf(workspace, record.restIn).findRecord();
+  return rest && deltaOf(workspace, rest, address.path)
+    ? holderOf(workspace, { ...address, id: rest.id })
+    : record;
 }
 
 function bytesOf({ store }: Workspace, state: FileState, path: WorkspacePath): Uint8Array {
@@ -58,51 +59,57 @@ function bytesOf({ store }: Workspace, state: FileState, path: WorkspacePath): U
   return store.blobs.read(state.blob);
 }
 
-export function readProposed(workspace: Workspace, address: FileAddress): ProposedFile {
-  const { id, path, side } = address;
-  const record = filesOf(workspace, id).record();
-  const state = stateOf(workspace, record, address);
-  const isInConflict = side === "conflict" && record.conflicts.some((conflict) => conflict.path === path);
-  const conflict = isInConflict ? viewConflict(workspace, { id }, path) : undefined;
+function read(
+  workspace: Workspace,
+  record: Transaction,
+  { path, side }: FileAddress,
+): ProposedFile & { conflict?: ConflictView } {
+  const delta = deltaOf(workspace, record, path);
+  const isInConflict = isHeld(record.state) && record.conflicts.some((conflict) => conflict.path === path);
+  // A change that is in conflict starts from a version that the workspace no longer has.
+  const state =
+    !delta || (side === "before" && isInConflict)
+      ? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile)
+      : delta[side === "before" ? "before" : "after"];
+  const conflict = side === "conflict" && isInConflict ? viewConflict(workspace, record, path) : undefined;
   return {
     bytes: conflict?.marked ?? bytesOf(workspace, state, path),
-    origin: { state, inWorkspace: conflict?.inWorkspace },
-    changedAt: Date.parse(record.updatedAt),
     isEditable: side !== "before" && state.kind === "file" && isHeld(record.state),
+    conflict,
   };
 }
 
-/** Makes a reviewer's save a new revision. Returns the origin of their buffer from now on. */
+export function readProposed(workspace: Workspace, address: FileAddress): ProposedFile {
+  const { bytes, isEditable } = read(workspace, holderOf(workspace, address), address);
+  return { bytes, isEditable };
+}
+
+/** Makes a reviewer's save a new revision. It is merged with what has come since their buffer held `origin`. */
 export async function saveProposed(
   workspace: Workspace,
   address: FileAddress,
-  bytes: Uint8Array,
-  origin: Origin,
-): Promise<Origin> {
-  const { id, path } = address;
-  const { blobs } = workspace.store;
-  const record = filesOf(workspace, id).record();
-  const current = stateOf(workspace, record, address);
-  const merge = sameState(current, origin.state)
-    ? ({ kind: "merged", bytes } as const)
-    : mergeBytes(bytesOf(workspace, origin.state, path), bytes, bytesOf(workspace, current, path));
-  if (merge.kind === "conflict") {
-    throw new AnteroomError(
-      "conflict",
-      `The proposal has changed since you opened ${path}: ${merge.reason}. Copy your edit, revert the file, and make it again.`,
-    );
+  typed: Uint8Array,
+  origin: Uint8Array | undefined,
+): Promise<void> {
+  const { path } = address;
+  const record = holderOf(workspace, address);
+  const { bytes, conflict } = read(workspace, record, address);
+  const merge = origin && mergeBytes(origin, typed, bytes);
+  if (merge?.kind !== "merged") {
+    const cause = merge
+      ? `The proposal has changed since you opened ${path}: ${merge.reason}`
+      : `Anteroom cannot tell which version of ${path} you edited`;
+    throw new AnteroomError("conflict", `${cause}. Copy your edit, revert the file, and make it again.`);
   }
-
-  if (!origin.inWorkspace) await editProposal(workspace, record, path, merge.bytes);
-  else if (/^(<{7} workspace|>{7} proposal)\r?$/m.test(decodeText(bytes) ?? ""))
+  if (!conflict) await editProposal(workspace, record, path, merge.bytes);
+  else if (/^(<{7} workspace|>{7} proposal)\r?$/m.test(decodeText(merge.bytes) ?? ""))
     throw new AnteroomError("invalid", `${path} still has conflict markers. Remove them, then save.`);
-  else await resolveConflict(workspace, record, path, origin.inWorkspace, merge.bytes);
-  // The buffer holds what was typed, not the merge, until the editor reads it again.
-  return { state: current.kind === "file" ? { ...current, ...blobs.put(bytes) } : current };
+  else await resolveConflict(workspace, record, path, conflict.inWorkspace, merge.bytes);
 }
 
-export function heldFindings(workspace: Workspace, id: string): Finding[] {
-  const files = filesOf(workspace, id);
-  const record = files.findRecord();
-  return (record && isHeld(record.state) && files.assessment(record.revision)?.findings) || [];
+export function findingsIn(workspace: Workspace, address: FileAddress): Finding[] {
+  if (!filesOf(workspace, address.id).findRecord()) return [];
+  const { id, state, revision } = holderOf(workspace, address);
+  const findings = (isHeld(state) && filesOf(workspace, id).assessment(revision)?.findings) || [];
+  return findings.filter(({ path, side = "proposed" }) => path === address.path && side === address.side);
 }

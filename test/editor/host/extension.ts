@@ -48,6 +48,25 @@ function workerIds() {
 
 const execute = vscode.commands.executeCommand;
 
+/** Opens a file's diff, and returns the documents of its two sides. */
+async function openSides({ id, digest }: { id: string; digest: string }, path: string) {
+  await execute("anteroom.openFile", { root, id, digest, path });
+  const { input } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
+  assert(input instanceof vscode.TabInputTextDiff);
+  return Promise.all([input.original, input.modified].map((uri) => vscode.workspace.openTextDocument(uri)));
+}
+
+async function replace(document: vscode.TextDocument, old: string, text: string) {
+  const at = document.getText().indexOf(old);
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(
+    document.uri,
+    new vscode.Range(document.positionAt(at), document.positionAt(at + old.length)),
+    text,
+  );
+  assert(await vscode.workspace.applyEdit(edit));
+}
+
 export const run = suite({
   async "activates, with every command that it declares"() {
     await extension.activate();
@@ -74,6 +93,59 @@ export const run = suite({
     await cli(["commit", ref.id]);
     assert.equal(read(path), "2\n");
     await until(async () => assert.equal((await vscode.workspace.fs.stat(document.uri)).permissions, 1));
+    await execute("workbench.action.closeAllEditors");
+  },
+
+  async "the proposed side is formatted as the real file would be"() {
+    writeFileSync(join(root, "untidy.js"), "function price(a,b){\nreturn a*b\n}\n");
+    const held = await cli(["run", "--", "sed", "-i", "1i const tax=2\\nconst fee=3", "untidy.js"]);
+    const [before, proposed] = await openSides(held, "untidy.js");
+    const options = { tabSize: 2, insertSpaces: true };
+    const edit = new vscode.WorkspaceEdit();
+    await until(async () => {
+      const edits = await execute<vscode.TextEdit[]>(
+        "vscode.executeFormatDocumentProvider",
+        proposed.uri,
+        options,
+      );
+      assert(edits?.length);
+      edit.set(proposed.uri, edits);
+    });
+    assert(await vscode.workspace.applyEdit(edit));
+    assert(await proposed.save());
+    assert.deepEqual(vscode.languages.getDiagnostics(before.uri), []);
+    await cli(["commit", held.id]);
+    assert.equal(
+      read("untidy.js"),
+      "const tax = 2\nconst fee = 3\nfunction price(a, b) {\n  return a * b\n}\n",
+    );
+    await execute("workbench.action.closeAllEditors");
+  },
+
+  async "in a conflict, the workspace's side has the user's own line"() {
+    writeFileSync(join(root, "clash.txt"), "base\n");
+    const held = await cli(["run", "--", "sh", "-c", "echo agent > clash.txt"]);
+    const [before, proposed] = await openSides(held, "clash.txt");
+    writeFileSync(join(root, "clash.txt"), "mine\n");
+    await seeStatus(/needs attention/);
+    await until(() => assert.equal(before.getText(), "mine\n"));
+    writeFileSync(join(root, "clash.txt"), "mine, again\n");
+    await until(() => assert.equal(before.getText(), "mine, again\n"));
+    assert.equal(proposed.getText(), "agent\n");
+    await execute("workbench.action.closeAllEditors");
+    await cli(["discard", held.id]);
+  },
+
+  async "an open file follows the rest after a partial commit, with what was typed in it"() {
+    const ref = await propose({ "first.txt": "first", "rest.txt": "rest" });
+    await seeStatus(/1 waiting/);
+    const [, proposed] = await openSides(ref, "rest.txt");
+    await replace(proposed, "rest", "corrected");
+    await cli(["commit", ref.id, "--only", "first.txt"]);
+    assert(await proposed.save());
+    await cli(["commit", (await cli(["show", ref.id])).restIn]);
+    assert.equal(read("rest.txt"), "corrected\n");
+    assert.equal(proposed.getText(), "corrected\n");
     await execute("workbench.action.closeAllEditors");
   },
 
