@@ -5,6 +5,8 @@ import { hasErrno } from "../model/errors";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 
 const CHUNK_BYTES = 1024 * 1024;
+/** The smallest hole that most file systems can make. */
+const EMPTY_BLOCK = Buffer.alloc(4096);
 const RENAME_PAUSES_MS = [10, 30, 100, 300, 1000];
 const isWindows = process.platform === "win32";
 
@@ -71,24 +73,28 @@ export const disk = {
     return nameFromBytes(fs.realpathSync.native(native(path), "buffer"));
   },
 
-  /** Fails if the path exists. The mode is exact, whatever the umask. */
+  /** Fails if the path exists. The mode is exact, whatever the umask, and blocks of zeros take no space. */
   create(path: string, chunks: Iterable<Uint8Array>, mode = 0o600): void {
-    const file = fs.openSync(native(path), "wx", mode);
-    try {
-      for (const chunk of chunks) fs.writeFileSync(file, chunk);
-      if (!isWindows) setMode(file, mode);
-    } finally {
-      fs.closeSync(file);
-    }
+    writeAndClose(fs.openSync(native(path), "wx", mode), chunks, mode);
   },
 
   append(path: string, content: string | Uint8Array): void {
     fs.appendFileSync(native(path), content, { mode: 0o600 });
   },
 
-  /** Shares blocks where the file system can. Fails if `to` exists. */
+  /** Copies a file. It shares blocks where the file system can, and keeps holes. Fails if `to` exists. */
   clone(from: string, to: string): void {
-    fs.copyFileSync(native(from), native(to), fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+    const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
+    const { blocks, size, mode } = fs.statSync(native(from));
+    // The system's own copy fills holes in, unless it shares the blocks.
+    const hasHoles = !isWindows && blocks * 512 + EMPTY_BLOCK.length <= size;
+    const sharing = hasHoles ? COPYFILE_FICLONE_FORCE : COPYFILE_FICLONE;
+    try {
+      fs.copyFileSync(native(from), native(to), sharing | COPYFILE_EXCL);
+    } catch (error) {
+      if (!hasHoles) throw error;
+      disk.create(to, disk.chunks(from), mode & 0o777);
+    }
   },
 
   makeFolder(path: string): void {
@@ -182,6 +188,34 @@ export const disk = {
     );
   },
 };
+
+function writeAndClose(file: number, chunks: Iterable<Uint8Array>, mode: number): void {
+  try {
+    let [size, written] = [0, 0];
+    for (const chunk of chunks) {
+      for (const [start, end] of runsOfData(chunk)) {
+        for (let at = start; at < end; ) at += fs.writeSync(file, chunk, at, end - at, size + at);
+        written = size + end;
+      }
+      size += chunk.length;
+    }
+    if (written < size) fs.ftruncateSync(file, size);
+    if (!isWindows) setMode(file, mode);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** What lies between the blocks of zeros. */
+function* runsOfData(chunk: Uint8Array): Generator<[start: number, end: number]> {
+  let start = 0;
+  for (let at = 0; at < chunk.length; at += EMPTY_BLOCK.length) {
+    if (chunk[at] !== 0 || !EMPTY_BLOCK.equals(chunk.subarray(at, at + EMPTY_BLOCK.length))) continue;
+    if (start < at) yield [start, at];
+    start = at + EMPTY_BLOCK.length;
+  }
+  if (start < chunk.length) yield [start, chunk.length];
+}
 
 function setMode(file: number, mode: number): void {
   try {

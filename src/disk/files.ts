@@ -113,9 +113,11 @@ export function copyTree(from: string, to: string): void {
   }
 }
 
+/** The space that the files take, which for one with holes is less than its size. */
 export function treeBytes(path: string): number {
   const stats = disk.stat(path);
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  if (!stats) return 0;
+  if (!stats.isDirectory()) return Math.min(stats.size, stats.blocks * 512);
   if ((stats.mode & 0o400) === 0) return 0;
   return disk.list(path).reduce((sum, name) => sum + treeBytes(`${path}/${name}`), 0);
 }

@@ -130,6 +130,7 @@ export class MemoryDisk {
       const { kind, mode, mtimeMs, links, data } = this.inode(entry.ino);
       return {
         ...{ mode, mtimeMs, ino: entry.ino, dev: 1, nlink: links, size: data.length, uid: 0, gid: 0 },
+        blocks: Math.ceil(data.length / 512),
         isFile: () => kind === "file",
         isDirectory: () => kind === "folder",
         isSymbolicLink: () => kind === "symlink",
