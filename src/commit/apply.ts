@@ -4,8 +4,10 @@ import { isPlainFolder, syncAll } from "../disk/files";
 import { moveIfPresent, moveIfVacant } from "../disk/swap";
 import type { Delta } from "../model/change";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
+import type { RegularFile } from "../model/file-state";
 import { parentOf, type WorkspacePath } from "../model/paths";
 import type { Store } from "../store/store";
+import { Attributes } from "./attributes";
 import { Journal, type JournalEntry } from "./journal";
 import { describeKept } from "./kept";
 import { changedMeanwhile, foldersOf, holdsOnly, planSteps, type Step } from "./plan";
@@ -29,7 +31,7 @@ export async function applyDeltas(
     // 2. Name every temporary file before making it, so that recovery finds them all.
     await journal.begin({ ...outcome, steps });
     // 3. Write the new versions beside their places. A full disk shows here, with nothing yet moved.
-    await stage(store, steps);
+    await stage(store, outcome.transaction, steps);
     // 4. Swap them in.
     swap(store.root, steps);
     // 5. Make the swap outlast a power cut.
@@ -55,34 +57,34 @@ async function keepOldContent({ root, blobs }: Store, steps: readonly Step[]): P
   await blobs.flush();
 }
 
-async function stage({ root, blobs }: Store, steps: readonly Step[]): Promise<void> {
+async function stage(store: Store, transaction: string, steps: readonly Step[]): Promise<void> {
+  const { root, blobs } = store;
+  const attributes = new Attributes(store, transaction, steps);
   const files: string[] = [];
-  for (const { path, before, after, staged: name } of steps) {
+  const stillEmpty: [name: WorkspacePath, file: RegularFile][] = [];
+  for (const step of steps) {
+    const { after, staged: name } = step;
     if (after.kind !== "file" && after.kind !== "symlink") continue;
+    const source = attributes.sourceFor(step);
     const staged = placeOf(root, name);
     if (after.kind === "symlink") disk.symlink(after.target, staged);
+    else if (source) attributes.giveTo(staged, source);
     else blobs.copyTo(after.blob, staged, after.mode);
     if (!isPlainFolder(root, parentOf(name))) {
       disk.remove(staged);
       throw changedMeanwhile(parentOf(name));
     }
     if (after.kind !== "file") continue;
-    if (before.kind === "file") keepOwner(`${root}/${path}`, staged);
     files.push(staged);
+    if (source) stillEmpty.push([name, after]);
   }
+  attributes.save(steps.filter(({ before, after }) => before.kind === "file" && after.kind !== "file"));
+  attributes.copy();
+  // The bytes come last, so that no other program has had a hand in them.
+  for (const [name, { blob, mode }] of stillEmpty)
+    disk.rewrite(placeOf(root, name), blobs.stream(blob), mode);
   // Their names too: a rollback takes a new file that has no name at all for one that the user deleted.
   await syncAll([...files, ...foldersOf(root, steps)]);
-}
-
-function keepOwner(original: string, staged: string): void {
-  const [was, is] = [disk.stat(original), disk.stat(staged)];
-  if (!was || !is || (was.uid === is.uid && was.gid === is.gid)) return;
-  try {
-    disk.chown(staged, was.uid, was.gid);
-  } catch (error) {
-    // Only root may give a file away.
-    if (!hasErrno(error, "EPERM", "EINVAL")) throw error;
-  }
 }
 
 /**

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { open } from "node:fs/promises";
 import { resolve } from "node:path";
@@ -9,6 +10,8 @@ const CHUNK_BYTES = 1024 * 1024;
 const EMPTY_BLOCK = Buffer.alloc(4096);
 const RENAME_PAUSES_MS = [10, 30, 100, 300, 1000];
 const isWindows = process.platform === "win32";
+/** Never the user's PATH, which may lead into the workspace. */
+const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 /** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
 function native(path: string): string | Buffer {
@@ -76,6 +79,13 @@ export const disk = {
   /** Fails if the path exists. The mode is exact, whatever the umask, and blocks of zeros take no space. */
   create(path: string, chunks: Iterable<Uint8Array>, mode = 0o600): void {
     writeAndClose(fs.openSync(native(path), "wx", mode), chunks, mode);
+  },
+
+  /** Like `create`, for a file that is there already, and that keeps its attributes. */
+  rewrite(path: string, chunks: Iterable<Uint8Array>, mode: number): void {
+    const { O_NOFOLLOW, O_TRUNC, O_WRONLY } = fs.constants;
+    if ((fs.lstatSync(native(path)).mode & 0o200) === 0) fs.chmodSync(native(path), 0o600);
+    writeAndClose(fs.openSync(native(path), O_WRONLY | O_TRUNC | O_NOFOLLOW), chunks, mode);
   },
 
   append(path: string, content: string | Uint8Array): void {
@@ -158,6 +168,30 @@ export const disk = {
 
   chown(path: string, uid: number, gid: number): void {
     fs.lchownSync(native(path), uid, gid);
+  },
+
+  /**
+   * Copies ACLs and extended attributes as far as the system allows, and perhaps modes and bytes with them.
+   * Node has no call for it, so one `cp` does them all: it copies a folder of links to the sources over a folder
+   * of links to the targets. Both are made in `scratch`, which must not exist.
+   */
+  copyAttributes(pairs: readonly (readonly [from: string, to: string])[], scratch: string): void {
+    if (isWindows) return;
+    for (const [side, folder] of ["from", "to"].entries()) {
+      fs.mkdirSync(`${scratch}/${folder}`, { recursive: true });
+      for (const [index, pair] of pairs.entries())
+        fs.symlinkSync(native(pair[side] as string), `${scratch}/${folder}/${index}`);
+    }
+    const options = process.platform === "linux" ? ["--attributes-only", "--preserve=mode,xattr"] : ["-p"];
+    const { stderr } = spawnSync("cp", ["-RL", ...options, "from/.", "to"], {
+      cwd: scratch,
+      env: { PATH: SYSTEM_PATH, LC_ALL: "C" },
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
+    // Its other complaints are of what this file system does not have, or this user may not set.
+    const [failure] =
+      /No space left on device|Dis[ck] quota exceeded|Input\/output error/.exec(`${stderr}`) ?? [];
+    if (failure) throw new Error(`a file's attributes could not be kept (${failure})`);
   },
 
   setModified(path: string, epochMs: number): void {

@@ -15,6 +15,8 @@ export { CLI, DIST, snapshot };
 
 export type Files = Record<string, string | Uint8Array>;
 
+const WITHOUT_PRIVILEGES = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"];
+
 /** A temporary workspace with its own home and state folder, removed when the test ends. */
 export class Project {
   readonly temp = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "anteroom-")));
@@ -27,6 +29,8 @@ export class Project {
     ANTEROOM_HOME: this.stateFolder,
     GIT_CONFIG_NOSYSTEM: "1",
   };
+  /** Whether the command line is held to files' modes, as an ordinary user is, even when root runs the tests. */
+  isOrdinaryUser = false;
   readonly notices: string[] = [];
   private readonly children: ChildProcess[] = [];
 
@@ -88,7 +92,9 @@ export class Project {
 
   /** Starts the built command line in a process group of its own. */
   start(args: readonly string[], { cwd = this.root, env = {} } = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], {
+    const wrapper = this.isOrdinaryUser && process.getuid?.() === 0 ? WITHOUT_PRIVILEGES : [];
+    const [program, ...rest] = [...wrapper, process.execPath, CLI, ...args];
+    const child = spawn(program as string, rest, {
       cwd,
       env: { ...this.env, ...env },
       detached: true,

@@ -19,8 +19,18 @@ export type Hook = (call: Call, make: AnyCall) => void;
 const REAL = { ...disk };
 const METHODS = Object.keys(disk) as Method[];
 const READS: Method[] = ["stat", "list", "read", "chunks", "readLink", "realPath"];
-const TAKES_SPACE: Method[] = ["create", "append", "clone", "makeFolder", "symlink", "hardLink", "sync"];
-const SECOND_PATH: Method[] = ["clone", "symlink", "hardLink", "rename"];
+const TAKES_SPACE: Method[] = [
+  "create",
+  "rewrite",
+  "copyAttributes",
+  "append",
+  "clone",
+  "makeFolder",
+  "symlink",
+  "hardLink",
+  "sync",
+];
+const SECOND_PATH: Method[] = ["clone", "symlink", "hardLink", "rename", "copyAttributes"];
 
 export const isWrite = ({ method }: Call) => !READS.includes(method);
 export const takesSpace = ({ method }: Call) => TAKES_SPACE.includes(method);
@@ -84,7 +94,8 @@ export function failing(code: string, isChosen: (call: Call) => boolean): Hook {
     if (!isChosen(call)) return;
     const [path, content, mode] = call.args;
     const half = (bytes: Uint8Array) => bytes.subarray(0, bytes.length >> 1);
-    if (call.method === "create") make(path, [...(content as Iterable<Uint8Array>)].map(half), mode);
+    if (call.method === "create" || call.method === "rewrite")
+      make(path, [...(content as Iterable<Uint8Array>)].map(half), mode);
     if (call.method === "append") make(path, half(Buffer.from(content as string)));
     throw errno(code, call.path);
   };

@@ -156,6 +156,10 @@ export class MemoryDisk {
       const inode = this.make(path, "file", mode);
       for (const chunk of chunks) inode.data = Buffer.concat([inode.data, chunk]);
     },
+    rewrite: (path, chunks, mode) => {
+      const inode = Object.assign(this.inode(this.existing(path, false).ino), { data: EMPTY, mode });
+      for (const chunk of chunks) inode.data = Buffer.concat([inode.data, chunk]);
+    },
     append: (path, content) => {
       const entry = this.find(path, true)?.entry;
       const inode = entry ? this.inode(entry.ino) : this.make(path, "file", 0o600);
@@ -210,6 +214,7 @@ export class MemoryDisk {
       this.inode(this.existing(path, true).ino).mode = mode;
     },
     chown: () => undefined,
+    copyAttributes: () => undefined,
     setModified: (path, epochMs) => {
       this.inode(this.existing(path, true).ino).mtimeMs = epochMs;
     },

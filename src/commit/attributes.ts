@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { findRenames } from "../diff/renames";
+import { disk } from "../disk/disk";
+import { exists, removeTree } from "../disk/files";
+import { hashBytes } from "../disk/read-state";
+import type { Delta } from "../model/change";
+import { hasErrno } from "../model/errors";
+import type { Store } from "../store/store";
+import type { Step } from "./plan";
+
+/**
+ * What a file has besides its bytes and its mode: an owner, an ACL and extended attributes. A commit writes new
+ * files, which would have none of these, so each takes them from the file that it replaces or is renamed from.
+ * A file that is deleted leaves them on an empty file in the transaction's folder, for an undo to take.
+ */
+export class Attributes {
+  private readonly savedFolder: string;
+  private readonly renamedFrom: ReadonlyMap<Delta, Delta>;
+  private readonly copies: [from: string, to: string][] = [];
+
+  constructor(
+    private readonly store: Store,
+    transaction: string,
+    steps: readonly Step[],
+  ) {
+    this.savedFolder = join(store.transactions.files(transaction).folder, "attributes");
+    this.renamedFrom = findRenames(steps, store.blobs.read);
+  }
+
+  /** Where the attributes are that a step's new file should have. Undefined for a file with no past. */
+  sourceFor(step: Step): string | undefined {
+    const { path, before } = this.renamedFrom.get(step) ?? step;
+    if (before.kind === "file") return `${this.store.root}/${path}`;
+    return exists(this.savedAt(step)) ? this.savedAt(step) : undefined;
+  }
+
+  /** Makes an empty file, which has the attributes of `from` after `copy`. */
+  giveTo(path: string, from: string): void {
+    disk.create(path, []);
+    this.copies.push([from, path]);
+  }
+
+  save(deletions: readonly Step[]): void {
+    if (deletions.length > 0) disk.ensureFolder(this.savedFolder);
+    for (const step of deletions) {
+      disk.remove(this.savedAt(step));
+      this.giveTo(this.savedAt(step), `${this.store.root}/${step.path}`);
+    }
+  }
+
+  /** All at once, as it takes a process. */
+  copy(): void {
+    if (this.copies.length === 0) return;
+    const scratch = join(this.store.folder, "attribute-links");
+    removeTree(scratch);
+    disk.copyAttributes(this.copies, scratch);
+    removeTree(scratch);
+    for (const [from, to] of this.copies) copyOwner(from, to);
+  }
+
+  private savedAt({ path }: Step): string {
+    return join(this.savedFolder, hashBytes(path));
+  }
+}
+
+function copyOwner(from: string, to: string): void {
+  const [was, is] = [disk.stat(from), disk.stat(to)];
+  if (!was || !is || (was.uid === is.uid && was.gid === is.gid)) return;
+  // Only root may give a file away, but anyone may give it to a group of their own.
+  for (const uid of [was.uid, is.uid]) {
+    try {
+      disk.chown(to, uid, was.gid);
+      return;
+    } catch (error) {
+      if (!hasErrno(error, "EPERM", "EINVAL")) throw error;
+    }
+  }
+}
