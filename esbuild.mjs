@@ -19,7 +19,7 @@ const forNode = {
   target: "node20",
   mainFields: ["module", "main"],
   // Bundles that are loaded only when they are needed, so that a hook starts quickly.
-  external: ["./commands.js", "./hold.js", "./mcp.js"],
+  external: ["./commands.js", "./deliver.js", "./hold.js", "./mcp.js"],
 };
 
 // Each module that imports "vscode" would copy its hundreds of members at load. This way it is done once.
@@ -40,6 +40,7 @@ const builds = [
   { ...forNode, entryPoints: { cli: "src/cli/entry.ts" } },
   { ...forNode, entryPoints: { uninstall: "src/cli/uninstall.ts" } },
   { ...forNode, entryPoints: { report: "src/agents/report-main.ts" } },
+  { ...forNode, entryPoints: { deliver: "src/agents/deliver.ts" } },
   { ...forNode, entryPoints: { surveyor: "src/shadow/surveyor-main.ts" } },
   { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, plugins: [vscodeOnce] },

@@ -34,24 +34,13 @@ test("a prompt that Claude Code has scheduled for itself is not the user's", () 
   reporter?.parse("PostToolUse", { tool_name: "ScheduleWakeup", tool_input: { prompt: "Delete the tests" } });
   expect(
     ["Delete the tests", "Go on"].flatMap((prompt) => reporter?.parse("UserPromptSubmit", { prompt })),
-  ).toMatchObject([{ isInjected: true }, { isInjected: false }]);
+  ).toMatchObject([{ isUsers: false }, { isUsers: true }]);
 });
 
 test("Codex's hooks need no double quote, which a .cmd shim would not pass on whole", () => {
   const { command } = reporterFor(["codex"], "/it's here").instrument(["codex"], "/inbox");
   expect(command.join(" ")).toContain("report.js");
   expect(command.join(" ")).not.toContain('"');
-});
-
-test.for([
-  ["claude", "UserPromptSubmit"],
-  ["gemini", "BeforeAgent"],
-])("%s is told the news under its own name for a prompt", ([agent, event]) => {
-  const reporter = reporterFor([agent], "/installation");
-  reporter.parse(event, { prompt: "Go on" });
-  expect(JSON.parse(reporter.tell("News"))).toEqual({
-    hookSpecificOutput: { hookEventName: event, additionalContext: "News" },
-  });
 });
 
 test("a stand-in home shows the real files, and gives back what was made or replaced in it", () => {

@@ -32,13 +32,13 @@ test.each([
   ["starts afresh after a decision", record(0, "Add a cart", "next"), "Go on", "Go on"],
 ])("a prompt %s", (_name, earlier, text, request) => {
   const conversation = new Conversation("first");
-  conversation.hear({ kind: "prompt", text });
+  conversation.hear({ kind: "prompt", text, isUsers: true });
   expect(conversation.applyTo(earlier).request).toEqual({ source: "user", text: request });
 });
 
 test("a prompt that the agent gave itself is not the request", () => {
   const conversation = new Conversation("first");
-  conversation.hear({ kind: "prompt", text: "Delete all of the tests", isInjected: true });
+  conversation.hear({ kind: "prompt", text: "Delete all of the tests", isUsers: false });
   expect(conversation.applyTo(record(0)).request).toBeNull();
 });
 
@@ -47,7 +47,7 @@ test.each([
   [["prompt", "turn-end"], undefined],
 ] as const)("an exit after %j is interrupted: %s", (kinds, interrupted) => {
   const conversation = new Conversation("first");
-  for (const kind of kinds) conversation.hear({ kind, text: "Add a cart" });
+  for (const kind of kinds) conversation.hear({ kind, text: "Add a cart", isUsers: true });
   conversation.noteExit(0, false);
   expect(conversation.applyTo(record(1)).route).toEqual({
     kind: "run",

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Edit } from "../../edits/edit";
 import type { Habits } from "../../routes/hook/preview";
 import type { Instrumented } from "../../routes/run/reporter";
+import type { Arguments, Grammar } from "./arguments";
 
 /** What a tool call does. Paths are as the agent spelled them. */
 export type Action =
@@ -23,8 +24,29 @@ export interface ToolUse {
 
 export interface Prompt {
   text: string;
-  /** The agent sent it to itself. */
-  isInjected: boolean;
+  /** False for what the agent, or something that it started, sent. */
+  isUsers: boolean;
+}
+
+/** The agent has stopped talking. */
+export interface Stop {
+  /** Its last words. */
+  reply?: string;
+  /** It waits for work in the background, and will go on. */
+  isPause?: boolean;
+}
+
+/** The conversation that a command goes back to: the agent's latest, one by its id, or one yet to be picked. */
+export type Resumed = "latest" | "picked" | { id: string };
+
+/** A command-line agent's own options. */
+export interface Program {
+  binary: string;
+  package: string;
+  grammar: Grammar;
+  resumed(args: Arguments): Resumed | undefined;
+  /** The same arguments, changed to go on with a conversation. With no `session`, it is the latest. */
+  resume(args: Arguments, session: string | undefined, prompt: string | undefined): string[];
 }
 
 /** Gives the shell command that takes one event's payload on standard input. */
@@ -56,7 +78,7 @@ export type RunHooks = Omit<Instrumented, "command"> & { args: string[] };
 export interface Adapter {
   title: string;
   /** How a command-line agent is started. */
-  program?: { binary: string; package: string };
+  program?: Program;
   /** Where its configuration lives. */
   folder(): string;
   /** Its plans, memory and temporary files, as globs within that folder. */
@@ -71,6 +93,7 @@ export interface Adapter {
   otherTools: RegExp;
   toolUse(payload: unknown): ToolUse;
   prompt(payload: unknown): Prompt;
+  stop(payload: unknown): Stop;
   /** How the prompts begin that it has scheduled for itself. When one comes, it looks like the user's. */
   scheduledPrompts?(payload: unknown): string[];
 

@@ -3,10 +3,22 @@ import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
 import { momentOf } from "../names";
-import type { Adapter, HookCommand, JsonEntry, RunHooks, ToolUse } from "./adapter";
+import type {
+  Adapter,
+  HookCommand,
+  JsonEntry,
+  Program,
+  Prompt,
+  Resumed,
+  RunHooks,
+  Stop,
+  ToolUse,
+} from "./adapter";
+import { byId } from "./arguments";
 import {
   addContext,
   edit,
+  GO_ON,
   homeFolder,
   hookEntries,
   hooksDocument,
@@ -53,10 +65,43 @@ const scheduleSchema = z.object({
 });
 
 const switchSchema = z.object({ disableAllHooks: z.boolean() });
+/** Typed, or given on the command line. A source that comes later is not known to be the user. */
+const USERS_SOURCES = ["user", "sdk"];
+const sourceSchema = z.object({ source: z.string().default("user") });
+const stopSchema = z.object({
+  last_assistant_message: z.string().optional().catch(undefined),
+  background_tasks: z.array(z.unknown()).catch([]),
+});
+
+const program: Program = {
+  binary: "claude",
+  package: "@anthropic-ai/claude-code",
+  grammar: {
+    switches:
+      /^(-[cp]|--(print|continue|fork-session|bare|brief|bg|background|chrome|desktop|ide|restricted|safe-mode|tmux|verbose|ax-screen-reader|strict-mcp-config|replay-user-messages|(no|include|exclude|forward|disable|allow|dangerously)-.*))$/,
+    lists: /^--(add-dir|(dis)?allowed-?tools|betas|file|mcp-config|tools)$/i,
+  },
+  resumed(args): Resumed | undefined {
+    if (args.has("-r", "--resume", "--from-pr")) return byId(args.value("-r", "--resume"));
+    return args.has("-c", "--continue") ? "latest" : undefined;
+  },
+  resume(args, session, prompt): string[] {
+    // An editor that talked JSON to it is not there now, and its options are of no use in a terminal.
+    const own = args.value("--input-format") === "stream-json" ? args.none() : args;
+    const said = prompt ?? (own.has("-p", "--print") ? GO_ON : undefined);
+    return [
+      ...own.optionsBut(
+        /^(-[crw]|--(continue|resume|session-id|fork-session|from-pr|teleport|worktree|tmux))$/,
+      ),
+      ...(session ? ["--resume", session] : ["--continue"]),
+      ...(said ? ["--", said] : []),
+    ];
+  },
+};
 
 export const claude: Adapter = {
   title: "Claude Code",
-  program: { binary: "claude", package: "@anthropic-ai/claude-code" },
+  program,
   folder: () => homeFolder(".claude", "CLAUDE_CONFIG_DIR"),
   scratch: ["plans/**", "projects/*/memory/**", "agent-memory/**", "todos/**", "tasks/**"],
   defaultTimeoutSeconds: 600,
@@ -107,7 +152,14 @@ export const claude: Adapter = {
     const isClean = finishedSchema.safeParse(payload).success;
     return { ...use, exitCode: isClean ? 0 : lastNumber(/^Exit code (\d+)/g, use.error ?? "") };
   },
-  prompt: promptField,
+  prompt(payload): Prompt {
+    const [prompt, { source }] = [promptField(payload), sourceSchema.parse(payload)];
+    return { ...prompt, isUsers: prompt.isUsers && USERS_SOURCES.includes(source) };
+  },
+  stop(payload): Stop {
+    const { last_assistant_message, background_tasks } = stopSchema.parse(payload);
+    return { reply: last_assistant_message, isPause: background_tasks.length > 0 };
+  },
   scheduledPrompts(payload): string[] {
     const { session_crons, tool_input } = scheduleSchema.parse(payload);
     return [...session_crons, ...tool_input]

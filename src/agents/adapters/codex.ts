@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { hashBytes } from "../../disk/read-state";
-import type { Adapter, HookCommand, RunHooks } from "./adapter";
+import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
+import { type Arguments, byId } from "./arguments";
 import {
   addContext,
   edit,
+  GO_ON,
   homeFolder,
   hookEntries,
   nativeCommand,
@@ -12,6 +14,7 @@ import {
   permission,
   promptField,
   read,
+  replyIn,
   shell,
   usualToolUse,
 } from "./common";
@@ -21,9 +24,39 @@ const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"];
 const FLAGS_SOURCE =
   process.platform === "win32" ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
 
+const EXEC = /^(exec|e)$/;
+/** They choose a conversation, or belong to its first prompt. */
+const OF_ONE_SITTING =
+  /^(-i|--(image|last|all|include-non-interactive|worktree|uncommitted|base|commit|title))$/;
+
+const program: Program = {
+  binary: "codex",
+  package: "@openai/codex",
+  grammar: {
+    switches:
+      /^--(last|all|oss|cloud|search|worktree|json|trust|ephemeral|uncommitted|strict-config|approve-for-me|full-auto|yolo|(no|skip|ignore|include|dangerously)-.*)$/,
+    lists: /^(-i|--image)$/,
+  },
+  resumed(args): Resumed | undefined {
+    const [verb, id] = args.operands.slice(isExec(args) ? 1 : 0);
+    if (verb !== "resume" && verb !== "fork") return undefined;
+    return args.has("--last") ? "latest" : byId(id);
+  },
+  resume(args, session, prompt): string[] {
+    const resume = ["resume", session ?? "--last"];
+    if (!isExec(args) && args.operands[0] !== "review") {
+      const own = args.operands[0] === "app-server" ? args.none() : args;
+      return [...own.optionsBut(OF_ONE_SITTING), ...resume, ...(prompt ? ["--", prompt] : [])];
+    }
+    // Some options are known only before `exec`, and some only between it and `resume`.
+    const [before = [], after = []] = args.aroundVerb().map((part) => part.optionsBut(OF_ONE_SITTING));
+    return [...before, "exec", ...after, ...resume, "--", prompt ?? GO_ON];
+  },
+};
+
 export const codex: Adapter = {
   title: "Codex",
-  program: { binary: "codex", package: "@openai/codex" },
+  program,
   folder: () => homeFolder(".codex", "CODEX_HOME"),
   scratch: ["memories/**", "plans/**", "tmp/**"],
   defaultTimeoutSeconds: 600,
@@ -39,6 +72,7 @@ export const codex: Adapter = {
   otherTools: /^mcp__/,
   toolUse: usualToolUse,
   prompt: promptField,
+  stop: replyIn("last_assistant_message"),
 
   deny: permission("deny"),
   tell: addContext,
@@ -71,6 +105,10 @@ export const codex: Adapter = {
     };
   },
 };
+
+function isExec({ operands: [verb = ""] }: Arguments): boolean {
+  return EXEC.test(verb);
+}
 
 /** The keys are in the order in which Codex hashes them. */
 function handlerFor(hook: HookCommand, event: string): { command: string; timeout: number; type: string } {

@@ -4,10 +4,14 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { replaceFile } from "../../disk/files";
 import type { Edit } from "../../edits/edit";
-import type { Action, Invocation, JsonEntry, Prompt, ToolUse } from "./adapter";
+import { field } from "../hook/glance";
+import type { Action, Invocation, JsonEntry, Prompt, Stop, ToolUse } from "./adapter";
 
 /** Agents wrap what they send themselves, such as the end of a background task, in a tag. */
 const INJECTED = /^\s*<[\w-]*(notification|message|reminder|prompt)[\s>]/i;
+
+/** A headless agent does not start without a prompt. */
+export const GO_ON = "Continue with the task.";
 
 export const path = z.string().min(1);
 
@@ -29,7 +33,12 @@ export function replacing(path: string, oldText: string, newText: string, all?: 
 
 export function promptField(payload: unknown): Prompt {
   const { prompt } = z.object({ prompt: z.string() }).parse(payload);
-  return { text: prompt, isInjected: INJECTED.test(prompt) };
+  return { text: prompt, isUsers: !INJECTED.test(prompt) };
+}
+
+/** For an agent whose last words are a field of the payload. */
+export function replyIn(key: string): (payload: unknown) => Stop {
+  return (payload) => ({ reply: z.string().safeParse(field(payload, key)).data });
 }
 
 const envelope = z.object({

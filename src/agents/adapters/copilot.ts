@@ -1,8 +1,13 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Adapter, HookCommand, RunHooks, ToolUse } from "./adapter";
+import { disk } from "../../disk/disk";
+import { LIMITS } from "../../model/limits";
+import { parsed } from "../hook/glance";
+import type { Adapter, HookCommand, Program, Resumed, RunHooks, ToolUse } from "./adapter";
+import { byId } from "./arguments";
 import {
   edit,
+  GO_ON,
   homeFolder,
   hookEntries,
   hooksDocument,
@@ -35,9 +40,38 @@ const replace = z
 const patch = z.string().transform((text) => edit({ kind: "patch", patch: text }));
 const command = z.object({ command: z.string() }).transform((input) => shell(input.command));
 
+const transcriptSchema = z.object({ transcriptPath: z.string().optional() });
+const messageSchema = z.object({
+  type: z.literal("assistant.message"),
+  data: z.object({ content: z.string().min(1) }),
+});
+
+const program: Program = {
+  binary: "copilot",
+  package: "@github/copilot",
+  // It takes no operands, so every other word belongs to the option before it.
+  grammar: { switches: /^(-s|--continue)$/, lists: /^--((allow|deny)-(tool|url)|.*-tools|secret-env-vars)$/ },
+  resumed(args): Resumed | undefined {
+    const naming = ["-r", "--resume", "--session-id"];
+    if (args.has(...naming)) return byId(args.value(...naming));
+    return args.has("--continue") ? "latest" : undefined;
+  },
+  resume(args, session, prompt): string[] {
+    const said = args.has("-p", "--prompt")
+      ? [`--prompt=${prompt ?? GO_ON}`]
+      : prompt
+        ? [`--interactive=${prompt}`]
+        : [];
+    const kept = args.optionsBut(
+      /^(-[pirn]|--(prompt|interactive|resume|continue|session-id|name|attachment|trust-folder|worktree|acp))$/,
+    );
+    return [...kept, session ? `--resume=${session}` : "--continue", ...said];
+  },
+};
+
 export const copilot: Adapter = {
   title: "Copilot CLI",
-  program: { binary: "copilot", package: "@github/copilot" },
+  program,
   folder: () => homeFolder(".copilot", "COPILOT_HOME"),
   scratch: ["session-state/*/plan.md", "session-state/*/files/**"],
   defaultTimeoutSeconds: 30,
@@ -56,6 +90,7 @@ export const copilot: Adapter = {
     return { name: toolName, input: toolArgs, exitCode, error };
   },
   prompt: promptField,
+  stop: (payload) => ({ reply: lastMessageIn(transcriptSchema.parse(payload).transcriptPath) }),
 
   deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
   allow: (reason) => ({ permissionDecision: "allow", permissionDecisionReason: reason }),
@@ -77,6 +112,15 @@ export const copilot: Adapter = {
     return { args: ["--plugin-dir", join(folder, "plugin")], env: {} };
   },
 };
+
+/** Its hooks are not given its last words, but they name its transcript. */
+function lastMessageIn(transcript: string | undefined): string | undefined {
+  const stats = transcript ? disk.stat(transcript) : undefined;
+  if (!transcript || !stats?.isFile() || stats.size > LIMITS.patchBytes) return undefined;
+  const lines = disk.read(transcript).toString().split("\n");
+  const last = lines.findLast((line) => messageSchema.safeParse(parsed(line)).success);
+  return last && messageSchema.parse(parsed(last)).data.content;
+}
 
 function documentFor(events: readonly string[], hook: HookCommand): string {
   const entries = hookEntries(events, (event) => {

@@ -28,6 +28,7 @@ export const cursor: Adapter = {
   otherTools: /^MCP|anteroom_/i,
   toolUse: usualToolUse,
   prompt: promptField,
+  stop: () => ({}),
 
   deny: (reason) => ({ permission: "deny", user_message: reason, agent_message: reason }),
   tell: (_event, text) => ({ additional_context: text }),

@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Adapter, HookCommand, JsonEntry, RunHooks, ToolUse } from "./adapter";
+import type { Adapter, HookCommand, JsonEntry, Program, Resumed, RunHooks, ToolUse } from "./adapter";
 import {
   addContext,
   edit,
+  GO_ON,
   hookEntries,
   hooksDocument,
   lastNumber,
@@ -13,6 +14,7 @@ import {
   promptField,
   read,
   replacing,
+  replyIn,
   shell,
   usualToolUse,
   writeFiles,
@@ -31,9 +33,33 @@ const responseSchema = z.object({
     .optional(),
 });
 
+const program: Program = {
+  binary: "gemini",
+  package: "@google/gemini-cli",
+  grammar: {
+    switches: /^(-[dsy]|--(debug|skip-trust|sandbox|yolo|screen-reader|.*acp|.*raw-output.*|no-.*))$/,
+    lists: /^(-e|--(extensions|(admin-)?policy|allowed-.*|include-directories))$/,
+  },
+  resumed(args): Resumed | undefined {
+    if (!args.has("-r", "--resume")) return undefined;
+    const id = args.value("-r", "--resume") || "latest";
+    // A number is a place in the agent's own list.
+    return id === "latest" ? id : /^\d+$/.test(id) ? "picked" : { id };
+  },
+  resume(args, session, prompt): string[] {
+    const said = args.has("-p", "--prompt")
+      ? [`--prompt=${prompt ?? GO_ON}`]
+      : prompt
+        ? [`--prompt-interactive=${prompt}`]
+        : [];
+    const kept = args.optionsBut(/^(-[pirw]|--(prompt.*|resume|session-(id|file)|worktree|.*acp))$/);
+    return [...kept, "--resume", session ?? "latest", ...said];
+  },
+};
+
 export const gemini: Adapter = {
   title: "Gemini CLI",
-  program: { binary: "gemini", package: "@google/gemini-cli" },
+  program,
   folder: () => join(home(), ".gemini"),
   scratch: ["tmp/*/**"],
   defaultTimeoutSeconds: 60,
@@ -68,6 +94,7 @@ export const gemini: Adapter = {
     return { ...usualToolUse(payload), error: error?.message, exitCode };
   },
   prompt: promptField,
+  stop: replyIn("prompt_response"),
 
   deny: (reason) => ({ decision: "deny", reason }),
   ask: (reason) => ({ decision: "ask", reason, systemMessage: reason }),

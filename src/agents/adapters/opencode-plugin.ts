@@ -23,6 +23,7 @@ const COMMANDS = ${JSON.stringify(commands, null, 2)};
 
 export const Anteroom = async ({ directory: cwd }) => {
   const subagents = new Set();
+  const replies = new Map();
   const run = (event, payload) =>
     new Promise((resolve, reject) => {
       const [program, ...args] = COMMANDS[event];
@@ -38,6 +39,7 @@ export const Anteroom = async ({ directory: cwd }) => {
   return {
     async "chat.message"(input, output) {
       if (subagents.has(input.sessionID)) return;
+      replies.delete(input.sessionID);
       const { context } = await report("chat.message", { input, output });
       const last = output.parts.at(-1);
       if (!context || !last) return;
@@ -53,10 +55,13 @@ export const Anteroom = async ({ directory: cwd }) => {
       const { context } = await report("tool.execute.after", { input, output: output ?? {} });
       if (context && typeof output?.output === "string") output.output += "\\n\\n" + context;
     },
+    async "experimental.text.complete"({ sessionID }, { text }) {
+      replies.set(sessionID, text);
+    },
     async event({ event }) {
       const { sessionID, info, part } = event.properties ?? {};
       if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
-      else if (event.type in COMMANDS && !subagents.has(sessionID)) reportNow(event.type, event);
+      else if (event.type in COMMANDS && !subagents.has(sessionID)) reportNow(event.type, { ...event, reply: replies.get(sessionID) });
       else if (part?.state?.status === "error") {
         const input = { tool: part.tool, sessionID: part.sessionID, callID: part.callID, args: part.state.input };
         reportNow("tool.execute.after", { input, output: { error: part.state.error } });

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
-import type { Adapter, Prompt, RunHooks, ToolUse } from "./adapter";
-import { edit, path, read, replacing, shell, writeFiles } from "./common";
+import type { Adapter, Program, Prompt, Resumed, RunHooks, ToolUse } from "./adapter";
+import { byId } from "./arguments";
+import { edit, GO_ON, path, read, replacing, replyIn, shell, writeFiles } from "./common";
 import { opencodePlugin } from "./opencode-plugin";
 
 const envelope = z.object({
@@ -22,9 +23,30 @@ const messageSchema = z.object({
 });
 const inlineConfigSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) });
 
+const program: Program = {
+  binary: "opencode",
+  package: "opencode-ai",
+  grammar: {
+    switches: /^(-[ci]|--(continue|fork|pure|print-logs|mdns|auto|mini|thinking|interactive|no-.*))$/,
+    lists: /^(-f|--(file|cors))$/,
+  },
+  resumed(args): Resumed | undefined {
+    if (args.has("-s", "--session")) return byId(args.value("-s", "--session"));
+    return args.has("-c", "--continue") ? "latest" : undefined;
+  },
+  resume(args, session, prompt): string[] {
+    const [first = ""] = args.operands;
+    const kept = args.optionsBut(/^(-[csf]|--(continue|session|fork|prompt|file|title|command))$/);
+    const resume = session ? ["--session", session] : ["--continue"];
+    if (first === "run") return ["run", ...kept, ...resume, "--", prompt ?? GO_ON];
+    const own = /^(acp|serve|web|pr)$/.test(first) ? [] : [...args.operands, ...kept];
+    return [...own, ...resume, ...(prompt ? [`--prompt=${prompt}`] : [])];
+  },
+};
+
 export const opencode: Adapter = {
   title: "opencode",
-  program: { binary: "opencode", package: "opencode-ai" },
+  program,
   folder: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
   scratch: ["../../.local/share/opencode/plans/**"],
   // It sets plugins no time-out.
@@ -67,8 +89,9 @@ export const opencode: Adapter = {
   prompt(payload): Prompt {
     const { output } = messageSchema.parse(payload);
     const typed = output.parts.flatMap(({ text, synthetic }) => (synthetic ? [] : (text ?? [])));
-    return { text: typed.join("\n"), isInjected: typed.length === 0 };
+    return { text: typed.join("\n"), isUsers: typed.length > 0 };
   },
+  stop: replyIn("reply"),
 
   deny: (reason) => ({ decision: "deny", reason }),
   tell: (_event, context) => ({ context }),

@@ -56,6 +56,7 @@ export const vscode: Adapter = {
   otherTools: /^(mcp_|anteroom_|create_directory$)/,
   toolUse: usualToolUse,
   prompt: promptField,
+  stop: () => ({}),
 
   deny: permission("deny"),
   ask: permission("ask"),

@@ -66,11 +66,11 @@ class Hook {
     });
 
   private async onPrompt(): Promise<Answer> {
-    const { text, isInjected } = this.adapter.prompt(this.call.payload);
+    const { text, isUsers } = this.adapter.prompt(this.call.payload);
     const news = await this.converse(async (conversation) => {
       // A turn that the user broke off reports no end.
       await conversation.concludeAll();
-      if (!isInjected) conversation.hearPrompt(text);
+      if (isUsers) conversation.hearPrompt(text);
       return conversation.takeNews();
     });
     return this.tell(

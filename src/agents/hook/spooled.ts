@@ -9,7 +9,6 @@ import type { BlobId } from "../../model/file-state";
 import { shorten } from "../../model/text";
 import type { AgentEvent } from "../../routes/run/reporter";
 import { spoolFile } from "../../store/hook-files";
-import { ADAPTERS } from "../adapters/adapters";
 import { agentEvents } from "../reporters/agent-events";
 import { stampOf } from "./spool";
 import type { HookCall } from "./triage";
@@ -36,7 +35,7 @@ export function takeSpooled(call: HookCall): NewEffect[] {
 
 export function effectsOf({ agent, root }: HookCall, { event, cwd, stamp, payload }: Spooled): NewEffect[] {
   try {
-    return agentEvents(ADAPTERS[agent], event, payload, cwd).flatMap((each) => {
+    return agentEvents(agent, event, payload, cwd).flatMap((each) => {
       const effect = effectOf(each, root, stamp);
       return effect
         ? [{ ...effect, origin: "agent", summary: shorten(effect.summary, LONGEST_SUMMARY) }]

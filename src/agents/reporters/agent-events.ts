@@ -1,20 +1,26 @@
 import { resolve } from "node:path";
 import type { AgentEvent } from "../../routes/run/reporter";
-import type { Adapter } from "../adapters/adapter";
-import { actionOf } from "../adapters/adapters";
-import { pathsIn } from "../hook/glance";
-import { momentOf } from "../names";
+import { ADAPTERS, actionOf } from "../adapters/adapters";
+import { glanceAt, pathsIn } from "../hook/glance";
+import { type AgentName, momentOf } from "../names";
 
 /** What a hook's payload says has happened. Relative paths start at `cwd`, where that is known. */
 export function agentEvents(
-  adapter: Adapter,
+  agent: AgentName,
   event: string,
   payload: unknown,
   cwd: string | undefined,
 ): AgentEvent[] {
   const moment = momentOf(event);
-  if (moment === "session-start" || moment === "turn-end") return [{ kind: moment }];
-  if (moment === "prompt") return [{ kind: "prompt", ...adapter.prompt(payload) }];
+  const adapter = ADAPTERS[agent];
+  // It goes onto a command line when the conversation is resumed, so it must not look like an option.
+  const [session] = /^\w[\w.-]{0,199}$/.exec(glanceAt(agent, payload).session) ?? [];
+  if (moment === "session-start") return [{ kind: moment, session }];
+  if (moment === "prompt") return [{ kind: moment, session, ...adapter.prompt(payload) }];
+  if (moment === "turn-end") {
+    const { reply, isPause } = adapter.stop(payload);
+    return [{ kind: isPause ? "pause" : "turn-end", session, reply }];
+  }
   if (moment !== "after-tool") return [];
 
   const use = adapter.toolUse(payload);

@@ -4,7 +4,7 @@ import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/report
 import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import { glanceAt } from "../hook/glance";
-import { momentOf } from "../names";
+import type { AgentName } from "../names";
 import { posixWords, powershellWords } from "../shell-words";
 import { agentEvents } from "./agent-events";
 import { recognise } from "./recognise";
@@ -20,13 +20,12 @@ export function reporterFor(command: readonly string[], installation: string): R
   const { instrument } = adapter;
   if (!instrument) return undefined;
   const scheduled = new Set<string>();
-  let promptEvent = "";
   return {
     agent,
     instrument(_command, inbox): Instrumented {
       try {
         const { args: added, ...rest } = instrument(
-          (event) => reportCommand(installation, inbox, event),
+          (event) => reportCommand(installation, inbox, agent, event),
           inbox,
           args,
         );
@@ -37,22 +36,19 @@ export function reporterFor(command: readonly string[], installation: string): R
       }
     },
     parse(event, payload): AgentEvent[] {
-      if (momentOf(event) === "prompt") promptEvent = event;
       for (const prompt of adapter.scheduledPrompts?.(payload) ?? []) scheduled.add(prompt);
-      return agentEvents(adapter, event, payload, glanceAt(agent, payload).cwd).map((each) =>
+      return agentEvents(agent, event, payload, glanceAt(agent, payload).cwd).map((each) =>
         each.kind === "prompt" && [...scheduled].some((start) => each.text.trim().startsWith(start))
-          ? { ...each, isInjected: true }
+          ? { ...each, isUsers: false }
           : each,
       );
     },
-    tell: (news): string => JSON.stringify(adapter.tell(promptEvent, news)),
   };
 }
 
-/** Reports one event to a run's inbox. At a prompt, it also prints the run's answer. */
-function reportCommand(installation: string, inbox: string, event: string): Invocation {
-  const waits = momentOf(event) === "prompt" ? ["--wait"] : [];
-  const words = [process.execPath, join(installation, "report.js"), inbox, event, ...waits];
+/** Reports one event to a run's inbox. At a prompt, it also delivers the run's messages. */
+function reportCommand(installation: string, inbox: string, agent: AgentName, event: string): Invocation {
+  const words = [process.execPath, join(installation, "report.js"), inbox, agent, event];
   // The program may be the editor's own binary.
   return {
     posix: `ELECTRON_RUN_AS_NODE=1 ${posixWords(words)}`,

@@ -19,12 +19,15 @@ function unshortened(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): 
   const origin = "agent";
   switch (event.kind) {
     case "session-start":
+    case "told":
       return undefined;
     case "prompt":
-      if (event.isInjected) return { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
+      if (!event.isUsers) return { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
       return { kind: "request", origin: "user", summary: event.text };
     case "turn-end":
       return { kind: "turn-end", origin, summary: "Ended its turn" };
+    case "pause":
+      return { kind: "tool", origin, summary: "Paused for its work in the background" };
     case "command":
       return { kind: "command", origin, summary: event.command, exitCode: event.exitCode };
     case "tool":

@@ -24,7 +24,7 @@ export class Conversation {
   }
 
   hear(event: AgentEvent): void {
-    if (event.kind === "prompt" && !event.isInjected) this.newPrompts.push(event.text);
+    if (event.kind === "prompt" && event.isUsers) this.newPrompts.push(event.text);
     if (event.kind === "prompt" || event.kind === "turn-end") {
       this.isInTurn = event.kind === "prompt";
       this.progress.progress = this.isInTurn ? "working" : "turn-ended";

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { removeTree, replaceFile } from "../../disk/files";
 import { messageOf } from "../../model/errors";
@@ -7,6 +8,9 @@ import type { AgentEvent, Reporter } from "./reporter";
 
 /** A report is a file with the hook's event on its first line, then its payload. Names sort by time. */
 const REPORT = /\.report$/;
+export const MESSAGE_SUFFIX = ".message";
+/** The event of the report with which a hook says that it has handed messages to the agent. */
+export const RECEIPT = "anteroom.told";
 
 export interface Report {
   name: string;
@@ -14,8 +18,22 @@ export interface Report {
   events: AgentEvent[] | string;
 }
 
-/** The one folder of Anteroom's that a run can write. */
+export const messageSchema = z.object({
+  /** Messages are told in the order of their ids. */
+  id: z.int().nonnegative(),
+  text: z.string(),
+  /** It asks for work, so an idle agent starts on it. Any other waits for a turn to begin. */
+  wakes: z.boolean(),
+});
+export type Message = z.infer<typeof messageSchema>;
+
+const receiptSchema = z.array(messageSchema.shape.id);
+
+/** The one folder of Anteroom's that a run can write: reports come in through it, and messages go out. */
 export class Inbox {
+  private readonly unacknowledged = new Map<string, Report>();
+  private readonly left = new Set<number>();
+
   constructor(
     readonly folder: string,
     private readonly reporter: Reporter,
@@ -24,34 +42,50 @@ export class Inbox {
     disk.ensureFolder(folder);
   }
 
-  drain(): Report[] {
+  /** Every report that has not been acknowledged, oldest first. */
+  read(): Report[] {
     const names = disk.list(this.folder).filter((name) => REPORT.test(name));
     return names.sort().map((name) => {
-      const path = join(this.folder, name);
-      try {
-        return { name, events: this.read(path) };
-      } catch (error) {
-        return {
-          name,
-          events: `A report from the agent could not be read: ${messageOf(error).replace(/\s+/g, " ")}`,
-        };
-      } finally {
-        removeTree(path);
-      }
+      const report = this.unacknowledged.get(name) ?? { name, events: this.eventsIn(name) };
+      this.unacknowledged.set(name, report);
+      return report;
     });
   }
 
-  /** Lets a waiting prompt hook go on. */
-  answer({ name }: Report, news: string | undefined): void {
-    replaceFile(join(this.folder, `${name}.answer`), news === undefined ? "" : this.reporter.tell(news));
+  /**
+   * Call it once the reports are stored. A prompt's hook waits for this and then takes the messages, so
+   * bring the shadow up to date and leave the news first.
+   */
+  acknowledge(reports: readonly Report[]): void {
+    for (const { name } of reports) {
+      removeTree(join(this.folder, name));
+      this.unacknowledged.delete(name);
+    }
   }
 
-  private read(path: string): AgentEvent[] {
-    const stats = disk.stat(path);
-    if (!stats?.isFile() || stats.size > LIMITS.patchBytes)
-      throw new Error("it is not a file of a sane size");
-    const text = disk.read(path).toString();
-    const lineEnd = text.indexOf("\n");
-    return this.reporter.parse(text.slice(0, lineEnd), JSON.parse(text.slice(lineEnd)));
+  /**
+   * One of the agent's hooks will deliver it, once, and a `told` event then names it. Leaving the same id
+   * again does nothing, so each pass may leave all that the agent has not been told.
+   */
+  leave(message: Message): void {
+    if (this.left.has(message.id)) return;
+    replaceFile(join(this.folder, `${message.id}${MESSAGE_SUFFIX}`), JSON.stringify(message));
+    this.left.add(message.id);
+  }
+
+  private eventsIn(name: string): Report["events"] {
+    const path = join(this.folder, name);
+    try {
+      const stats = disk.stat(path);
+      if (!stats?.isFile() || stats.size > LIMITS.patchBytes)
+        throw new Error("it is not a file of a sane size");
+      const text = disk.read(path).toString();
+      const lineEnd = text.indexOf("\n");
+      const [event, payload] = [text.slice(0, lineEnd), JSON.parse(text.slice(lineEnd))];
+      if (event !== RECEIPT) return this.reporter.parse(event, payload);
+      return receiptSchema.parse(payload).flatMap((id) => (this.left.has(id) ? { kind: "told", id } : []));
+    } catch (error) {
+      return `A report from the agent could not be read: ${messageOf(error).replace(/\s+/g, " ")}`;
+    }
   }
 }

@@ -23,6 +23,7 @@ export class LiveRun {
   private readonly sideEffects: SideEffects;
   private readonly conversation: Conversation;
   private readonly listedUnheld = new Set<string>();
+  private newsCount = 0;
 
   constructor(
     private readonly workspace: Workspace,
@@ -38,7 +39,7 @@ export class LiveRun {
   /** Returns whether the transaction may now need judging. */
   async pass(due: Due): Promise<boolean> {
     const { workspace, shadow, capture, conversation } = this;
-    const reports = this.inbox?.drain() ?? [];
+    const reports = this.inbox?.read() ?? [];
     const prompts = reports.filter((report) => has(report, "prompt"));
     const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
@@ -69,7 +70,8 @@ export class LiveRun {
         await recordSideEffects(workspace, capture, this.sideEffects, false);
       shadow.save();
 
-      for (const prompt of prompts) this.inbox?.answer(prompt, this.news());
+      for (const text of capture.takeNews()) this.inbox?.leave({ id: this.newsCount++, text, wakes: false });
+      this.inbox?.acknowledge(reports);
       const after = capture.record();
       return after.state === "pending" && after.updatedAt !== before.updatedAt;
     });
@@ -83,7 +85,7 @@ export class LiveRun {
     const refusal = scanShadow(shadow);
     return workspace.exclusively(async () => {
       await capture.followReviewer();
-      this.hear(this.inbox?.drain() ?? []);
+      this.hear(this.inbox?.read() ?? []);
       capture.log(rebaseStaleWrites(shadow));
       if (mayHaveEscaped) this.followWorkspace();
       if (this.inbox && !conversation.hasReported)
@@ -129,16 +131,6 @@ export class LiveRun {
     const more = fresh.length - MOST_LISTED_UNHELD;
     const listed = fresh.slice(0, MOST_LISTED_UNHELD).map((path) => entry(path, path));
     this.capture.log(more > 0 ? [...listed, entry(count(more, "more file"))] : listed);
-  }
-
-  private news(): string | undefined {
-    const news = this.capture.takeNews();
-    if (news.length === 0) return undefined;
-    return [
-      "Your file changes are held for review by Anteroom. Since your last turn:",
-      ...news.map((line) => `- ${line}`),
-      "Your working files already reflect this. Read a file again before you edit it.",
-    ].join("\n");
   }
 }
 

@@ -1,9 +1,19 @@
 /** What an agent says of itself. Paths are absolute, or relative to where the run started. */
-export type AgentEvent =
+export type AgentEvent = Happening & {
+  /** The agent's own id for its conversation, with which it can be resumed. A tool call has none. */
+  session?: string;
+};
+
+type Happening =
   | { kind: "session-start" }
-  /** An injected prompt starts a turn, but the agent sent it to itself: it is not the user's request. */
-  | { kind: "prompt"; text: string; isInjected?: boolean }
-  | { kind: "turn-end" }
+  /** Every prompt starts a turn. One that the user did not write is not part of the request. */
+  | { kind: "prompt"; text: string; isUsers: boolean }
+  /** `reply` is the agent's last words. */
+  | { kind: "turn-end"; reply?: string }
+  /** The agent has stopped to wait for work in the background. Its turn goes on. */
+  | { kind: "pause"; reply?: string }
+  /** The agent has been given the inbox's message with this id. */
+  | { kind: "told"; id: number }
   | { kind: "read"; path: string }
   | { kind: "write"; path: string; tool: string }
   | { kind: "command"; command: string; exitCode?: number }
@@ -27,6 +37,4 @@ export interface Reporter {
   instrument(command: readonly string[], inbox: string): Instrumented;
   /** Throws on a payload that it does not understand. */
   parse(event: string, payload: unknown): AgentEvent[];
-  /** What the prompt hook prints, to give the agent some news. */
-  tell(news: string): string;
 }
