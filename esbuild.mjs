@@ -41,7 +41,7 @@ const builds = [
   { ...forNode, entryPoints: { uninstall: "src/cli/uninstall.ts" } },
   { ...forNode, entryPoints: { report: "src/agents/report-main.ts" } },
   { ...forNode, entryPoints: { deliver: "src/agents/deliver.ts" } },
-  { ...forNode, entryPoints: { surveyor: "src/shadow/surveyor-main.ts" } },
+  { ...forNode, entryPoints: { fingerprints: "src/shadow/fingerprint-thread.ts" } },
   { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, plugins: [vscodeOnce] },
   {

@@ -10,7 +10,7 @@ import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
 import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
-import type { IsolationChoice } from "../sandbox/choose";
+import type { IsolationChoice } from "../sandbox/sandbox";
 import { isolationOption } from "./hold-commands";
 import { damagedReviewJson, errorJson, recoveredJson, reviewJson } from "./json";
 import { renderRow } from "./review-text";

@@ -7,7 +7,7 @@ import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
 import { guardedRun, type Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
-import type { Guard, IsolationChoice } from "../sandbox/choose";
+import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { readInput } from "./read-input";
@@ -83,15 +83,14 @@ function prune(output: Output, workspace: Workspace): Promise<void> {
 function showPhase(
   output: Output,
   phase: Phase,
-  { isolation }: Guard,
+  { isEnforced }: Sandbox,
   reminders: readonly string[] = [],
 ): void {
   if (phase !== "running") {
     output.progress(PROGRESS[phase]);
     return;
   }
-  const guard =
-    isolation === "mount" ? "" : " Weaker guard: writes to the workspace's absolute path are not held.";
+  const guard = isEnforced ? "" : " Weaker guard: writes to the workspace's absolute path are not held.";
   if (process.stderr.isTTY)
     output.aside(({ dim }) => [
       dim(`Anteroom is holding this run's edits for review.${guard}`),

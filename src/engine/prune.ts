@@ -1,14 +1,12 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
-import { exists, removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
+import { removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
 import type { Delta } from "../model/change";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
-import { runRecordPath } from "../shadow/run-record";
-import { LayoutFile } from "../shadow/shadow-layout";
-import { Slot } from "../shadow/slots";
+import { LayoutFile, Slot } from "../shadow/slot";
 import { hasListener } from "./feedback";
 import { filesOf, revisionsOf } from "./records";
 import type { Workspace } from "./workspace";
@@ -77,9 +75,9 @@ function idleShadows(workspace: Workspace): Candidate[] {
     usedAt: disk.stat(new LayoutFile(folder).path)?.mtimeMs ?? 0,
     bytes: treeBytes(folder),
     remove(): void {
-      using slot = Slot.tryTake(folder);
-      // A run's record means that its work has not been captured yet.
-      if (slot && !exists(runRecordPath(folder))) moveToTrash(workspace, folder);
+      using slot = Slot.tryTake(workspace.store, folder);
+      // An owner means that its work has not been captured yet.
+      if (slot && !Slot.hasOwner(folder)) moveToTrash(workspace, folder);
     },
   }));
 }

@@ -1,15 +1,12 @@
 import type { StdioOptions } from "node:child_process";
 import { digestOf } from "../diff/digest";
 import { uniqueName } from "../disk/files";
-import { findOwnRepository } from "../git/git";
 import type { Selection } from "../model/change";
 import type { WorkspacePath } from "../model/paths";
-import { chooseGuard, type IsolationChoice, requireCommand, spellCommand } from "../sandbox/choose";
-import { launch, WINDOWS_SHELL } from "../sandbox/launch";
-import { SignalRelay } from "../sandbox/signals";
-import { applyProposal } from "../shadow/apply-proposal";
-import { Shadow, scanShadow } from "../shadow/shadow";
-import { Slot } from "../shadow/slots";
+import { launch, requireCommand, SignalRelay, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
+import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
+import { Shadow } from "../shadow/shadow";
+import { Slot } from "../shadow/slot";
 import { requireNoConflict } from "./commit";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
 import { settle } from "./revise";
@@ -35,19 +32,9 @@ export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
 
 /** Runs a command on a copy of the workspace with the chosen changes applied. Returns its exit code. */
 export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial): Promise<number> {
-  const { store, root } = workspace;
+  const { store } = workspace;
   requireCommand(trial.command);
-  const { isolation, bubblewrap } = await chooseGuard(store, trial.isolation ?? "auto");
-  using slot = Slot.take(store, `try-${isolation}`);
-  const repository = findOwnRepository(root);
-  const found = Shadow.find(store, slot.folder, repository);
-  // What a check left behind is nobody's work, so a shadow with too much of it is simply made again.
-  const shadow =
-    found?.isWorthReusing() && !scanShadow(found)
-      ? found
-      : Shadow.create(store, slot.folder, repository, isolation);
-  shadow.reset(bubblewrap?.hasOverlays ?? false);
-
+  const sandbox = await chooseSandbox(store, trial.isolation ?? "auto");
   const { chosen, isWhole } = await workspace.exclusively(async () => {
     requireHeld(recordAsSeen(workspace, seen));
     await settle(workspace, filesOf(workspace, seen.id).record());
@@ -59,25 +46,19 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
       trial.only ? selectPaths(revision, trial.only) : trial.selection,
     );
     requireNoConflict(record, chosen);
-    applyProposal(shadow, chosen);
     return { chosen, isWhole: rest.length === 0 };
   });
+
+  using slot = Slot.take(store, `try-${sandbox.isolation}`);
+  const shadow = await Shadow.checkout(slot, { sandbox, work: chosen });
 
   const { command, stdio, folder = "", label: line = spellCommand(command) } = trial;
   // The same words in another folder are another check.
   const label = folder === "" ? line : `cd ${spellCommand([folder])} && ${line}`;
   const { installation } = workspace.host;
   using signals = new SignalRelay();
-  const running = launch(shadow, {
-    runId: uniqueName(),
-    command,
-    folder,
-    env: {},
-    stdio,
-    bubblewrap,
-    installation,
-    exposed: [],
-  });
+  const options = { runId: uniqueName(), command, folder, env: {}, stdio, installation, exposed: [] };
+  const running = launch(sandbox, shadow, options);
   signals.target = running;
   const deadline =
     trial.deadlineMs === undefined

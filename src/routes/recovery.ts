@@ -1,10 +1,8 @@
 import { Journal } from "../commit/journal";
 import type { Recovery } from "../commit/recover";
-import { exists } from "../disk/files";
 import { concludeApprovals } from "../engine/approval";
 import type { Workspace } from "../engine/workspace";
-import { runRecordPath } from "../shadow/run-record";
-import { Slot } from "../shadow/slots";
+import { Slot } from "../shadow/slot";
 import { captureLostRun } from "./run/lost-run";
 import { releaseUnfinished } from "./staging/unfinished";
 
@@ -22,8 +20,8 @@ export async function recoverWorkspace(workspace: Workspace): Promise<Recovered>
     new Journal(store.journalFolder).read() && (await workspace.exclusively((recovery) => recovery));
   await releaseUnfinished(workspace);
   const runs: string[] = [];
-  for (const folder of Slot.folders(store).filter((folder) => exists(runRecordPath(folder)))) {
-    using slot = Slot.tryTake(folder);
+  for (const folder of Slot.folders(store).filter(Slot.hasOwner)) {
+    using slot = Slot.tryTake(store, folder);
     const id = slot && (await captureLostRun(workspace, slot));
     if (id) runs.push(id);
   }

@@ -1,26 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import which from "which";
 import { disk } from "../disk/disk";
-import { readIfPresent, removeTree, uniqueName } from "../disk/files";
-import type { Overlay } from "../shadow/overlays";
+import { pathWithin, readIfPresent, realPathSoFar, removeTree, replaceFile, uniqueName } from "../disk/files";
+import type { Mirror } from "../git/mirror";
+import type { Shadow } from "../shadow/shadow";
+import type { Access, Sandbox, Wrapped } from "./sandbox";
 
-export interface Bubblewrap {
-  binary: string;
-  /** Without overlays, large ignored folders are cloned as in `copy` isolation. */
-  hasOverlays: boolean;
-}
-
-/** Later entries cover earlier ones, in the order of the fields. */
-export interface Mounts {
-  readOnly: readonly string[];
-  binds: readonly (readonly [from: string, to: string])[];
-  overlays: readonly (Overlay & { at: string })[];
-  /** Replaced by an empty, read-only folder, but for `exposed`. */
-  hidden: string;
-  exposed: readonly { from: string; to: string; writable: boolean }[];
-}
-
+const REAL_ROOT = ["--dev-bind", "/", "/"];
 const PROCESS_ISOLATION = ["--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL", "--die-with-parent"];
 
 /**
@@ -31,7 +19,7 @@ const DEAFEN = ["/bin/sh", "-c", 'trap "" INT QUIT; exec "$@"', "sh"];
 const UNDEAFEN = ["/usr/bin/env", "--default-signal=INT,QUIT", "/bin/sh", "-c", 'exec "$@"', "anteroom"];
 
 /** Tries it for real, as some systems have bubblewrap and forbid it. Returns the reason when it fails. */
-export function probeBubblewrap(scratchFolder: string): Bubblewrap | string {
+export function probeBubblewrap(scratchFolder: string): Sandbox | string {
   if (process.platform !== "linux") return "it needs Linux";
   const binary = which.sync("bwrap", { nothrow: true });
   if (!binary) return "bubblewrap (bwrap) is not on the PATH";
@@ -39,58 +27,108 @@ export function probeBubblewrap(scratchFolder: string): Bubblewrap | string {
   const scratch = join(scratchFolder, `probe-${uniqueName()}`);
   const [lower, upper, work] = [join(scratch, "lower"), join(scratch, "upper"), join(scratch, "work")];
   const failureOf = (mounts: string[]): string | undefined => {
-    const args = [
-      "--dev-bind",
-      "/",
-      "/",
-      ...mounts,
-      ...PROCESS_ISOLATION,
-      "--",
-      ...UNDEAFEN,
-      "/bin/sh",
-      "-c",
-      ":",
-    ];
+    const args = [...REAL_ROOT, ...mounts, ...PROCESS_ISOLATION, "--", ...UNDEAFEN, "/bin/sh", "-c", ":"];
     const { status, stderr, error } = spawnSync(binary, args, { encoding: "utf8" });
     return status === 0 ? undefined : (error?.message ?? stderr.trim());
   };
   try {
     for (const folder of [lower, upper, work]) disk.ensureFolder(folder);
     if (failureOf(["--overlay-src", lower, "--overlay", upper, work, lower]) === undefined)
-      return { binary, hasOverlays: true };
-    return failureOf([]) ?? { binary, hasOverlays: false };
+      return bubblewrap(binary, true);
+    return failureOf([]) ?? bubblewrap(binary, false);
   } finally {
     removeTree(scratch);
   }
 }
 
-export function wrapCommand(
-  { binary }: Bubblewrap,
-  mounts: Mounts,
-  folder: string,
-  command: readonly string[],
-): string[] {
-  return [
-    ...DEAFEN,
-    binary,
-    ...["--dev-bind", "/", "/"],
-    ...mounts.readOnly.flatMap((path) => ["--ro-bind-try", path, path]),
-    ...mounts.binds.flatMap(([from, to]) => ["--bind", from, to]),
-    ...mounts.overlays.flatMap(({ at, upper, work }) => ["--overlay-src", at, "--overlay", upper, work, at]),
-    ...["--tmpfs", mounts.hidden],
-    ...mounts.exposed.flatMap(({ from, to, writable }) => [writable ? "--bind" : "--ro-bind", from, to]),
-    // Or writes to the hidden folder would seem to succeed, and vanish.
-    ...["--remount-ro", mounts.hidden],
-    ...PROCESS_ISOLATION,
-    ...["--chdir", folder, "--"],
-    ...UNDEAFEN,
-    ...command,
-  ];
+function bubblewrap(binary: string, hasOverlays: boolean): Sandbox {
+  return {
+    isolation: "mount",
+    keepsPath: true,
+    isEnforced: true,
+    hasOverlays,
+    canProtect: canBeReadOnly,
+    wrap(shadow, command, folder, access): Wrapped {
+      const options = [...mountsFor(shadow, access), ...PROCESS_ISOLATION, "--chdir", folder];
+      // A working directory from before the mounts would still be the real workspace.
+      return { command: [...DEAFEN, binary, ...options, "--", ...UNDEAFEN, ...command], cwd: "/" };
+    },
+    innerProcess,
+  };
 }
 
 /** The command's own process: bubblewrap's child is the namespace's init, and the command is init's. */
-export function wrappedProcess(bubblewrapPid: number): number | undefined {
+function innerProcess(bubblewrapPid: number): number | undefined {
   const firstChild = (pid: number | undefined): number | undefined =>
     Number.parseInt(readIfPresent(`/proc/${pid}/task/${pid}/children`)?.toString() ?? "", 10) || undefined;
   return firstChild(firstChild(bubblewrapPid));
+}
+
+const EDITORS = ["Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf"];
+const EDITOR_SERVERS = [".vscode-server", ".vscode-server-insiders", ".cursor-server"];
+
+/** Whether a folder can be made read-only without taking away what every program needs. */
+function canBeReadOnly(path: string, root: string): boolean {
+  const isWithin = (folder: string): boolean => pathWithin(folder, path) !== undefined;
+  return (
+    !holdsEssentials(path) &&
+    pathWithin(path, root) === undefined &&
+    ![root, "/dev", "/proc", "/sys"].some(isWithin)
+  );
+}
+
+function holdsEssentials(folder: string): boolean {
+  return [homedir(), tmpdir()].some((needed) => pathWithin(folder, realPathSoFar(needed)) !== undefined);
+}
+
+/** What the command sees. Later mounts cover earlier ones. */
+function mountsFor(shadow: Shadow, { installation, exposed }: Access): string[] {
+  const { root, stateFolder } = shadow.slot.store;
+  const readOnly = [
+    installation,
+    // The package around the bundles has the launcher that is on the PATH of the editor's terminals.
+    dirname(installation),
+    ...editorSettingsFolders(),
+    ...shadow.mirrors.map(({ real }) => real.commonFolder),
+    ...shadow.linksLeadingOutside().map(({ target }) => target),
+  ];
+  const outer = shadow.mirrors.filter(({ real }) => pathWithin(root, real.top) === undefined);
+  const overlays = shadow.overlays.map((overlay) => ({ ...overlay, at: `${root}/${overlay.path}` }));
+  const lent = shadow.mirrors.map(({ real, borrowed }) => [join(real.commonFolder, "objects"), borrowed]);
+  return [
+    REAL_ROOT,
+    ...[
+      // The rest of a subfolder's repository is real, and git would write there without being told to.
+      ...outer.map(({ real }) => real.top).filter((top) => !holdsEssentials(top)),
+      ...[...new Set(readOnly.map(realPathSoFar))].filter((path) => canBeReadOnly(path, root)),
+    ].map((path) => ["--ro-bind-try", path, path]),
+    ["--bind", shadow.root, root],
+    ...outer.map((mirror) => ["--bind", ...coverFor(mirror)]),
+    ...overlays.map(({ at, upper, work }) => ["--overlay-src", at, "--overlay", upper, work, at]),
+    ["--tmpfs", stateFolder],
+    ...lent.map((paths) => ["--ro-bind", ...paths]),
+    ...[...exposed, ...outer.map(({ top }) => join(top, ".git"))].map((path) => ["--bind", path, path]),
+    // Or writes to the hidden state folder would seem to succeed, and vanish.
+    ["--remount-ro", stateFolder],
+  ].flat();
+}
+
+/** A subfolder's `.git` is above the workspace. A folder can only be covered by a folder, and a file by a file. */
+function coverFor({ real, top }: Mirror): [string, string] {
+  const [own, theirs] = [join(top, ".git"), realPathSoFar(join(real.top, ".git"))];
+  if (disk.stat(theirs)?.isDirectory()) return [own, theirs];
+  const pointer = join(dirname(top), "git-pointer");
+  replaceFile(pointer, `gitdir: ${own}\n`);
+  return [pointer, theirs];
+}
+
+function editorSettingsFolders(): string[] {
+  const home = homedir();
+  return [
+    ...EDITORS.map((editor) => join(process.env.XDG_CONFIG_HOME || join(home, ".config"), editor, "User")),
+    ...EDITOR_SERVERS.flatMap((server) =>
+      ["User", "Machine"].map((name) => join(home, server, "data", name)),
+    ),
+    ...["User", "Machine"].map((name) => join(home, ".local", "share", "code-server", name)),
+  ];
 }

@@ -1,16 +1,17 @@
 import type { StdioOptions } from "node:child_process";
 import { constants } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isatty } from "node:tty";
 import { isDeepStrictEqual } from "node:util";
 import spawn from "cross-spawn";
+import which from "which";
 import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
 import { GIT_LOCATION_VARIABLE } from "../git/git";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
-import { type Bubblewrap, wrapCommand, wrappedProcess } from "./bubblewrap";
-import { mountsFor } from "./mounts";
+import type { Access, Sandbox } from "./sandbox";
 
 /** Set inside every guarded run, to the run's id. */
 export const RUN_VARIABLE = "ANTEROOM_RUN";
@@ -20,19 +21,13 @@ const WITHHELD = /^(TYPESAFE_.*|ELECTRON_RUN_AS_NODE|OLDPWD|INIT_CWD)$/i;
 
 export const WINDOWS_SHELL = ["cmd.exe", "/d", "/s", "/c"];
 
-export interface Launch {
+export interface Launch extends Access {
   runId: string;
   command: readonly string[];
   /** The working directory, within the workspace. */
   folder: WorkspacePath;
   env: Record<string, string>;
   stdio: StdioOptions;
-  /** Undefined for `copy` isolation. */
-  bubblewrap: Bubblewrap | undefined;
-  /** Anteroom's own files, which the command may read and not write. */
-  installation: string;
-  /** Parts of the state folder that the command may write. */
-  exposed: readonly string[];
 }
 
 export interface Running {
@@ -42,20 +37,33 @@ export interface Running {
   signal(name: NodeJS.Signals): void;
 }
 
+/** Before a shadow is prepared, which can take a while. A path is looked up later, inside the shadow. */
+export function requireCommand([name]: readonly string[]): void {
+  if (!name) throw new AnteroomError("invalid", "Name a command to run, after --.");
+  if (!/[/\\]/.test(name) && !which.sync(name, { nothrow: true })) {
+    throw new AnteroomError("invalid", `There is no command "${name}" on the PATH.`);
+  }
+}
+
+/** For reading, and for matching a required check. It is never run. */
+export function spellCommand(command: readonly string[]): string {
+  return command
+    .map((word) => (/^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(" ");
+}
+
 /** Starts a command on a shadow. It gets the caller's own terminal, so keys and resizes reach it directly. */
-export function launch(shadow: Shadow, options: Launch): Running {
-  const { bubblewrap, command } = options;
+export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Running {
+  const { command } = options;
   const folder = join(shadow.agentRoot, options.folder);
-  const mounts = bubblewrap && mountsFor(shadow, options.installation, options.exposed);
-  const [file = "", ...args] =
-    bubblewrap && mounts ? wrapCommand(bubblewrap, mounts, folder, command) : command;
+  const wrapped = sandbox.wrap(shadow, command, folder, options);
+  const [file = "", ...args] = wrapped.command;
   // cmd.exe reads its line raw, so Node must not escape the quotes in it.
   const isWindowsLine = isDeepStrictEqual(command.slice(0, -1), WINDOWS_SHELL);
   const child = spawn(file, isWindowsLine ? args.with(-1, `"${args.at(-1)}"`) : args, {
     windowsVerbatimArguments: isWindowsLine,
     windowsHide: !process.stderr.isTTY,
-    // A working directory from before the mount would still be the real workspace.
-    cwd: bubblewrap ? "/" : folder,
+    cwd: wrapped.cwd,
     env: { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId },
     stdio: options.stdio,
   });
@@ -67,8 +75,7 @@ export function launch(shadow: Shadow, options: Launch): Running {
     );
   });
   const signal = (name: NodeJS.Signals): void => {
-    const inner =
-      bubblewrap && child.pid !== undefined && child.exitCode === null && wrappedProcess(child.pid);
+    const inner = child.pid !== undefined && child.exitCode === null && sandbox.innerProcess(child.pid);
     try {
       if (inner) process.kill(inner, name);
       else child.kill(name);
@@ -80,7 +87,7 @@ export function launch(shadow: Shadow, options: Launch): Running {
 }
 
 /** Paths into the workspace, as in `PATH` or `VIRTUAL_ENV`, lead into the shadow instead. */
-function environmentFor({ store, agentRoot, folder }: Shadow): NodeJS.ProcessEnv {
+function environmentFor({ slot: { store, folder }, agentRoot }: Shadow): NodeJS.ProcessEnv {
   const inShadow = (entry: string): string => {
     const inner = isAbsolute(entry) ? pathWithin(store.root, entry) : undefined;
     return inner === undefined || agentRoot === store.root ? entry : join(agentRoot, inner);
@@ -93,4 +100,31 @@ function environmentFor({ store, agentRoot, folder }: Shadow): NodeJS.ProcessEnv
     .filter(Boolean)
     .join(delimiter);
   return { ...Object.fromEntries(inherited), GIT_CEILING_DIRECTORIES: ceilings };
+}
+
+const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"] as const;
+
+/**
+ * Keeps this process alive through the signals that end a command, so that it can capture the work. The
+ * terminal sends Ctrl-C to the command itself, so that one is passed on only when there is no terminal.
+ * Make it before the command starts, which may be at work before this process takes another step.
+ */
+export class SignalRelay implements Disposable {
+  /** Set it in the same tick. */
+  target: Running | undefined;
+  wasSignalled = false;
+  private readonly hasTerminal = isatty(0) || isatty(2);
+
+  constructor() {
+    for (const signal of SIGNALS) process.on(signal, this.relay);
+  }
+
+  [Symbol.dispose](): void {
+    for (const signal of SIGNALS) process.off(signal, this.relay);
+  }
+
+  private readonly relay = (signal: NodeJS.Signals): void => {
+    this.wasSignalled = true;
+    if (!this.hasTerminal || (signal !== "SIGINT" && signal !== "SIGQUIT")) this.target?.signal(signal);
+  };
 }

@@ -8,8 +8,8 @@ import { LIMITS } from "../model/limits";
 import { ancestorsOf, byPath, type WorkspacePath } from "../model/paths";
 import { count } from "../model/text";
 import type { Blobs } from "../store/blobs";
-import type { BaseEntry, BaseIndex } from "./base-index";
-import type { LinkTargets } from "./link-targets";
+import type { BaseEntry, BaseIndex } from "./base";
+import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
 import { matches, type Stamp, stampOf } from "./stamp";
 
@@ -21,7 +21,7 @@ export class HeldChanges {
     readonly scanner: Scanner,
     private readonly base: BaseIndex,
     private readonly blobs: Blobs,
-    private readonly links: LinkTargets,
+    private readonly links: Relocation,
     private readonly workspaceRoot: string,
   ) {}
 

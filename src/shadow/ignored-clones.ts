@@ -7,12 +7,10 @@ import { isSpecial, modeOf } from "../disk/read-state";
 import { walk } from "../disk/walk";
 import { hasErrno } from "../model/errors";
 import { comparePaths, nameOf, parentOf, type WorkspacePath } from "../model/paths";
-import { entrySchema, type Side } from "./entry";
-import type { LinkTargets } from "./link-targets";
-import { relocated } from "./relocate";
-import { Skimmer } from "./skimmer";
+import { FolderLister } from "./fingerprints";
+import { type Relocation, relocated } from "./relocation";
 import { isSettled, matches, rawStamp, stampOf } from "./stamp";
-import { StampIndex } from "./stamp-index";
+import { entrySchema, type Side, StampIndex } from "./stamp-index";
 
 export const CLONES_FILE = "clones.log";
 const BACKDATE_MS = 2500;
@@ -39,7 +37,7 @@ export class IgnoredClones {
     slotFolder: string,
     private readonly workspaceRoot: string,
     private readonly shadowRoot: string,
-    private readonly links: LinkTargets,
+    private readonly links: Relocation,
   ) {
     this.clones = new StampIndex(join(slotFolder, CLONES_FILE), cloneSchema);
   }
@@ -113,8 +111,8 @@ export class IgnoredClones {
   /** What is not as it was cloned, parents first, and then the clones that are gone. */
   private differences(side: Side, tops: readonly WorkspacePath[], isWhole = true): Map<WorkspacePath, Found> {
     const root = side === "shadow" ? this.shadowRoot : this.workspaceRoot;
-    const folders = isWhole ? this.clones.landmarks().filter(isFolder) : [];
-    using skimmer = new Skimmer(
+    const folders = isWhole ? this.clones.outline().filter(isFolder) : [];
+    using lister = new FolderLister(
       root,
       side,
       this.clones,
@@ -122,11 +120,11 @@ export class IgnoredClones {
     );
     const differences = new Map<WorkspacePath, Found>();
     const met = new Set<WorkspacePath>();
-    for (const [path, stats] of walk(root, tops, (folder) => skimmer.namesToVisit(folder))) {
+    for (const [path, stats] of walk(root, tops, (folder) => lister.namesToVisit(folder))) {
       met.add(path);
       if (!this.isAsCloned(side, path, stats)) differences.set(path, whatIs(path, stats));
     }
-    for (const path of isWhole ? skimmer.pathsToMeet(() => true) : tops)
+    for (const path of isWhole ? lister.pathsToMeet(() => true) : tops)
       if (!met.has(path) && this.has(path)) differences.set(path, "nothing");
     return differences;
   }

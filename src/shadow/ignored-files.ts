@@ -1,11 +1,13 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import { disk } from "../disk/disk";
+import { removeTree } from "../disk/files";
+import { hashBytes } from "../disk/read-state";
+import { walk } from "../disk/walk";
 import { isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
 import type { IgnoredChange, IgnoredClones } from "./ignored-clones";
-import { changesIn, isLargeFolder, type Overlay, overlayAt, resetOverlays } from "./overlays";
 import type { Scanner } from "./scanner";
-import type { Layout } from "./shadow-layout";
+import type { Layout } from "./slot";
 
 /** The files that git ignores, as a shadow has them: large folders through overlays, the rest as clones. */
 export class IgnoredFiles {
@@ -24,7 +26,10 @@ export class IgnoredFiles {
   }
 
   get overlays(): Overlay[] {
-    return this.layout.overlays.map((path) => overlayAt(this.overlaysFolder, path));
+    return this.layout.overlays.map((path) => {
+      const own = join(this.overlaysFolder, hashBytes(path).slice(0, 16));
+      return { path, upper: join(own, "upper"), work: join(own, "work") };
+    });
   }
 
   /** Whether something in the shadow was put there as ignored, whatever the rules say of it now. */
@@ -40,7 +45,8 @@ export class IgnoredFiles {
   reset(withOverlays: boolean): void {
     const paths = this.inWorkspace.pathsWith("ignored");
     this.layout.overlays = paths.filter((path) => withOverlays && isLargeFolder(this.inWorkspace.root, path));
-    resetOverlays(this.overlaysFolder, this.overlays);
+    removeTree(this.overlaysFolder);
+    for (const folder of this.overlays.flatMap(({ upper, work }) => [upper, work])) disk.ensureFolder(folder);
     this.follow();
   }
 
@@ -80,4 +86,39 @@ export class IgnoredFiles {
 /** The same through a move. The birth time tells it from a new file that was given a freed inode. */
 function identityOf(path: WorkspacePath, { ino, birthtimeMs }: Stats): string {
   return `${ino} ${birthtimeMs} ${nameOf(path)}`;
+}
+
+/** Below both of these a clone is cheap, and the agent can remove it, which it cannot do to a mount point. */
+const LARGE = { entries: 5000, bytes: 256 * 1024 * 1024 };
+/** Builds remove their output folder as a matter of course. Nothing does that to these. */
+const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor)$/;
+const LARGE_DEPENDENCIES = { entries: 200, bytes: 16 * 1024 * 1024 };
+
+/** A large ignored folder that the agent sees through an overlay: its writes go to `upper`. */
+export interface Overlay {
+  path: WorkspacePath;
+  upper: string;
+  work: string;
+}
+
+function isLargeFolder(root: string, path: WorkspacePath): boolean {
+  const large = DEPENDENCIES.test(path) ? LARGE_DEPENDENCIES : LARGE;
+  let [entries, bytes] = [0, 0];
+  for (const [, stats] of walk(root, [path])) {
+    if (entries === 0 && !stats.isDirectory()) return false;
+    entries += 1;
+    bytes += stats.size;
+    if (entries > large.entries || bytes > large.bytes) return true;
+  }
+  return false;
+}
+
+function changesIn({ path, upper }: Overlay): IgnoredChange[] {
+  return [...walk(upper, disk.list(upper))]
+    .filter(([, stats]) => !stats.isDirectory())
+    .map(([inner, stats]) => ({
+      path: `${path}/${inner}`,
+      // An overlay records a deletion as a character device.
+      file: stats.isCharacterDevice() ? undefined : `${upper}/${inner}`,
+    }));
 }

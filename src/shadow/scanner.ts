@@ -5,11 +5,11 @@ import { TEMPORARY_PREFIX } from "../disk/swap";
 import { TreeView } from "../disk/tree-view";
 import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
-import type { BaseIndex } from "./base-index";
-import type { Side } from "./entry";
-import { Skimmer } from "./skimmer";
+import type { BaseIndex } from "./base";
+import { FolderLister } from "./fingerprints";
 import { matches } from "./stamp";
-import type { TreeWatcher } from "./tree-watcher";
+import type { Side } from "./stamp-index";
+import type { TreeWatcher } from "./watcher";
 
 export const WHOLE_TREE: readonly WorkspacePath[] = [""];
 
@@ -25,7 +25,7 @@ interface Walk {
   differing: ReadonlyMap<WorkspacePath, unknown>;
   /** The folders that those are directly in. */
   differingFolders: ReadonlySet<WorkspacePath>;
-  skimmer: Skimmer;
+  lister: FolderLister;
   suspects: Suspects;
   seen: Set<WorkspacePath>;
   unreadable: WorkspacePath[];
@@ -59,12 +59,12 @@ export class Scanner {
     const tops = new Set(
       [...starts].map((path) => ancestorsOf(path).findLast((up) => !this.isEntered(up)) ?? path),
     );
-    using skimmer = this.startSkimmer(tops.has(""));
+    using lister = this.startLister(tops.has(""));
     const walk: Walk = {
       tree: new TreeView(this.root),
       differing,
       differingFolders: new Set([...differing.keys()].map(parentOf)),
-      skimmer,
+      lister,
       suspects: new Map(),
       seen: new Set([""]),
       unreadable: [],
@@ -76,11 +76,11 @@ export class Scanner {
     return walk.suspects;
   }
 
-  private startSkimmer(isWhole: boolean): Skimmer {
+  private startLister(isWhole: boolean): FolderLister {
     const folders = isWhole ? this.base.folders().map(({ path }) => path) : [];
-    // A folder that is about to be watched must be surveyed after that, so that no change falls between.
+    // A folder that is about to be watched must be looked at after that, so that no change falls between.
     const ahead = folders.filter((folder) => this.watcher?.isWatching(folder) ?? true);
-    return new Skimmer(this.root, this.side, this.base, ahead);
+    return new FolderLister(this.root, this.side, this.base, ahead);
   }
 
   private isEntered(folder: WorkspacePath): boolean {
@@ -88,7 +88,7 @@ export class Scanner {
   }
 
   private scanFrom(top: WorkspacePath, walk: Walk): void {
-    const { tree, differing, suspects, seen, skimmer, unreadable } = walk;
+    const { tree, differing, suspects, seen, lister, unreadable } = walk;
     const wasFolder = this.isEntered(top);
     const inReach = (paths: Iterable<WorkspacePath>): WorkspacePath[] =>
       wasFolder ? [...paths].filter((path) => isAtOrUnder(path, top)) : [top];
@@ -97,7 +97,7 @@ export class Scanner {
 
     this.visit(top, () => tree.stat(top), walk);
 
-    const inBase = wasFolder ? skimmer.pathsToMeet((folder) => isAtOrUnder(folder, top)) : [];
+    const inBase = wasFolder ? lister.pathsToMeet((folder) => isAtOrUnder(folder, top)) : [];
     for (const path of [top, ...inBase, ...inReach(differing.keys())]) {
       const isKnown = (): boolean => differing.has(path) || this.base.get(path) !== undefined;
       const isGone = !seen.has(path) && isKnown() && !unreadable.some((folder) => isAtOrUnder(path, folder));
@@ -118,7 +118,7 @@ export class Scanner {
       this.watcher?.enter(path);
       const names = walk.differingFolders.has(path)
         ? disk.list(walk.tree.absolute(path))
-        : walk.skimmer.namesToVisit(path);
+        : walk.lister.namesToVisit(path);
       for (const name of names) this.visit(childOf(path, name), disk.stat, walk);
     } catch (error) {
       if (!hasErrno(error, "EACCES", "EPERM")) throw error;

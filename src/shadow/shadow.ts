@@ -1,240 +1,173 @@
-import type { Stats } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
-import { disk } from "../disk/disk";
-import { exists, pathWithin, removeTree } from "../disk/files";
-import { unlessDamaged } from "../disk/json";
-import { hashBytes } from "../disk/read-state";
-import type { Repository } from "../git/git";
-import { IgnoreRules } from "../git/ignore-rules";
-import { createMirrors, followRealHistory, type Mirror, nestedRepositories } from "../git/mirror";
-import { AnteroomError } from "../model/errors";
-import { byPath, nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { dirname, join, resolve } from "node:path";
+import { exists, pathWithin, realPathSoFar } from "../disk/files";
+import { findOwnRepository } from "../git/git";
+import type { Mirror } from "../git/mirror";
+import type { Delta } from "../model/change";
+import type { NewEffect } from "../model/effect";
+import type { AnteroomError } from "../model/errors";
+import { type BlobId, sameState } from "../model/file-state";
+import { parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
-import type { Store } from "../store/store";
-import { BASE_FILES, BaseIndex } from "./base-index";
-import { HeldChanges } from "./held-changes";
-import { CLONES_FILE, IgnoredClones } from "./ignored-clones";
-import { IgnoredFiles } from "./ignored-files";
-import { LinkTargets } from "./link-targets";
-import { Scanner, WHOLE_TREE } from "./scanner";
-import { type Layout, LayoutFile } from "./shadow-layout";
-import { ShadowWriter } from "./shadow-writer";
-import { TrackedFiles } from "./tracked-files";
+import type { Overlay } from "./ignored-files";
+import { adopt, applyWork, type Decision, rebaseStaleWrites } from "./reconcile";
+import { WHOLE_TREE } from "./scanner";
+import { type LeftOut, SideEffects } from "./side-effects";
+import type { Slot } from "./slot";
+import { ShadowTree } from "./tree";
+import { type Scope, Watcher } from "./watcher";
 
-/** A copy of the workspace for an agent to work on. Whoever opens one holds its slot's lock. */
+export interface Checkout {
+  sandbox: { isolation: Isolation; hasOverlays: boolean };
+  /** Written over the workspace's files. In path order, and made against the workspace as it is now. */
+  work?: readonly Delta[];
+  onStart?(isFirstCopy: boolean): void;
+  /** Takes what was written to the slot while it was idle, or a sentence that says where that is kept. */
+  rescue?(leftovers: Delta[] | string): Promise<void>;
+}
+
+/** A look at both sides, which `sync` acts on. */
+export interface Scan extends Scope {
+  /** Why the shadow cannot be taken in: it is past a limit. */
+  refusal: AnteroomError | undefined;
+}
+
+export interface Synced {
+  /** For the ledger: where the agent's version was kept or merged on a guess. */
+  effects: NewEffect[];
+  /** What has changed in the workspace. */
+  moved: { tracked: WorkspacePath[]; ignored: WorkspacePath[] };
+}
+
+export interface Snapshot {
+  /** The agent's net change, with the content of both sides in the store. */
+  deltas: Delta[];
+  /** What no commit will carry. This takes longer. With `isLast`, files are moved into `keptFolder`. */
+  leftOut(keptFolder: string, isLast: boolean): LeftOut;
+}
+
+export const EVERYTHING: Scope = { inWorkspace: WHOLE_TREE, inShadow: WHOLE_TREE, isGitMoved: true };
+export const SHADOW_ONLY: Scope = { inWorkspace: [], inShadow: WHOLE_TREE, isGitMoved: false };
+
+/** A copy of the workspace for a command to work on. */
 export class Shadow {
-  /** The copy of the workspace's root. */
+  /** The copy of the workspace's root, and where the command sees it. */
   readonly root: string;
-  /** Where the agent sees it. */
   readonly agentRoot: string;
-  readonly links: LinkTargets;
-  readonly rules: IgnoreRules;
-  readonly base: BaseIndex;
-  readonly tracked: TrackedFiles;
-  readonly held: HeldChanges;
-  readonly ignored: IgnoredFiles;
-  private readonly writer: ShadowWriter;
-  private readonly top: string;
-  private readonly layoutFile: LayoutFile;
+  readonly overlays: readonly Overlay[];
+  private readonly sideEffects: SideEffects;
 
-  /** The shadow that a slot already has, if it is whole. */
-  static find(store: Store, folder: string, repository: Repository | undefined): Shadow | undefined {
-    const shadow = unlessDamaged(() => {
-      const layout = new LayoutFile(folder).read();
-      return layout && new Shadow(store, folder, repository, layout);
-    });
-    return shadow && exists(shadow.root) && exists(join(folder, BASE_FILES.log)) ? shadow : undefined;
+  /** Makes the slot's shadow the same as the workspace, and adds `work`. */
+  static async checkout(slot: Slot, { sandbox, work = [], onStart, rescue }: Checkout): Promise<Shadow> {
+    const repository = findOwnRepository(slot.store.root);
+    const found = ShadowTree.find(slot, repository);
+    onStart?.(!found);
+    const refusal = found?.scan(WHOLE_TREE);
+    if (found)
+      await rescue?.(
+        refusal ? `${refusal.message} They are kept at ${slot.setAside(found.root)}.` : found.held.deltas(),
+      );
+    const tree =
+      !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
+    tree.reset(sandbox.hasOverlays);
+    applyWork(tree, work);
+    return new Shadow(slot, tree);
   }
 
-  /** Starts a slot afresh. */
-  static create(
-    store: Store,
-    folder: string,
-    repository: Repository | undefined,
-    isolation: Isolation,
-  ): Shadow {
-    new LayoutFile(folder).remove();
-    for (const name of [...Object.values(BASE_FILES), CLONES_FILE, "tree"]) removeTree(join(folder, name));
-    const prefix = prefixOf(store.root, repository);
-    const shadow = new Shadow(store, folder, repository, {
-      isolation,
-      prefix,
-      rules: "",
-      exceptions: [],
-      overlays: [],
-      mirrors: [],
-    });
-    disk.ensureFolder(shadow.root);
-    return shadow;
+  /** The shadow of a run that was killed. For a damaged one, the folder that its files are moved to. */
+  static reopen(slot: Slot): Shadow | string | undefined {
+    const tree = ShadowTree.find(slot, findOwnRepository(slot.store.root));
+    if (tree) return new Shadow(slot, tree);
+    const files = join(slot.folder, "tree");
+    return exists(files) ? slot.setAside(files) : undefined;
   }
 
   private constructor(
-    readonly store: Store,
-    readonly folder: string,
-    private readonly repository: Repository | undefined,
-    private readonly layout: Layout,
+    readonly slot: Slot,
+    private readonly tree: ShadowTree,
   ) {
-    // Named as the real folder is, since tools and agents take the project's name from it.
-    this.top = join(folder, "tree", layout.prefix === "" ? basename(store.root) : "repository");
-    this.root = join(this.top, layout.prefix);
-    this.agentRoot = layout.isolation === "mount" ? store.root : this.root;
-    const links = new LinkTargets(store.root, this.agentRoot);
-    this.links = links;
-    this.rules = new IgnoreRules(store.root, repository);
-    this.base = new BaseIndex(folder);
-    this.layoutFile = new LayoutFile(folder);
-    this.writer = new ShadowWriter(this.root, join(folder, "spare"));
-
-    const isIgnored = (path: WorkspacePath, stats: Stats): boolean =>
-      this.rules.ignores(path, stats.isDirectory());
-    const isIgnoredInShadow = (path: WorkspacePath, stats: Stats): boolean =>
-      this.ignored.wasPlaced(path, stats) || isIgnored(path, stats);
-    const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
-    const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnored);
-    const clones = new IgnoredClones(folder, store.root, this.root, links);
-    this.ignored = new IgnoredFiles(folder, layout, clones, inWorkspace, inShadow);
-    this.held = new HeldChanges(inShadow, this.base, store.blobs, links, store.root);
-    this.tracked = new TrackedFiles(inWorkspace, this.held, this.base, this.writer, store.blobs, links);
-  }
-
-  get isolation(): Isolation {
-    return this.layout.isolation;
+    this.root = tree.root;
+    this.agentRoot = tree.agentRoot;
+    this.overlays = tree.ignored.overlays;
+    this.sideEffects = new SideEffects(tree);
   }
 
   get mirrors(): readonly Mirror[] {
-    return this.layout.mirrors;
+    return this.tree.mirrors;
   }
 
-  /** False when starting afresh would be better. */
-  isWorthReusing(): boolean {
-    return this.layout.prefix === prefixOf(this.store.root, this.repository) && !this.base.isBloated();
+  /** Says when and where to scan. A change in `alsoIn` makes a pass due as well. */
+  watch(alsoIn?: string): Watcher {
+    return new Watcher(this.tree, alsoIn);
   }
 
-  /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now. */
-  reset(withOverlays: boolean): void {
-    // So that a reset that is cut short leaves nothing that looks like work.
-    this.layoutFile.remove();
-    this.clearLeftovers();
-
-    this.writer.isAlone = true;
-    this.tracked.scanWorkspace(WHOLE_TREE);
-    this.followTracked();
-    this.untrackNewlyIgnored();
-    this.ignored.reset(withOverlays);
-    // Clones that have just gone may have kept a folder from going.
-    this.followTracked();
-    this.ignored.markStart();
-
-    const own = this.repository ? [{ real: this.repository, top: this.top }] : [];
-    const nested = nestedRepositories(this.store.root, this.tracked.scanner.pathsWith("git"), this.root);
-    this.layout.mirrors = createMirrors([...own, ...nested], join(this.folder, "borrowed"), this.store.root);
-    this.tracked.replaced.clear();
-    this.writer.clear();
-    this.writer.isAlone = false;
-    this.save();
+  /** The slow part of keeping in step. It changes neither side, so it needs no lock. */
+  scan(scope: Scope): Scan {
+    if (scope.inWorkspace.includes("")) this.tree.rules.forget();
+    this.tree.tracked.scanWorkspace(scope.inWorkspace);
+    return { ...scope, refusal: scope.inShadow.length > 0 ? this.tree.scan(scope.inShadow) : undefined };
   }
 
-  /** Lets go of the held changes, so that the next reset writes over them. */
-  release(): void {
-    for (const path of this.held.paths()) this.tracked.moveBase(path, this.held.stateOf(path));
-    this.ignored.clones.abandon(this.held.scanner.pathsWith("ignored"));
+  /** Brings in a reviewer's decision, and then the user's saves and commits. No commit may be under way. */
+  sync({ inWorkspace, isGitMoved }: Scan, decision?: Decision): Synced {
+    const { tree } = this;
+    const effects = [...(decision ? adopt(tree, decision) : []), ...rebaseStaleWrites(tree)];
+    const tracked = tree.followTracked();
+    const ignored = tree.ignored.follow(inWorkspace.includes("") ? undefined : inWorkspace);
+    if (isGitMoved) tree.followGit();
+    tree.save();
+    return { effects, moved: { tracked, ignored } };
+  }
+
+  /** What the shadow holds, as of the latest scan. */
+  snapshot(): Snapshot {
+    return {
+      deltas: this.tree.held.deltas(),
+      leftOut: (keptFolder, isLast): LeftOut => this.sideEffects.observe(keptFolder, isLast),
+    };
+  }
+
+  /** Frees the slot for the next checkout, once the last snapshot is stored. */
+  async release(): Promise<void> {
+    // In this order, a crash in between captures the work twice rather than never.
+    await this.slot.clearOwner();
+    this.tree.release();
+    this.tree.save();
   }
 
   /** Whether a change at this path is held, rather than listed as one to an ignored file. */
   tracks(path: WorkspacePath): boolean {
-    if (this.base.get(path) || this.held.stateOf(path).kind !== "absent") return true;
-    const isFolder =
-      disk.stat(`${this.root}/${path}`)?.isDirectory() ??
-      disk.stat(`${this.store.root}/${path}`)?.isDirectory();
-    return !this.ignored.clones.has(path) && !this.rules.ignores(path, isFolder ?? false);
+    return this.tree.tracks(path);
   }
 
-  /** Returns the tracked paths that changed in the workspace. */
-  followTracked(): WorkspacePath[] {
-    for (const path of this.tracked.pending()) this.ignored.clones.disown(path);
-    return this.tracked.follow();
+  /** The agent has read a file, so it knows of the user's saves. Returns what it saw, if that was theirs. */
+  noteRead(path: WorkspacePath): BlobId | undefined {
+    this.tree.tracked.replaced.delete(path);
+    const base = this.tree.base.stateOf(path);
+    return base.kind === "file" && sameState(base, this.tree.held.stateOf(path)) ? base.blob : undefined;
   }
 
-  followGit(): void {
-    this.layout.mirrors = this.mirrors.map((mirror) => followRealHistory(mirror, this.store.root));
+  /** A new turn starts from the files as they are now. */
+  noteNewTurn(): void {
+    this.tree.tracked.replaced.clear();
   }
 
-  /** What the agent wrote above its working directory, taking that for the workspace's surroundings. */
-  besideRoot(): { path: string; file: string }[] {
-    const own = [this.root, join(this.top, ".git"), join(this.folder, "tree", "git-pointer")];
-    const onTheWay = (file: string): boolean => own.some((path) => pathWithin(file, path) !== undefined);
-    const found: string[] = [];
-    for (let folder = dirname(this.root); folder !== this.folder; folder = dirname(folder)) {
-      found.push(...disk.list(folder).map((name) => join(folder, name)));
-    }
-    return found
-      .filter((file) => !onTheWay(file))
-      .map((file) => ({ path: relative(this.root, file).replaceAll(sep, "/"), file }));
+  /** The workspace's symlinks that lead out of it, with where they lead. */
+  linksLeadingOutside(): { path: WorkspacePath; target: string }[] {
+    const { root } = this.slot.store;
+    return this.tree.base.outline().flatMap(({ path, state }) => {
+      if (state.kind !== "symlink") return [];
+      const target = realPathSoFar(resolve(dirname(`${root}/${path}`), state.target));
+      return pathWithin(root, target) === undefined ? [{ path, target }] : [];
+    });
   }
 
-  /** Each `.git` that the agent made. */
-  newRepositories(): WorkspacePath[] {
-    const mirrored = this.mirrors.map(({ top }) => pathWithin(this.root, top));
-    return this.held.scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path)));
+  /** What the workspace has and the shadow lacks. */
+  missing(): { files: WorkspacePath[]; repositories: WorkspacePath[] } {
+    const { scanner } = this.tree.tracked;
+    const mirrored = this.mirrors.map(({ real }) => pathWithin(scanner.root, real.top));
+    return {
+      files: [...scanner.pathsWith("special"), ...scanner.pathsWith("unreadable")],
+      repositories: scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path))),
+    };
   }
-
-  save(): void {
-    this.base.save();
-    this.ignored.clones.save();
-    this.layout.exceptions = [...new Set([...this.layout.exceptions, ...this.rules.exceptions])];
-    this.layoutFile.write(this.layout);
-  }
-
-  /** Takes away all that the last command left but tracked files, which `follow` puts right. */
-  private clearLeftovers(): void {
-    const { scanner } = this.held;
-    for (const path of scanner.lockedFolders) disk.chmod(`${this.root}/${path}`, 0o755);
-    for (const { file } of this.besideRoot()) removeTree(file);
-    this.release();
-    this.writer.clear();
-    removeTree(join(this.top, ".git"));
-    for (const [path, obstacle] of scanner.obstacles)
-      if (obstacle !== "ignored") removeTree(`${this.root}/${path}`);
-    this.ignored.clones.dropChanges(scanner.pathsWith("ignored"));
-    scanner.obstacles.clear();
-  }
-
-  /** Scans ask the rules only about new paths, so a change of rules needs this pass over the known ones. */
-  private untrackNewlyIgnored(): void {
-    const ruleFiles = this.base
-      .landmarks()
-      .filter(({ path }) => nameOf(path) === ".gitignore")
-      .sort(byPath);
-    const rules = hashBytes(
-      JSON.stringify([this.rules.outerRules(), ruleFiles.map(({ path, state }) => [path, state])]),
-    );
-    // The first scan has just asked about every path.
-    const isUnchanged = this.layout.rules === "" || this.layout.rules === rules;
-    const doubted = isUnchanged
-      ? this.layout.exceptions.flatMap((path) => this.base.get(path) ?? [])
-      : this.base.all();
-    this.layout.rules = rules;
-    this.layout.exceptions = [];
-    const ignored = doubted.filter(({ path, state }) => this.rules.ignores(path, state.kind === "directory"));
-    for (const { path } of ignored) {
-      removeTree(`${this.root}/${path}`);
-      this.base.delete(path);
-    }
-    this.tracked.scanWorkspace(ignored.map(({ path }) => path));
-  }
-}
-
-/** Undefined, or why the shadow cannot be captured. */
-export function scanShadow(shadow: Shadow, paths: readonly string[] = WHOLE_TREE): AnteroomError | undefined {
-  try {
-    shadow.held.scan(paths);
-    return undefined;
-  } catch (error) {
-    if (error instanceof AnteroomError && error.code === "invalid") return error;
-    throw error;
-  }
-}
-
-function prefixOf(root: string, repository: Repository | undefined): string {
-  return (repository && pathWithin(repository.top, root)) ?? "";
 }

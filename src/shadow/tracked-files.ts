@@ -7,12 +7,12 @@ import { ABSENT, type FileState, type RegularFile, sameState } from "../model/fi
 import { LIMITS } from "../model/limits";
 import { comparePaths, parentOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
-import type { BaseEntry, BaseIndex } from "./base-index";
+import type { BaseEntry, BaseIndex } from "./base";
 import type { HeldChanges } from "./held-changes";
-import type { LinkTargets } from "./link-targets";
+import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
-import type { Replacement, ShadowWriter } from "./shadow-writer";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "./stamp";
+import type { Replacement, ShadowWriter } from "./writer";
 
 const MOST_REPLACED_VERSIONS = 30;
 
@@ -38,7 +38,7 @@ export class TrackedFiles {
     private readonly base: BaseIndex,
     private readonly writer: ShadowWriter,
     private readonly blobs: Blobs,
-    private readonly links: LinkTargets,
+    private readonly links: Relocation,
   ) {}
 
   scanWorkspace(starts: Iterable<WorkspacePath>): void {
@@ -90,25 +90,21 @@ export class TrackedFiles {
 
   /** Makes `state`, whose content is stored, what both sides are compared with. */
   moveBase(path: WorkspacePath, state: FileState): void {
-    const inShadow = this.held.stateOf(path);
-    if (!sameState(state, this.base.stateOf(path))) {
-      const isPackable =
-        state.kind === "file" && state.size <= LIMITS.diffBytes && this.blobs.has(state.blob);
-      const packedAt = isPackable ? this.base.pack.add(this.blobs.read(state.blob)) : undefined;
-      this.base.set({ path, state, packedAt, workspace: null, shadow: null });
-    }
-    this.held.note(path, inShadow);
-    this.behind.set(path, undefined);
-    this.replaced.delete(path);
+    const entry = this.entryOf(path);
+    const isSame = sameState(state, entry.state);
+    const isPackable =
+      !isSame && state.kind === "file" && state.size <= LIMITS.diffBytes && this.blobs.has(state.blob);
+    const packedAt = isPackable ? this.base.pack.add(this.blobs.read(state.blob)) : undefined;
+    this.setBase(isSame ? entry : { ...entry, state, packedAt });
   }
 
-  /** Goes back to an earlier base, on which the shadow's version turns out to have been made. */
-  rewindBase(earlier: BaseEntry): void {
-    const inShadow = this.held.stateOf(earlier.path);
-    this.base.set({ ...earlier, workspace: null, shadow: null });
-    this.held.note(earlier.path, inShadow);
-    this.behind.set(earlier.path, undefined);
-    this.replaced.delete(earlier.path);
+  /** The same, for an entry whose content is packed already. */
+  setBase(entry: BaseEntry): void {
+    const inShadow = this.held.stateOf(entry.path);
+    this.base.set({ ...entry, workspace: null, shadow: null });
+    this.held.note(entry.path, inShadow);
+    this.behind.set(entry.path, undefined);
+    this.replaced.delete(entry.path);
   }
 
   /** Undoes any swap that the agent's own write raced with, so that its write is held like any other. */
@@ -118,7 +114,7 @@ export class TrackedFiles {
       const isAsWeLeftIt = sameState(this.links.outOfShadow(now), this.held.stateOf(base.path));
       const isOurs = isAsWeLeftIt && sameState(this.held.stateOf(base.path), this.base.stateOf(base.path));
       if (isOurs && this.writer.swap(this.entryOf(base.path), now, { spare: file })) {
-        this.rewindBase(base);
+        this.setBase(base);
         this.held.scan([base.path]);
       } else {
         this.strays.push({ path: base.path, file });

@@ -9,8 +9,7 @@ import { prune, pruneIfDue } from "../../src/engine/prune";
 import { filesOf } from "../../src/engine/records";
 import { draftTransaction } from "../../src/engine/revise";
 import { undo } from "../../src/engine/undo";
-import { runRecordPath } from "../../src/shadow/run-record";
-import { Slot } from "../../src/shadow/slots";
+import { Slot } from "../../src/shadow/slot";
 import { open, write } from "./support";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -100,7 +99,7 @@ test("idle shadows go, but not one in use or one with uncaptured work", async ()
   using busy = Slot.take(store, "busy");
   for (const kind of ["idle", "uncaptured"]) Slot.take(store, kind)[Symbol.dispose]();
   const uncaptured = join(store.shadowsFolder, "uncaptured-1");
-  fs.writeFileSync(runRecordPath(uncaptured), "{}");
+  fs.writeFileSync(`${uncaptured}/run.json`, "{}");
   await prune(workspace);
   expect(Slot.folders(store)).toEqual([busy.folder, uncaptured]);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hashBytes } from "../../src/disk/read-state";
-import { BasePack } from "../../src/shadow/base-pack";
+import { BasePack } from "../../src/shadow/base";
 import { Project } from "../support/project";
 
 test("a pack gives back what was added, wherever that falls in its buffer", () => {

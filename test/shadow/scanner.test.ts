@@ -4,11 +4,10 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { readState } from "../../src/disk/read-state";
-import { BaseIndex } from "../../src/shadow/base-index";
+import { BaseIndex } from "../../src/shadow/base";
+import { FingerprintThreads, fingerprintFolder } from "../../src/shadow/fingerprints";
 import { Scanner, WHOLE_TREE } from "../../src/shadow/scanner";
 import { rawStamp } from "../../src/shadow/stamp";
-import { surveyFolder } from "../../src/shadow/survey";
-import { Surveyors } from "../../src/shadow/surveyors";
 import { ISOLATIONS } from "../support/isolations";
 import { DIST, Project } from "../support/project";
 
@@ -100,15 +99,15 @@ test("a folder that is emptied stays empty in the saved base", () => {
 const folders = Array.from({ length: 400 }, (_, index) => `f${index}`);
 const largeProject = () => new Project(Object.fromEntries(folders.map((name) => [`${name}/file`, name])));
 
-test("threads survey every folder as the scan itself would, afresh for each scan", async () => {
+test("threads fingerprint every folder as the scan itself would, afresh for each scan", async () => {
   const project = largeProject();
-  const surveyors = new Surveyors(join(DIST, "surveyor.js"), 2);
+  const threads = new FingerprintThreads(join(DIST, "fingerprints.js"), 2);
   for (const content of ["first", "the second"]) {
     project.write({ "f7/file": content, [`f9/${content}/file`]: "" });
-    using surveys = surveyors.start(project.root, folders);
+    using ahead = threads.start(project.root, folders);
     await expect
-      .poll(() => folders.map((folder) => surveys.get(folder)))
-      .toEqual(folders.map((folder) => surveyFolder(project.path(folder))));
+      .poll(() => folders.map((folder) => ahead.get(folder)))
+      .toEqual(folders.map((folder) => fingerprintFolder(project.path(folder))));
   }
 });
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { exists } from "../../disk/files";
 import { advance } from "../../engine/judging";
 import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
@@ -10,8 +9,7 @@ import { messageOf } from "../../model/errors";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
 import { recoverWorkspace } from "../../routes/recovery";
-import { runRecordPath } from "../../shadow/run-record";
-import { Slot } from "../../shadow/slots";
+import { Slot } from "../../shadow/slot";
 import { connectionsOf, type Snapshot, snapshotOf } from "./snapshot";
 
 const SETTLE_MS = 40;
@@ -138,7 +136,7 @@ export class WatchedWorkspace implements Disposable {
 
   private watchAgents({ history }: Snapshot): void {
     clearTimeout(this.nextRunCheck);
-    const hasRun = Slot.folders(this.workspace.store).some((folder) => exists(runRecordPath(folder)));
+    const hasRun = Slot.folders(this.workspace.store).some((folder) => Slot.hasOwner(folder));
     const awaitsWrite = history.some(({ state }) => state === "approved");
     if ((hasRun || awaitsWrite) && !this.recoveryProblem)
       this.nextRunCheck = setTimeout(() => void this.recover(), RUN_CHECK_MS);

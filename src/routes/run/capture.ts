@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { digestOf } from "../../diff/digest";
 import { newsForAgent } from "../../engine/feedback";
 import { addToLedger, filesOf, latestRevision, sourceRevision } from "../../engine/records";
@@ -6,14 +7,22 @@ import type { Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { isHeld } from "../../model/states";
-import { count, listSome } from "../../model/text";
-import type { Revision, Route, TaskRequest, Transaction } from "../../model/transaction";
-import { adopt } from "../../shadow/adopt";
-import { type RunRecord, writeRunRecord } from "../../shadow/run-record";
-import type { Shadow } from "../../shadow/shadow";
+import { count } from "../../model/text";
+import {
+  type Revision,
+  type Route,
+  type TaskRequest,
+  type Transaction,
+  transactionIdSchema,
+} from "../../model/transaction";
+import type { Scan, Shadow, Synced } from "../../shadow/shadow";
 import { Claim } from "../../store/claim";
 
 export type RunRoute = Extract<Route, { kind: "run" }>;
+
+/** A slot's owner: the transaction that its changes go to, and the revision that it was last known to have. */
+export const runRecordSchema = z.object({ transaction: transactionIdSchema, revision: z.int().min(1) });
+type RunRecord = z.infer<typeof runRecordSchema>;
 
 const MOST_LISTED_WRITES = 100;
 const VERBS = {
@@ -43,7 +52,7 @@ export class Capture implements Disposable {
   ): Promise<Capture> {
     const { id } = await createTransaction(workspace, origin, [], preamble);
     const run = { transaction: id, revision: 1 };
-    await writeRunRecord(shadow.folder, run);
+    await shadow.slot.writeOwner(run);
     return new Capture(workspace, shadow, run, preamble);
   }
 
@@ -69,27 +78,23 @@ export class Capture implements Disposable {
     addToLedger(this.workspace, this.id, effects);
   }
 
-  /** Brings whatever the reviewer has done since the last call into the shadow. Call it before `save`. */
-  async followReviewer(): Promise<void> {
+  /** Brings whatever the reviewer and the user have done since the last call into the shadow. Call it before `save`. */
+  async sync(scan: Scan): Promise<Synced> {
     const first = this.record();
     let record = first;
     while (!isUndecided(record) && record.restIn) record = filesOf(this.workspace, record.restIn).record();
     const source = isUndecided(record) ? sourceRevision(this.workspace, record) : undefined;
     // The agent's own revision can be ahead only after a crash, and the shadow has that already.
     if (record === first && source?.cause === "agent") this.run = { ...this.run, revision: source.number };
-    if (record === first && source?.number === this.run.revision) return;
+    if (record === first && source?.number === this.run.revision) return this.shadow.sync(scan);
 
-    const raced = adopt(this.shadow, {
+    const synced = this.shadow.sync(scan, {
       captured: filesOf(this.workspace, first.id).revision(this.run.revision).deltas,
       stillHeld: source?.deltas ?? [],
       hasLanded: first.state === "committed" || first.state === "undone",
     });
-    this.shadow.save();
     await this.moveOn(first, source ? record : await this.successorOf(record), source?.number ?? 1);
-    if (raced.length > 0) {
-      const summary = `The agent changed ${listSome(raced)} again during the review, so its own version is held`;
-      this.log([{ kind: "revision", origin: "scan", summary }]);
-    }
+    return synced;
   }
 
   /** Whether the shadow, at the latest scan, held something else than the transaction does. */
@@ -128,7 +133,9 @@ export class Capture implements Disposable {
     // The shadow knows nothing of ignored files that the reviewer has included.
     const included = source.deltas.filter(({ path }) => !this.shadow.tracks(path));
     return [
-      ...new Map([...included, ...this.shadow.held.deltas()].map((delta) => [delta.path, delta])).values(),
+      ...new Map(
+        [...included, ...this.shadow.snapshot().deltas].map((delta) => [delta.path, delta]),
+      ).values(),
     ];
   }
 
@@ -147,7 +154,7 @@ export class Capture implements Disposable {
       this.listening = listening;
     }
     this.run = { transaction: to.id, revision };
-    await writeRunRecord(this.shadow.folder, this.run);
+    await this.shadow.slot.writeOwner(this.run);
   }
 
   private collectNews(): void {

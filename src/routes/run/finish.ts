@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { removeTree } from "../../disk/files";
 import { addToLedger, filesOf } from "../../engine/records";
@@ -6,10 +5,7 @@ import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError } from "../../model/errors";
 import type { Transaction } from "../../model/transaction";
-import { moveInto } from "../../shadow/keep";
-import { removeRunRecord } from "../../shadow/run-record";
 import type { Shadow } from "../../shadow/shadow";
-import type { SideEffects } from "../../shadow/side-effects";
 import type { Capture, RunRoute } from "./capture";
 
 export type Progress = Pick<RunRoute, "progress" | "exitCode" | "hooked" | "interrupted">;
@@ -27,11 +23,11 @@ export interface Ending {
 export async function recordSideEffects(
   workspace: Workspace,
   capture: Capture,
-  sideEffects: SideEffects,
+  shadow: Shadow,
   isLast: boolean,
 ): Promise<void> {
   const files = filesOf(workspace, capture.id);
-  const { effects, leftOut } = sideEffects.observe(files.kept, isLast);
+  const { effects, ...leftOut } = shadow.snapshot().leftOut(files.kept, isLast);
   if (effects.length === 0 && isDeepStrictEqual(leftOut, files.leftOut())) return;
   await workspace.store.blobs.flush();
   await files.writeLeftOut(leftOut);
@@ -49,39 +45,25 @@ export async function finishRun(
   workspace: Workspace,
   shadow: Shadow,
   capture: Capture,
-  sideEffects: SideEffects,
   ending: Ending,
 ): Promise<string> {
-  if (ending.refusal) return setAside(workspace, shadow, capture, ending.record, ending.refusal);
-  shadow.tracked.rescueLateWrites();
+  if (ending.refusal) {
+    // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
+    const summary = `${ending.refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
+    await filesOf(workspace, capture.id).writeLeftOut({ ignored: [], uncarried: [summary] });
+    capture.log([{ kind: "gap", origin: "scan", summary }]);
+    await capture.update({ ...ending.record, leftOut: 1 });
+    await shadow.slot.clearOwner();
+    throw new AnteroomError("invalid", summary);
+  }
   await capture.save(ending.record);
-  await recordSideEffects(workspace, capture, sideEffects, true);
+  await recordSideEffects(workspace, capture, shadow, true);
   capture.log([ending.closing]);
-  // In this order, a crash in between captures the work twice rather than never.
-  await removeRunRecord(shadow.folder);
-  shadow.release();
-  shadow.save();
+  await shadow.release();
 
   const { state, revision, leftOut } = capture.record();
   if (!capture.previous || state !== "empty" || revision > 1 || leftOut) return capture.id;
   removeTree(filesOf(workspace, capture.id).folder);
   addToLedger(workspace, capture.previous.id, [ending.closing]);
   return capture.previous.id;
-}
-
-/** Past a limit, the whole tree is kept as it is, and the slot starts afresh. */
-async function setAside(
-  workspace: Workspace,
-  shadow: Shadow,
-  capture: Capture,
-  record: Transaction,
-  refusal: AnteroomError,
-): Promise<never> {
-  const kept = moveInto(workspace.store.setAsideFolder, shadow.root, basename(workspace.root));
-  const summary = `${refusal.message} Its whole working tree is kept at ${kept}.`;
-  await filesOf(workspace, capture.id).writeLeftOut({ ignored: [], uncarried: [summary] });
-  capture.log([{ kind: "gap", origin: "scan", summary }]);
-  await capture.update({ ...record, leftOut: 1 });
-  await removeRunRecord(shadow.folder);
-  throw new AnteroomError("invalid", summary);
 }

@@ -5,23 +5,20 @@ import { uniqueName } from "../../disk/files";
 import { advance } from "../../engine/judging";
 import { listTransactions } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
-import { findOwnRepository } from "../../git/git";
 import { messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
-import { chooseGuard, type Guard, type IsolationChoice, requireCommand } from "../../sandbox/choose";
-import { launch, type Running } from "../../sandbox/launch";
-import { SignalRelay } from "../../sandbox/signals";
-import { moveInto } from "../../shadow/keep";
-import { Shadow, scanShadow } from "../../shadow/shadow";
-import { Slot } from "../../shadow/slots";
-import { Wakeups } from "../../shadow/wakeups";
+import { launch, type Running, requireCommand, SignalRelay } from "../../sandbox/launch";
+import { chooseSandbox, type IsolationChoice, type Sandbox } from "../../sandbox/sandbox";
+import { Shadow } from "../../shadow/shadow";
+import { Slot } from "../../shadow/slot";
+import type { Watcher } from "../../shadow/watcher";
 import { Capture } from "./capture";
 import { Inbox } from "./inbox";
+import { preambleFor } from "./ledger-entries";
 import { LiveRun } from "./live-run";
 import { captureLateWork, captureLostRun } from "./lost-run";
-import { preambleFor } from "./preamble";
 import type { Instrumented, Reporter } from "./reporter";
 
 /** As a shell reports it. */
@@ -37,7 +34,7 @@ export interface RunOptions {
   stdio: StdioOptions;
   /** For an agent that can report through hooks. */
   reporter?: Reporter;
-  onPhase(phase: Phase, guard: Guard, reminders?: readonly string[]): void;
+  onPhase(phase: Phase, sandbox: Sandbox, reminders?: readonly string[]): void;
 }
 
 export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
@@ -49,9 +46,14 @@ export async function guardedRun(
 ): Promise<{ id: string; exitCode: number }> {
   const { command, intent, folder, stdio, reporter } = options;
   requireCommand(command);
-  const guard = await chooseGuard(workspace.store, options.isolation);
-  using slot = Slot.take(workspace.store, guard.isolation);
-  const shadow = await prepareShadow(workspace, slot, guard, options);
+  const sandbox = await chooseSandbox(workspace.store, options.isolation);
+  using slot = Slot.take(workspace.store, sandbox.isolation);
+  await captureLostRun(workspace, slot);
+  const shadow = await Shadow.checkout(slot, {
+    sandbox,
+    onStart: (isFirstCopy) => options.onPhase(isFirstCopy ? "copying" : "syncing", sandbox),
+    rescue: (leftovers) => captureLateWork(workspace, sandbox.isolation, leftovers),
+  });
 
   const runId = uniqueName();
   const inbox = reporter && new Inbox(join(slot.folder, "inbox"), reporter);
@@ -60,73 +62,38 @@ export async function guardedRun(
   using _instruments = { [Symbol.dispose]: (): void => instrumented.cleanUp?.() };
   const origin = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
-    route: { kind: "run", runId, isolation: guard.isolation, progress: "working" },
+    route: { kind: "run", runId, isolation: sandbox.isolation, progress: "working" },
     request: intent ? ({ text: intent, source: "user" } as const) : null,
   } as const;
-  const preamble = preambleFor(command, shadow, guard, reporter !== undefined, instrumented.gaps);
+  const preamble = preambleFor(command, shadow, sandbox, reporter !== undefined, instrumented.gaps);
   const reminders = unseenWork(workspace);
   using capture = await workspace.exclusively(() => Capture.begin(workspace, shadow, origin, preamble));
-  const live = new LiveRun(workspace, shadow, capture, inbox, folder);
+  const live = new LiveRun(workspace, sandbox, shadow, capture, inbox, folder);
 
-  options.onPhase("running", guard, reminders);
-  using wakeups = new Wakeups(shadow, inbox?.folder);
-  const { bubblewrap } = guard;
+  options.onPhase("running", sandbox, reminders);
+  using watcher = shadow.watch(inbox?.folder);
   const exposed = inbox ? [inbox.folder] : [];
   using signals = new SignalRelay();
-  const running = launch(shadow, {
-    ...instrumented,
-    runId,
-    folder,
-    stdio,
-    bubblewrap,
-    exposed,
-    installation: workspace.host.installation,
-  });
+  const { installation } = workspace.host;
+  const running = launch(sandbox, shadow, { ...instrumented, runId, folder, stdio, exposed, installation });
   signals.target = running;
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
-  const { exitCode, judged } = await supervise(workspace, running, wakeups, live, capture);
+  const { exitCode, judged } = await supervise(workspace, running, watcher, live, capture);
 
-  options.onPhase("capturing", guard);
+  options.onPhase("capturing", sandbox);
   const id = await live.finish(origin.agent, exitCode, signals.wasSignalled);
   signals[Symbol.dispose]();
-  options.onPhase("judging", guard);
+  options.onPhase("judging", sandbox);
   await judged;
   await advance(workspace, id);
   return { id, exitCode };
-}
-
-async function prepareShadow(
-  workspace: Workspace,
-  slot: Slot,
-  guard: Guard,
-  { onPhase }: RunOptions,
-): Promise<Shadow> {
-  const { store, root } = workspace;
-  await captureLostRun(workspace, slot);
-  const repository = findOwnRepository(root);
-  const found = Shadow.find(store, slot.folder, repository);
-  onPhase(found ? "syncing" : "copying", guard);
-  const refusal = found && scanShadow(found);
-  if (found && refusal) {
-    workspace.host.notify(
-      `${refusal.message} They are kept at ${moveInto(store.setAsideFolder, found.root, "tree")}.`,
-    );
-  } else if (found) {
-    await captureLateWork(workspace, found);
-  }
-  const shadow =
-    !refusal && found?.isWorthReusing()
-      ? found
-      : Shadow.create(store, slot.folder, repository, guard.isolation);
-  shadow.reset(guard.bubblewrap?.hasOverlays ?? false);
-  return shadow;
 }
 
 /** Runs passes until the command ends. A pass that fails never ends the agent: the last scan still decides. */
 async function supervise(
   workspace: Workspace,
   running: Running,
-  wakeups: Wakeups,
+  watcher: Watcher,
   live: LiveRun,
   capture: Capture,
 ): Promise<{ exitCode: number; judged: Promise<void> }> {
@@ -137,11 +104,11 @@ async function supervise(
       note(error);
       return COULD_NOT_START;
     })
-    .finally(() => wakeups[Symbol.dispose]());
+    .finally(() => watcher[Symbol.dispose]());
 
   // Asking Jev takes a while, and must not hold up the agent's next turn.
   const judging = pLimit(1);
-  for await (const due of wakeups.passes()) {
+  for await (const due of watcher.passes()) {
     const isDue = await live.pass(due).catch(note);
     if (isDue && judging.pendingCount === 0) void judging(() => advance(workspace, capture.id).catch(note));
   }

@@ -3,16 +3,14 @@ import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import type { WorkspacePath } from "../../model/paths";
 import { count } from "../../model/text";
-import { WHOLE_TREE } from "../../shadow/scanner";
-import { type Shadow, scanShadow } from "../../shadow/shadow";
-import { SideEffects } from "../../shadow/side-effects";
-import { rebaseStaleWrites } from "../../shadow/stale-writes";
-import type { Due } from "../../shadow/wakeups";
-import { effectOf } from "./agent-effects";
+import type { Sandbox } from "../../sandbox/sandbox";
+import { EVERYTHING, type Scan, SHADOW_ONLY, type Shadow } from "../../shadow/shadow";
+import type { Due } from "../../shadow/watcher";
 import type { Capture } from "./capture";
 import { Conversation } from "./conversation";
 import { finishRun, recordSideEffects } from "./finish";
 import type { Inbox, Report } from "./inbox";
+import { effectOf } from "./ledger-entries";
 import type { AgentEvent } from "./reporter";
 
 const MOST_LISTED_UNHELD = 20;
@@ -20,19 +18,18 @@ const NEVER_REPORTED = "The agent's hooks never reported, so only its net change
 
 /** Keeps a running agent, its transaction and the workspace in step, one pass at a time. */
 export class LiveRun {
-  private readonly sideEffects: SideEffects;
   private readonly conversation: Conversation;
   private readonly listedUnheld = new Set<string>();
   private newsCount = 0;
 
   constructor(
     private readonly workspace: Workspace,
+    private readonly sandbox: Sandbox,
     private readonly shadow: Shadow,
     private readonly capture: Capture,
     private readonly inbox: Inbox | undefined,
     private readonly folder: WorkspacePath,
   ) {
-    this.sideEffects = new SideEffects(shadow);
     this.conversation = new Conversation(capture.id);
   }
 
@@ -44,21 +41,14 @@ export class LiveRun {
     const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
     const isFull = due.isSweep || prompts.length > 0 || isTurnEnded;
-    if (isFull) shadow.rules.forget();
-    shadow.tracked.scanWorkspace(isFull ? WHOLE_TREE : due.inWorkspace);
+    const scan = shadow.scan(isFull ? EVERYTHING : due);
     // Past a limit there is nothing to publish, unless the agent cleans up before it ends.
-    const isScanned =
-      (isFull || due.inShadow.length > 0) && !scanShadow(shadow, isFull ? WHOLE_TREE : due.inShadow);
+    const isScanned = scan.inShadow.length > 0 && !scan.refusal;
 
     return workspace.exclusively(async () => {
-      await capture.followReviewer();
+      const hasMoved = await this.sync(scan, reports);
       const before = capture.record();
-      this.hear(reports);
-      capture.log(rebaseStaleWrites(shadow));
-      const hasMoved = this.followWorkspace(isFull ? undefined : due.inWorkspace);
-      if (isFull || due.isGitMoved) shadow.followGit();
-      // A new turn starts from the files as they are now.
-      if (prompts.length > 0) shadow.tracked.replaced.clear();
+      if (prompts.length > 0) shadow.noteNewTurn();
 
       const isChanged = isScanned && capture.isBehind();
       if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
@@ -67,8 +57,7 @@ export class LiveRun {
       if (isChanged) await capture.save(updated);
       else if (hasMoved || !isDeepStrictEqual(updated, before)) await capture.update(updated);
       if (conversation.isAtRest && (isChanged || isFull))
-        await recordSideEffects(workspace, capture, this.sideEffects, false);
-      shadow.save();
+        await recordSideEffects(workspace, capture, shadow, false);
 
       for (const text of capture.takeNews()) this.inbox?.leave({ id: this.newsCount++, text, wakes: false });
       this.inbox?.acknowledge(reports);
@@ -80,41 +69,30 @@ export class LiveRun {
   /** Returns the transaction to show. */
   finish(agent: string, exitCode: number, wasSignalled: boolean): Promise<string> {
     const { workspace, shadow, capture, conversation } = this;
-    const mayHaveEscaped = shadow.isolation === "copy";
-    if (mayHaveEscaped) shadow.tracked.scanWorkspace(WHOLE_TREE);
-    const refusal = scanShadow(shadow);
+    // Where a write can escape, the workspace is looked at too.
+    const scan = shadow.scan(this.sandbox.isEnforced ? SHADOW_ONLY : { ...EVERYTHING, isGitMoved: false });
     return workspace.exclusively(async () => {
-      await capture.followReviewer();
-      this.hear(this.inbox?.read() ?? []);
-      capture.log(rebaseStaleWrites(shadow));
-      if (mayHaveEscaped) this.followWorkspace();
+      await this.sync(scan, this.inbox?.read() ?? []);
       if (this.inbox && !conversation.hasReported)
         capture.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
       conversation.noteExit(exitCode, wasSignalled);
       const closing: NewEffect = { kind: "command", origin: "scan", summary: `${agent} ended`, exitCode };
       const record = conversation.applyTo(capture.record());
-      return finishRun(workspace, shadow, capture, this.sideEffects, { record, closing, refusal });
+      return finishRun(workspace, shadow, capture, { record, closing, refusal: scan.refusal });
     });
   }
 
-  private hear(reports: readonly Report[]): void {
-    const effects = reports.flatMap(({ events }): NewEffect[] => {
+  /** Returns whether a tracked path has changed in the workspace. */
+  private async sync(scan: Scan, reports: readonly Report[]): Promise<boolean> {
+    const reported = reports.flatMap(({ events }): NewEffect[] => {
       if (typeof events === "string") return [{ kind: "gap", origin: "anteroom", summary: events }];
       for (const event of events) this.conversation.hear(event);
       return events.flatMap((event) => effectOf(event, this.shadow, this.folder) ?? []);
     });
-    // Having read a file again, the agent knows of the user's saves.
-    for (const { kind, path } of effects)
-      if (kind === "read" && path) this.shadow.tracked.replaced.delete(path);
-    this.capture.log(effects);
-  }
-
-  /** Returns whether a tracked path has changed in the workspace. */
-  private followWorkspace(hinted?: readonly WorkspacePath[]): boolean {
-    const moved = this.shadow.followTracked();
-    const ignored = this.shadow.ignored.follow(hinted);
-    if (this.shadow.isolation === "copy") this.logUnheld([...moved, ...ignored]);
-    return moved.length > 0;
+    const { effects, moved } = await this.capture.sync(scan);
+    this.capture.log([...reported, ...effects]);
+    if (!this.sandbox.isEnforced) this.logUnheld([...moved.tracked, ...moved.ignored]);
+    return moved.tracked.length > 0;
   }
 
   /** In a copy, nothing tells the user's own save from a write of the agent's that escaped. */

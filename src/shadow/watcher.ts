@@ -1,8 +1,11 @@
 import { EventEmitter, once } from "node:events";
-import { isInGitDirectory, nameOf, type WorkspacePath } from "../model/paths";
+import type { FSWatcher } from "node:fs";
+import { sep } from "node:path";
+import { disk } from "../disk/disk";
+import { hasErrno } from "../model/errors";
+import { childOf, isAtOrUnder, isInGitDirectory, nameOf, type WorkspacePath } from "../model/paths";
 import { WHOLE_TREE } from "./scanner";
-import type { Shadow } from "./shadow";
-import { TreeWatcher } from "./tree-watcher";
+import type { ShadowTree } from "./tree";
 
 /** How long the agent's files must rest before they make a revision. */
 const QUIET_MS = 700;
@@ -16,20 +19,24 @@ const FIRST_SWEEP_MS = 400;
 const SWEEP_SHARE = { watched: 1 / 100, unwatched: 1 / 10 };
 const SWEEP_FLOOR_MS = { watched: 15_000, unwatched: 2000 };
 
-/** Where to look in one pass. */
-export interface Due {
-  inWorkspace: WorkspacePath[];
-  inShadow: WorkspacePath[];
-  /** Ignored files and git are due too. */
-  isSweep: boolean;
-  /** The user's git has been at work. */
+/** Where to look for changes. */
+export interface Scope {
+  inWorkspace: readonly WorkspacePath[];
+  inShadow: readonly WorkspacePath[];
+  /** The user's git may have been at work. */
   isGitMoved: boolean;
+}
+
+/** One pass over a live run. */
+export interface Due extends Scope {
+  /** Everything is to be scanned, for what the watchers have missed. */
+  isSweep: boolean;
   /** The agent was not writing just now. */
   isQuiet: boolean;
 }
 
 /** Turns watchers and timers into passes over a live run, one at a time. */
-export class Wakeups implements Disposable {
+export class Watcher implements Disposable {
   private readonly changed = { inWorkspace: new Set<WorkspacePath>(), inShadow: new Set<WorkspacePath>() };
   private readonly timers: Partial<Record<"quiet" | "save" | "git" | "sweep", NodeJS.Timeout>> = {};
   private readonly trees: readonly [TreeWatcher, TreeWatcher];
@@ -41,17 +48,20 @@ export class Wakeups implements Disposable {
   private readonly bell = new EventEmitter();
 
   constructor(
-    private readonly shadow: Shadow,
-    inbox: string | undefined,
+    private readonly shadow: ShadowTree,
+    alsoIn: string | undefined,
   ) {
     this.trees = [
       new TreeWatcher(shadow.store.root, (path) => this.onWorkspaceChange(path)),
       new TreeWatcher(shadow.root, (path) => this.onShadowChange(path)),
     ];
-    const onGitChange = (): void => this.after("git", GIT_MS, () => this.noteGitMoved());
+    const onGitChange = (): void =>
+      this.after("git", GIT_MS, () => {
+        this.isGitMoved = true;
+      });
     this.others = [
       shadow.store.watch(() => this.wake()),
-      ...(inbox === undefined ? [] : [watchFolder(inbox, () => this.wake())]),
+      ...(alsoIn === undefined ? [] : [watchFolder(alsoIn, () => this.wake())]),
       ...shadow.mirrors.map(({ real }) => watchFolder(real.gitFolder, onGitChange)),
     ];
     this.sweepAfter(FIRST_SWEEP_MS);
@@ -79,7 +89,7 @@ export class Wakeups implements Disposable {
   }
 
   private take(): Due {
-    const [isSweep, isGitMoved] = [this.isSweepDue, this.isGitMoved];
+    const [isSweep, isGitMoved] = [this.isSweepDue, this.isSweepDue || this.isGitMoved];
     const drain = (paths: Set<WorkspacePath>, isResting: boolean): WorkspacePath[] => {
       const drained = isSweep ? [...WHOLE_TREE] : isResting ? [...paths] : [];
       if (drained.length > 0) paths.clear();
@@ -112,10 +122,6 @@ export class Wakeups implements Disposable {
     this.after("quiet", QUIET_MS);
   }
 
-  private noteGitMoved(): void {
-    this.isGitMoved = true;
-  }
-
   private sweepAfter(delayMs: number): void {
     if (this.isStopped) return;
     this.after("sweep", delayMs, () => {
@@ -124,7 +130,7 @@ export class Wakeups implements Disposable {
     });
   }
 
-  private after(name: keyof Wakeups["timers"], delayMs: number, then?: () => void): void {
+  private after(name: keyof Watcher["timers"], delayMs: number, then?: () => void): void {
     clearTimeout(this.timers[name]);
     this.timers[name] = setTimeout(() => {
       delete this.timers[name];
@@ -144,4 +150,52 @@ function watchFolder(folder: string, onChange: () => void): Disposable {
   const watcher = new TreeWatcher(folder, onChange, false);
   watcher.enter("");
   return watcher;
+}
+
+/** Linux watches one folder at a time; the other systems watch a whole tree. */
+const HAS_RECURSIVE_WATCHES = process.platform !== "linux";
+
+/** Says where a scan should look first. It may miss things, so it never decides anything. */
+export class TreeWatcher implements Disposable {
+  private readonly watchers = new Map<WorkspacePath, FSWatcher>();
+  /** False once the system has refused a watch, after which only full scans see everything. */
+  isComplete = true;
+
+  constructor(
+    private readonly root: string,
+    private readonly onChange: (path: WorkspacePath) => void,
+    private readonly isRecursive = HAS_RECURSIVE_WATCHES,
+  ) {}
+
+  isWatching(folder: WorkspacePath): boolean {
+    return this.watchers.has(this.isRecursive ? "" : folder);
+  }
+
+  /** Starts watching a folder. Call it before listing the folder, so that nothing falls between. */
+  enter(folder: WorkspacePath): void {
+    if (this.watchers.has(folder) || !this.isComplete || (this.isRecursive && folder !== "")) return;
+    try {
+      const watcher = disk.watch(`${this.root}/${folder}`, this.isRecursive, (name) => {
+        const path = name === null ? folder : childOf(folder, name.split(sep).join("/"));
+        // A watch follows its folder when that is moved or replaced, so the next scan must make a new one.
+        if (path !== "" && this.watchers.has(path)) this.leave(path);
+        this.onChange(path);
+      });
+      this.watchers.set(folder, watcher.on("error", () => this.leave(folder)).unref());
+    } catch (error) {
+      if (!hasErrno(error, "ENOENT", "ENOTDIR", "EACCES")) this.isComplete = false;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.leave("");
+  }
+
+  private leave(top: WorkspacePath): void {
+    for (const [folder, watcher] of this.watchers) {
+      if (!isAtOrUnder(folder, top)) continue;
+      watcher.close();
+      this.watchers.delete(folder);
+    }
+  }
 }

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../../disk/files";
 import type { NewEffect } from "../../model/effect";
-import { sameState } from "../../model/file-state";
 import type { WorkspacePath } from "../../model/paths";
-import { shorten } from "../../model/text";
+import { listSome, shorten } from "../../model/text";
+import { spellCommand } from "../../sandbox/launch";
+import type { Sandbox } from "../../sandbox/sandbox";
 import type { Shadow } from "../../shadow/shadow";
 import type { AgentEvent } from "./reporter";
 
@@ -50,14 +51,12 @@ function fileEffect(
   // Through a symlink, the file that really changes is the one that the diff will show.
   const path = spelled && (pathWithin(shadow.root, realPathSoFar(`${shadow.root}/${spelled}`)) ?? spelled);
   if (event.kind === "read") {
-    const base = path ? shadow.base.stateOf(path) : undefined;
-    const isWorkspaces = path && base?.kind === "file" && sameState(base, shadow.held.stateOf(path));
     return {
       kind: "read",
       origin: "agent",
       summary: `Read ${path || absolute}`,
       path: path || absolute,
-      seen: isWorkspaces ? base.blob : undefined,
+      seen: path ? shadow.noteRead(path) : undefined,
     };
   }
   if (!path)
@@ -74,4 +73,38 @@ function fileEffect(
     summary: `${event.tool} ${path}`,
     path,
   };
+}
+
+/** The first entries of a run's ledger: its command, and what this guard cannot see or hold. */
+export function preambleFor(
+  command: readonly string[],
+  shadow: Shadow,
+  sandbox: Sandbox,
+  hasHooks: boolean,
+  hookGaps: readonly string[] = [],
+): NewEffect[] {
+  const unguardedLinks = shadow
+    .linksLeadingOutside()
+    .filter(({ target }) => !sandbox.canProtect(target, shadow.slot.store.root))
+    .map(({ path }) => path);
+  const { files: missing, repositories: unmirrored } = shadow.missing();
+  const why = sandbox.whyWeaker ? ` (no mount isolation: ${sandbox.whyWeaker})` : "";
+  const gaps = [
+    "The network, files outside the workspace, and what a service such as Docker does for the agent are not part of the transaction",
+    !sandbox.isEnforced &&
+      `Weaker guard: the agent works in a copy, so it does not see the folders above it, and a write to the workspace's absolute path is not held${why}`,
+    shadow.overlays.length > 0 &&
+      `These large ignored folders can be emptied but not removed or renamed: ${listSome(shadow.overlays.map(({ path }) => path))}`,
+    unmirrored.length > 0 &&
+      `Git cannot read ${listSome(unmirrored)} here, so the agent has no git there. Try git status`,
+    ...hookGaps,
+    !hasHooks && "Only the command and its net changes are seen, not its reads or the commands that it runs",
+    unguardedLinks.length > 0 &&
+      `Writes through symlinks that lead outside are not held: ${listSome(unguardedLinks)}`,
+    missing.length > 0 && `These could not be copied, so the agent does not see them: ${listSome(missing)}`,
+  ].filter((summary) => summary !== false);
+  return [
+    { kind: "command", origin: "user", summary: spellCommand(command) },
+    ...gaps.map((summary): NewEffect => ({ kind: "gap", origin: "anteroom", summary })),
+  ];
 }

@@ -6,7 +6,7 @@ import { moveIfVacant } from "../disk/swap";
 import { hasErrno } from "../model/errors";
 import { type FileState, sameState } from "../model/file-state";
 import { parentOf } from "../model/paths";
-import type { BaseEntry } from "./base-index";
+import type { BaseEntry } from "./base";
 import { matches, type Stamp, stampOf } from "./stamp";
 
 /** How long a write through a descriptor that was opened before a swap is still caught. */

@@ -1,0 +1,60 @@
+import { AnteroomError } from "../model/errors";
+import type { Isolation } from "../model/transaction";
+import type { Shadow } from "../shadow/shadow";
+import type { Store } from "../store/store";
+import { probeBubblewrap } from "./bubblewrap";
+
+export type IsolationChoice = Isolation | "auto";
+
+/** What a command may reach of Anteroom's own files. */
+export interface Access {
+  /** The installed program, which it may read and not write. */
+  installation: string;
+  /** Parts of the state folder that it may write. */
+  exposed: readonly string[];
+}
+
+export interface Wrapped {
+  command: readonly string[];
+  cwd: string;
+}
+
+/** A way to start a command on a shadow, and what that way can promise. */
+export interface Sandbox {
+  /** Its name, for people and for records. */
+  isolation: Isolation;
+  /** Whether the command sees the shadow at the workspace's own path. */
+  keepsPath: boolean;
+  /** Whether a write to the real workspace is impossible. */
+  isEnforced: boolean;
+  /** Without overlays, large ignored folders are cloned. */
+  hasOverlays: boolean;
+  /** Why `auto` had to settle for this one. */
+  whyWeaker?: string;
+  /** Whether it can keep the command from writing a path outside the workspace at `root`. */
+  canProtect(path: string, root: string): boolean;
+  /** What to start, and where, so that `command` runs in `folder`. */
+  wrap(shadow: Shadow, command: readonly string[], folder: string, access: Access): Wrapped;
+  /** The command's own process, if that is not the one that was started. */
+  innerProcess(pid: number): number | undefined;
+}
+
+/** The command runs in the shadow's own folder, and nothing keeps it there. */
+const NONE: Sandbox = {
+  isolation: "copy",
+  keepsPath: false,
+  isEnforced: false,
+  hasOverlays: false,
+  canProtect: () => false,
+  wrap: (_shadow, command, cwd) => ({ command, cwd }),
+  innerProcess: () => undefined,
+};
+
+export async function chooseSandbox(store: Store, choice: IsolationChoice): Promise<Sandbox> {
+  await store.prepare();
+  if (choice === NONE.isolation) return NONE;
+  const probed = probeBubblewrap(store.folder);
+  if (typeof probed !== "string") return probed;
+  if (choice === "auto") return { ...NONE, whyWeaker: probed };
+  throw new AnteroomError("failed", `Mount isolation is not available here: ${probed}.`);
+}

@@ -1,0 +1,121 @@
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { exists, replaceDurably, replaceFile, uniqueName } from "../disk/files";
+import { readJson, unlessDamaged } from "../disk/json";
+import { mirrorSchema } from "../git/mirror";
+import { isolationSchema } from "../model/transaction";
+import { Claim, tryLock } from "../store/claim";
+import type { Store } from "../store/store";
+
+const OWNER_FILE = "run.json";
+
+/**
+ * A folder for one shadow, held by one process at a time. Its path is stable, as agents key trust on it.
+ * From before a run starts until its last change is stored, the slot names its owner: whose work that is.
+ */
+export class Slot implements Disposable {
+  private constructor(
+    readonly store: Store,
+    readonly folder: string,
+    private readonly lock: Claim,
+  ) {}
+
+  static tryTake(store: Store, folder: string): Slot | undefined {
+    const lock = tryLock(join(folder, "lock"));
+    return lock && new Slot(store, folder, lock);
+  }
+
+  /** The first one of a kind that is free. */
+  static take(store: Store, kind: string): Slot {
+    for (let number = 1; ; number += 1) {
+      const slot = Slot.tryTake(store, join(store.shadowsFolder, `${kind}-${number}`));
+      if (slot) return slot;
+    }
+  }
+
+  static folders(store: Store): string[] {
+    return disk.list(store.shadowsFolder).map((name) => join(store.shadowsFolder, name));
+  }
+
+  static hasOwner(folder: string): boolean {
+    return exists(join(folder, OWNER_FILE));
+  }
+
+  /** Undefined when there is none, or its record is damaged. */
+  readOwner<Owner>(schema: z.ZodType<Owner>): Owner | undefined {
+    return unlessDamaged(() => readJson(join(this.folder, OWNER_FILE), schema));
+  }
+
+  writeOwner(owner: object): Promise<void> {
+    return replaceDurably(join(this.folder, OWNER_FILE), JSON.stringify(owner));
+  }
+
+  /** Synced, as an owner that came back after its shadow was released would read as the agent undoing it all. */
+  async clearOwner(): Promise<void> {
+    disk.remove(join(this.folder, OWNER_FILE));
+    await disk.sync(this.folder);
+  }
+
+  /** Moves a working tree out of the slot for good, and returns where it now is. */
+  setAside(tree: string): string {
+    return moveInto(this.store.setAsideFolder, tree, basename(tree));
+  }
+
+  /** Keeps the slot taken for as long as that process lives, even if this one is killed. */
+  shareWith(pid: number): Disposable {
+    return new Claim(join(this.folder, "lock"), pid);
+  }
+
+  [Symbol.dispose](): void {
+    this.lock[Symbol.dispose]();
+  }
+}
+
+/** Moves something out of a shadow before that is reused, and returns where it now is. */
+export function moveInto(keptFolder: string, file: string, name: string): string {
+  const kept = join(keptFolder, uniqueName(), name);
+  disk.ensureFolder(dirname(kept));
+  // Moving a folder rewrites its link to its parent, which takes the right to write it.
+  if (disk.stat(file)?.isDirectory()) disk.chmod(file, 0o700);
+  disk.rename(file, kept);
+  return kept;
+}
+
+const layoutSchema = z.object({
+  isolation: isolationSchema,
+  /** Where the workspace lies in its repository, which the shadow repeats so that git works. */
+  prefix: z.string(),
+  /** A hash of the ignore rules that the tracked files were chosen by. */
+  rules: z.string(),
+  /** Paths that are tracked only because git has them, which can end with no change of the rules. */
+  exceptions: z.array(z.string()),
+  overlays: z.array(z.string()),
+  mirrors: z.array(mirrorSchema),
+});
+export type Layout = z.infer<typeof layoutSchema>;
+
+/** How a slot's shadow is put together. A slot without one has no whole shadow, and is made afresh. */
+export class LayoutFile {
+  readonly path: string;
+  private written: string | undefined;
+
+  constructor(slotFolder: string) {
+    this.path = join(slotFolder, "layout.json");
+  }
+
+  read(): Layout | undefined {
+    return readJson(this.path, layoutSchema);
+  }
+
+  write(layout: Layout): void {
+    const text = JSON.stringify(layout);
+    if (text !== this.written) replaceFile(this.path, text);
+    this.written = text;
+  }
+
+  remove(): void {
+    disk.remove(this.path);
+    this.written = undefined;
+  }
+}
