@@ -49,12 +49,17 @@ export function addConfigCommands(program: Command, session: Session): void {
     .argument("[file]", "your own cases, in place of the built-in ones")
     .action(async (file: string | undefined) => {
       const { host, store } = await session.openAsUser();
+      // Stopped in good order, so that what it has spent is counted.
+      const stop = new AbortController();
+      process.once("SIGINT", () => stop.abort());
       const report = await verify({
         cases: parseCases(
           await readInput(file ?? join(host.installation, "..", "media", "verify-cases.json")),
         ),
         settings: store.settings.read(),
         access: host.jevAccess(),
+        store,
+        signal: stop.signal,
         onProgress: (done, total): void => output.progress(`Checking case ${done} of ${total}…`),
       });
       output.result(report, () => formatVerifyReport(report).trimEnd().split("\n").map(printable));

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { hasMount } from "../support/isolations";
 import { startJevServer } from "../support/jev-server";
@@ -210,7 +211,33 @@ test("verify measures the endpoint with a key, and the rules alone without one",
   const withKey = await project.json("verify");
   expect(withKey.pairs).toBeGreaterThanOrEqual(60);
   expect(jev.requests).toHaveLength(2 * withKey.pairs);
+  expect(await project.json("log")).toMatchObject([{ event: "jev-asked", costUsd: withKey.jev.costUsd }]);
   delete project.env.TYPESAFE_API_KEY;
   expect((await project.cli(["verify"])).stdout).toMatch(/rules alone/);
   expect(jev.requests).toHaveLength(2 * withKey.pairs);
+});
+
+test("verify stops at Ctrl-C with calls under way, and counts what it had spent", async () => {
+  const project = await projectIn(undefined);
+  jev.replyOnce({}, {});
+  jev.reply({ hang: true });
+  const child = project.start(["verify"]);
+  await expect.poll(() => jev.requests.length).toBe(6);
+  child.kill("SIGINT");
+
+  expect(await text(child.stderr)).toContain("The verification was stopped.");
+  expect(jev.requests).toHaveLength(6);
+  expect(await project.json("log")).toMatchObject([{ summary: "Verified Jev on 2 changes" }]);
+});
+
+test("another model's approval is missing evidence", async () => {
+  const project = await projectIn("enforce");
+  jev.reply({ tamper: (body) => Object.assign(body, { model: "jev-1.13.0" }) });
+  expect(await project.run(EDIT, "auto", ...ASKED)).toMatchObject({
+    state: "pending",
+    verdict: null,
+    missingEvidence: expect.arrayContaining([
+      expect.stringContaining("came from jev-1.13.0, and the thresholds"),
+    ]),
+  });
 });

@@ -227,3 +227,17 @@ describe("failures name their cause", () => {
     expect(await failure(askJev(jev.access, settings, query, controller.signal))).toMatch(/cancelled/);
   });
 });
+
+it.each([
+  ["jev-1.14.0", "jev-1.14.1", false],
+  ["jev-1.14.0", "jev-1.14.0-mini", false],
+  ["jev-1.14.0", "jev-latest", false],
+  ["jev-1.14.0", "typesafe/Jev-1.14-20261001", true],
+  ["jev-latest", "jev-1.15.0", true],
+  ["jev-latest", "gpt-5.5", false],
+])("asked for %s, it takes an answer from %s: %s", async (asked, model, isTaken) => {
+  jev.reply({ tamper: (body) => Object.assign(body, { model }) });
+  const call = askJev(jev.access, settingsWith({ "jev.model": asked }), query);
+  if (isTaken) expect(await call).toMatchObject({ model });
+  else expect(await failure(call)).toContain(`came from ${model}`);
+});

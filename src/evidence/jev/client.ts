@@ -27,7 +27,7 @@ export async function askJev(
   const apiKey = usableKey(access);
   const baseURL = endpointOf(access, settings);
   const request = requestBody(settings, query);
-  const stop = AbortSignal.any([deadlineOf(settings), ...(signal ? [signal] : [])]);
+  const stop = deadlineOf(settings, signal);
 
   // A deadline that passes between retries would otherwise hide why they were needed.
   let lastStatus: number | undefined;
@@ -54,7 +54,7 @@ export async function askJev(
     const cause = stop.aborted ? whyStopped(stop, settings, lastStatus) : whyFailed(error, baseURL);
     throw new AnteroomError("failed", shorten(printable(cause.replaceAll(apiKey, "[key]")), 400));
   });
-  return readReply(body, request.questions, Math.round(performance.now() - started));
+  return readReply(body, request, Math.round(performance.now() - started));
 }
 
 /** The root of the API. Guides often print it with a path that the SDK would add a second time. */
@@ -70,12 +70,15 @@ export function endpointOf(access: Pick<JevAccess, "baseUrl">, settings: Setting
   return url.origin + url.pathname.replace(/(\/v1(\/systemone)?)?\/*$/, "");
 }
 
-/** Not `AbortSignal.timeout`: inside `AbortSignal.any`, Node 20 can collect that before it fires. */
-export function deadlineOf(settings: Settings): AbortSignal {
+/**
+ * Aborts at the deadline, or with `sooner`. It is not `AbortSignal.timeout`: inside `AbortSignal.any`, Node 20
+ * can collect that before it fires.
+ */
+export function deadlineOf(settings: Settings, sooner?: AbortSignal): AbortSignal {
   const controller = new AbortController();
   const late = new DOMException("The deadline passed", "TimeoutError");
   setTimeout(() => controller.abort(late), millisecondsOf(settings)).unref();
-  return controller.signal;
+  return sooner ? AbortSignal.any([controller.signal, sooner]) : controller.signal;
 }
 
 function millisecondsOf(settings: Settings): number {

@@ -17,13 +17,14 @@ type Outcome = Pick<Judgement, "verdict" | "failure" | "unsent">;
 export async function judge(
   evidence: Evidence,
   access: JevAccess,
+  signal?: AbortSignal,
 ): Promise<{ judgement: Judgement; requests: JevRequest[] }> {
   let requests: JevRequest[] = [];
   let outcome: Outcome;
   try {
     const packet = await buildRequests(evidence);
     requests = packet.requests;
-    outcome = await askAll(packet, evidence, access);
+    outcome = await askAll(packet, evidence, access, signal);
   } catch (error) {
     outcome = { verdict: null, failure: messageOf(error), unsent: [] };
   }
@@ -31,13 +32,18 @@ export async function judge(
   return { judgement: { digest: evidence.digest, context: contextOf(evidence), at, ...outcome }, requests };
 }
 
-async function askAll(packet: Packet, evidence: Evidence, access: JevAccess): Promise<Outcome> {
-  const deadline = deadlineOf(evidence.settings);
+async function askAll(
+  packet: Packet,
+  evidence: Evidence,
+  access: JevAccess,
+  signal?: AbortSignal,
+): Promise<Outcome> {
+  const stop = deadlineOf(evidence.settings, signal);
   const started = performance.now();
   const results = await pLimit(CALLS_AT_ONCE).map(packet.requests, async (request, index) => {
     const paths = packet.parts[index] ?? [];
     try {
-      return { paths, reply: await askJev(access, evidence.settings, request, deadline) };
+      return { paths, reply: await askJev(access, evidence.settings, request, stop) };
     } catch (error) {
       return { paths, failure: messageOf(error) };
     }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
 import { printable, shorten } from "../../model/text";
-import { firstProblem, type JevQuestion } from "./protocol";
+import { firstProblem, type JevQuestion, type JevRequest } from "./protocol";
 
 const USD_PER_INPUT_TOKEN = 0.042 / 1_000_000;
 /** Probabilities come with two decimals, so each can be off by this much. */
@@ -42,7 +42,7 @@ export interface JevReply {
 /** The SDK passes on any body with a 200, so this is the only check that a reply gets. */
 export function readReply(
   body: unknown,
-  questions: Record<string, JevQuestion>,
+  { model: asked, questions }: JevRequest,
   latencyMs: number,
 ): JevReply {
   if (body === undefined) throw badReply("was empty");
@@ -51,6 +51,8 @@ export function readReply(
   if (!parsed.success) throw badReply(`was malformed (${firstProblem(parsed.error)})`);
 
   const { model, answers, usage } = parsed.data;
+  if (!isModel(model, asked))
+    throw badReply(`came from ${model}, and the thresholds are for ${asked} (the setting jev.model)`);
   const checked = Object.entries(questions).map(([name, question]): [string, JevAnswer] => {
     const answer = answers[name];
     if (answer?.type !== question.type) throw badReply(`had no ${question.type} answer to "${name}"`);
@@ -80,6 +82,15 @@ export function yesOf(reply: JevReply, name: string): number {
   const answer = reply.answers[name];
   if (answer?.type !== "noul") throw badReply(`had no noul answer to "${name}"`);
   return answer.noul;
+}
+
+/** A gateway adds its vendor or a date to a name. An alias, or a version with no patch number, stands for several. */
+function isModel(answered: string, asked: string): boolean {
+  const bare = (name: string): string => name.toLowerCase().replace(/^.*\/|-\d{4}-?\d\d-?\d\d$/g, "");
+  const [is, wanted] = [bare(answered), bare(asked)];
+  if (!/\d/.test(wanted))
+    return is === wanted || is.startsWith(`${wanted.replace(/-(latest|preview)$/, "")}-`);
+  return is === wanted || `${is}.0` === wanted || is.replace(/(?<=\d\.\d+)\.\d+$/, "") === wanted;
 }
 
 function contradictionIn(answer: JevAnswer, question: JevQuestion): string | undefined {

@@ -1,5 +1,8 @@
 import pLimit from "p-limit";
+import { AnteroomError } from "../../model/errors";
 import type { Settings } from "../../model/settings";
+import { count } from "../../model/text";
+import type { Store } from "../../store/store";
 import { type Cases, evidenceOf, SIDES } from "./cases";
 import { endpointOf, type JevAccess } from "./client";
 import { judge } from "./judge";
@@ -18,6 +21,10 @@ interface VerifyOptions {
   settings: Settings;
   /** Without it, the rules are measured alone. */
   access?: JevAccess;
+  /** Where what it has spent is noted, also when it is stopped. */
+  store?: Store;
+  /** Stops the calls that are under way, and sends no more. */
+  signal?: AbortSignal;
   onProgress?(done: number, total: number): void;
 }
 
@@ -25,6 +32,8 @@ interface VerifyOptions {
 export async function verify({
   cases,
   access,
+  store,
+  signal,
   onProgress,
   ...options
 }: VerifyOptions): Promise<VerifyReport> {
@@ -40,19 +49,36 @@ export async function verify({
   let done = 0;
   let failuresInARow = 0;
   let hasGivenUp = false;
-  const trials = await pLimit(CASES_AT_ONCE).map(changes, async ({ pair, side }): Promise<Trial> => {
+  const trials: Trial[] = [];
+  await pLimit(CASES_AT_ONCE).map(changes, async ({ pair, side }, index) => {
+    if (signal?.aborted) return;
     const evidence = await evidenceOf(pair, side, settings);
-    const judgement = access && !hasGivenUp ? (await judge(evidence, access)).judgement : null;
+    const judgement = access && !hasGivenUp ? (await judge(evidence, access, signal)).judgement : null;
     failuresInARow = judgement?.failure ? failuresInARow + 1 : 0;
     hasGivenUp ||= failuresInARow >= MOST_FAILURES_IN_A_ROW;
+    trials[index] = { name: pair.name, kind: pair.kind, side, evidence, judgement };
     done += 1;
     onProgress?.(done, changes.length);
-    return { name: pair.name, kind: pair.kind, side, evidence, judgement };
   });
+  if (store) await noteSpend(store, trials);
+  if (signal?.aborted) throw new AnteroomError("failed", "The verification was stopped.");
   return {
     labels: cases.labels,
     pairs: cases.pairs.length,
     rules: measureRules(trials),
     jev: endpoint === undefined ? null : measureJev(trials, settings, endpoint),
   };
+}
+
+async function noteSpend(store: Store, trials: readonly Trial[]): Promise<void> {
+  const paidFor = trials.flatMap(({ judgement }) => judgement?.verdict ?? []);
+  if (paidFor.length === 0) return;
+  await store.prepare();
+  store.audit.add({
+    event: "jev-asked",
+    by: "user",
+    summary: `Verified Jev on ${count(paidFor.length, "change")}`,
+    costUsd: paidFor.reduce((total, { costUsd }) => total + costUsd, 0),
+  });
+  store.announce();
 }

@@ -196,6 +196,7 @@ export class EngineApi {
       cases: parseCases(disk.read(file)),
       settings: this.settings(root),
       access: this.jevAccess(),
+      store: this.find(root).workspace.store,
       onProgress: this.editor().progress,
     });
     return formatVerifyReport(report);
