@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../disk/files";
 import { reviewOf } from "../engine/review";
 import { findWorkspaceRoot, Workspace } from "../engine/workspace";
-import type { JevAccess } from "../evidence/jev/client";
+import type { JevAccess, JevKey } from "../evidence/jev/client";
+import { findRelay } from "../evidence/jev/relay";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
@@ -22,11 +23,12 @@ export class Session {
 
   /** Without recovering. */
   locate(): Workspace {
-    return new Workspace(this.namedFolder() ?? findWorkspaceRoot(process.cwd()), {
-      jevAccess,
+    const workspace: Workspace = new Workspace(this.namedFolder() ?? findWorkspaceRoot(process.cwd()), {
+      jevAccess: (): JevAccess | undefined => ownKey() ?? findRelay(workspace.store),
       installation: __dirname,
       notify: (message): void => this.output.notice(message),
     });
+    return workspace;
   }
 
   /** A recovery that fails is told, and stops only the verbs that write: they try it again themselves. */
@@ -78,7 +80,7 @@ export class Session {
   }
 }
 
-function jevAccess(): JevAccess | undefined {
+function ownKey(): JevKey | undefined {
   const apiKey = process.env.TYPESAFE_API_KEY?.trim();
   return apiKey ? { apiKey, baseUrl: process.env.TYPESAFE_BASE_URL || undefined } : undefined;
 }

@@ -55,7 +55,8 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   const tree = new TreeView(workspace.root);
   const stored = files.judgement(record.revision);
   const context =
-    (undecided ? undefined : stored?.context) ?? contextOf({ request: record.request, policy, settings });
+    (undecided ? undefined : stored?.context) ??
+    contextOf({ request: record.request, policy, policyProblem: problem, settings });
   const judgement = stored?.digest === record.digest && stored.context === context ? stored : null;
   const isOff = settings["jev.mode"] === "off" && !(judgement && !undecided);
   const isAsking = supposing.isAsking ?? liveClaims(files.judgingLock).length > 0;

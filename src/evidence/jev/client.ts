@@ -2,16 +2,27 @@ import { APIConnectionError, APIError, TypeSafeClient } from "@typesafe-ai/sdk";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { Settings } from "../../model/settings";
 import { count, printable, shorten } from "../../model/text";
-import { type JevQuery, requestBody } from "./protocol";
+import { type JevQuery, type JevRequest, requestBody } from "./protocol";
 import { type JevReply, readReply } from "./reply";
 
 const TYPESAFE_URL = "https://api.typesafe.ai";
 
-export interface JevAccess {
+export interface JevKey {
   apiKey: string;
   /** The setting `jev.baseUrl` wins over this. */
   baseUrl?: string;
+  /** Once the user has taken the key back, calls under way stop and no other is made with it. */
+  withdrawn?: AbortSignal;
 }
+
+/** Another process has the key, and makes the calls. */
+export interface JevRelay {
+  baseUrl?: string;
+  /** Resolves to the body of Jev's reply. */
+  relay(request: JevRequest, stop: AbortSignal): Promise<unknown>;
+}
+
+export type JevAccess = JevKey | JevRelay;
 
 /**
  * One call, with its retries, inside `jev.deadlineSeconds`. It sends the query as it is: redact first.
@@ -24,10 +35,21 @@ export async function askJev(
   signal?: AbortSignal,
 ): Promise<JevReply> {
   if (settings["jev.mode"] === "off") throw new AnteroomError("denied", "Jev is off, so nothing was sent");
-  const apiKey = usableKey(access);
-  const baseURL = endpointOf(access, settings);
   const request = requestBody(settings, query);
-  const stop = deadlineOf(settings, signal);
+  const stop = deadlineOf(settings, signal, "apiKey" in access ? access.withdrawn : undefined);
+  const started = performance.now();
+  const body =
+    "apiKey" in access
+      ? await post(access, settings, request, stop)
+      : await access.relay(request, stop).catch((error: unknown) => {
+          throw stop.aborted ? new AnteroomError("failed", whyStopped(stop, settings, undefined)) : error;
+        });
+  return readReply(body, request, Math.round(performance.now() - started));
+}
+
+function post(key: JevKey, settings: Settings, request: JevRequest, stop: AbortSignal): Promise<unknown> {
+  const apiKey = usableKey(key);
+  const baseURL = endpointOf(key, settings);
 
   // A deadline that passes between retries would otherwise hide why they were needed.
   let lastStatus: number | undefined;
@@ -49,12 +71,10 @@ export async function askJev(
     },
   });
 
-  const started = performance.now();
-  const body: unknown = await client.systemOne(request, { signal: stop }).catch((error: unknown) => {
+  return client.systemOne(request, { signal: stop }).catch((error: unknown) => {
     const cause = stop.aborted ? whyStopped(stop, settings, lastStatus) : whyFailed(error, baseURL);
     throw new AnteroomError("failed", shorten(printable(cause.replaceAll(apiKey, "[key]")), 400));
   });
-  return readReply(body, request, Math.round(performance.now() - started));
 }
 
 /** The root of the API. Guides often print it with a path that the SDK would add a second time. */
@@ -74,18 +94,18 @@ export function endpointOf(access: Pick<JevAccess, "baseUrl">, settings: Setting
  * Aborts at the deadline, or with `sooner`. It is not `AbortSignal.timeout`: inside `AbortSignal.any`, Node 20
  * can collect that before it fires.
  */
-export function deadlineOf(settings: Settings, sooner?: AbortSignal): AbortSignal {
+export function deadlineOf(settings: Settings, ...sooner: (AbortSignal | undefined)[]): AbortSignal {
   const controller = new AbortController();
   const late = new DOMException("The deadline passed", "TimeoutError");
   setTimeout(() => controller.abort(late), millisecondsOf(settings)).unref();
-  return sooner ? AbortSignal.any([controller.signal, sooner]) : controller.signal;
+  return AbortSignal.any([controller.signal, ...sooner.filter((signal) => signal !== undefined)]);
 }
 
 function millisecondsOf(settings: Settings): number {
   return Math.ceil(settings["jev.deadlineSeconds"] * 1000);
 }
 
-function usableKey(access: JevAccess): string {
+function usableKey(access: JevKey): string {
   const key = access.apiKey.trim();
   if (key === "") throw new AnteroomError("invalid", "The API key for Jev is empty");
   if (/^[!-~]+$/.test(key)) return key;

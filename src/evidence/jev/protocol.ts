@@ -30,7 +30,7 @@ export const jevQuestionSchema = z.discriminatedUnion("type", [
 export type JevQuestion = z.infer<typeof jevQuestionSchema>;
 
 /** The exact JSON body of one call. */
-const jevRequestSchema = z.object({
+export const jevRequestSchema = z.object({
   model: z.string(),
   state: z.union([z.string(), z.record(z.string(), z.json()), z.array(z.json())]),
   questions: z

@@ -18,7 +18,7 @@ import { includeIgnored, resolveConflict, viewConflict } from "../../engine/revi
 import { refresh } from "../../engine/revise";
 import { undo } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
-import { endpointOf, type JevAccess } from "../../evidence/jev/client";
+import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
 import { AnteroomError } from "../../model/errors";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/outside-proposal";
@@ -53,7 +53,9 @@ export interface Permissions {
 export class EngineApi {
   private readonly watched = new Map<string, WatchedWorkspace | { failure: unknown }>();
   private readonly agentWork = new AgentWork();
-  private permissions: Permissions = { isTrusted: false, apiKey: undefined };
+  private isTrusted = false;
+  private key: JevKey | undefined;
+  private withdrawal = new AbortController();
 
   constructor(private readonly editor: () => EngineEvents) {}
 
@@ -108,18 +110,19 @@ export class EngineApi {
     const editor = this.editor();
     try {
       const workspace = new Workspace(root, {
-        jevAccess: (): JevAccess | undefined => this.jevAccess(),
+        jevAccess: (): JevKey | undefined => this.key,
         installation: __dirname,
         notify: editor.notify,
       });
       const watched = new WatchedWorkspace(workspace, {
-        isTrusted: (): boolean => this.permissions.isTrusted,
+        isTrusted: (): boolean => this.isTrusted,
         listed: (snapshot): void => editor.listed(root, snapshot),
         touched: (): void => editor.touched(root),
         logError: (error): void => editor.logError(inspect(error)),
       });
       this.watched.set(root, watched);
       await watched.start();
+      watched.useKey(this.key);
       renewLaunchers(workspace);
     } catch (failure) {
       this.close(root);
@@ -154,8 +157,10 @@ export class EngineApi {
     this.agentWork.cancel(callId);
   }
 
-  permit(permissions: Permissions): void {
-    this.permissions = permissions;
+  permit({ isTrusted, apiKey }: Permissions): void {
+    this.isTrusted = isTrusted;
+    const usable = isTrusted ? apiKey : undefined;
+    if (usable !== this.key?.apiKey) this.replaceKey(usable);
     this.reconsider();
   }
 
@@ -195,16 +200,19 @@ export class EngineApi {
     const report = await verify({
       cases: parseCases(disk.read(file)),
       settings: this.settings(root),
-      access: this.jevAccess(),
+      access: this.key,
       store: this.find(root).workspace.store,
       onProgress: this.editor().progress,
     });
     return formatVerifyReport(report);
   }
 
-  private jevAccess(): JevAccess | undefined {
-    const { isTrusted, apiKey } = this.permissions;
-    return isTrusted && apiKey ? { apiKey, baseUrl: process.env.TYPESAFE_BASE_URL || undefined } : undefined;
+  private replaceKey(apiKey: string | undefined): void {
+    this.withdrawal.abort();
+    this.withdrawal = new AbortController();
+    const baseUrl = process.env.TYPESAFE_BASE_URL || undefined;
+    this.key = apiKey ? { apiKey, baseUrl, withdrawn: this.withdrawal.signal } : undefined;
+    for (const watched of this.working()) watched.useKey(this.key);
   }
 
   private working(): WatchedWorkspace[] {

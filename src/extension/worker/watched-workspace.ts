@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { advance } from "../../engine/judging";
+import { advance, retryJev } from "../../engine/judging";
 import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
 import { filesOf } from "../../engine/records";
+import { reviewOf } from "../../engine/review";
 import { refresh } from "../../engine/revise";
 import type { Workspace } from "../../engine/workspace";
+import type { JevKey } from "../../evidence/jev/client";
+import { RelayServer } from "../../evidence/jev/relay";
 import { messageOf } from "../../model/errors";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
@@ -35,6 +38,7 @@ export class WatchedWorkspace implements Disposable {
   /** What each pending transaction was last advanced with. Advancing signals the store, so it must not recur. */
   private advanced = new Map<string, string>();
   private storeWatcher: Disposable | undefined;
+  private relay: RelayServer | undefined;
   private nextLook: NodeJS.Timeout | undefined;
   private nextRunCheck: NodeJS.Timeout | undefined;
   private connectionCheck: NodeJS.Timeout | undefined;
@@ -86,6 +90,17 @@ export class WatchedWorkspace implements Disposable {
     if (isPolicyChanged || held.length > 0) this.lookSoon();
   }
 
+  /** Asks Jev for terminals and hooks from now on, and again about what failed, perhaps for an earlier key. */
+  useKey(key: JevKey | undefined): void {
+    const { workspace, watcher, snapshot } = this;
+    this.relay?.[Symbol.dispose]();
+    this.relay = undefined;
+    if (!key || !snapshot || this.isClosed) return;
+    this.relay = new RelayServer(workspace.store, key, watcher.logError);
+    for (const { id, state } of snapshot.held)
+      if (state === "pending") retryIfFailed(workspace, id).catch(watcher.logError);
+  }
+
   /** For a change that the store does not show: the key, trust or an unsaved buffer. */
   reconsider(): void {
     this.advanced.clear();
@@ -95,6 +110,7 @@ export class WatchedWorkspace implements Disposable {
   [Symbol.dispose](): void {
     this.isClosed = true;
     this.storeWatcher?.[Symbol.dispose]();
+    this.relay?.[Symbol.dispose]();
     clearTimeout(this.nextLook);
     clearTimeout(this.nextRunCheck);
     clearInterval(this.connectionCheck);
@@ -160,4 +176,8 @@ export class WatchedWorkspace implements Disposable {
       );
     }
   }
+}
+
+async function retryIfFailed(workspace: Workspace, id: string): Promise<void> {
+  if (reviewOf(workspace, id).jev === "failed") await retryJev(workspace, id);
 }
