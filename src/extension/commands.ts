@@ -27,6 +27,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
         const outcome = await handler(argument);
         if (typeof outcome === "string") void vscode.window.showInformationMessage(inert(outcome));
       } catch (error) {
+        if (error instanceof vscode.CancellationError) return;
         parts.engine.logError(error);
         showError(error);
       }

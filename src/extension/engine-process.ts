@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import { type BirpcReturn, createBirpc } from "birpc";
 import * as vscode from "vscode";
@@ -48,6 +49,23 @@ export class EngineProcess extends Owner {
   readonly logError = (error: unknown): void => {
     if (!this.isDisposed) this.log.error(error instanceof Error ? error : messageOf(error));
   };
+
+  /** Makes a call that the token cancels. */
+  async cancellable<Result>(
+    token: vscode.CancellationToken | undefined,
+    call: (callId: string) => Promise<Result>,
+  ): Promise<Result> {
+    if (token?.isCancellationRequested) throw new vscode.CancellationError();
+    const callId = randomUUID();
+    const listener = token?.onCancellationRequested(() => this.api.cancel(callId).catch(this.logError));
+    try {
+      return await call(callId);
+    } catch (error) {
+      throw token?.isCancellationRequested ? new vscode.CancellationError() : error;
+    } finally {
+      listener?.dispose();
+    }
+  }
 
   override dispose(): void {
     this.isDisposed = true;

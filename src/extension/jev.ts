@@ -92,12 +92,14 @@ export class Jev extends Owner {
       (choice === own && (await vscode.window.showOpenDialog({ filters: { JSON: ["json"] } }))) || [];
     if (choice !== builtIn && !file) return;
 
-    const options = { location: vscode.ProgressLocation.Notification, title: "Verifying" };
-    const report = await vscode.window.withProgress(options, async (progress) => {
+    const options = { location: vscode.ProgressLocation.Notification, title: "Verifying", cancellable: true };
+    const report = await vscode.window.withProgress(options, async (progress, token) => {
       const listener = this.engine.onDidProgress(({ done, total }) =>
         progress.report({ message: `case ${done} of ${total}`, increment: 100 / total }),
       );
-      return this.engine.api.verify(root, file?.fsPath).finally(() => listener.dispose());
+      return this.engine
+        .cancellable(token, (callId) => this.engine.api.verify(root, callId, file?.fsPath))
+        .finally(() => listener.dispose());
     });
     await this.reports.show("Verify Jev.txt", report);
   }

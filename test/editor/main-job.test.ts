@@ -259,9 +259,29 @@ test("the overview and Verify Jev report on the endpoint", async () => {
   expect(await window.copyActiveEditor()).toContain(`Answered: ${jev.requests.length} changes`);
 });
 
-test("after Disconnect Jev nothing is sent, even once the mode is turned on again", async () => {
+/** Resolves once the calls that a verification makes at a time are all waiting for Jev. */
+async function startEndlessVerification() {
+  jev.reset();
+  jev.reply({ hang: true });
+  await window.command("Anteroom: Verify Jev");
+  await window.pick("The Built-in Cases");
+  await expect.poll(() => jev.requests).toHaveLength(4);
+}
+
+test("Verify Jev can be cancelled", async () => {
+  await startEndlessVerification();
+  await reviewer.picture("verifying");
+  await window.answerNotification("Verifying", "Cancel");
+  await expect.poll(() => jev.unanswered).toBe(0);
+  expect(jev.requests).toHaveLength(4);
+});
+
+test("Disconnect Jev stops a verification, and nothing is sent even once the mode is turned on again", async () => {
+  await startEndlessVerification();
   await window.command("Anteroom: Disconnect Jev");
   await window.notification("forgotten your key").waitFor();
+  await window.notification("The verification was stopped").waitFor();
+  expect(jev.requests).toHaveLength(4);
   await window.command("Notifications: Clear All Notifications");
   expect(await shop.cli("config", "get", "jev.mode")).toBe("off");
 

@@ -101,6 +101,8 @@ export interface JevServer {
   requests: SeenRequest[];
   /** The status of each request that the real API would have refused too. */
   refusals: number[];
+  /** How many callers are still waiting for an answer. */
+  unanswered(): number;
   /** How to answer from now on. */
   reply(script: Script): void;
   /** How to answer the next requests, one script each. */
@@ -115,6 +117,7 @@ export async function startJevServer(initial: Script = {}): Promise<JevServer> {
   const requests: SeenRequest[] = [];
   const refusals: number[] = [];
   const queued: Script[] = [];
+  const open = new Set<ServerResponse>();
   let standing = initial;
 
   async function handle(incoming: IncomingMessage, response: ServerResponse) {
@@ -137,6 +140,7 @@ export async function startJevServer(initial: Script = {}): Promise<JevServer> {
   }
 
   const server = createServer((incoming, response) => {
+    open.add(response.on("close", () => open.delete(response)));
     handle(incoming, response).catch((error) => send(response, 400, { detail: `stand-in: ${error}` }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -148,6 +152,7 @@ export async function startJevServer(initial: Script = {}): Promise<JevServer> {
     env: { TYPESAFE_API_KEY: API_KEY, TYPESAFE_BASE_URL: url },
     requests,
     refusals,
+    unanswered: () => open.size,
     reply(script) {
       standing = script;
     },

@@ -3,7 +3,6 @@ import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
 import { requireTrust } from "../messages";
 import { Owner } from "../owner";
-import { cancellable } from "./cancellable";
 
 /** Our own package.json. */
 interface Manifest {
@@ -42,7 +41,7 @@ export class ChatTools extends Owner {
     const { engine, folders } = this;
     await folders.ready;
     const roots = folders.guardable.map(({ root }) => root);
-    const { text, isError } = await cancellable(engine, token, (callId) =>
+    const { text, isError } = await engine.cancellable(token, (callId) =>
       engine.api.callTool(callId, roots, name, input),
     );
     // A result, and not an exception: the model reads it and corrects itself, and nothing renders it as Markdown.

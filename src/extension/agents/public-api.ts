@@ -1,7 +1,6 @@
 import type * as vscode from "vscode";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
-import { cancellable } from "./cancellable";
 
 /** What the extension exports. Other extensions rely on it, so it may grow and never change. */
 export interface AnteroomApi {
@@ -28,7 +27,7 @@ export function publicApi(engine: EngineProcess, folders: Folders): AnteroomApi 
   const held = (root: string, id: string): Proposal => ({
     id,
     async decision(token): Promise<Decision> {
-      const { state, messages, restIn } = await cancellable(engine, token, (callId) =>
+      const { state, messages, restIn } = await engine.cancellable(token, (callId) =>
         engine.api.awaitOutcome(root, callId, id),
       );
       return { state, messages, ...(restIn && { rest: held(root, restIn) }) };

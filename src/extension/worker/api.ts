@@ -3,6 +3,8 @@ import { inspect } from "node:util";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
 import { reporterFor } from "../../agents/reporters/reporter-for";
+import { callInRoots } from "../../agents/tools/multi-root";
+import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
 import { pathWithin } from "../../disk/files";
@@ -22,7 +24,6 @@ import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
 import { AnteroomError } from "../../model/errors";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/outside-proposal";
-import { AgentWork } from "./agent-work";
 import { sendChangeRequest } from "./change-request";
 import { commandFrom } from "./command-line";
 import { previewCommit } from "./commit-preview";
@@ -34,6 +35,8 @@ import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
 import { writeTerminalJob } from "./terminal-job";
 import { WatchedWorkspace } from "./watched-workspace";
+
+const BUILT_IN_CASES = join(__dirname, "..", "media", "verify-cases.json");
 
 /** From the worker to the editor. `root` is a folder as the editor spells it. */
 export interface EngineEvents {
@@ -52,7 +55,8 @@ export interface Permissions {
 /** From the editor to the worker. Most calls are the engine's own, with a root in place of its workspace. */
 export class EngineApi {
   private readonly watched = new Map<string, WatchedWorkspace | { failure: unknown }>();
-  private readonly agentWork = new AgentWork();
+  /** By an id that the editor gives each, as an abort signal cannot cross the wire. */
+  private readonly cancellableCalls = new Map<string, AbortController>();
   private isTrusted = false;
   private key: JevKey | undefined;
   private withdrawal = new AbortController();
@@ -98,7 +102,7 @@ export class EngineApi {
   readonly writeWrapper = this.inWorkspace(writeWrapper);
   readonly proposeFromOutside = this.inWorkspace(proposeFromOutside);
   readonly awaitOutcome = this.inWorkspace((workspace, callId: string, id: string) =>
-    this.agentWork.cancellable(callId, (signal) => awaitOutcome(workspace, id, signal)),
+    this.cancellable(callId, (signal) => awaitOutcome(workspace, id, signal)),
   );
 
   readonly writeTerminalJob = this.inWorkspace(writeTerminalJob);
@@ -134,27 +138,23 @@ export class EngineApi {
   close(root: string): void {
     const watched = this.watched.get(root);
     this.watched.delete(root);
-    if (!(watched instanceof WatchedWorkspace)) return;
-    watched[Symbol.dispose]();
-    this.agentWork.leave(watched.workspace).catch((error: unknown) => this.editor().logError(inspect(error)));
+    if (watched instanceof WatchedWorkspace) watched[Symbol.dispose]();
   }
 
   closeAll(): void {
-    this.agentWork.cancelAll();
+    for (const call of this.cancellableCalls.values()) call.abort();
     for (const root of this.watched.keys()) this.close(root);
   }
 
   callTool(callId: string, roots: readonly string[], name: string, input: unknown): Promise<ToolResult> {
-    return this.agentWork.callTool(
-      callId,
-      roots.map((root) => this.find(root).workspace),
-      name,
-      input,
-    );
+    const tool = STAGING_TOOLS.find((tool) => tool.name === name);
+    if (!tool) throw new AnteroomError("invalid", `There is no tool ${name}.`);
+    const sessions = roots.map((root) => this.find(root).chatSession());
+    return this.cancellable(callId, (signal) => callInRoots(sessions, tool, input, signal));
   }
 
   cancel(callId: string): void {
-    this.agentWork.cancel(callId);
+    this.cancellableCalls.get(callId)?.abort();
   }
 
   permit({ isTrusted, apiKey }: Permissions): void {
@@ -196,15 +196,33 @@ export class EngineApi {
   }
 
   /** The report, on the built-in cases or on those of a file. */
-  async verify(root: string, file = join(__dirname, "..", "media", "verify-cases.json")): Promise<string> {
-    const report = await verify({
-      cases: parseCases(disk.read(file)),
-      settings: this.settings(root),
-      access: this.key,
-      store: this.find(root).workspace.store,
-      onProgress: this.editor().progress,
+  verify(root: string, callId: string, file = BUILT_IN_CASES): Promise<string> {
+    const { store } = this.find(root).workspace;
+    const { key, withdrawal } = this;
+    return this.cancellable(callId, async (cancelled) => {
+      const report = await verify({
+        cases: parseCases(disk.read(file)),
+        settings: store.settings.read(),
+        access: key,
+        store,
+        signal: AbortSignal.any([cancelled, withdrawal.signal]),
+        onProgress: this.editor().progress,
+      });
+      return formatVerifyReport(report);
     });
-    return formatVerifyReport(report);
+  }
+
+  private async cancellable<Result>(
+    callId: string,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const call = new AbortController();
+    this.cancellableCalls.set(callId, call);
+    try {
+      return await work(call.signal);
+    } finally {
+      this.cancellableCalls.delete(callId);
+    }
   }
 
   private replaceKey(apiKey: string | undefined): void {

@@ -12,6 +12,7 @@ import { messageOf } from "../../model/errors";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
 import { recoverWorkspace } from "../../routes/recovery";
+import { StagingSession } from "../../routes/staging/session";
 import { Slot } from "../../shadow/slot";
 import { connectionsOf, type Snapshot, snapshotOf } from "./snapshot";
 
@@ -39,6 +40,7 @@ export class WatchedWorkspace implements Disposable {
   private advanced = new Map<string, string>();
   private storeWatcher: Disposable | undefined;
   private relay: RelayServer | undefined;
+  private chat: StagingSession | undefined;
   private nextLook: NodeJS.Timeout | undefined;
   private nextRunCheck: NodeJS.Timeout | undefined;
   private connectionCheck: NodeJS.Timeout | undefined;
@@ -101,6 +103,12 @@ export class WatchedWorkspace implements Disposable {
       if (state === "pending") retryIfFailed(workspace, id).catch(watcher.logError);
   }
 
+  /** The editor's chats all call the staging tools alike, so they share one session. */
+  chatSession(): StagingSession {
+    this.chat ??= new StagingSession(this.workspace, "vscode");
+    return this.chat;
+  }
+
   /** For a change that the store does not show: the key, trust or an unsaved buffer. */
   reconsider(): void {
     this.advanced.clear();
@@ -114,6 +122,7 @@ export class WatchedWorkspace implements Disposable {
     clearTimeout(this.nextLook);
     clearTimeout(this.nextRunCheck);
     clearInterval(this.connectionCheck);
+    this.chat?.close().catch(this.watcher.logError);
   }
 
   private checkConnections(): void {
