@@ -5,16 +5,36 @@ import { workspacePathSchema } from "../model/paths";
 import { isHeld, isRestorable, type State } from "../model/states";
 import { count } from "../model/text";
 import { transactionIdSchema } from "../model/transaction";
-import type { ReviewRef } from "./folders";
+import type { Connector } from "./agents/connector";
+import type { Decisions } from "./decisions";
+import type { EngineProcess } from "./engine-process";
+import type { Folders, ReviewRef } from "./folders";
+import type { Jev } from "./jev";
 import { inert, showError, titleOf } from "./messages";
 import { openAllDiffs, openDiff } from "./native/diff-editor";
 import { addressOf } from "./native/proposal-uri";
-import type { Parts } from "./parts";
-import { openPolicy } from "./policy";
+import type { Reports } from "./native/reports";
+import type { ReviewPanel } from "./panel/review-panel";
+import type { Sample } from "./sample";
+import type { Terminals } from "./terminals/terminals";
 import { overviewText } from "./views/overview-text";
 
 const refSchema = z.object({ root: z.string(), id: transactionIdSchema, digest: z.string() });
 const fileRefSchema = refSchema.extend({ path: workspacePathSchema });
+
+/** What a command or a button of the panel can reach. */
+export interface Parts {
+  log: vscode.LogOutputChannel;
+  engine: EngineProcess;
+  folders: Folders;
+  panel: ReviewPanel;
+  decisions: Decisions;
+  terminals: Terminals;
+  jev: Jev;
+  reports: Reports;
+  sample: Sample;
+  connector: Connector;
+}
 
 /** A string that it resolves to is shown to the user. */
 type Handler = (argument: unknown) => unknown;
@@ -34,6 +54,11 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     }),
   );
   return vscode.Disposable.from(...registered);
+}
+
+/** Loaded late, as building its schemas would slow activation. */
+export function loadSettings(): Promise<typeof import("./settings")> {
+  return import("./settings");
 }
 
 function handlers(parts: Parts): Record<string, Handler> {
@@ -86,9 +111,8 @@ function handlers(parts: Parts): Record<string, Handler> {
     retryJev: onReview(isHeld, (ref) => jev.retry(ref)),
     showJevRequest: onReview(always, (ref) => jev.showRequests(ref)),
 
-    // Loaded late, as building its schemas would slow activation.
-    changeSettings: inFolder(async (root) => (await import("./settings")).changeSetting(engine, jev, root)),
-    openPolicy: inFolder(openPolicy),
+    changeSettings: inFolder(async (root) => (await loadSettings()).changeSetting(engine, jev, root)),
+    openPolicy: inFolder(async (root) => (await loadSettings()).openPolicy(root)),
     showOverview: inFolder(async (root) => {
       const overview = await engine.api.overview(root);
       await reports.show(

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
+import { EMPTY_POLICY, POLICY_PATH } from "../model/policy";
 import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
 import type { EngineProcess } from "./engine-process";
 import type { Jev } from "./jev";
@@ -42,6 +43,19 @@ export async function changeSetting(
       return undefined;
   }
   return `${key} is now ${spell((await engine.api.configure(root, key, answer.value))[key])}.`;
+}
+
+/** Opens a folder's policy file, which it first creates if there is none. */
+export async function openPolicy(root: string): Promise<void> {
+  const { fs } = vscode.workspace;
+  const uri = vscode.Uri.joinPath(vscode.Uri.file(root), POLICY_PATH);
+  try {
+    await fs.stat(uri);
+  } catch (error) {
+    if (!(error instanceof vscode.FileSystemError && error.code === "FileNotFound")) throw error;
+    await fs.writeFile(uri, Buffer.from(`${JSON.stringify(EMPTY_POLICY, null, 2)}\n`));
+  }
+  await vscode.window.showTextDocument(uri);
 }
 
 async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answer> {

@@ -36,7 +36,7 @@ export function publicApi(engine: EngineProcess, folders: Folders): AnteroomApi 
   return {
     async propose(workspaceEdit, options): Promise<Proposal> {
       // Loaded late, as building its schemas would slow activation.
-      const { readProposal } = await import("./read-proposal");
+      const { readProposal } = await import("./workspace-edit");
       await folders.ready;
       const { root, proposal } = readProposal(folders, workspaceEdit, options);
       return held(root, await engine.api.proposeFromOutside(root, proposal));

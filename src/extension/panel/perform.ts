@@ -1,13 +1,12 @@
 import { AnteroomError } from "../../model/errors";
 import type { PanelAction } from "../../model/panel-messages";
 import type { EvidenceGap } from "../../model/verdict";
+import { loadSettings, type Parts } from "../commands";
 import type { Outcome } from "../decisions";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
 import { resolveConflict } from "../native/conflicts";
 import { openAllDiffs, openDiff } from "../native/diff-editor";
-import type { Parts } from "../parts";
-import { openPolicy } from "../policy";
 
 type ReviewAction = Extract<PanelAction, { digest: string }>;
 
@@ -68,6 +67,6 @@ function supply(
     case "run-checks":
       return terminals.runRequiredChecks(ref);
     case "open-policy":
-      return openPolicy(ref.root);
+      return loadSettings().then(({ openPolicy }) => openPolicy(ref.root));
   }
 }
