@@ -4,7 +4,7 @@ import { diffLines, type Span } from "./line-diff";
 const CONTEXT = 3;
 
 /** The lines of one hunk, context included, and the spans among them that change. */
-type HunkRange = Span & { spans: Span[] };
+export type HunkRange = Span & { spans: Span[] };
 
 export function findHunks(oldLines: readonly string[], newLines: readonly string[]): HunkRange[] {
   const hunks: HunkRange[] = [];

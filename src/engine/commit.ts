@@ -10,13 +10,14 @@ import { approve, conclude, isAgentsToWrite } from "./approval";
 import { currentFindings } from "./assess";
 import { decided, logDecision } from "./decisions";
 import { hasListener } from "./feedback";
+import { carryMarks, tickedPart } from "./marks";
 import { filesOf, latestRevision, moved, recordAsSeen, requireHeld, type Seen } from "./records";
 import { withIgnoredFiles } from "./reviewer-edits";
 import { draftTransaction, settle, stateFor, withRevision } from "./revise";
 import { selectPaths, split } from "./split";
 import type { Workspace } from "./workspace";
 
-/** With neither, everything. */
+/** Narrows what is ticked. Nothing unticked is ever taken. */
 export interface Part {
   selection?: Selection;
   /** Files or folders. Naming a listed ignored file includes it. */
@@ -51,7 +52,11 @@ export async function commitHeld(
   selection?: Selection,
 ): Promise<Transaction> {
   requireHeld(seen);
-  const { chosen, rest } = split(workspace.store.blobs, latestRevision(workspace, seen), selection);
+  const { chosen, rest } = split(
+    workspace.store.blobs,
+    latestRevision(workspace, seen),
+    tickedPart(workspace, seen, selection),
+  );
   const current = await settle(workspace, seen);
   checkContainment(workspace.root, chosen);
   requireNoConflict(current, chosen);
@@ -148,6 +153,7 @@ async function draftRemainder(
       summary: `Split from ${id}, of which the reviewer committed a part`,
     },
   ]);
+  await carryMarks(workspace, whole, record);
   await filesOf(workspace, record.id).writeLeftOut(files.leftOut());
   return moved({ ...record, leftOut }, stateFor(record, await currentFindings(workspace, record)));
 }

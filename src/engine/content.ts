@@ -11,11 +11,20 @@ import { filesOf, revisionsOf } from "./records";
 import type { Workspace } from "./workspace";
 
 /** The newest revision with this digest. Earlier ones stay readable for as long as the transaction is kept. */
-function revisionWith(workspace: Workspace, id: string, digest: string): Revision {
+export function revisionWith(workspace: Workspace, id: string, digest: string): Revision {
   for (const revision of revisionsOf(workspace, filesOf(workspace, id).record())) {
     if (revision.digest === digest) return revision;
   }
   throw new AnteroomError("invalid", `${id} has no revision with the digest ${digest}.`);
+}
+
+/** The rest of a partial commit goes on from the revisions of the whole. */
+function earlierRevision(workspace: Workspace, id: string, digest: string): Revision {
+  const record = filesOf(workspace, id).record();
+  for (const revision of revisionsOf(workspace, record)) if (revision.digest === digest) return revision;
+  return record.splitFrom
+    ? earlierRevision(workspace, record.splitFrom, digest)
+    : revisionWith(workspace, id, digest);
 }
 
 /** A revision's changes: from its base, or from the result of the revision `since`. */
@@ -23,7 +32,7 @@ export function changesOf(workspace: Workspace, id: string, digest: string, sinc
   const revision = revisionWith(workspace, id, digest);
   if (since === undefined) return revision.changes;
   const { read } = workspace.store.blobs;
-  const deltas = deltasBetween(revisionWith(workspace, id, since), revision);
+  const deltas = deltasBetween(earlierRevision(workspace, id, since), revision);
   return diffsOf(canonicalChanges(deltas, read), read).map(summaryOf);
 }
 

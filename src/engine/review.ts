@@ -15,6 +15,7 @@ import { LOST_ENTRY } from "../store/transaction-files";
 import type { Listing } from "../store/transactions";
 import { unsavedAmong } from "./commit";
 import { hasListener } from "./feedback";
+import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
 import { filesOf, latestRevision, revisionsOf } from "./records";
 import { includableDeltas } from "./reviewer-edits";
@@ -42,7 +43,9 @@ interface Supposing {
 export function reviewOf(workspace: Workspace, id: string, supposing: Supposing = {}): Review {
   const files = filesOf(workspace, id);
   const record = files.record();
-  const { deltas, changes } = latestRevision(workspace, record);
+  const revision = latestRevision(workspace, record);
+  const { deltas, changes } = revision;
+  const marks = marksOf(workspace, { id }, revision);
   const effects = markUndoneWrites(workspace, record, files.effects());
   const findings = files.assessment(record.revision)?.findings ?? [];
   const checks = [...files.checks(), ...(supposing.extraChecks ?? [])];
@@ -68,6 +71,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     findings,
     includable: includableDeltas(workspace, record).map(({ path }) => path),
     checks,
+    marks,
     verdict: isOff ? null : (judgement?.verdict ?? null),
     jev: isOff ? "off" : isAsking ? "asking" : progressOf(judgement, hasKey),
     gate: gate({
@@ -83,7 +87,9 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
       unsavedPaths: unsavedAmong(workspace, undecided ?? []),
       changedReads: undecided ? changedReads(tree, effects, undecided) : [],
       uncarried: [...files.leftOut().uncarried, ...effects.filter(isDoubt).map(({ summary }) => summary)],
-      reviewerTouched: effects.some(({ origin, kind }) => origin === "reviewer" && kind !== "check"),
+      reviewerTouched:
+        marks.unticked.length + marks.comments.length > 0 ||
+        effects.some(({ origin, kind }) => origin === "reviewer" && kind !== "check"),
     }),
     settings,
     live: hasListener(workspace, record),

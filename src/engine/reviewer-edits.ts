@@ -8,6 +8,7 @@ import { LIMITS } from "../model/limits";
 import { ancestorsOf, isWorkspacePath, type WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
+import { noteEdit } from "./marks";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
 import { revise } from "./revise";
 import type { Workspace } from "./workspace";
@@ -27,14 +28,21 @@ export function editProposal(
   path: WorkspacePath,
   bytes: Uint8Array,
 ): Promise<Transaction> {
-  return workspace.exclusively(() => {
+  return workspace.exclusively(async () => {
     const record = recordAsSeen(workspace, seen);
     requireHeld(record);
     if (!isWorkspacePath(path)) throw new AnteroomError("invalid", `${path} is not a path in the workspace.`);
     const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
     const before = delta?.before ?? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
     const after = edited(workspace, { before, after: delta?.after ?? before }, bytes);
-    return replaceDeltas(workspace, record, [{ path, before, after }], `The reviewer edited ${path}`);
+    const revised = await replaceDeltas(
+      workspace,
+      record,
+      [{ path, before, after }],
+      `The reviewer edited ${path}`,
+    );
+    await noteEdit(workspace, record, revised, path);
+    return revised;
   });
 }
 

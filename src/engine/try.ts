@@ -8,6 +8,7 @@ import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
 import { requireNoConflict } from "./commit";
+import { tickedPart } from "./marks";
 import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
 import { settle } from "./revise";
 import { selectPaths, split } from "./split";
@@ -43,7 +44,7 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
     const { chosen, rest } = split(
       store.blobs,
       revision,
-      trial.only ? selectPaths(revision, trial.only) : trial.selection,
+      tickedPart(workspace, record, trial.only ? selectPaths(revision, trial.only) : trial.selection),
     );
     requireNoConflict(record, chosen);
     return { chosen, isWhole: rest.length === 0 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { selectionSchema } from "./change";
+import { changeSchema, deltaSchema } from "./change";
 import { workspacePathSchema } from "./paths";
 
 const lineSchema = z.int().min(1);
@@ -39,6 +39,8 @@ export const marksSchema = z.object({
       hunks: z.array(z.int().min(0)).optional(),
       /** It was refused in an earlier transaction, as before a partial commit. */
       earlier: z.boolean().optional(),
+      /** A request for changes has told the agent of all of it. */
+      isSent: z.boolean().optional(),
     }),
   ),
   viewed: z.array(workspacePathSchema),
@@ -52,36 +54,50 @@ export type Marks = z.infer<typeof marksSchema>;
 
 export const NO_MARKS: Marks = { unticked: [], viewed: [], news: [], comments: [] };
 
-/** Each file with a short hash of what was shown of it, so that no old revision is read to compare them. */
-const shownSchema = z.array(z.object({ path: workspacePathSchema, version: z.string() }));
+/** A file, or one hunk of it, that the reviewer unticked. */
+const refusalSchema = z.object({
+  file: changeSchema,
+  hunk: z.int().min(0).optional(),
+  earlier: z.boolean().optional(),
+  isSent: z.boolean().optional(),
+});
+export type Refusal = z.infer<typeof refusalSchema>;
 
-/** One act of the reviewer, as it is stored. Paths, hunks and lines are those of `revision`. Later acts win. */
+/**
+ * One act of the reviewer, as it is stored. It names the content that it was about, as `revision` had it,
+ * so it can be followed to any other revision without reading those in between.
+ */
 export const markSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("tick"),
     revision: revisionNumberSchema,
-    parts: selectionSchema,
-    isTicked: z.boolean(),
+    /** The keys of earlier refusals that end here. */
+    lifted: z.array(z.string()),
+    refused: z.array(refusalSchema),
   }),
   z.object({
     kind: z.literal("viewed"),
     revision: revisionNumberSchema,
-    files: shownSchema,
+    files: z.array(changeSchema),
     isViewed: z.boolean(),
   }),
   z.object({
     kind: z.literal("seen"),
     revision: revisionNumberSchema,
     digest: z.string(),
-    files: shownSchema,
+    files: z.array(changeSchema),
   }),
-  placeSchema.extend({
+  /** It replaces any earlier comment with its `id`, and deletes it if it has no text. */
+  placeSchema.omit({ path: true }).extend({
     kind: z.literal("comment"),
     revision: revisionNumberSchema,
     id: z.string(),
+    file: changeSchema,
     text: z.string(),
     quote: z.string(),
   }),
+  /** The reviewer changed a proposed file from `before` to `after`. */
+  deltaSchema.extend({ kind: z.literal("edit"), revision: revisionNumberSchema }),
   /** A request for changes. It sends all that was said and refused before it, and `text` is what the agent gets. */
   z.object({
     kind: z.literal("round"),
@@ -90,5 +106,8 @@ export const markSchema = z.discriminatedUnion("kind", [
     message: z.string(),
     text: z.string(),
   }),
+  /** A part was committed, and this transaction is the rest. The marks before this one come from the whole. */
+  z.object({ kind: z.literal("split"), revision: revisionNumberSchema }),
 ]);
 export type Mark = z.infer<typeof markSchema>;
+export type MarkOf<Kind extends Mark["kind"]> = Extract<Mark, { kind: Kind }>;

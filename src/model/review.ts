@@ -2,6 +2,7 @@ import * as z from "zod";
 import { effectSchema } from "./effect";
 import { fileSummarySchema } from "./file-diff";
 import { findingSchema } from "./finding";
+import { marksSchema } from "./marks";
 import { settingsSchema } from "./settings";
 import { checkSchema, transactionSchema } from "./transaction";
 import { gateResultSchema, verdictSchema } from "./verdict";
@@ -14,6 +15,7 @@ export const reviewSchema = transactionSchema.extend({
   /** Ignored files that the agent changed, and that the reviewer can add to the transaction. */
   includable: z.array(z.string()),
   checks: z.array(checkSchema),
+  marks: marksSchema,
   verdict: verdictSchema.nullable(),
   /** `unasked`: Jev is on, and has not been asked about this revision. */
   jev: z.enum(["off", "no-key", "unasked", "asking", "failed", "answered"]),

@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { requestChanges } from "../../src/engine/feedback";
 import { advance } from "../../src/engine/judging";
+import { requestChanges } from "../../src/engine/marks";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import { startJevServer } from "../support/jev-server";
 import { denied, GREET, HELLO, HookedProject } from "./support";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { requestChanges } from "../../src/engine/feedback";
+import { requestChanges } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
 import { startJevServer } from "../support/jev-server";
 import { Project } from "../support/project";
@@ -101,13 +101,13 @@ test("a wait that the client gives up on loses nothing", async () => {
 
   const { id } = await only(project);
   const ask = () => requestChanges(project.workspace(), { id }, "Call it b");
-  let isHeard: Promise<boolean> | undefined;
+  let asked: ReturnType<typeof ask> | undefined;
   // The reviewer acts only once the server has shown that it is still waiting.
   const onprogress = () => {
-    isHeard ??= ask();
+    asked ??= ask();
   };
   const { text } = await call("await_decision", { seconds: 600 }, { onprogress });
-  expect(await isHeard).toBe(true);
+  expect(await asked).toMatchObject({ isHeard: true });
   expect(text).toMatch(/Call it b.*is open/s);
   expect(await ok("await_decision")).toBe(text);
 });

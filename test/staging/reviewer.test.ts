@@ -4,7 +4,7 @@ import { STAGING_TOOLS } from "../../src/agents/tools/staging-tools";
 import { commit } from "../../src/engine/commit";
 import { configure } from "../../src/engine/configure";
 import { discard, restore } from "../../src/engine/decisions";
-import { requestChanges } from "../../src/engine/feedback";
+import { requestChanges } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import { undo } from "../../src/engine/undo";
@@ -101,7 +101,7 @@ test("after a partial commit the agent goes on with the rest, through a round of
   const { restIn: id = "" } = await commit(reviewer, seen(), { only: ["a"] });
   expect(await waiting).toMatch(new RegExp(`Committed 1 file: a.*Transaction ${id} \\(1 file\\) waits`, "s"));
 
-  expect(await requestChanges(reviewer, { id }, "Use a capital")).toBe(true);
+  expect(await requestChanges(reviewer, { id }, "Use a capital")).toMatchObject({ isHeard: true });
   expect(await ok("edit", { path: "b", oldText: "b", newText: "B" })).toContain("Use a capital");
   await ok("submit", { intent: "Add both" });
   expect(await ok("await_decision", { seconds: 0 })).toMatch(/^Transaction .* waits for review/);

@@ -1,6 +1,6 @@
 import { diffChange } from "../../diff/file-diff";
 import { changesOf } from "../../engine/content";
-import { requestChanges } from "../../engine/feedback";
+import { requestChanges } from "../../engine/marks";
 import type { Seen } from "../../engine/records";
 import type { Workspace } from "../../engine/workspace";
 import type { Selection } from "../../model/change";
@@ -46,7 +46,7 @@ export async function sendChangeRequest(
       `${path}:${line}${isOnOldSide ? " (before your change)" : ""}\n${quoted(quote)}\n${text}`,
   );
   const text = [note.trim(), ...remarks, ...refusals].filter(Boolean).join("\n\n");
-  return { text, isHeard: await requestChanges(workspace, seen, text) };
+  return requestChanges(workspace, seen, text);
 }
 
 function spellHunk({ lines }: Hunk): string {
