@@ -21,7 +21,7 @@ export function parsePatch(patch: string | Uint8Array): FilePatch[] {
   const text =
     typeof patch === "string" ? withoutBom(utf8Of(THE_PATCH, patch)) : openText(THE_PATCH, patch).body;
   if (text.trim() === "") throw refusal(THE_PATCH, "it is empty.");
-  if (/^[^\r\n]*\r[^\n]/.test(text))
+  if (/^[^\r\n]*\r[^\n]/.test(text) && !isBinary(text))
     throw refusal(THE_PATCH, "its lines end in CR alone. Save it with LF or CRLF.");
   const reader = new PatchReader(text);
 
@@ -43,9 +43,13 @@ export function parsePatch(patch: string | Uint8Array): FilePatch[] {
   return files;
 }
 
+function isBinary(text: string): boolean {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that text does not have.
+  return /[\0-\x06\x0e-\x19]/.test(text);
+}
+
 function whyNoFiles(text: string): string {
+  if (isBinary(text)) return "it is binary data, or UTF-16 without a BOM. A patch is text: save it as UTF-8.";
   if (text.includes("\x1b[")) return "it has terminal colour codes. Make it with --no-color.";
-  if (text.includes("\0"))
-    return "it has NUL bytes, so it is binary, or UTF-16 without a BOM. Save it as UTF-8.";
   return `it changes no file. Expected, at the start of a line: "diff --git", "--- " and "+++ " with a name, or "${BEGIN_PATCH}" with a file after it.`;
 }

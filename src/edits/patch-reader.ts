@@ -20,6 +20,12 @@ export class PatchReader {
     return this.at >= this.lines.length;
   }
 
+  /** The last line, if no newline ends it. */
+  get unendedLine(): ByteString | undefined {
+    const last = this.lines.at(-1);
+    return last?.endsWith("\n") ? undefined : last;
+  }
+
   /** A line without its ending. Past the end, it is empty. */
   peek(ahead = 0): ByteString {
     return withoutEnding(this.lines[this.at + ahead] ?? "");

@@ -8,6 +8,10 @@ import { readUnifiedHunk, skipBlanks, startsFile } from "./unified-hunk";
 export const GIT_HEADER = "diff --git ";
 const GIT_FIELD =
   /^(old mode|new mode|deleted file mode|new file mode|rename from|rename to|copy from|copy to|index|similarity index|dissimilarity index) (.+)$/;
+const UNCHECKED_STARTS =
+  "+,--- ,@@,diff ,index ,old mode,new ,deleted ,rename ,copy ,similarity ,Binary files ,Index: ,From ".split(
+    ",",
+  );
 const NEXT_COMMIT = /^(From|commit) [0-9a-f]{40}/;
 /** A fence, a heredoc's end or a mail's signature. */
 const END_OF_HUNKS = /^(```|~~~|EOF$|-- ?$)/;
@@ -53,7 +57,19 @@ export function parseUnifiedPatch(reader: PatchReader): FilePatch[] {
     startsStep ||= NEXT_COMMIT.test(line);
     reader.next();
   }
+  if (patches.length > 0 && mayBeCut(reader.unendedLine)) {
+    throw reader.refusal(
+      "the patch stops inside this line, so it may be cut off. If it is whole, end it with a newline.",
+    );
+  }
   return patches;
+}
+
+/** A line of context or a removed one is checked against the file. Nothing checks the rest of a patch. */
+function mayBeCut(line: ByteString | undefined): boolean {
+  return (
+    line !== undefined && UNCHECKED_STARTS.some((start) => line.startsWith(start) || start.startsWith(line))
+  );
 }
 
 function readPlainFile(reader: PatchReader): FilePatch {

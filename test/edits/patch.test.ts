@@ -69,7 +69,7 @@ describe("a patch as people save it", () => {
   const ways: Record<string, (patch: string) => string> = {
     clean: (patch) => patch,
     "with CRLF": (patch) => patch.replaceAll("\n", "\r\n"),
-    "with CRLF and no last newline": (patch) => patch.trimEnd().replaceAll("\n", "\r\n"),
+    "in a fence with no last newline": (patch) => `\`\`\`\n${patch}\`\`\``.replaceAll("\n", "\r\n"),
     "with a BOM": (patch) => BOM + patch,
     "as UTF-16": (patch) => utf16(bytes(patch).toString().replaceAll("\n", "\r\n")),
     "with empty lines around it": (patch) => `\n\n${patch}\n  \n`,
@@ -96,10 +96,37 @@ describe("a patch as people save it", () => {
     [git.replace(/^/gm, "  "), "at the start of a line"],
     [git.slice(0, git.indexOf(" line 5")), "cut off, or the counts are wrong"],
     [git.slice(0, git.indexOf("--- a/f")), "may be cut off"],
+    [git.slice(0, -2), "stops inside this line"],
+    [`${git}diff --git a/f b/g\nsimilarity index 100%\nrename from f\nrename to g`, "stops inside this line"],
+    ["\x8f\r\x02\x1b[\xe9\n\x11", "binary data"],
     [formats.begin.replace("*** End Patch\n", ""), "may be cut off"],
     [`cd sub && apply_patch <<'EOF'\n${formats.begin}EOF\n`, 'depend on a "cd"'],
     [`${formats.begin}*** Delete File: f\n`, 'comes after "*** End Patch"'],
   ])("is refused with the cause (%#)", (patch, cause) => expect(refusal(before, patch)).toContain(cause));
+
+  test.each(["git", "unified", "begin"] as const)(
+    "%s, cut inside any line, never lands part of it",
+    (format) => {
+      const patch = formats[format];
+      const accepted: string[] = [];
+      for (let cut = 1; cut < patch.length; cut++) {
+        if (patch[cut - 1] === "\n") continue;
+        const [result] = attempt(patch.slice(0, cut));
+        if (!result) continue;
+        accepted.push(patch.slice(patch.lastIndexOf("\n", cut - 1) + 1, cut));
+        expect([result], accepted.at(-1)).toEqual(attempt(patch.slice(0, patch.indexOf("\n", cut) + 1)));
+      }
+      expect(accepted).toContain(format === "begin" ? "*** End Patch" : " line 5");
+    },
+  );
+
+  function attempt(patch: string) {
+    try {
+      return [apply(before, patch)];
+    } catch {
+      return [];
+    }
+  }
 
   test("is refused over the limit", () => {
     const patch = new Uint8Array(LIMITS.patchBytes + 1);
