@@ -312,6 +312,9 @@ test.for([
   ["wrappers", `${"sudo ".repeat(500)}ls`],
   ["substitutions", `${"echo $(".repeat(2000)}ls${")".repeat(2000)}`],
   ["loops", `${"for a in 1 2 3 4 5 6 7 8; do ".repeat(12)}ls${"; done".repeat(12)}`],
-])("%s too deep to follow are doubted", ([, command]) => {
-  expect(classify(command)).toEqual({ level: "doubt", what: "could not be parsed in full" });
+  ["pipes", `${"a |".repeat(100_000)}a`],
+  ["commands", `${"a;".repeat(100_000)}rm -rf ~`],
+  ["characters", `echo ${"a".repeat(1_000_000)}`],
+])("more %s than can be screened are denied, and the limit is named", ([, command]) => {
+  expect(classify(command)).toEqual({ level: "deny", what: expect.stringMatching(/over [\d,]+ .*limit/) });
 });

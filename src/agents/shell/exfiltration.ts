@@ -32,10 +32,10 @@ const SECRET_VARIABLE = /\0\w*(secret|token|passw(or)?d|api_?key|private_?key|ac
 const PRINTS_SECRETS =
   /^(env|printenv|set|export|gh auth token|gcloud auth print-\S+.*|aws configure (get|export-credentials).*|security (find-\w+-password|dump-keychain).*)$/;
 
-/** Objections to credentials leaving the machine. `earlier` ran before, in the same command line. */
+/** Objections to credentials leaving the machine. `followsCredentials` if the command line read some before. */
 export function exfiltrationBy(
   invocation: Invocation,
-  earlier: readonly Invocation[],
+  followsCredentials: boolean,
   { root }: Surroundings,
   setsProxy: boolean,
 ): Objection[] {
@@ -54,7 +54,7 @@ export function exfiltrationBy(
       : deny("sends credentials over the network");
   if ([...carried, ...piped.flatMap((source) => source.args)].some((arg) => SECRET_VARIABLE.test(arg)))
     return doubt("sends a secret variable over the network");
-  return earlier.some(givesCredentials) ? doubt("reads credentials, then uses the network") : [];
+  return followsCredentials ? doubt("reads credentials, then uses the network") : [];
 }
 
 function writesToSocket({ writes }: Invocation): boolean {
@@ -97,7 +97,7 @@ function credentialsReadBy(invocation: Invocation): string[] {
     .filter(isCredentialFile);
 }
 
-function givesCredentials(invocation: Invocation): boolean {
+export function givesCredentials(invocation: Invocation): boolean {
   const { program, args } = invocation;
   return PRINTS_SECRETS.test([program, ...args].join(" ")) || credentialsReadBy(invocation).length > 0;
 }

@@ -1,22 +1,29 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { count } from "../../model/text";
 import { type Invocation, operandsOf, pathOf, type Surroundings, UNKNOWN } from "./invocation";
 import { copyOf, expand, expandToWords, initialScope, type Scope } from "./words";
 import { programOf, scriptOf, wrappedBy } from "./wrappers";
 
+const LONGEST_COMMAND = 1_000_000;
 const DEEPEST = 100;
 const MOST_STEPS = 20_000;
+const MOST_STAGES = 200;
 const LONGEST_VALUE = 10_000;
 
 interface Script {
   invocations: Invocation[];
-  /** False when some of it could not be parsed, or was too involved to follow. */
+  /** False when some of it could not be parsed. */
   isWhole: boolean;
 }
 
 type Streams = Pick<Invocation, "reads" | "writes" | "input" | "piped" | "substituted">;
 
+/** Its message follows "This command". */
+export class PastLimit extends Error {}
+
 /** Every program that a command line could start, on any branch. Nothing is run, and no file is read. */
 export function readScript(source: string, surroundings: Surroundings): Script {
+  if (source.length > LONGEST_COMMAND) throw new PastLimit(`has over ${count(LONGEST_COMMAND, "character")}`);
   const reader = new ScriptReader();
   reader.visit(parse(source), initialScope(surroundings), []);
   return reader;
@@ -37,6 +44,8 @@ class ScriptReader implements Script {
     if (node.type === "Command") {
       this.visitCommand(node, scope, piped);
     } else if (node.type === "Pipeline") {
+      if (node.commands.length > MOST_STAGES)
+        throw new PastLimit(`pipes over ${count(MOST_STAGES, "program")}`);
       const first = this.invocations.length;
       for (const stage of node.commands) {
         const own = node.commands.length > 1 ? copyOf(scope) : scope;
@@ -106,8 +115,10 @@ class ScriptReader implements Script {
   private deeper(step: () => void): void {
     this.steps += 1;
     this.depth += 1;
-    if (this.steps <= MOST_STEPS && this.depth <= DEEPEST) step();
-    else this.isWhole = false;
+    if (this.steps > MOST_STEPS)
+      throw new PastLimit(`has over ${count(MOST_STEPS, "part")}, with its loops run`);
+    if (this.depth > DEEPEST) throw new PastLimit(`is nested over ${count(DEEPEST, "level")} deep`);
+    step();
     this.depth -= 1;
   }
 }

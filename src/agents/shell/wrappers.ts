@@ -76,9 +76,14 @@ function after(args: readonly string[], option: RegExp): string | undefined {
 
 /** Without the files that were found: what `find` does to those is judged from where it looks. */
 export function findActions(args: readonly string[]): string[][] {
-  return args.flatMap((arg, at) => {
-    if (!FIND_ACTION.test(arg)) return [];
-    const end = args.findIndex((each, index) => index > at && (each === ";" || each === "+"));
-    return [args.slice(at + 1, end === -1 ? undefined : end).filter((word) => word !== "{}")];
-  });
+  const actions: string[][] = [];
+  let action: string[] | undefined;
+  for (const arg of args) {
+    if (arg === ";" || arg === "+") action = undefined;
+    else if (FIND_ACTION.test(arg)) {
+      action = [];
+      actions.push(action);
+    } else if (arg !== "{}") action?.push(arg);
+  }
+  return actions;
 }
