@@ -3,6 +3,7 @@ import type { Change } from "../model/change";
 import type { DiffLine, FileDiff, FileSummary, Hunk } from "../model/file-diff";
 import type { FileState, ReadBlob } from "../model/file-state";
 import { LIMITS } from "../model/limits";
+import { count } from "../model/text";
 import { findHunks, headerOf, mapLines } from "./hunks";
 import { sizeNote, stateNotes, textNotes } from "./notes";
 import { bomOf, decode, type Encoding, encodingOf, endingOf, linesOf, withoutEnding } from "./text";
@@ -28,6 +29,11 @@ export function diffChange(change: Change, read: ReadBlob): FileDiff {
     return withoutLines("binary", sizeNote(subject, before, after));
   }
 
+  if ([oldBytes, newBytes].some(hasTooManyLines)) {
+    const subject = `Too large to compare, with over ${count(LIMITS.diffLines, "line")}`;
+    return withoutLines("too-large", sizeNote(subject, before, after));
+  }
+
   const hunks = hunksBetween(sideOf(oldBytes, oldEncoding), sideOf(newBytes, newEncoding));
   return {
     ...change,
@@ -46,6 +52,13 @@ export function summaryOf({ hunks: _, ...summary }: FileDiff): FileSummary {
 
 function blobOf(state: FileState): string | undefined {
   return state.kind === "file" ? state.blob : undefined;
+}
+
+function hasTooManyLines(bytes: Uint8Array): boolean {
+  if (bytes.length <= LIMITS.diffLines) return false;
+  let lines = 0;
+  for (let at = bytes.indexOf(0x0a); at !== -1; at = bytes.indexOf(0x0a, at + 1)) lines++;
+  return lines > LIMITS.diffLines;
 }
 
 function binarySubject(wasText: boolean, isText: boolean): string {

@@ -6,4 +6,6 @@ export const LIMITS = {
   patchBytes: 64 * MEBIBYTE,
   /** Larger files are carried whole, without lines or merges. */
   diffBytes: 16 * MEBIBYTE,
+  /** A file with more is shown without its lines too, as each takes far more memory than its bytes. */
+  diffLines: 1_000_000,
 } as const;

@@ -66,7 +66,9 @@ export class ChangedFile implements Sides {
   /** Empty for what is not a file, or is too large to read. */
   bytes(side: Side): Uint8Array {
     const state: FileState = this.diff[side];
-    return state.kind === "file" && state.size <= LIMITS.diffBytes ? this.read(state.blob) : new Uint8Array();
+    const isRead =
+      state.kind === "file" && state.size <= LIMITS.diffBytes && this.diff.content !== "too-large";
+    return isRead ? this.read(state.blob) : new Uint8Array();
   }
 
   text(side: Side): string {
@@ -81,8 +83,9 @@ export class ChangedFile implements Sides {
 
   private buildOutline(): Sides {
     const linesOf = (side: Side): Line[] =>
-      outlineOf(this.text(side), this.language).map((entry) => ({
-        ...entry,
+      outlineOf(this.text(side), this.language).map(({ text, number }) => ({
+        text,
+        number,
         hunk: 0,
         block: 0,
         changed: false,

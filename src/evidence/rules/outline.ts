@@ -8,6 +8,7 @@ interface Entry {
 }
 
 const MOST_PARENTS = 6;
+const LONGEST_PARENT = 80;
 
 /**
  * Each setting of a file after its parents, such as `scripts > test: vitest`. A diff seldom shows the key
@@ -17,8 +18,8 @@ export function outlineOf(text: string, language: Language): Entry[] {
   return language === "json" ? outlineJson(text) : outlineByIndent(withoutComments(text, language));
 }
 
-function trail(parents: readonly string[]): string[] {
-  return parents.slice(-MOST_PARENTS).map((parent) => parent.slice(0, 80));
+function trail(parents: readonly string[]): string {
+  return parents.slice(-MOST_PARENTS).join(" > ");
 }
 
 /** Reads tokens, so that neither a syntax error nor deep nesting hides what follows. */
@@ -29,8 +30,8 @@ function outlineJson(text: string): Entry[] {
   let pending: Entry | undefined;
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
     const mark = text.charAt(scanner.getTokenOffset());
-    if (pending && mark === ":") keys.splice(-1, 1, pending.text);
-    else if (pending) entries.push({ ...pending, text: `${trail(keys).join(" > ")}: ${pending.text}` });
+    if (pending && mark === ":") keys.splice(-1, 1, pending.text.slice(0, LONGEST_PARENT));
+    else if (pending) entries.push({ text: `${trail(keys)}: ${pending.text}`, number: pending.number });
     if (mark === "{") keys.push("");
     if (mark === "}") keys.pop();
     pending = "{}[]:,".includes(mark)
@@ -44,9 +45,11 @@ function outlineJson(text: string): Entry[] {
 function outlineByIndent(code: string): Entry[] {
   const parents: string[] = [];
   const depths: number[] = [];
-  return code.split("\n").flatMap((line, index) => {
-    const text = squeezed(line);
-    if (text === "") return [];
+  const entries: Entry[] = [];
+  const texts = squeezed(code).split("\n");
+  for (const [index, line] of code.split("\n").entries()) {
+    const text = texts[index];
+    if (!text) continue;
     // A `[section]` holds the lines after it, and a YAML list may stand level with its key.
     const depth = /^\[.{1,200}\]$/.test(line.trimEnd())
       ? -1
@@ -55,9 +58,9 @@ function outlineByIndent(code: string): Entry[] {
       depths.pop();
       parents.pop();
     }
-    const entry = { text: [...trail(parents), text].join(" > "), number: index + 1 };
+    entries.push({ text: parents.length > 0 ? `${trail(parents)} > ${text}` : text, number: index + 1 });
     depths.push(depth);
-    parents.push(text);
-    return [entry];
-  });
+    parents.push(text.slice(0, LONGEST_PARENT));
+  }
+  return entries;
 }
