@@ -26,15 +26,18 @@ export async function holdHook(
     throw new Error("No answer was ready in time.");
   };
   const answer = await Promise.race([answering(), overdue()]).catch((error: unknown) => {
-    if (call.moment !== "before-tool") throw error;
-    const cause =
-      error instanceof z.ZodError
-        ? "The hook's input is not in a form that Anteroom knows."
-        : messageOf(error);
+    const cause = error instanceof z.ZodError ? describeMisfit(call, error) : messageOf(error);
+    if (call.moment !== "before-tool") throw new Error(cause, { cause: error });
     return denial(call, `The call could not be reviewed, so it was denied. ${cause}`);
   });
   // Jev may still be thinking, and the agent waits for this process to end.
   process.stdout.write(answer ? `${JSON.stringify(answer)}\n` : "", () => process.exit(0));
+}
+
+function describeMisfit({ payload }: HookCall, { issues: [issue] }: z.ZodError): string {
+  if (payload === undefined) return "The hook's input is not JSON.";
+  const where = issue?.path.length ? `"${issue.path.join(".")}" is missing or wrong` : "it is not an object";
+  return `The hook's input is not in a form that Anteroom knows: ${where}.`;
 }
 
 /** Aborts when time is up, or when the agent has given up on this hook. */

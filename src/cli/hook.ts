@@ -2,6 +2,7 @@ import { readStandardInput } from "../agents/hook/standard-input";
 import { triage } from "../agents/hook/triage";
 import { type AgentName, momentOf } from "../agents/names";
 import { messageOf } from "../model/errors";
+import { printable } from "../model/text";
 
 /** The code with which every agent's hooks block a call. */
 const BLOCKS = 2;
@@ -13,7 +14,7 @@ export async function runHook(
   waitSeconds: number | undefined,
 ): Promise<void> {
   const fail = (error: unknown): never => {
-    process.stderr.write(`Anteroom's hook failed: ${messageOf(error)}\n`);
+    process.stderr.write(`Anteroom's hook failed: ${printable(messageOf(error))}\n`);
     // At a prompt or a turn's end, blocking would stop the user rather than an edit.
     process.exit(momentOf(event) === "before-tool" ? BLOCKS : 1);
   };

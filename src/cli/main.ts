@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { AnteroomError, exitCodeOf, hasErrno, messageOf } from "../model/errors";
+import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
 import { addAgentCommands } from "./agent-commands";
 import { addConfigCommands } from "./config-commands";
 import { addDecideCommands } from "./decide-commands";
@@ -16,6 +16,11 @@ Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 conflict, 4 denied. run an
 async function main(args: readonly string[]): Promise<void> {
   const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   const output = new Output(ownArgs.includes("--json"));
+  output.outlastStreams();
+  process.on("uncaughtException", (error) => {
+    output.fail(error);
+    process.exit(exitCodeOf(error));
+  });
   const program = new Command("anteroom")
     .description("Holds a coding agent's edits outside your workspace until you commit them.")
     .version(ANTEROOM_VERSION)
@@ -54,10 +59,4 @@ function usageError(error: CommanderError): AnteroomError {
   );
 }
 
-// A reader that has left, or a terminal that was closed, must not stop a run from being captured.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (!hasErrno(error, "EPIPE", "EIO")) throw error;
-  });
-}
 void main(process.argv.slice(2));

@@ -1,6 +1,6 @@
 import type { StdioOptions } from "node:child_process";
 import picocolors from "picocolors";
-import { messageOf } from "../model/errors";
+import { hasErrno, messageOf, reasonOf } from "../model/errors";
 import { printable } from "../model/text";
 import { errorJson } from "./json";
 
@@ -20,6 +20,22 @@ export class Output {
   /** For a command that runs on our terminal. */
   get commandStdio(): StdioOptions {
     return ["inherit", this.isJson ? process.stderr.fd : "inherit", "inherit"];
+  }
+
+  /** Output that cannot be written must not stop a commit half way, or a run from being captured. */
+  outlastStreams(): void {
+    let lost: Error | undefined;
+    process.stderr.on("error", () => undefined);
+    process.stdout.on("error", (error) => {
+      // A reader that has left, or a terminal that was closed, has all that it wanted.
+      if (!hasErrno(error, "EPIPE") && !process.stdout.isTTY) lost ??= error;
+    });
+    process.on("exit", (code) => {
+      if (!lost) return;
+      const outcome = code === 0 ? "The command was carried out, but its" : "The";
+      this.notice(`${outcome} output could not be written: ${reasonOf(lost)}.`);
+      process.exitCode = code || 1;
+    });
   }
 
   result(value: unknown, render: (colors: Colors) => readonly string[]): void {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { gitPatch } from "../diff/git-patch";
-import { AnteroomError, hasErrno } from "../model/errors";
+import { AnteroomError } from "../model/errors";
 import { LIMITS } from "../model/limits";
 import type { Review } from "../model/review";
 import { count, printable } from "../model/text";
@@ -16,9 +16,14 @@ const WAY_OUT = "Send it to a file or a pipe, without --json.";
 export async function printPatch(output: Output, blobs: Blobs, review: Review): Promise<void> {
   const patch = gitPatch(review.changes, blobs.read, blobs.stream);
   if (!output.isJson && !process.stdout.isTTY) {
+    // A failure to write is the output's to report.
+    let outputError: unknown;
+    process.stdout.once("error", (error) => {
+      outputError = error;
+    });
     await pipeline(Readable.from(patch, { objectMode: false }), process.stdout, { end: false }).catch(
       (error: unknown) => {
-        if (!hasErrno(error, "EPIPE")) throw error;
+        if (error !== outputError) throw error;
       },
     );
     return;

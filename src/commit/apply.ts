@@ -1,13 +1,14 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
-import { isPlainFolder, syncAll } from "../disk/files";
+import { failedWithin, isPlainFolder, syncAll } from "../disk/files";
 import { moveIfPresent, moveIfVacant } from "../disk/swap";
 import type { Delta } from "../model/change";
-import { AnteroomError, hasErrno, messageOf } from "../model/errors";
+import { AnteroomError, hasErrno, messageOf, reasonOf } from "../model/errors";
 import type { RegularFile } from "../model/file-state";
 import { parentOf, type WorkspacePath } from "../model/paths";
 import type { Store } from "../store/store";
 import { Attributes } from "./attributes";
+import { unreadableAsConflict } from "./containment";
 import { Journal, type JournalEntry } from "./journal";
 import { describeKept } from "./kept";
 import { changedMeanwhile, foldersOf, holdsOnly, planSteps, type Step } from "./plan";
@@ -25,7 +26,7 @@ export async function applyDeltas(
 ): Promise<string[]> {
   const journal = new Journal(store.journalFolder);
   // 1. Check every base, before anything is written.
-  const steps = planSteps(store.root, deltas);
+  const steps = unreadableAsConflict(store.root, () => planSteps(store.root, deltas));
   await keepOldContent(store, steps);
   try {
     // 2. Name every temporary file before making it, so that recovery finds them all.
@@ -136,15 +137,27 @@ function placeOf(root: string, path: WorkspacePath): string {
 }
 
 async function rollBackAfter(store: Store, error: unknown): Promise<AnteroomError> {
-  const cause = error instanceof AnteroomError ? error.message : `Nothing was written: ${messageOf(error)}.`;
+  const cause =
+    error instanceof AnteroomError ? error.message : `Nothing was written: ${describe(store.root, error)}.`;
   const code =
     error instanceof AnteroomError ? error.code : hasErrno(error, "EEXIST") ? "conflict" : "failed";
   try {
     const kept = (await recover(store))?.kept ?? [];
     return new AnteroomError(code, [cause, ...kept.map(describeKept)].join(" "), { cause: error });
   } catch (again) {
-    return unfinished(`The commit failed (${messageOf(error)}), and could not be rolled back yet`, again);
+    return unfinished(
+      `The commit failed (${describe(store.root, error)}), and could not be rolled back yet`,
+      again,
+    );
   }
+}
+
+/** A temporary name means nothing to the user. Its folder is what they can mend. */
+function describe(root: string, error: unknown): string {
+  const inside = failedWithin(root, error);
+  if (!inside) return messageOf(error);
+  const folder = parentOf(inside);
+  return `${folder ? `the folder ${folder}` : "the workspace's folder"} cannot be changed (${reasonOf(error)})`;
 }
 
 function unfinished(what: string, cause: unknown): AnteroomError {

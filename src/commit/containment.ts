@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { disk } from "../disk/disk";
-import { pathWithin, realPathSoFar } from "../disk/files";
+import { failedWithin, pathWithin, realPathSoFar } from "../disk/files";
 import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
-import { AnteroomError } from "../model/errors";
+import { AnteroomError, hasErrno, reasonOf } from "../model/errors";
 import {
   ancestorsOf,
   childOf,
@@ -15,7 +15,25 @@ import {
 
 /** Refuses any delta that would write outside the workspace or into a `.git`, as the tree stands now. */
 export function checkContainment(root: string, deltas: readonly Delta[]): void {
-  const tree = new TreeView(root);
+  unreadableAsConflict(root, () => checkPaths(new TreeView(root), deltas));
+}
+
+/** Nothing is known of what may not be read, so nothing may be written over it. */
+export function unreadableAsConflict<T>(root: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const path = hasErrno(error, "EACCES", "EPERM") ? failedWithin(root, error) : undefined;
+    if (path === undefined) throw error;
+    throw new AnteroomError(
+      "conflict",
+      `${path || root} cannot be read (${reasonOf(error)}), so nothing was written.`,
+    );
+  }
+}
+
+function checkPaths(tree: TreeView, deltas: readonly Delta[]): void {
+  const { root } = tree;
   const replaced = new Set(deltas.filter(({ before }) => before.kind === "symlink").map(({ path }) => path));
   const folders = new Set(["", ...deltas.flatMap(({ path }) => ancestorsOf(path))]);
   const gitDirectories = [...folders].flatMap((folder) => gitDirectoryNamedIn(tree, folder) ?? []);

@@ -15,6 +15,8 @@ export interface Rebased {
   moved: WorkspacePath[];
 }
 
+const UNREADABLE = "It cannot be read in the workspace, as permission is denied";
+
 export type Rename = Pick<Change, "path" | "from">;
 
 /** The merged state, or why there is none. */
@@ -55,10 +57,11 @@ function mergeContent(
 
 /** The deltas whose base has changed in the workspace. A folder that came or went early is no matter. */
 export function movedDeltas(tree: TreeView, deltas: readonly Delta[]): Delta[] {
-  return deltas.filter((delta) => {
-    const current = tree.state(delta.path);
-    return !sameState(current, delta.before) && !(isFolderOnly(delta) && sameState(current, delta.after));
-  });
+  return deltas.filter((delta) => !tree.has(delta.path, delta.before) && !isFolderInPlace(tree, delta));
+}
+
+function isFolderInPlace(tree: TreeView, delta: Delta): boolean {
+  return isFolderOnly(delta) && tree.has(delta.path, delta.after);
 }
 
 /** Carries deltas over to the workspace as it is now, three-way. An edit follows a file that they rename. */
@@ -74,9 +77,13 @@ export function rebase(
   const moved = movedDeltas(tree, deltas);
 
   for (const { path, before, after } of moved) {
-    const current = tree.state(path, blobs.putFile);
+    const current = tree.ifReadable(() => tree.state(path, blobs.putFile));
+    if (!current) {
+      conflicts.push({ path, reason: UNREADABLE });
+      continue;
+    }
     const target = renamedTo.get(path);
-    const isStillToMove = target !== undefined && !tree.stat(target.path);
+    const isStillToMove = target !== undefined && tree.has(target.path, ABSENT);
     if (isStillToMove && current.kind === "absent") {
       conflicts.push({ path, reason: "It is to be renamed, but has been deleted or moved in the workspace" });
       continue;
@@ -97,8 +104,7 @@ export function rebase(
 /** Drops what the workspace already has. A folder stays for as long as something inside it does. */
 function withoutSettled(tree: TreeView, deltas: readonly Delta[]): Delta[] {
   const isSettled = (delta: Delta): boolean =>
-    sameState(delta.before, delta.after) ||
-    (isFolderOnly(delta) && sameState(tree.state(delta.path), delta.after));
+    sameState(delta.before, delta.after) || isFolderInPlace(tree, delta);
   const needed = new Set(
     deltas.filter((delta) => !isSettled(delta)).flatMap(({ path }) => [path, ...ancestorsOf(path)]),
   );
@@ -112,7 +118,7 @@ function obstructions(tree: TreeView, deltas: readonly Delta[]): Conflict[] {
     [...tree.names(folder)].every(
       (name) => planned.get(childOf(folder, name))?.kind === "absent" && isEmptied(childOf(folder, name)),
     );
-  return deltas.flatMap(({ path, before, after }) => {
+  const obstructionOf = ({ path, before, after }: Delta): Conflict[] => {
     if (after.kind === "absent") return [];
     const blocked = ancestorsOf(path).find(
       (folder) => !planned.has(folder) && tree.stat(folder)?.isDirectory() === false,
@@ -120,5 +126,8 @@ function obstructions(tree: TreeView, deltas: readonly Delta[]): Conflict[] {
     if (blocked) return [{ path, reason: `${blocked} is no longer a folder` }];
     const isOccupied = before.kind === "directory" && !isEmptied(path);
     return isOccupied ? [{ path, reason: "The folder that it replaces holds other files" }] : [];
-  });
+  };
+  return deltas.flatMap(
+    (delta) => tree.ifReadable(() => obstructionOf(delta)) ?? [{ path: delta.path, reason: UNREADABLE }],
+  );
 }

@@ -42,6 +42,12 @@ export function pathWithin(folder: string, path: string): WorkspacePath | undefi
   return inner.split(sep).join("/");
 }
 
+/** The path that a failed system call names, if it is in this folder. */
+export function failedWithin(folder: string, error: unknown): WorkspacePath | undefined {
+  const path = error instanceof Error && "path" in error ? error.path : undefined;
+  return typeof path === "string" ? pathWithin(folder, path) : undefined;
+}
+
 /** Whether a folder is there, with no symlink on the way to it, at this moment. */
 export function isPlainFolder(root: string, folder: WorkspacePath): boolean {
   const absolute = `${root}/${folder}`;

@@ -1,7 +1,9 @@
 import type { Stats } from "node:fs";
-import { ABSENT, type FileState } from "../model/file-state";
+import { hasErrno } from "../model/errors";
+import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
+import { failedWithin } from "./files";
 import { type Content, readState } from "./read-state";
 
 /**
@@ -37,5 +39,21 @@ export class TreeView {
   state(path: WorkspacePath, readContent?: (path: string) => Content): FileState {
     const stats = this.stat(path);
     return stats ? readState(this.absolute(path), stats, readContent) : ABSENT;
+  }
+
+  /** Whether a path is known to have this state. One that may not be read is not. */
+  has(path: WorkspacePath, state: FileState): boolean {
+    return this.ifReadable(() => sameState(this.state(path), state)) ?? false;
+  }
+
+  /** Undefined if `read` comes to a file or a folder of this tree that the user may not read. */
+  ifReadable<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (hasErrno(error, "EACCES", "EPERM") && failedWithin(this.root, error) !== undefined)
+        return undefined;
+      throw error;
+    }
   }
 }

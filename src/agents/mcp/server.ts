@@ -1,8 +1,11 @@
+import { Transform } from "node:stream";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult, ServerNotification } from "@modelcontextprotocol/sdk/types.js";
 import type { Workspace } from "../../engine/workspace";
+import { AnteroomError } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
+import { count } from "../../model/text";
 import { StagingSession } from "../../routes/staging/session";
 import { STAGING_INSTRUCTIONS, STAGING_TOOLS } from "../tools/staging-tools";
 import type { ToolResult } from "../tools/tool";
@@ -43,8 +46,7 @@ export async function serveStagingTools(workspace: Workspace, agent: string): Pr
     }
   }
   updateOffers();
-  await serve(server);
-  await session.close();
+  await serve(server).finally(() => session.close());
 }
 
 /** The tools keep their names, as an agent may have been told to use them. Each says why it need not. */
@@ -64,19 +66,42 @@ function serverWith(instructions: string): McpServer {
 }
 
 async function serve(server: McpServer): Promise<void> {
-  const ended = new Promise<void>((resolve) => {
+  // Escaping can make a patch several times longer in JSON.
+  const maxBufferSize = 2 * LIMITS.patchBytes;
+  const input = process.stdin.pipe(wholeLines(maxBufferSize));
+  const ended = new Promise<void>((resolve, reject) => {
+    input.once("error", reject);
     server.server.onclose = resolve;
-    process.stdin.once("end", resolve);
+    input.once("end", resolve);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
   });
-  // Escaping can make a patch several times longer in JSON.
-  await server.connect(
-    new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: 2 * LIMITS.patchBytes }),
-  );
-  await ended;
-  // Cancels the calls that are still waiting.
-  await server.close();
-  process.stdin.destroy();
+  await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize }));
+  try {
+    await ended;
+  } finally {
+    // Cancels the calls that are still waiting.
+    await server.close();
+    process.stdin.destroy();
+  }
+}
+
+/** The transport copies all that it has at each chunk, which for one long line takes quadratic time. */
+function wholeLines(mostBytes: number): Transform {
+  const waiting: Buffer[] = [];
+  let size = 0;
+  return new Transform({
+    transform(chunk: Buffer, _encoding, done): void {
+      waiting.push(chunk);
+      size += chunk.length;
+      if (size > mostBytes)
+        done(new AnteroomError("invalid", `A message is over the limit of ${count(mostBytes, "byte")}.`));
+      else if (!chunk.includes("\n")) done();
+      else {
+        size = 0;
+        done(null, Buffer.concat(waiting.splice(0)));
+      }
+    },
+  });
 }
 
 function resultOf({ text, isError }: ToolResult): CallToolResult {
