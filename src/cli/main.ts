@@ -7,6 +7,7 @@ import { addHoldCommands } from "./hold-commands";
 import { addMcpCommand } from "./mcp-command";
 import { Output } from "./output";
 import { addReadCommands } from "./read-commands";
+import { addRequestChangesCommand } from "./request-changes-command";
 import { Session } from "./session";
 
 const HELP_FOOTER = `
@@ -36,6 +37,7 @@ async function main(args: readonly string[]): Promise<void> {
     addMcpCommand,
     addReadCommands,
     addDecideCommands,
+    addRequestChangesCommand,
     addAgentCommands,
     addConfigCommands,
   ])

@@ -112,6 +112,7 @@ test.for([
   ["show", "--patch --jev-request"],
   ["commit", "--digest --only"],
   ["discard", "--reason"],
+  ["request-changes", "--message --comment"],
   ["try", "--only --isolation"],
   ["connect", "--hooks --yes"],
   ["hook", "--wait"],

@@ -1,10 +1,15 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { commit } from "../../src/engine/commit";
+import { configure } from "../../src/engine/configure";
 import { changesOf } from "../../src/engine/content";
 import { discard, restore } from "../../src/engine/decisions";
+import { advance } from "../../src/engine/judging";
 import { markSeen, markViewed, requestChanges, setComment, setUnticked } from "../../src/engine/marks";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import { lines } from "../commit/support/trees";
+import { hasMount } from "../support/isolations";
+import { startJevServer } from "../support/jev-server";
+import { Project } from "../support/project";
 import { refusal, reviewing } from "./support";
 
 const TWO_HUNKS = { 5: "refused", 35: "wanted" };
@@ -136,6 +141,28 @@ describe("an unticked file", () => {
     await setUnticked(workspace, await shown(), [{ path: "new" }], true);
     for (const step of steps) await agentWrites(step);
     expect((await marks()).unticked).toEqual([{ path: "moved" }]);
+  });
+
+  test("stays out when the agent moves it aside for another", async () => {
+    const { workspace, shown, marks, agentWrites } = await reviewing({}, { new: lines() });
+    await setUnticked(workspace, await shown(), [{ path: "new" }], true);
+    await agentWrites({ moved: lines(), new: REWRITTEN });
+    expect((await marks()).unticked).toEqual([{ path: "moved" }, { path: "new" }]);
+  });
+
+  test.runIf(hasMount)("keeps Jev from applying any of its transaction", async () => {
+    const jev = await startJevServer();
+    onTestFinished(() => jev.close());
+    const project = new Project();
+    const workspace = project.workspace(jev.access);
+    const held = await project.run("echo a > a; echo b > b", "mount", "--intent", "Add a and b");
+    await configure(workspace, "jev.mode", "enforce");
+    await setUnticked(workspace, held, [{ path: "b" }], true);
+    await advance(workspace, held.id);
+    expect([jev.requests.length, project.snapshot()]).toEqual([1, {}]);
+    await setUnticked(workspace, held, [{ path: "b" }], false);
+    await advance(workspace, held.id);
+    expect(Object.keys(project.snapshot())).toEqual(["a", "b"]);
   });
 
   test("is known by its new name though it is empty", async () => {

@@ -33,6 +33,7 @@ export class Tracker {
   readonly versions: Versions;
   private readonly byPath = new Map<WorkspacePath, FileSummary>();
   private readonly newByContent = new Map<string, FileSummary[]>();
+  private readonly copies = new Map<string, FileSummary[]>();
   private readonly newFiles = new Map<number, NewFiles>();
   private readonly renames = new Map<string, ReadonlyMap<WorkspacePath, WorkspacePath>>();
 
@@ -70,8 +71,8 @@ export class Tracker {
       .flatMap((path) => this.changeAt(path) ?? []);
     if (file.kind !== "create" || revision >= this.latest.number) return [...new Set(named)];
     const renamed = named.length > 0 ? undefined : this.newNameOf(file.path, revision, revision);
-    const copies = this.copiesOf(file, revision, named.length === 0);
-    return [...new Set([...named, ...(renamed ? [renamed] : []), ...copies])];
+    if (renamed) return [renamed];
+    return [...new Set([...named, ...this.copiesOf(file, revision, named.length === 0)])];
   }
 
   /** Whether the agent has made a revision since this one. */
@@ -84,8 +85,13 @@ export class Tracker {
   /** Folders and empty files are all alike, so one counts as a copy only if the first has gone. */
   private copiesOf({ path, after }: Change, revision: number, hasGone: boolean): FileSummary[] {
     const hasContent = after.kind === "symlink" || (after.kind === "file" && after.size > 0);
-    const twins = hasContent || hasGone ? (this.newByContent.get(stateKey(after)) ?? []) : [];
-    return twins.filter((twin) => twin.path !== path && !this.newFilesOf(revision).has(twin.path));
+    if (!hasContent && !hasGone) return [];
+    const content = stateKey(after);
+    const twins = this.newByContent.get(content) ?? [];
+    if (twins.every((twin) => twin.path === path)) return [];
+    return remembered(this.copies, `${revision} ${content}`, () =>
+      twins.filter((twin) => !this.newFilesOf(revision).has(twin.path)),
+    );
   }
 
   /**
