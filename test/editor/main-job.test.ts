@@ -272,7 +272,7 @@ test("Verify Jev can be cancelled", async () => {
   await startEndlessVerification();
   await reviewer.picture("verifying");
   await window.answerNotification("Verifying", "Cancel");
-  await expect.poll(() => jev.unanswered).toBe(0);
+  await expect.poll(jev.unanswered).toBe(0);
   expect(jev.requests).toHaveLength(4);
 });
 
