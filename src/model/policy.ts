@@ -21,6 +21,25 @@ export const policySchema = z.strictObject({
   unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
   rules: z.array(entry).default([]).describe("Team rules in plain language. Jev is asked about each one."),
 });
-export type Policy = z.infer<typeof policySchema>;
+
+export interface Policy extends z.infer<typeof policySchema> {
+  /** Those of the folders above a workspace that is part of a repository. Their paths are in force too. */
+  outer?: PlacedPolicy[];
+}
+
+export interface PlacedPolicy {
+  policy: Policy;
+  /** Where the workspace is, seen from the policy's own folder. */
+  workspace: string;
+}
+
+export function withOuterPolicies(policy: Policy): PlacedPolicy[] {
+  return [{ policy, workspace: "" }, ...(policy.outer ?? [])];
+}
+
+/** The way from a workspace to the policy that sees it at this path. */
+export function policyPathAbove(workspace: string): string {
+  return workspace === "" ? POLICY_PATH : `${workspace.replace(/[^/]+/g, "..")}/${POLICY_PATH}`;
+}
 
 export const EMPTY_POLICY: Policy = policySchema.parse({});

@@ -19,6 +19,7 @@ export function contextOf(brief: Brief & { policyProblem?: string }): string {
       policy.protectedPaths,
       Object.entries(policy.agentPaths).sort(),
     ],
+    ...(policy.outer ?? []),
     // A broken policy is read as an empty one, which a mended one may be too.
     ...(policyProblem === undefined ? [] : [policyProblem]),
   ];

@@ -10,10 +10,10 @@ const KEYS = policySchema.keyof().options;
 type Report = (offset: number, cause: string) => void;
 
 /** Reads a policy file. A broken one still gives every restriction that can be made out, beside its first problem. */
-export function parsePolicy(bytes: Uint8Array): { policy: Policy; problem?: string } {
+export function parsePolicy(bytes: Uint8Array, name = POLICY_PATH): { policy: Policy; problem?: string } {
   const unreadable = (cause: string): { policy: Policy; problem: string } => ({
     policy: EMPTY_POLICY,
-    problem: `${POLICY_PATH} ${cause}.`,
+    problem: `${name} ${cause}.`,
   });
   if (bytes.length > MAX_POLICY_BYTES) return unreadable("is larger than the limit of 1 MiB");
   const text = decodeText(bytes);
@@ -22,7 +22,7 @@ export function parsePolicy(bytes: Uint8Array): { policy: Policy; problem?: stri
 
   let problem: string | undefined;
   const report: Report = (offset, cause) => {
-    problem ??= `${POLICY_PATH}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${printable(cause)}.`;
+    problem ??= `${name}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${printable(cause)}.`;
   };
   if (text.includes("\ufffd")) report(text.indexOf("\ufffd"), "the file is not UTF-8. Save it as UTF-8");
   const root = parseJson(text, report);

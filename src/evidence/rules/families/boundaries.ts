@@ -1,9 +1,9 @@
 import { pathsOf } from "../../../model/change";
 import { LIMITS } from "../../../model/limits";
 import { ancestorsOf, foldPath, isAtOrUnder, isInGitDirectory, isWorkspacePath } from "../../../model/paths";
-import { POLICY_PATH } from "../../../model/policy";
+import { POLICY_PATH, type Policy, policyPathAbove, withOuterPolicies } from "../../../model/policy";
 import { count, listSome, printable } from "../../../model/text";
-import { pathMatcher } from "../globs";
+import { pathMatcher, policyMatcher } from "../globs";
 import { type FileCheck, hitIf, type Rule, type Scope } from "../rule";
 
 /** In `agentPaths`, stands for every agent that has no entry of its own. */
@@ -29,7 +29,7 @@ export function foldAbsolute(path: string): string {
   return foldPath(path).replaceAll("\\", "/").replace(/\/$/, "");
 }
 
-function globsOf({ agent, policy }: Scope): string[] | undefined {
+function globsOf(agent: string, policy: Policy): string[] | undefined {
   const entries = Object.entries(policy.agentPaths);
   const named = (wanted: string): string[] | undefined =>
     entries.find(([name]) => foldPath(name) === wanted)?.[1];
@@ -62,16 +62,20 @@ export const BOUNDARY_RULES: Rule[] = [
     };
   }),
   boundary("protected-path", ({ policy }) => ({
-    isOut: pathMatcher(policy.protectedPaths),
+    isOut: policyMatcher(policy, "protectedPaths"),
     message: `${POLICY_PATH} protects this path.`,
   })),
-  boundary("agent-path", (scope) => {
-    const globs = globsOf(scope);
-    const isGiven = pathMatcher(globs ?? []);
-    const given = globs?.length ? `only ${listSome(globs)}` : "nothing";
+  boundary("agent-path", ({ agent, policy }) => {
+    const limits = withOuterPolicies(policy).flatMap(({ policy, workspace }) => {
+      const globs = globsOf(agent, policy);
+      if (!globs) return [];
+      const given = globs.length > 0 ? `only ${listSome(globs)}` : "nothing";
+      const says = `${policyPathAbove(workspace)} lets ${agent} change ${given}.`;
+      return [{ isGiven: pathMatcher(globs, workspace), says }];
+    });
     return {
-      isOut: (path) => globs !== undefined && !isGiven(path),
-      message: printable(`${POLICY_PATH} lets ${scope.agent} change ${given}.`),
+      isOut: (path) => limits.some(({ isGiven }) => !isGiven(path)),
+      message: printable(limits.map(({ says }) => says).join(" ")),
     };
   }),
   {
