@@ -26,7 +26,7 @@ export function addDecideCommands(program: Command, session: Session): void {
     act: (workspace: Workspace, id: string) => Promise<Transaction>,
   ): Promise<void> => {
     const workspace = await session.openAsUser();
-    const id = workspace.store.transactions.resolve(prefix);
+    const id = workspace.tasks.resolve(prefix);
     const record = await act(workspace, id).catch(async (error: unknown) => {
       if (error instanceof AnteroomError && (error.code === "conflict" || error.code === "denied")) {
         await advance(workspace, id, { decides: false });
@@ -93,7 +93,7 @@ export function addDecideCommands(program: Command, session: Session): void {
         { only, isolation }: { only?: string[]; isolation: IsolationChoice },
       ) => {
         const workspace = await session.openAsUser();
-        const id = workspace.store.transactions.resolve(prefix);
+        const id = workspace.tasks.resolve(prefix);
         const part = only && session.pathsIn(workspace, only);
         const trial = {
           command,

@@ -25,7 +25,8 @@ export function transactionJson(record: Transaction): object {
   return {
     ...pick(record, "id", "state", "digest", "revision", "agent"),
     route: route.kind,
-    ...(route.kind === "run" && pick(route, "isolation", "exitCode")),
+    ...pick(route, "isolation"),
+    ...pick(record, "exitCode"),
     request: request && pick(request, "text", "source"),
     stats: pick(stats, "files", "added", "removed"),
     decision: decision && pick(decision, "by", "at", "reason"),

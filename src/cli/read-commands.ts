@@ -1,14 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { connectionStatuses } from "../agents/connect/status";
-import { diffsOf } from "../engine/assess";
 import { jevRequestsOf } from "../engine/judging";
 import { overviewOf } from "../engine/overview";
-import { listTransactions, reviewOf } from "../engine/review";
+import { reviewOf } from "../engine/review";
 import { refresh } from "../engine/revise";
+import { listTransactions } from "../engine/status";
 import type { Workspace } from "../engine/workspace";
 import { messageOf } from "../model/errors";
 import { printable } from "../model/text";
-import { isPlaceholder } from "../model/transaction";
 import { auditEntryJson, reviewJson, statusJson, transactionJson } from "./json";
 import type { Output } from "./output";
 import { printPatch } from "./print-patch";
@@ -24,8 +23,7 @@ export function addReadCommands(program: Command, session: Session): void {
     .command("list")
     .description("list the workspace's transactions, newest first")
     .action(async () => {
-      const { transactions, damaged } = listTransactions(await session.open());
-      const listed = transactions.filter((record) => !isPlaceholder(record));
+      const { transactions: listed, damaged } = listTransactions(await session.open());
       output.result(listed.map(transactionJson), (colors) =>
         listed.length > 0
           ? listed.map((record) => renderRow(record, colors))
@@ -42,14 +40,18 @@ export function addReadCommands(program: Command, session: Session): void {
     .addOption(new Option("--jev-request", "print only what Jev was sent, or would be").conflicts("patch"))
     .action(async (prefix: string, options: { patch?: true; jevRequest?: true }) => {
       const workspace = await session.open();
-      const id = workspace.store.transactions.resolve(prefix);
+      const id = workspace.tasks.resolve(prefix);
       // A full disk must not keep anyone from reading what is held.
       await refresh(workspace, id).catch((error: unknown) => output.notice(messageOf(error)));
       if (options.jevRequest) return printJevRequests(output, workspace, id);
       const review = reviewOf(workspace, id);
       if (options.patch) return printPatch(output, workspace.store.blobs, review);
       output.result(reviewJson(review), (colors) =>
-        renderReview(review, diffsOf(review.changes, workspace.store.blobs.read), colors),
+        renderReview(
+          review,
+          review.changes.map((change) => workspace.contents.diffOf(change)),
+          colors,
+        ),
       );
     });
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { requestChanges } from "../engine/marks";
-import { requireHeld } from "../engine/records";
 import { reviewOf } from "../engine/review";
+import { requireHeld } from "../engine/status";
 import { pathsOf } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { CommentDraft } from "../model/marks";
@@ -27,10 +27,10 @@ export function addRequestChangesCommand(program: Command, session: Session): vo
     )
     .action(async (prefix: string, { message, comment = [] }: { message: string; comment?: string[] }) => {
       const workspace = await session.openAsUser();
-      const id = workspace.store.transactions.resolve(prefix);
+      const id = workspace.tasks.resolve(prefix);
       try {
+        requireHeld(workspace.tasks.transaction(id));
         const review = reviewOf(workspace, id);
-        requireHeld(review);
         const changed = new Set(review.changes.flatMap(pathsOf));
         const resolve = (typed: string): WorkspacePath => session.pathsIn(workspace, [typed])[0] ?? typed;
         const drafts = comment.map((typed) => parseComment(typed, resolve, changed));

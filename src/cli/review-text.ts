@@ -53,9 +53,11 @@ export function renderReview(review: Review, diffs: readonly FileDiff[], colors:
 
 function header(review: Review, colors: Colors): string[] {
   const { id, state, agent, route, request, decision } = review;
-  const guard =
-    route.kind === "run" && (route.isolation === "mount" ? "guarded run" : "guarded run, weaker guard");
-  const way = guard || (route.kind === "hook" ? "hook" : "staged");
+  const way = {
+    run: `guarded run${route.enforced ? "" : ", weaker guard"}`,
+    hook: "hook",
+    staging: "staged",
+  }[route.kind];
   return [
     `${colors.bold(id)} ${paintState(state, colors)}${decision?.by === "jev" ? " by Jev" : ""}  ${printable(agent)} (${way})  ${size(review, colors)}`,
     ...(request

@@ -15,7 +15,7 @@ import { changedMeanwhile, foldersOf, holdsOnly, planSteps, type Step } from "./
 import { recover } from "./recover";
 
 /**
- * Writes deltas to the workspace and publishes records, all or nothing. The caller holds the lock.
+ * Writes deltas to the workspace and a decision to the log, all or nothing. The caller holds the lock.
  * Until step 6 any failure or crash rolls back, using renames alone; from then on it rolls forward.
  * Returns what the user must be told of writes that raced with it.
  */
@@ -42,7 +42,7 @@ export async function applyDeltas(
   } catch (error) {
     throw await rollBackAfter(store, error);
   }
-  // 7. Publish the records and remove the old versions, exactly as after a crash.
+  // 7. Log the decision and remove the old versions, exactly as after a crash.
   const finished = await recover(store).catch((error: unknown) => {
     throw unfinished("The files were written, but the commit could not be tidied up", error);
   });

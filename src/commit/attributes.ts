@@ -23,7 +23,7 @@ export class Attributes {
     transaction: string,
     steps: readonly Step[],
   ) {
-    this.savedFolder = join(store.transactions.files(transaction).folder, "attributes");
+    this.savedFolder = join(store.transactionFolder(transaction), "attributes");
     this.renamedFrom = findRenames(steps, store.blobs.read);
   }
 

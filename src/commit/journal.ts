@@ -4,14 +4,16 @@ import { disk } from "../disk/disk";
 import { replaceDurably } from "../disk/files";
 import { readJson } from "../disk/json";
 import { TEMPORARY_PREFIX } from "../disk/swap";
-import { transactionIdSchema, transactionSchema } from "../model/transaction";
+import { logEntrySchema } from "../model/events";
+import { idSchema } from "../model/transaction";
 import { stepSchema } from "./plan";
 
 const entrySchema = z.object({
-  transaction: transactionIdSchema,
+  transaction: idSchema,
   steps: z.array(stepSchema),
-  /** Published once the steps have all been taken, and never otherwise. */
-  records: z.array(transactionSchema),
+  task: idSchema,
+  /** Appended to the task's log once the steps have all been taken, and never otherwise. */
+  decision: logEntrySchema,
 });
 export type JournalEntry = z.infer<typeof entrySchema>;
 

@@ -36,8 +36,7 @@ export class Shelf {
     path: WorkspacePath,
     private readonly temporary: WorkspacePath,
   ) {
-    const { kept } = store.transactions.files(transaction);
-    this.folder = join(kept, nameOf(temporary).slice(TEMPORARY_PREFIX.length));
+    this.folder = join(store.keptFolder(transaction), nameOf(temporary).slice(TEMPORARY_PREFIX.length));
     this.name = nameOf(path);
   }
 
@@ -68,7 +67,7 @@ export class Shelf {
     removeTree(this.folder);
     disk.rename(part, this.folder);
     const kept = dirname(this.folder);
-    await syncAll([kept, dirname(kept)]);
+    await syncAll([kept, dirname(kept), this.store.transactionsFolder]);
   }
 }
 

@@ -1,11 +1,10 @@
 import { mergeBytes } from "../diff/merge";
-import { TreeView } from "../disk/tree-view";
+import type { TreeView } from "../disk/tree-view";
 import { type Change, type Conflict, type Delta, isFolderOnly } from "../model/change";
 import { ABSENT, type FileState, type RegularFile, sameState, significantMode } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { ancestorsOf, byPath, childOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
-import type { Store } from "../store/store";
 
 export interface Rebased {
   /** A delta that conflicts stays as it was. */
@@ -17,11 +16,14 @@ export interface Rebased {
 
 const UNREADABLE = "It cannot be read in the workspace, as permission is denied";
 
+/** Where a merge finds content, and puts what it makes. */
+export type MergeBlobs = Pick<Blobs, "has" | "read" | "put" | "putFile">;
+
 export type Rename = Pick<Change, "path" | "from">;
 
 /** The merged state, or why there is none. */
 export function mergeStates(
-  blobs: Blobs,
+  blobs: MergeBlobs,
   base: FileState,
   ours: FileState,
   theirs: FileState,
@@ -40,7 +42,7 @@ export function mergeStates(
 }
 
 function mergeContent(
-  blobs: Blobs,
+  blobs: MergeBlobs,
   base: RegularFile,
   ours: RegularFile,
   theirs: RegularFile,
@@ -66,11 +68,11 @@ function isFolderInPlace(tree: TreeView, delta: Delta): boolean {
 
 /** Carries deltas over to the workspace as it is now, three-way. An edit follows a file that they rename. */
 export function rebase(
-  { root, blobs }: Store,
+  tree: TreeView,
+  blobs: MergeBlobs,
   deltas: readonly Delta[],
   renames: readonly Rename[],
 ): Rebased {
-  const tree = new TreeView(root);
   const result = new Map(deltas.map((delta) => [delta.path, delta]));
   const renamedTo = new Map(renames.map(({ from, path }) => [from, result.get(path)]));
   const conflicts: Conflict[] = [];

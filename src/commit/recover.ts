@@ -1,7 +1,8 @@
-import { disk } from "../disk/disk";
-import { removeTree, syncAll } from "../disk/files";
+import { join } from "node:path";
+import { exists, removeTree, syncAll } from "../disk/files";
 import { TreeView } from "../disk/tree-view";
 import type { Store } from "../store/store";
+import { TaskLog } from "../store/task-log";
 import { Journal, type JournalEntry } from "./journal";
 import { type Kept, Shelf } from "./kept";
 import { foldersOf, holdsOnly } from "./plan";
@@ -39,11 +40,15 @@ export async function recover(
   return recovery;
 }
 
-async function rollForward(store: Store, { transaction, steps, records }: JournalEntry): Promise<Kept[]> {
-  for (const record of records) {
-    const files = store.transactions.files(record.id);
-    // Giving up a damaged transaction by deleting its folder must not block the workspace.
-    if (disk.stat(files.folder)) await files.publish(record);
+async function rollForward(
+  store: Store,
+  { transaction, steps, task, decision }: JournalEntry,
+): Promise<Kept[]> {
+  const log = new TaskLog(join(store.tasksFolder, task));
+  // Giving up a damaged task by deleting its folder must not block the workspace.
+  if (exists(log.folder)) {
+    log.appendOnce(decision);
+    await log.sync();
   }
   const tree = new TreeView(store.root);
   const kept: Kept[] = [];

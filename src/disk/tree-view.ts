@@ -4,7 +4,7 @@ import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
 import { failedWithin } from "./files";
-import { type Content, readState } from "./read-state";
+import { type Content, hashFile, readState } from "./read-state";
 
 /**
  * A look at a folder tree that never passes through a symlink and matches names exactly, even where the
@@ -13,7 +13,10 @@ import { type Content, readState } from "./read-state";
 export class TreeView {
   private readonly listings = new Map<WorkspacePath, ReadonlySet<string>>();
 
-  constructor(readonly root: string) {}
+  constructor(
+    readonly root: string,
+    private readonly hash: (path: string) => Content = hashFile,
+  ) {}
 
   absolute(path: WorkspacePath): string {
     return path === "" ? this.root : `${this.root}/${path}`;
@@ -36,7 +39,7 @@ export class TreeView {
     return this.isListed(path) ? disk.stat(this.absolute(path)) : undefined;
   }
 
-  state(path: WorkspacePath, readContent?: (path: string) => Content): FileState {
+  state(path: WorkspacePath, readContent = this.hash): FileState {
     const stats = this.stat(path);
     return stats ? readState(this.absolute(path), stats, readContent) : ABSENT;
   }

@@ -1,54 +1,40 @@
+import { digestOf } from "../diff/digest";
 import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import { type FileState, isExecutable, sameState } from "../model/file-state";
 import { listSome } from "../model/text";
 import type { Decider, Transaction } from "../model/transaction";
 import { Approvals } from "../store/approvals";
-import { decided, logDecision, namePaths } from "./decisions";
-import { hasListener } from "./feedback";
-import { addToLedger, filesOf, latestRevision, moved, publish, revisionsOf } from "./records";
-import { settle, withRevision } from "./revise";
-import type { Workspace } from "./workspace";
-
-// Everything here but `concludeApprovals` expects the caller to hold the workspace's lock.
+import { type Decision, decide, namePaths } from "./decisions";
+import { followWorkspace } from "./revise";
+import type { StoredTransaction } from "./stored-transaction";
+import type { Locked, Workspace } from "./workspace";
 
 /** Long enough for someone to answer the agent's own prompt. */
 const WRITE_PATIENCE_MS = 10 * 60_000;
 
 /** Whether a call is waiting that, if let through, writes exactly this revision. */
-export function isAgentsToWrite(workspace: Workspace, record: Transaction): boolean {
-  const { id, route, digest, splitFrom } = record;
-  return (
-    route.kind === "hook" &&
-    route.previewedExactly &&
-    !splitFrom &&
-    digest === filesOf(workspace, id).revision(1).digest &&
-    hasListener(workspace, record)
-  );
+export function isAgentsToWrite(stored: StoredTransaction): boolean {
+  const { call, latest, revisions } = stored;
+  return call?.isExact === true && latest.digest === revisions.get(1)?.digest && stored.hasCaller;
 }
 
 /** The revision's blobs already hold the base, which is all that an undo needs. */
-export async function approve(workspace: Workspace, record: Transaction, by: Decider): Promise<Transaction> {
-  await new Approvals(workspace.store).add(record.id);
-  const approved = await publish(workspace, decided(record, "approved", by));
-  await logDecision(
-    workspace,
-    approved,
-    "approved",
-    `Approved the changes to ${namePaths(workspace, record)}.`,
-  );
-  return approved;
+export async function approve(locked: Locked, stored: StoredTransaction, by: Decider): Promise<Transaction> {
+  await new Approvals(stored.workspace.store).add(stored.id);
+  return decide(locked, stored, {
+    outcome: "approved",
+    by,
+    summary: `Approved the changes to ${namePaths(stored)}.`,
+  });
 }
 
 /** Takes an approval back. The proposal waits again, and a commit then writes it through the journal. */
-export async function withdraw(workspace: Workspace, record: Transaction, why: string): Promise<Transaction> {
-  const { decision: _, ...undecided } = record;
-  addToLedger(workspace, record.id, [
-    { kind: "refusal", origin: "anteroom", summary: `${why}, so it waits for review again` },
-  ]);
-  const held = await settle(workspace, undecided);
-  new Approvals(workspace.store).remove(record.id);
-  return held;
+export async function withdraw(locked: Locked, stored: StoredTransaction, why: string): Promise<void> {
+  const summary = `${why}, so it waits for review again`;
+  await stored.task.record(locked, { type: "reopened", transaction: stored.id, by: "anteroom", summary });
+  new Approvals(stored.workspace.store).remove(stored.id);
+  await followWorkspace(locked, stored);
 }
 
 /**
@@ -56,81 +42,86 @@ export async function withdraw(workspace: Workspace, record: Transaction, why: s
  * its call `hasJustEnded`; later they may be anyone's, and are merged like any other change.
  */
 export async function conclude(
-  workspace: Workspace,
-  record: Transaction,
+  locked: Locked,
+  stored: StoredTransaction,
   { hasJustEnded = false } = {},
-): Promise<Transaction> {
-  const reviewed = latestRevision(workspace, record).deltas;
+): Promise<void> {
+  const { workspace } = stored;
+  const reviewed = workspace.contents.of(stored).deltas;
   const tree = new TreeView(workspace.root);
   const written = asWritten(workspace, tree, reviewed);
   const differing = differingPaths(tree, reviewed);
   if (written.length === 0 || (differing.length > 0 && !hasJustEnded))
-    return withdraw(workspace, record, "The agent did not write the approved change");
+    return withdraw(locked, stored, "The agent did not write the approved change");
 
-  // The last revision is always what is on disk, so that an undo reverses what really happened.
-  const isSame = reviewed.every(({ path, after }) => sameState(after, tree.state(path)));
-  const landed = isSame ? record : await withRevision(workspace, record, "agent", written);
   const mismatch =
     differing.length > 0
       ? `The agent wrote other bytes than the reviewed ones to ${listSome(differing)}. Undo takes them out.`
       : undefined;
-  const by = record.decision?.by ?? "user";
-  const committed = await publish(
-    workspace,
-    mismatch ? decided(landed, "committed", by, mismatch) : moved(landed, "committed"),
-  );
-  new Approvals(workspace.store).remove(record.id);
-  if (mismatch) reportNotHeld(workspace, record, mismatch);
-  await logDecision(
-    workspace,
-    committed,
-    "committed",
-    mismatch ?? `Committed ${namePaths(workspace, record)}, as the agent wrote the reviewed bytes.`,
-  );
-  return committed;
+  const summary = mismatch ?? `Committed ${namePaths(stored)}, as the agent wrote the reviewed bytes.`;
+  await recordAsWritten(locked, stored, written, {
+    by: stored.decision?.by ?? "user",
+    reason: mismatch,
+    summary,
+  });
+  new Approvals(workspace.store).remove(stored.id);
 }
 
 /**
  * For a call that has run with no approval in force: its approval had lapsed, or its hook had failed. If the
  * workspace has what it proposed, that is put on record, so that it is not called held and can be undone.
  */
-export async function admitUnapproved(workspace: Workspace, record: Transaction): Promise<void> {
+export async function admitUnapproved(locked: Locked, stored: StoredTransaction): Promise<void> {
+  const { workspace } = stored;
   const tree = new TreeView(workspace.root);
-  const proposed = [...revisionsOf(workspace, record)].find(
-    ({ deltas }) => deltas.length > 0 && differingPaths(tree, deltas).length === 0,
-  );
+  const proposed = [...stored.revisions.values()]
+    .map((revision) => workspace.contents.of(stored, revision))
+    .findLast(({ deltas }) => deltas.length > 0 && differingPaths(tree, deltas).length === 0);
   if (!proposed) return;
-  const landed = await withRevision(workspace, record, "agent", asWritten(workspace, tree, proposed.deltas));
-  const summary = `The agent wrote ${namePaths(workspace, landed)} while no approval was in force. Undo takes that out.`;
-  // Whatever had been decided, it is in the workspace.
-  const committed = await publish(
-    workspace,
-    decided({ ...landed, state: "approved" }, "committed", "agent", summary),
+  const paths = listSome(
+    proposed.changes.map(({ path }) => path),
+    10,
   );
-  reportNotHeld(workspace, committed, summary);
-  await logDecision(workspace, committed, "committed", summary);
+  const summary = `The agent wrote ${paths} while no approval was in force. Undo takes that out.`;
+  const written = asWritten(workspace, tree, proposed.deltas);
+  await recordAsWritten(locked, stored, written, { by: "agent", reason: summary, summary });
 }
 
 /** Ends the approvals that no hook will end. With none due it takes no lock. */
 export async function concludeApprovals(workspace: Workspace): Promise<void> {
   const approvals = new Approvals(workspace.store);
   const isDue = (id: string): boolean => {
-    const record = filesOf(workspace, id).findRecord();
-    if (record?.state !== "approved") return true;
+    const stored = workspace.tasks.findTransaction(id);
+    if (stored?.outcome !== "approved") return true;
     const releasedAt = approvals.releasedAtMs(id);
-    if (releasedAt === undefined) return !hasListener(workspace, record);
-    const isWritten =
-      differingPaths(new TreeView(workspace.root), latestRevision(workspace, record).deltas).length === 0;
+    if (releasedAt === undefined) return !stored.hasCaller;
+    const isWritten = differingPaths(workspace.files(), workspace.contents.of(stored).deltas).length === 0;
     return isWritten || Date.now() - releasedAt > WRITE_PATIENCE_MS;
   };
   if (!approvals.ids().some(isDue)) return;
-  await workspace.exclusively(async () => {
+  await workspace.write(async (locked) => {
     for (const id of approvals.ids().filter(isDue)) {
-      const record = filesOf(workspace, id).findRecord();
-      if (record?.state === "approved") await conclude(workspace, record);
+      const stored = workspace.tasks.findTransaction(id);
+      if (stored?.outcome === "approved") await conclude(locked, stored);
       else approvals.remove(id);
     }
   });
+}
+
+/** The last revision is always what is on disk, so that an undo reverses what really happened. */
+async function recordAsWritten(
+  locked: Locked,
+  stored: StoredTransaction,
+  written: readonly Delta[],
+  decision: Omit<Decision, "outcome">,
+): Promise<void> {
+  const { id, workspace, latest } = stored;
+  const isAsReviewed = digestOf(written) === latest.digest;
+  const revised = isAsReviewed ? [] : [await workspace.contents.prepare(id, stored, "agent", written)];
+  await decide(locked, stored, { outcome: "committed", ...decision }, ...revised);
+  if (decision.reason === undefined) return;
+  stored.log([{ kind: "gap", origin: "scan", summary: decision.reason, mark: "not-held" }]);
+  workspace.host.notify(decision.reason);
 }
 
 /** From the same bases to what the workspace has now. */
@@ -138,11 +129,6 @@ function asWritten({ store }: Workspace, tree: TreeView, deltas: readonly Delta[
   return deltas
     .map((delta) => ({ ...delta, after: tree.state(delta.path, store.blobs.putFile) }))
     .filter(({ before, after }) => !sameState(before, after));
-}
-
-function reportNotHeld(workspace: Workspace, { id }: Transaction, summary: string): void {
-  addToLedger(workspace, id, [{ kind: "gap", origin: "scan", summary, mark: "not-held" }]);
-  workspace.host.notify(summary);
 }
 
 function differingPaths(tree: TreeView, deltas: readonly Delta[]): string[] {

@@ -2,20 +2,23 @@ import { applyDeltas } from "../commit/apply";
 import { checkContainment } from "../commit/containment";
 import type { Delta, Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
+import type { TaskEvent } from "../model/events";
+import type { Finding } from "../model/finding";
 import { foldPath, type WorkspacePath } from "../model/paths";
 import { count, listSome } from "../model/text";
-import type { Decider, Transaction } from "../model/transaction";
+import type { Content, Decider, Transaction } from "../model/transaction";
 import { unsavedPaths } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
-import { currentFindings } from "./assess";
-import { decided, logDecision } from "./decisions";
-import { hasListener } from "./feedback";
-import { carryMarks, tickedPart } from "./marks";
-import { filesOf, latestRevision, moved, recordAsSeen, requireHeld, type Seen } from "./records";
+import { auditDecision, type Decision } from "./decisions";
+import { checkRules, currentFindings } from "./evidence";
+import { marksOfRest, tickedPart } from "./marks";
 import { withIgnoredFiles } from "./reviewer-edits";
-import { draftTransaction, settle, stateFor, withRevision } from "./revise";
-import { selectPaths, split } from "./split";
-import type { Workspace } from "./workspace";
+import { followWorkspace, refresh } from "./revise";
+import { type Split, selectPaths, split } from "./split";
+import { requireHeld, statusOf } from "./status";
+import type { StoredTransaction } from "./stored-transaction";
+import type { Seen } from "./tasks";
+import type { Locked, Workspace } from "./workspace";
 
 /** Narrows what is ticked. Nothing unticked is ever taken. */
 export interface Part {
@@ -25,76 +28,123 @@ export interface Part {
 }
 
 /** Writes what the user reviewed to the workspace. What they leave out becomes a new transaction. */
-export function commit(
+export async function commit(
   workspace: Workspace,
   seen: Seen,
   { selection, only }: Part = {},
 ): Promise<Transaction> {
-  return workspace.exclusively(async () => {
-    let record = recordAsSeen(workspace, seen);
-    if (record.state === "approved" && !hasListener(workspace, record)) {
-      // The user will not wait for the agent any longer.
-      record = await conclude(workspace, record);
-      if (record.state === "committed") return record;
-      record = recordAsSeen(workspace, seen);
+  let reviewed = seen;
+  for (;;) {
+    const result = await workspace.write(async (locked) => {
+      const stored = workspace.tasks.asSeen(reviewed);
+      if (stored.outcome === "approved" && !stored.hasCaller) {
+        // The user will not wait for the agent any longer.
+        await conclude(locked, stored);
+        if (!stored.isInHand) return statusOf(stored);
+        workspace.tasks.asSeen(reviewed);
+      }
+      if (only) await withIgnoredFiles(locked, stored, only);
+      reviewed = { id: stored.id, digest: stored.latest.digest };
+      return commitHeld(
+        locked,
+        stored,
+        "user",
+        only ? selectPaths(workspace.contents.of(stored), only) : selection,
+      );
+    });
+    if (!("unchecked" in result)) {
+      if (result.restIn) await refresh(workspace, result.restIn);
+      return result;
     }
-    if (!only) return commitHeld(workspace, record, "user", selection);
-    const widened = await withIgnoredFiles(workspace, record, only);
-    return commitHeld(workspace, widened, "user", selectPaths(latestRevision(workspace, widened), only));
-  });
+    // The rules can take a while, so they run without the lock, and then all is looked at again.
+    await checkRules(workspace.tasks.transaction(seen.id), result.unchecked);
+  }
 }
 
-/** A hooked call that is still waiting is approved instead, and the agent writes it. The caller holds the lock. */
+/**
+ * A hooked call that is still waiting is approved instead, and the agent writes it. If the rules have not seen
+ * what would land, nothing is written, and that content is returned.
+ */
 export async function commitHeld(
-  workspace: Workspace,
-  seen: Transaction,
+  locked: Locked,
+  stored: StoredTransaction,
   by: Decider,
   selection?: Selection,
-): Promise<Transaction> {
-  requireHeld(seen);
-  const { chosen, rest } = split(
-    workspace.store.blobs,
-    latestRevision(workspace, seen),
-    tickedPart(workspace, seen, selection),
+): Promise<Transaction | { unchecked: Content }> {
+  const { workspace, id } = stored;
+  const { contents } = workspace;
+  const { chosen, rest } = await choose(locked, stored, selection);
+  const landing = rest.length > 0 ? contents.describe(chosen, contents.of(stored)) : contents.of(stored);
+  const findings = currentFindings(stored, landing);
+  if (!findings) return { unchecked: landing };
+  requireAllowed(findings);
+  requireSaved(workspace, chosen);
+  if (rest.length === 0 && isAgentsToWrite(stored)) return approve(locked, stored, by);
+  // Writing it here would take it past the agent's own permission rules.
+  if (stored.call && by === "jev")
+    throw new AnteroomError("conflict", `The agent is not waiting to write ${id}, so a person decides.`);
+
+  const restId = rest.length > 0 ? workspace.tasks.newId() : undefined;
+  const splitting: TaskEvent[] = restId
+    ? [
+        {
+          type: "opened",
+          transaction: restId,
+          split: { from: id, marks: marksOfRest(stored, contents.describe(rest, contents.of(stored))) },
+        },
+        await contents.prepare(restId, undefined, "reviewer", rest),
+        await contents.prepare(id, stored, "reviewer", chosen),
+      ]
+    : [];
+  const paths = landing.changes.map(({ path }) => path);
+  const held = restId ? ` The rest is still held, as ${restId}.` : "";
+  const summary = `Committed ${count(paths.length, "file")}: ${listSome(paths, 10)}.${held}`;
+  const committed = await writeToWorkspace(
+    locked,
+    stored,
+    chosen,
+    { outcome: "committed", by, summary },
+    splitting,
   );
-  const current = await settle(workspace, seen);
-  checkContainment(workspace.root, chosen);
-  requireNoConflict(current, chosen);
-  if (current.digest !== seen.digest) {
+  if (stored.rest) workspace.tasks.index(stored.rest);
+  return committed;
+}
+
+/** Cuts the revision that was reviewed in two, provided that the chosen part still fits the workspace. */
+async function choose(locked: Locked, stored: StoredTransaction, selection?: Selection): Promise<Split> {
+  const { workspace, id } = stored;
+  requireHeld(stored);
+  const reviewed = workspace.contents.of(stored);
+  const parts = split(workspace.store.blobs, reviewed, tickedPart(stored, selection));
+  await followWorkspace(locked, stored);
+  checkContainment(workspace.root, parts.chosen);
+  requireNoConflict(statusOf(stored), parts.chosen);
+  if (stored.latest.digest !== reviewed.digest) {
     throw new AnteroomError(
       "conflict",
-      `The workspace has changed, so nothing was written. ${seen.id} has been merged with it: review the result, then commit again.`,
+      `The workspace has changed, so nothing was written. ${id} has been merged with it: review the result, then commit again.`,
     );
   }
-  const landing = rest.length > 0 ? await withRevision(workspace, current, "split", chosen) : current;
-  await requireAllowed(workspace, landing);
-  requireSaved(workspace, chosen);
-  if (rest.length === 0 && isAgentsToWrite(workspace, current)) return approve(workspace, current, by);
-  if (current.route.kind === "hook" && by === "jev") {
-    // Writing it here would take it past the agent's own permission rules.
-    throw new AnteroomError("conflict", `The agent is not waiting to write ${seen.id}, so a person decides.`);
-  }
+  if (parts.chosen.length === 0) throw new AnteroomError("invalid", `${id} has no changes.`);
+  return parts;
+}
 
-  const remainder = rest.length > 0 ? await draftRemainder(workspace, current, rest) : undefined;
-  // What lands has neither a conflict nor a denial, whatever the whole had.
-  const committing = moved({ ...landing, state: "pending" }, "committing");
-  const committed = { ...decided(committing, "committed", by), restIn: remainder?.id };
-  const raced = await applyDeltas(workspace.store, chosen, {
-    transaction: committed.id,
-    records: remainder ? [remainder, committed] : [committed],
-  });
-  workspace.tell(committed.id, raced);
-
-  const paths = latestRevision(workspace, committed).changes.map(({ path }) => path);
-  const held = remainder ? ` The rest is still held, as ${remainder.id}.` : "";
-  await logDecision(
-    workspace,
-    committed,
-    "committed",
-    `Committed ${count(paths.length, "file")}: ${listSome(paths, 10)}.${held}`,
-  );
-  if (remainder) await settle(workspace, remainder);
-  return committed;
+/** The files and the decision change together, or neither does. `before` is logged with the decision. */
+export async function writeToWorkspace(
+  _locked: Locked,
+  stored: StoredTransaction,
+  deltas: readonly Delta[],
+  decision: Decision,
+  before: readonly TaskEvent[] = [],
+): Promise<Transaction> {
+  const { workspace, task, id: transaction } = stored;
+  const events = [...before, { type: "decided", transaction, ...decision } as const];
+  const entry = { at: new Date().toISOString(), events };
+  const raced = await applyDeltas(workspace.store, deltas, { transaction, task: task.id, decision: entry });
+  task.catchUp();
+  workspace.store.announce();
+  workspace.tell(transaction, raced);
+  return auditDecision(stored, decision);
 }
 
 export function unsavedAmong({ root, store }: Workspace, deltas: readonly Delta[]): WorkspacePath[] {
@@ -128,32 +178,12 @@ export function requireNoConflict(
   );
 }
 
-async function requireAllowed(workspace: Workspace, record: Transaction): Promise<void> {
-  const denials = (await currentFindings(workspace, record)).filter(({ severity }) => severity === "deny");
+function requireAllowed(findings: readonly Finding[]): void {
+  const denials = findings.filter(({ severity }) => severity === "deny");
   if (denials.length === 0) return;
   const named = denials.map(({ path, message }) => `${path} (${message})`);
   throw new AnteroomError(
     "denied",
     `Nothing was written, as a rule denies ${listSome(named)}. The rest can be committed alone.`,
   );
-}
-
-async function draftRemainder(
-  workspace: Workspace,
-  whole: Transaction,
-  rest: readonly Delta[],
-): Promise<Transaction> {
-  const { id, agent, route, request, leftOut } = whole;
-  const files = filesOf(workspace, id);
-  const record = await draftTransaction(workspace, { agent, route, request, splitFrom: id }, rest, [
-    ...files.effects(),
-    {
-      kind: "revision",
-      origin: "reviewer",
-      summary: `Split from ${id}, of which the reviewer committed a part`,
-    },
-  ]);
-  await carryMarks(workspace, whole, record);
-  await filesOf(workspace, record.id).writeLeftOut(files.leftOut());
-  return moved({ ...record, leftOut }, stateFor(record, await currentFindings(workspace, record)));
 }

@@ -23,7 +23,7 @@ export function configure(workspace: Workspace, key: SettingKey, value: unknown)
       `${key} cannot be ${JSON.stringify(value)}: ${parsed.error.issues[0]?.message}.`,
     );
   }
-  return workspace.exclusively(async () => {
+  return workspace.write(async () => {
     const { store } = workspace;
     await store.settings.write(key, value);
     const { text: summary } = await redactSecrets(`${key} = ${JSON.stringify(parsed.data)}`);

@@ -1,45 +1,190 @@
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
 import { canonicalChanges } from "../diff/canonical";
-import { summaryOf } from "../diff/file-diff";
-import type { Delta } from "../model/change";
+import { digestOf } from "../diff/digest";
+import { diffChange, summaryOf } from "../diff/file-diff";
+import { type Change, type Delta, deltaSchema } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import type { FileSummary } from "../model/file-diff";
-import { sameState } from "../model/file-state";
-import { byPath } from "../model/paths";
-import type { Revision } from "../model/transaction";
-import { diffsOf } from "./assess";
-import { filesOf, revisionsOf } from "./records";
+import type { EventOf } from "../model/events";
+import { type FileDiff, type FileSummary, fileSummarySchema } from "../model/file-diff";
+import { type BlobId, sameState } from "../model/file-state";
+import { byPath, type WorkspacePath } from "../model/paths";
+import type { Content, Revision } from "../model/transaction";
+import type { Blobs } from "../store/blobs";
+import type { StoredRevision, StoredTransaction } from "./stored-transaction";
 import type { Workspace } from "./workspace";
 
-/** The newest revision with this digest. Earlier ones stay readable for as long as the transaction is kept. */
-export function revisionWith(workspace: Workspace, id: string, digest: string): Revision {
-  for (const revision of revisionsOf(workspace, filesOf(workspace, id).record())) {
-    if (revision.digest === digest) return revision;
-  }
-  throw new AnteroomError("invalid", `${id} has no revision with the digest ${digest}.`);
-}
+const NO_CONTENT: Content = { digest: digestOf([]), deltas: [], changes: [] };
+/** Enough for a transaction's latest revision, its authored one, and those that a reviewer compares with them. */
+const CONTENTS_REMEMBERED = 16;
+const DIFFS_REMEMBERED_MS = 5 * 60_000;
 
-/** The rest of a partial commit goes on from the revisions of the whole. */
-function earlierRevision(workspace: Workspace, id: string, digest: string): Revision {
-  const record = filesOf(workspace, id).record();
-  for (const revision of revisionsOf(workspace, record)) if (revision.digest === digest) return revision;
-  return record.splitFrom
-    ? earlierRevision(workspace, record.splitFrom, digest)
-    : revisionWith(workspace, id, digest);
+const differenceSchema = <Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ set: z.ZodArray<Item>; gone: z.ZodArray<z.ZodString> }> =>
+  z.object({ set: z.array(item), gone: z.array(z.string()) });
+
+/** What is stored of a revision: how it differs from its parent. */
+const bodySchema = z.object({
+  deltas: differenceSchema(deltaSchema),
+  changes: differenceSchema(fileSummarySchema),
+});
+type Body = z.infer<typeof bodySchema>;
+type Difference<Item> = { set: Item[]; gone: string[] };
+
+/** Reads and writes what revisions propose. It remembers recent work, so one more edit costs only that edit. */
+export class Contents {
+  private readonly recent = new Map<string, Content>();
+  private readonly diffs = new Map<WorkspacePath, FileDiff>();
+  private readonly forgetDiffs = setTimeout(() => this.diffs.clear(), DIFFS_REMEMBERED_MS).unref();
+
+  constructor(private readonly blobs: Blobs) {}
+
+  of(stored: StoredTransaction, revision: StoredRevision = stored.latest): Content {
+    const bodies: BlobId[] = [];
+    let at: StoredRevision | undefined = revision;
+    for (; at?.body && !this.recent.has(keyOf(stored.id, at)); at = stored.revisions.get(at.parent))
+      bodies.push(at.body);
+    const start = (at && this.recent.get(keyOf(stored.id, at))) ?? NO_CONTENT;
+    if (start.digest === revision.digest) return this.remember(stored.id, revision, start);
+
+    const steps = bodies.reverse().map((body) => this.bodyIn(body));
+    const deltas = patched(
+      start.deltas,
+      steps.map((step) => step.deltas),
+    );
+    if (digestOf(deltas) !== revision.digest) {
+      const message = `${stored.task.log.path} is damaged, so revision ${revision.number} of ${stored.id} cannot be read. Discard it, or have the change proposed again.`;
+      throw new AnteroomError("damaged", message);
+    }
+    const changes = patched(
+      start.changes,
+      steps.map((step) => step.changes),
+    );
+    return this.remember(stored.id, revision, { digest: revision.digest, deltas, changes });
+  }
+
+  /** The canonical diff of some deltas. Only the changes that `earlier` lacks are compared line by line. */
+  describe(unordered: readonly Delta[], earlier = NO_CONTENT): Content {
+    const deltas = unordered.toSorted(byPath);
+    const known = new Map(earlier.changes.map((change) => [change.path, change]));
+    const changes = canonicalChanges(deltas, this.blobs.read).map((change) => {
+      const summary = known.get(change.path);
+      return summary && isSame(summary, change) ? summary : summaryOf(this.diffOf(change));
+    });
+    return { digest: digestOf(deltas), deltas, changes };
+  }
+
+  diffOf(change: Change): FileDiff {
+    const known = this.diffs.get(change.path);
+    if (known && isSame(known, change)) return known;
+    const diff = diffChange(change, this.blobs.read);
+    this.diffs.set(change.path, diff);
+    this.forgetDiffs.refresh();
+    return diff;
+  }
+
+  /** Stores a revision's body, and returns the event that would publish it. `stored` is absent for a first one. */
+  async prepare(
+    transaction: string,
+    stored: StoredTransaction | undefined,
+    author: Revision["author"],
+    deltas: readonly Delta[],
+  ): Promise<EventOf<"revised">> {
+    const earlier = stored ? this.of(stored) : NO_CONTENT;
+    const content = this.describe(deltas, earlier);
+    const body: Body = {
+      deltas: differenceOf(earlier.deltas, content.deltas),
+      changes: differenceOf(earlier.changes, content.changes),
+    };
+    const { blob } = this.blobs.put(Buffer.from(JSON.stringify(body)));
+    await this.blobs.flush();
+    const total = (side: "added" | "removed"): number =>
+      content.changes.reduce((sum, each) => sum + each[side], 0);
+    const stats = { files: content.changes.length, added: total("added"), removed: total("removed") };
+    const parent = stored?.latest.number ?? 0;
+    const revision = { number: parent + 1, parent, author, digest: content.digest, stats };
+    this.remember(transaction, revision, content);
+    return { type: "revised", transaction, revision, body: blob };
+  }
+
+  /** The deltas that a revision has and its parent lacks. */
+  deltasIn(body: BlobId): Delta[] {
+    return this.bodyIn(body).deltas.set;
+  }
+
+  private bodyIn(blob: BlobId): Body {
+    return bodySchema.parse(JSON.parse(new TextDecoder().decode(this.blobs.read(blob))));
+  }
+
+  private remember(transaction: string, revision: Revision, content: Content): Content {
+    this.recent.delete(keyOf(transaction, revision));
+    this.recent.set(keyOf(transaction, revision), content);
+    for (const key of [...this.recent.keys()].slice(0, -CONTENTS_REMEMBERED)) this.recent.delete(key);
+    return content;
+  }
 }
 
 /** A revision's changes: from its base, or from the result of the revision `since`. */
 export function changesOf(workspace: Workspace, id: string, digest: string, since?: string): FileSummary[] {
-  const revision = revisionWith(workspace, id, digest);
-  if (since === undefined) return revision.changes;
-  const { read } = workspace.store.blobs;
-  const deltas = deltasBetween(earlierRevision(workspace, id, since), revision);
-  return diffsOf(canonicalChanges(deltas, read), read).map(summaryOf);
+  const stored = workspace.tasks.transaction(id);
+  const content = contentWith(stored, digest);
+  if (since === undefined) return content.changes;
+  return workspace.contents.describe(deltasBetween(contentWith(stored, since), content)).changes;
 }
 
-export function deltasBetween(earlier: Pick<Revision, "deltas">, later: Pick<Revision, "deltas">): Delta[] {
+/** The newest revision with this digest, or else the latest. Earlier ones stay readable while their task is kept. */
+export function revisionWith(
+  { id, latest, revisions }: StoredTransaction,
+  digest = latest.digest,
+): StoredRevision {
+  const revision = [...revisions.values()].findLast((each) => each.digest === digest);
+  if (!revision) throw new AnteroomError("invalid", `${id} has no revision with the digest ${digest}.`);
+  return revision;
+}
+
+/** The rest of a partial commit goes on from the revisions of the whole. */
+export function contentWith(stored: StoredTransaction, digest: string): Content {
+  const isOwn = [...stored.revisions.values()].some((each) => each.digest === digest);
+  if (!isOwn && stored.whole) return contentWith(stored.whole, digest);
+  return stored.workspace.contents.of(stored, revisionWith(stored, digest));
+}
+
+export function deltasBetween(earlier: Pick<Content, "deltas">, later: Pick<Content, "deltas">): Delta[] {
   const reverted = earlier.deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
   const deltas = new Map(reverted.map((delta) => [delta.path, delta]));
   for (const delta of later.deltas)
     deltas.set(delta.path, { ...delta, before: deltas.get(delta.path)?.before ?? delta.before });
   return [...deltas.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+}
+
+/** With the digest, as a revision that was prepared and never published gives its number to another. */
+function keyOf(transaction: string, { number, digest }: Revision): string {
+  return `${transaction} ${number} ${digest}`;
+}
+
+function isSame(a: Delta & Partial<Change>, b: Delta & Partial<Change>): boolean {
+  return a.from === b.from && isDeepStrictEqual(a.before, b.before) && isDeepStrictEqual(a.after, b.after);
+}
+
+function differenceOf<Item extends Delta>(
+  earlier: readonly Item[],
+  later: readonly Item[],
+): Difference<Item> {
+  const unmatched = new Map(earlier.map((item) => [item.path, item]));
+  const set = later.filter((item) => {
+    const was = unmatched.get(item.path);
+    unmatched.delete(item.path);
+    return !was || !isSame(was, item);
+  });
+  return { set, gone: [...unmatched.keys()] };
+}
+
+function patched<Item extends Delta>(start: readonly Item[], steps: readonly Difference<Item>[]): Item[] {
+  const items = new Map(start.map((item) => [item.path, item]));
+  for (const { set, gone } of steps) {
+    for (const path of gone) items.delete(path);
+    for (const item of set) items.set(item.path, item);
+  }
+  return [...items.values()].sort(byPath);
 }

@@ -1,17 +1,18 @@
+import * as z from "zod";
 import { judge } from "../evidence/jev/judge";
 import { buildRequests, type Evidence } from "../evidence/jev/packet";
-import { AnteroomError } from "../model/errors";
+import { AnteroomError, messageOf } from "../model/errors";
 import type { Review } from "../model/review";
 import { isHeld } from "../model/states";
 import type { Judgement } from "../model/verdict";
 import { lock, tryLock } from "../store/claim";
-import { diffsOf } from "./assess";
 import { commitHeld } from "./commit";
 import { turnAway } from "./decisions";
+import { addEvidence, outputOf } from "./evidence";
 import { readPolicy } from "./policy";
-import { audit, filesOf } from "./records";
 import { reviewOf } from "./review";
-import { refresh, settle } from "./revise";
+import { followWorkspace, refresh } from "./revise";
+import type { StoredTransaction } from "./stored-transaction";
 import { shellCommand, tryCommand } from "./try";
 import type { Workspace } from "./workspace";
 
@@ -19,15 +20,21 @@ import type { Workspace } from "./workspace";
 const CHECK_DEADLINE_MS = 10 * 60_000;
 
 /**
- * Takes a pending transaction as far as it can go without a person: asks Jev if that is due, and in
+ * Takes a transaction as far as it can go without a person: runs the rules, asks Jev if that is due, and in
  * `enforce` does what the gate says, unless told not to decide. Any front end may call it at any time.
  */
 export async function advance(workspace: Workspace, id: string, { decides = true } = {}): Promise<void> {
   const mode = workspace.store.settings.read()["jev.mode"];
-  if (mode === "off" || filesOf(workspace, id).record().state !== "pending") return;
-  await refresh(workspace, id);
+  if ((await refresh(workspace, id)).state !== "pending" || mode === "off") return;
   await ask(workspace, id, ({ state }, isAnswered) => state === "pending" && !isAnswered);
   if (mode === "enforce" && decides) await enforce(workspace, id);
+}
+
+/** For a proposal that is safely held, so that a failure is the user's to hear of, and not the proposer's. */
+export async function advanceOrNotify(workspace: Workspace, id: string): Promise<void> {
+  await advance(workspace, id).catch((error: unknown) =>
+    workspace.host.notify(`${id} is held, but could not be judged: ${messageOf(error)}`),
+  );
 }
 
 /** Asks again, whatever came of the last time. */
@@ -43,7 +50,8 @@ export async function jevRequestsOf(
   id: string,
 ): Promise<{ sent: boolean; requests: unknown[] }> {
   const review = reviewOf(workspace, id);
-  const sent = filesOf(workspace, id).jevRequests(review.revision);
+  const stored = workspace.tasks.transaction(id);
+  const sent = outputOf(stored, stored.evidenceOn("jev", review.digest), z.array(z.unknown()));
   if (sent?.length) return { sent: true, requests: sent };
   return { sent: false, requests: (await buildRequests(evidenceOf(workspace, review))).requests };
 }
@@ -57,16 +65,20 @@ async function ask(
   const shouldAsk = (review: Review): boolean =>
     review.jev !== "off" && isDue(review, review.jev === "answered" || review.jev === "failed");
   if (!access || !shouldAsk(reviewOf(workspace, id))) return;
-  const files = filesOf(workspace, id);
+  const stored = workspace.tasks.transaction(id);
   try {
     // Another process may be asking already. Its answer serves here too.
-    using _asking = await lock(files.judgingLock);
+    using _asking = await lock(stored.lockOf("jev"));
     const review = reviewOf(workspace, id, { isAsking: false });
     if (!shouldAsk(review)) return;
     workspace.store.announce();
     const { judgement, requests } = await judge(evidenceOf(workspace, review), access);
-    await files.writeJudgement(review.revision, judgement, requests);
-    await auditJudgement(workspace, review, judgement);
+    await addEvidence(
+      stored,
+      { producer: "jev", digest: review.digest, key: judgement.context, judgement },
+      requests,
+    );
+    await auditJudgement(stored, judgement);
   } finally {
     workspace.store.announce();
   }
@@ -77,40 +89,32 @@ function evidenceOf(
   { digest, request, changes, effects, findings, settings }: Review,
 ): Evidence {
   const { policy, problem } = readPolicy(workspace);
-  const diffs = diffsOf(changes, workspace.store.blobs.read);
+  const diffs = changes.map((change) => workspace.contents.diffOf(change));
   return { digest, request, diffs, effects, findings, policy, policyProblem: problem, settings };
 }
 
 async function auditJudgement(
-  workspace: Workspace,
-  review: Review,
-  { verdict, failure }: Judgement,
+  stored: StoredTransaction,
+  { digest, verdict, failure }: Judgement,
 ): Promise<void> {
   if (verdict) {
     const summary = `${verdict.decision}, concern ${verdict.concern}`;
-    await audit(workspace, review, {
-      event: "verdict",
-      by: "jev",
-      summary,
-      verdict,
-      costUsd: verdict.costUsd,
-    });
+    await stored.audit({ event: "verdict", by: "jev", digest, summary, verdict, costUsd: verdict.costUsd });
   }
-  if (failure !== null)
-    await audit(workspace, review, { event: "jev-failed", by: "anteroom", summary: failure });
+  if (failure !== null) await stored.audit({ event: "jev-failed", by: "anteroom", digest, summary: failure });
 }
 
 async function enforce(workspace: Workspace, id: string): Promise<void> {
   await runRequiredChecks(workspace, id);
-  await workspace.exclusively(async () => {
-    const stored = filesOf(workspace, id).record();
-    if (stored.state !== "pending") return;
+  await workspace.write(async (locked) => {
+    const stored = workspace.tasks.transaction(id);
     // The gate is asked under the lock, of the workspace and the policy as they are at this moment.
-    const record = await settle(workspace, stored);
-    const { outcome, reasons } = reviewOf(workspace, id).gate;
-    if (record.state !== "pending" || outcome === "hold") return;
-    if (outcome === "turn-back") await turnAway(workspace, record, "rejected", "jev", reasons.join(" "));
-    else await commitHeld(workspace, record, "jev").catch(leaveConflictToPerson);
+    await followWorkspace(locked, stored);
+    const { state, gate } = reviewOf(workspace, id);
+    if (state !== "pending" || gate.outcome === "hold") return;
+    if (gate.outcome === "turn-back")
+      await turnAway(locked, stored, "rejected", "jev", gate.reasons.join(" "));
+    else await commitHeld(locked, stored, "jev").catch(leaveConflictToPerson);
   });
 }
 
@@ -127,7 +131,7 @@ async function runRequiredChecks(workspace: Workspace, id: string): Promise<void
   if (state !== "pending" || unrun.length === 0) return;
   const ifPassed = unrun.map((command) => ({ command, digest, exitCode: 0, at: new Date().toISOString() }));
   if (reviewOf(workspace, id, { extraChecks: ifPassed }).gate.outcome !== "commit") return;
-  using running = tryLock(filesOf(workspace, id).checkingLock);
+  using running = tryLock(workspace.tasks.transaction(id).lockOf("check"));
   for (const command of running ? unrun : []) {
     if (
       (await tryCommand(

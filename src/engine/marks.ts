@@ -1,27 +1,26 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { syncAll } from "../disk/files";
-import { appendJsonLines, readJsonLines } from "../disk/json";
 import type { Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import { type CommentDraft, type Mark, type Marks, markSchema } from "../model/marks";
+import type { CommentDraft, Mark, Marks } from "../model/marks";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
-import type { Revision, Transaction } from "../model/transaction";
+import type { Content } from "../model/transaction";
 import { revisionWith } from "./content";
-import { deliver } from "./feedback";
 import { comment } from "./marks/comments";
 import { type History, Tracker } from "./marks/history";
 import { tick, untick, withoutUnticked } from "./marks/refusals";
 import { round } from "./marks/round";
 import { see, view } from "./marks/seen";
 import { marksForEdit, marksForRest, marksIn } from "./marks/summary";
-import { filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
-import type { Workspace } from "./workspace";
+import { requireHeld } from "./status";
+import type { StoredRevision, StoredTransaction } from "./stored-transaction";
+import type { Seen } from "./tasks";
+import type { Locked, Workspace } from "./workspace";
 
 /** What the reviewer has seen, refused and said, as it applies to the revision with this digest, or the latest. */
-export function marksOf(workspace: Workspace, seen: Seen, revision = revisionSeen(workspace, seen)): Marks {
-  return marksIn(historyOf(workspace, seen.id, revision));
+export function marksOf(workspace: Workspace, { id, digest }: Seen): Marks {
+  const stored = workspace.tasks.transaction(id);
+  return marksIn(historyOf(stored, revisionWith(stored, digest)));
 }
 
 export function setUnticked(
@@ -30,8 +29,8 @@ export function setUnticked(
   parts: Selection,
   isUnticked: boolean,
 ): Promise<void> {
-  return mark(workspace, seen, (tracker, record) => {
-    requireHeld(record);
+  return mark(workspace, seen, (tracker, stored) => {
+    requireHeld(stored);
     return (isUnticked ? untick : tick)(tracker, parts);
   });
 }
@@ -53,8 +52,8 @@ export function markSeen(workspace: Workspace, seen: Seen, paths: readonly Works
 /** Returns the comment's id. */
 export async function setComment(workspace: Workspace, seen: Seen, draft: CommentDraft): Promise<string> {
   const { id = randomUUID() } = draft;
-  await mark(workspace, seen, (tracker, record) => {
-    requireHeld(record);
+  await mark(workspace, seen, (tracker, stored) => {
+    requireHeld(stored);
     return comment(tracker, { ...draft, id });
   });
   return id;
@@ -70,33 +69,29 @@ export function requestChanges(
   message: string,
   drafts: readonly CommentDraft[] = [],
 ): Promise<{ text: string; isHeard: boolean }> {
-  return workspace.exclusively(async () => {
-    const record = recordAsSeen(workspace, seen);
-    requireHeld(record);
-    const history = historyOf(workspace, record.id, latestRevision(workspace, record));
+  return workspace.write(async (locked) => {
+    const stored = workspace.tasks.asSeen(seen);
+    requireHeld(stored);
+    const history = historyOf(stored);
     const tracker = new Tracker(history);
     const added = [
       ...see(tracker, []),
       ...drafts.flatMap((draft) => comment(tracker, { id: randomUUID(), ...draft })),
     ];
     const request = round(new Tracker({ ...history, marks: [...history.marks, ...added] }), message);
-    await store(workspace, record.id, [...added, request]);
-    return { text: request.text, isHeard: await deliver(workspace, record, request.text) };
+    await store(locked, stored, [...added, request]);
+    return { text: request.text, isHeard: stored.task.isListening || stored.hasCaller };
   });
 }
 
 /** What a commit or a try takes: `within`, or else everything, less what is unticked. Undefined for everything. */
-export function tickedPart(
-  workspace: Workspace,
-  record: Transaction,
-  within?: Selection,
-): Selection | undefined {
-  const revision = latestRevision(workspace, record);
-  const { unticked } = marksOf(workspace, { id: record.id }, revision);
+export function tickedPart(stored: StoredTransaction, within?: Selection): Selection | undefined {
+  const history = historyOf(stored);
+  const { unticked } = marksIn(history);
   const named = within && new Set(within.map(({ path }) => path));
   const left = unticked.filter(({ path }) => named?.has(path) ?? true);
   if (left.length === 0) return within;
-  const ticked = withoutUnticked(revision.changes, unticked, within);
+  const ticked = withoutUnticked(history.latest.changes, unticked, within);
   const names = listSome(left.map(({ path, hunks }) => (hunks ? `part of ${path}` : path)));
   if (ticked.length === 0)
     throw new AnteroomError(
@@ -106,56 +101,45 @@ export function tickedPart(
   return ticked;
 }
 
-/** The caller holds the lock. */
-export function carryMarks(workspace: Workspace, whole: Transaction, rest: Transaction): Promise<void> {
-  const history = historyOf(workspace, whole.id, latestRevision(workspace, whole));
-  return store(workspace, rest.id, marksForRest(history, latestRevision(workspace, rest)));
+/** What the rest of a partial commit begins with. */
+export function marksOfRest(whole: StoredTransaction, rest: Content): Mark[] {
+  return marksForRest(historyOf(whole), { ...rest, number: 1 });
 }
 
-/** The caller holds the lock. */
+/** For when the reviewer's edit of one file has followed the revision `earlier`. */
 export function noteEdit(
-  workspace: Workspace,
-  before: Transaction,
-  after: Transaction,
+  locked: Locked,
+  stored: StoredTransaction,
+  earlier: StoredRevision,
   path: WorkspacePath,
 ): Promise<void> {
-  const history = historyOf(workspace, before.id, latestRevision(workspace, before));
-  return store(workspace, after.id, marksForEdit(history, latestRevision(workspace, after), path));
+  return store(locked, stored, marksForEdit(historyOf(stored, earlier), historyOf(stored).latest, path));
 }
 
 /** A mark follows its content, so one that is made on an earlier revision is as good as any. */
 function mark(
   workspace: Workspace,
-  seen: Seen,
-  make: (tracker: Tracker, record: Transaction) => Mark[],
+  { id, digest }: Seen,
+  make: (tracker: Tracker, stored: StoredTransaction) => Mark[],
 ): Promise<void> {
-  return workspace.exclusively(() => {
-    const tracker = new Tracker(historyOf(workspace, seen.id, revisionSeen(workspace, seen)));
-    return store(workspace, seen.id, make(tracker, filesOf(workspace, seen.id).record()));
+  return workspace.write((locked) => {
+    const stored = workspace.tasks.transaction(id);
+    return store(locked, stored, make(new Tracker(historyOf(stored, revisionWith(stored, digest))), stored));
   });
 }
 
-function revisionSeen(workspace: Workspace, { id, digest }: Seen): Revision {
-  return revisionWith(workspace, id, digest ?? filesOf(workspace, id).record().digest);
-}
-
-function historyOf(workspace: Workspace, id: string, latest: Revision): History {
-  const files = filesOf(workspace, id);
-  const marks = readJsonLines(join(files.folder, "marks.jsonl"), markSchema).filter(
-    (mark) => mark !== undefined,
-  );
+function historyOf(stored: StoredTransaction, latest = stored.latest): History {
+  const { contents, store } = stored.workspace;
   return {
-    latest,
-    marks,
-    read: workspace.store.blobs.read,
-    revision: (number): Revision => files.revision(number),
+    latest: { ...contents.of(stored, latest), number: latest.number },
+    marks: [...stored.marks],
+    read: store.blobs.read,
+    authorOf: (number) => stored.revisions.get(number)?.author,
+    deltasOf: (number) => contents.of(stored, stored.revisions.get(number)).deltas,
   };
 }
 
-async function store(workspace: Workspace, id: string, marks: readonly Mark[]): Promise<void> {
-  if (marks.length === 0) return;
-  const { folder } = filesOf(workspace, id);
-  appendJsonLines(join(folder, "marks.jsonl"), marks);
-  await syncAll([join(folder, "marks.jsonl"), folder]);
-  workspace.store.announce();
+async function store(locked: Locked, { id, task }: StoredTransaction, marks: readonly Mark[]): Promise<void> {
+  if (marks.length > 0)
+    await task.record(locked, ...marks.map((mark) => ({ type: "marked", transaction: id, mark }) as const));
 }

@@ -1,11 +1,10 @@
 import type { Settings } from "../model/settings";
 import type { State } from "../model/states";
-import { hasEnded, type Isolation, isPlaceholder } from "../model/transaction";
+import type { Isolation } from "../model/transaction";
 import type { Decision } from "../model/verdict";
 import type { AuditEntry } from "../store/audit-log";
-import { hasListener } from "./feedback";
 import { readPolicy } from "./policy";
-import { listTransactions } from "./review";
+import { listTransactions } from "./status";
 import type { Workspace } from "./workspace";
 
 export interface Overview {
@@ -15,7 +14,7 @@ export interface Overview {
   hasKey: boolean;
   policyProblem: string | null;
   /** The guarded runs that are under way. */
-  runs: { agent: string; isolation: Isolation; transaction: string }[];
+  runs: { agent: string; isolation: Isolation | undefined; transaction: string }[];
   counts: Partial<Record<State, number>>;
   damaged: { id: string; problem: string }[];
   jev: JevRecord;
@@ -35,21 +34,16 @@ export interface JevRecord {
 
 export function overviewOf(workspace: Workspace): Overview {
   const { root, store, host } = workspace;
-  const { transactions, damaged } = listTransactions(workspace);
+  const { transactions, runs, damaged } = listTransactions(workspace);
   const counts: Overview["counts"] = {};
-  for (const record of transactions)
-    if (!isPlaceholder(record)) counts[record.state] = (counts[record.state] ?? 0) + 1;
+  for (const { state } of transactions) counts[state] = (counts[state] ?? 0) + 1;
   return {
     workspace: root,
     stateFolder: store.stateFolder,
     settings: store.settings.read(),
     hasKey: host.jevAccess() !== undefined,
     policyProblem: readPolicy(workspace).problem ?? null,
-    runs: transactions.flatMap((record) => {
-      const { route, agent, id } = record;
-      const isLive = route.kind === "run" && !hasEnded(route) && hasListener(workspace, record);
-      return isLive ? [{ agent, isolation: route.isolation, transaction: id }] : [];
-    }),
+    runs: runs.map(({ agent, route, id }) => ({ agent, isolation: route.isolation, transaction: id })),
     counts,
     damaged,
     jev: jevRecordOf(store.audit.entries()),

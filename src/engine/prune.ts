@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
-import { removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
+import { exists, removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
 import type { Delta } from "../model/change";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
-import type { Transaction } from "../model/transaction";
 import { LayoutFile, Slot } from "../shadow/slot";
-import { hasListener } from "./feedback";
-import { filesOf, revisionsOf } from "./records";
+import { listTransactions, statusOf } from "./status";
+import type { Task } from "./task";
 import type { Workspace } from "./workspace";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -31,14 +30,14 @@ export async function pruneIfDue(workspace: Workspace): Promise<void> {
 }
 
 /**
- * Removes finished transactions and idle shadows: all that are past the age limit, then the oldest until
+ * Removes finished tasks and idle shadows: all that are past the age limit, then the oldest until
  * the rest fit the size limit. That limit spares the last day's work. What is undecided always stays.
  */
 export function prune(workspace: Workspace): Promise<void> {
-  return workspace.exclusively(() => {
+  return workspace.write(() => {
     const { store } = workspace;
     const settings = store.settings.read();
-    const candidates = [...finishedTransactions(workspace), ...idleShadows(workspace)].sort(
+    const candidates = [...finishedTasks(workspace), ...idleShadows(workspace)].sort(
       (a, b) => a.usedAt - b.usedAt,
     );
     let excess =
@@ -49,24 +48,31 @@ export function prune(workspace: Workspace): Promise<void> {
       remove();
       excess -= bytes;
     }
-    // Drafts are made under the lock, so any that is here now was left by a failure.
-    for (const files of store.transactions.ids().map((id) => filesOf(workspace, id)))
-      if (files.isDraft()) moveToTrash(workspace, files.folder);
     removeTree(join(store.folder, "trash"));
     removeUnnamedBlobs(workspace);
     store.announce();
   });
 }
 
-function finishedTransactions(workspace: Workspace): Candidate[] {
-  return workspace.store.transactions.list().transactions.flatMap((record) => {
-    if (isHeld(record.state) || record.state === "approved" || hasListener(workspace, record)) return [];
-    const sizes = blobsNamedBy(workspace, record)?.values() ?? [];
-    const { folder } = filesOf(workspace, record.id);
-    const bytes = [...sizes].reduce((sum, size) => sum + size, treeBytes(folder));
-    return [
-      { usedAt: Date.parse(record.updatedAt), bytes, remove: (): void => moveToTrash(workspace, folder) },
-    ];
+function finishedTasks(workspace: Workspace): Candidate[] {
+  const damaged = listTransactions(workspace).damaged.map(({ task }) => task);
+  return workspace.tasks.all().flatMap((task) => {
+    const transactions = [...task.transactions.values()];
+    const isUnfinished = transactions
+      .map(statusOf)
+      .some(({ state }) => isHeld(state) || state === "approved");
+    const sizes = blobsNamedBy(task);
+    if (isUnfinished || task.isRunning || task.isListening || damaged.includes(task.id)) return [];
+    // The log goes last, so that an interrupted removal leaves no folder that nothing names.
+    const folders = [...transactions.map(({ folder }) => folder), task.log.folder].filter(exists);
+    const bytes = [...(sizes?.values() ?? []), ...folders.map(treeBytes)].reduce(
+      (sum, size) => sum + size,
+      0,
+    );
+    const remove = (): void => {
+      for (const folder of folders) moveToTrash(workspace, folder);
+    };
+    return [{ usedAt: Date.parse(task.updatedAt), bytes, remove }];
   });
 }
 
@@ -89,11 +95,10 @@ function moveToTrash({ store }: Workspace, folder: string): void {
 }
 
 function removeUnnamedBlobs(workspace: Workspace): void {
-  const { transactions, blobs } = workspace.store;
-  const listing = transactions.list();
-  const named = listing.transactions.map((record) => blobsNamedBy(workspace, record));
+  const { blobs } = workspace.store;
+  const named = workspace.tasks.all().map(blobsNamedBy);
   // What cannot be read may name any blob.
-  if (listing.damaged.length > 0 || named.includes(undefined)) return;
+  if (listTransactions(workspace).damaged.length > 0 || named.includes(undefined)) return;
   const needed = new Set(named.flatMap((sizes) => [...(sizes?.keys() ?? [])]));
   for (const name of disk.list(blobs.folder)) {
     const path = join(blobs.folder, name);
@@ -101,17 +106,21 @@ function removeUnnamedBlobs(workspace: Workspace): void {
   }
 }
 
-/** With their sizes. Undefined when the transaction is damaged. */
-function blobsNamedBy(workspace: Workspace, record: Transaction): Map<BlobId, number> | undefined {
+/** With the sizes of those that are files. Undefined when the task is damaged. */
+function blobsNamedBy({ workspace, events }: Task): Map<BlobId, number> | undefined {
   const sizes = new Map<BlobId, number>();
   const add = (deltas: readonly Delta[]): void => {
-    for (const state of deltas.flatMap(({ before, after }) => [before, after])) {
+    for (const state of deltas.flatMap(({ before, after }) => [before, after]))
       if (state.kind === "file") sizes.set(state.blob, state.size);
-    }
   };
   return unlessDamaged(() => {
-    for (const { deltas } of revisionsOf(workspace, record)) add(deltas);
-    add(filesOf(workspace, record.id).leftOut().ignored);
+    for (const event of events) {
+      if (event.type === "examined" && event.evidence.output) sizes.set(event.evidence.output, 0);
+      if (event.type === "left-out") add(event.leftOut.ignored);
+      if (event.type !== "revised") continue;
+      sizes.set(event.body, 0);
+      add(workspace.contents.deltasIn(event.body));
+    }
     return sizes;
   });
 }

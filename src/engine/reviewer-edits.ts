@@ -9,9 +9,11 @@ import { ancestorsOf, isWorkspacePath, type WorkspacePath } from "../model/paths
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { noteEdit } from "./marks";
-import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
-import { revise } from "./revise";
-import type { Workspace } from "./workspace";
+import { refresh, revise } from "./revise";
+import { requireHeld, requireInHand, statusOf } from "./status";
+import type { StoredTransaction } from "./stored-transaction";
+import type { Seen } from "./tasks";
+import type { Locked, Workspace } from "./workspace";
 
 /** A conflict as the reviewer is shown it. */
 export interface ConflictView {
@@ -28,27 +30,21 @@ export function editProposal(
   path: WorkspacePath,
   bytes: Uint8Array,
 ): Promise<Transaction> {
-  return workspace.exclusively(async () => {
-    const record = recordAsSeen(workspace, seen);
-    requireHeld(record);
+  return amend(workspace, seen, async (locked, stored) => {
+    requireHeld(stored);
     if (!isWorkspacePath(path)) throw new AnteroomError("invalid", `${path} is not a path in the workspace.`);
-    const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
+    const delta = workspace.contents.of(stored).deltas.find((delta) => delta.path === path);
     const before = delta?.before ?? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
     const after = edited(workspace, { before, after: delta?.after ?? before }, bytes);
-    const revised = await replaceDeltas(
-      workspace,
-      record,
-      [{ path, before, after }],
-      `The reviewer edited ${path}`,
-    );
-    await noteEdit(workspace, record, revised, path);
-    return revised;
+    const earlier = stored.latest;
+    await replaceDeltas(locked, stored, [{ path, before, after }], `The reviewer edited ${path}`);
+    await noteEdit(locked, stored, earlier, path);
   });
 }
 
 export function viewConflict(workspace: Workspace, seen: Seen, path: WorkspacePath): ConflictView {
   const { blobs } = workspace.store;
-  const { before, after } = conflictingDelta(workspace, recordAsSeen(workspace, seen), path);
+  const { before, after } = conflictingDelta(workspace.tasks.asSeen(seen), path);
   const inWorkspace = new TreeView(workspace.root).state(path, blobs.putFile);
   const textOf = (state: FileState): Uint8Array | undefined => {
     if (state.kind === "absent") return new Uint8Array();
@@ -74,9 +70,8 @@ export function resolveConflict(
   inWorkspace: FileState,
   resolution: "workspace" | "proposal" | Uint8Array,
 ): Promise<Transaction> {
-  return workspace.exclusively(() => {
-    const record = recordAsSeen(workspace, seen);
-    const proposed = conflictingDelta(workspace, record, path).after;
+  return amend(workspace, seen, (locked, stored) => {
+    const proposed = conflictingDelta(stored, path).after;
     const before = new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
     if (!sameState(before, inWorkspace)) {
       throw new AnteroomError(
@@ -90,8 +85,8 @@ export function resolveConflict(
         ? sides[resolution]
         : edited(workspace, { before, after: proposed }, resolution);
     return replaceDeltas(
-      workspace,
-      record,
+      locked,
+      stored,
       [{ path, before, after }],
       `The reviewer resolved the conflict in ${path}`,
     );
@@ -104,34 +99,37 @@ export function includeIgnored(
   seen: Seen,
   paths: readonly WorkspacePath[],
 ): Promise<Transaction> {
-  return workspace.exclusively(() => withIgnoredFiles(workspace, recordAsSeen(workspace, seen), paths));
+  return amend(workspace, seen, (locked, stored) => withIgnoredFiles(locked, stored, paths));
 }
 
-/** Passes over any path that is not a listed ignored file. The caller holds the lock. */
+/** Passes over any path that is not a listed ignored file. */
 export async function withIgnoredFiles(
-  workspace: Workspace,
-  record: Transaction,
+  locked: Locked,
+  stored: StoredTransaction,
   paths: readonly WorkspacePath[],
-): Promise<Transaction> {
-  const included = includableDeltas(workspace, record).filter(({ path }) => paths.includes(path));
-  if (included.length === 0) return record;
-  if (record.state !== "empty") requireHeld(record);
+): Promise<void> {
+  const included = includableDeltas(stored).filter(({ path }) => paths.includes(path));
+  if (included.length === 0) return;
+  requireInHand(stored);
   const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
-  return replaceDeltas(workspace, record, included, summary);
+  return replaceDeltas(locked, stored, included, summary);
 }
 
-export function includableDeltas(workspace: Workspace, record: Transaction): Delta[] {
-  const { ignored } = filesOf(workspace, record.id).leftOut();
+export function includableDeltas(stored: StoredTransaction): Delta[] {
+  const {
+    workspace,
+    leftOut: { ignored },
+  } = stored;
   if (ignored.length === 0) return [];
-  const held = new Set(latestRevision(workspace, record).deltas.map(({ path }) => path));
+  const held = new Set(workspace.contents.of(stored).deltas.map(({ path }) => path));
   const tree = new TreeView(workspace.root);
   return ignored.filter(({ path, after }) => !held.has(path) && !sameState(tree.state(path), after));
 }
 
-function conflictingDelta(workspace: Workspace, record: Transaction, path: WorkspacePath): Delta {
-  const delta = latestRevision(workspace, record).deltas.find((delta) => delta.path === path);
-  if (delta && record.conflicts.some((conflict) => conflict.path === path)) return delta;
-  throw new AnteroomError("conflict", `${path} has no conflict in ${record.id}.`);
+function conflictingDelta(stored: StoredTransaction, path: WorkspacePath): Delta {
+  const delta = stored.workspace.contents.of(stored).deltas.find((delta) => delta.path === path);
+  if (delta && statusOf(stored).conflicts.some((conflict) => conflict.path === path)) return delta;
+  throw new AnteroomError("conflict", `${path} has no conflict in ${stored.id}.`);
 }
 
 /** A file that was to be deleted keeps the mode that it has. */
@@ -147,14 +145,24 @@ function edited({ store }: Workspace, { before, after }: Omit<Delta, "path">, by
   };
 }
 
-async function replaceDeltas(
+async function amend(
   workspace: Workspace,
-  record: Transaction,
+  seen: Seen,
+  change: (locked: Locked, stored: StoredTransaction) => Promise<void>,
+): Promise<Transaction> {
+  await workspace.write((locked) => change(locked, workspace.tasks.asSeen(seen)));
+  return refresh(workspace, seen.id);
+}
+
+function replaceDeltas(
+  locked: Locked,
+  stored: StoredTransaction,
   replacements: readonly Delta[],
   summary: string,
-): Promise<Transaction> {
+): Promise<void> {
+  const { workspace } = stored;
   const deltas = new Map(
-    [...latestRevision(workspace, record).deltas, ...replacements].map((delta) => [delta.path, delta]),
+    [...workspace.contents.of(stored).deltas, ...replacements].map((delta) => [delta.path, delta]),
   );
   const tree = new TreeView(workspace.root);
   const staying = replacements.filter(({ after }) => after.kind !== "absent");
@@ -164,13 +172,6 @@ async function replaceDeltas(
     if (delta ? delta.after.kind === "absent" : !tree.stat(path))
       deltas.set(path, { path, before: delta?.before ?? ABSENT, after: DIRECTORY });
   }
-  // Logged first: this entry is what keeps Jev from deciding what a person has touched.
-  addToLedger(workspace, record.id, [{ kind: "revision", origin: "reviewer", summary }]);
-  await filesOf(workspace, record.id).syncLedger();
-  return revise(
-    workspace,
-    record,
-    "reviewer",
-    [...deltas.values()].filter(({ before, after }) => !sameState(before, after)),
-  );
+  const changed = [...deltas.values()].filter(({ before, after }) => !sameState(before, after));
+  return revise(locked, stored, { author: "reviewer", deltas: changed, summary });
 }

@@ -1,148 +1,94 @@
-import { isDeepStrictEqual } from "node:util";
-import { rebase } from "../commit/rebase";
-import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
-import { summaryOf } from "../diff/file-diff";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
-import type { Finding } from "../model/finding";
-import { byPath } from "../model/paths";
-import { isHeld, isWaiting, type State } from "../model/states";
+import type { EventOf, TaskEvent } from "../model/events";
+import { isWaiting } from "../model/states";
 import { count, listSome } from "../model/text";
-import type { RevisionCause, Transaction } from "../model/transaction";
-import { assess, currentFindings, diffsOf } from "./assess";
-import { addToLedger, audit, filesOf, moved, publish, sourceRevision } from "./records";
-import type { Workspace } from "./workspace";
+import type { Progress, Transaction } from "../model/transaction";
+import { checkRules } from "./evidence";
+import { mergedNow, statusOf } from "./status";
+import type { StoredTransaction } from "./stored-transaction";
+import type { Task } from "./task";
+import type { Locked, Workspace } from "./workspace";
 
-// Everything here but `refresh` expects the caller to hold the workspace's lock.
-
-export type Origin = Pick<Transaction, "agent" | "route" | "request" | "splitFrom">;
-
-/** Writes a new transaction's first revision and ledger. It does not exist until its record is published. */
-export async function draftTransaction(
-  workspace: Workspace,
-  origin: Origin,
-  deltas: readonly Delta[],
-  effects: readonly NewEffect[],
-): Promise<Transaction> {
-  const now = new Date().toISOString();
-  const blank: Transaction = {
-    ...origin,
-    id: workspace.store.transactions.newId(),
-    state: "empty",
-    createdAt: now,
-    updatedAt: now,
-    revision: 0,
-    digest: "",
-    stats: { files: 0, added: 0, removed: 0 },
-    conflicts: [],
-  };
-  const record = await withRevision(workspace, blank, origin.splitFrom ? "split" : "agent", deltas);
-  const { request } = origin;
-  const asked = request && !effects.some(({ kind }) => kind === "request");
-  const first: NewEffect[] = asked
-    ? [{ kind: "request", origin: request.source, summary: request.text }]
-    : [];
-  const files = filesOf(workspace, record.id);
-  files.addEffects([...first, ...effects]);
-  await files.syncLedger();
-  return record;
+interface Opening {
+  deltas?: readonly Delta[];
+  effects?: NewEffect[];
+  progress?: Progress;
+  call?: EventOf<"opened">["call"];
 }
 
-export async function createTransaction(
-  workspace: Workspace,
-  origin: Origin,
-  deltas: readonly Delta[],
-  effects: readonly NewEffect[],
-): Promise<Transaction> {
-  return settle(workspace, await draftTransaction(workspace, origin, deltas, effects));
+export async function openTransaction(
+  locked: Locked,
+  task: Task,
+  { deltas = [], effects = [], progress = { progress: "working" }, call }: Opening = {},
+): Promise<StoredTransaction> {
+  const { tasks, contents } = task.workspace;
+  const transaction = tasks.newId();
+  await task.record(
+    locked,
+    { type: "opened", transaction, call },
+    ...(deltas.length > 0 ? [await contents.prepare(transaction, undefined, "agent", deltas)] : []),
+    { type: "noted", transaction, effects },
+    { type: "progressed", transaction, to: progress },
+  );
+  const stored = tasks.transaction(transaction);
+  tasks.index(stored);
+  return stored;
 }
 
-/** Writes a revision with its findings, and returns the record that would publish it. */
-export async function withRevision(
-  workspace: Workspace,
-  record: Transaction,
-  cause: RevisionCause,
-  unordered: readonly Delta[],
-): Promise<Transaction> {
-  const { blobs } = workspace.store;
-  const files = filesOf(workspace, record.id);
-  const deltas = unordered.toSorted(byPath);
-  const diffs = diffsOf(canonicalChanges(deltas, blobs.read), blobs.read);
-  const assessment = await assess(workspace, record.agent, diffs);
-  const [number, digest] = [record.revision + 1, digestOf(deltas)];
-  const source = cause === "merge" ? sourceRevision(workspace, record).number : number;
-  const createdAt = new Date().toISOString();
-
-  await blobs.flush();
-  await files.writeRevision({
-    number,
-    digest,
-    createdAt,
-    cause,
-    source,
-    deltas,
-    changes: diffs.map(summaryOf),
-  });
-  await files.writeAssessment(number, assessment);
-  const total = (side: "added" | "removed"): number => diffs.reduce((sum, diff) => sum + diff[side], 0);
-  const stats = { files: diffs.length, added: total("added"), removed: total("removed") };
-  return { ...record, revision: number, digest, stats, conflicts: [] };
+interface Revising {
+  author: "agent" | "reviewer";
+  deltas: readonly Delta[];
+  summary?: string;
 }
 
-/** Replaces what a transaction proposes. The same content again makes no revision. */
+/** Replaces what a transaction proposes, together with some other events. The same content makes no revision. */
 export async function revise(
-  workspace: Workspace,
-  record: Transaction,
-  cause: "agent" | "reviewer",
-  deltas: readonly Delta[],
-): Promise<Transaction> {
-  const isSame = digestOf(deltas) === sourceRevision(workspace, record).digest;
-  return settle(workspace, isSame ? record : await withRevision(workspace, record, cause, deltas));
+  locked: Locked,
+  stored: StoredTransaction,
+  { author, deltas, summary }: Revising,
+  ...alongside: TaskEvent[]
+): Promise<void> {
+  const isSame = digestOf(deltas) === stored.authored.digest;
+  const revised = isSame ? [] : [await stored.workspace.contents.prepare(stored.id, stored, author, deltas)];
+  await stored.task.record(locked, ...revised.map((event) => ({ ...event, summary })), ...alongside);
+  await followWorkspace(locked, stored);
 }
 
-/** Merges a transaction with the workspace as it is now, works out its state, and publishes what changed. */
-export async function settle(workspace: Workspace, unsettled: Transaction): Promise<Transaction> {
-  const source = sourceRevision(workspace, unsettled);
-  const { deltas, conflicts, moved: movedPaths } = rebase(workspace.store, source.deltas, source.changes);
-  const isMerged = digestOf(deltas) !== unsettled.digest;
-  const merged = isMerged ? await withRevision(workspace, unsettled, "merge", deltas) : unsettled;
-  const record = { ...merged, conflicts };
-  const state = stateFor(record, await currentFindings(workspace, record));
-
-  const stored = filesOf(workspace, record.id).findRecord();
-  if (stored && isDeepStrictEqual(stored, { ...record, state })) return stored;
-  const published = await publish(workspace, moved(record, state));
-  if (isMerged) {
-    const summary =
-      movedPaths.length > 0
-        ? `Merged with the workspace's changes to ${listSome(movedPaths)}`
-        : "Followed the workspace";
-    addToLedger(workspace, record.id, [{ kind: "revision", origin: "anteroom", summary }]);
-  }
-  if (isWaiting(state) && !(stored && isWaiting(stored.state) && stored.digest === record.digest)) {
-    const summary = `${count(record.stats.files, "file")}${record.request ? `: ${record.request.text}` : ""}`;
-    await audit(workspace, published, { event: "proposed", by: isMerged ? "anteroom" : "agent", summary });
-  }
-  return published;
-}
-
-/** Brings a held transaction up to date with the workspace and the policy. Takes the lock. */
-export async function refresh(workspace: Workspace, id: string): Promise<void> {
-  // One that is empty only because the workspace has its changes comes back if the workspace loses them.
-  const isDue = (record: Transaction): boolean =>
-    isHeld(record.state) || (record.state === "empty" && record.revision > 1);
-  if (!isDue(filesOf(workspace, id).record())) return;
-  await workspace.exclusively(async () => {
-    const record = filesOf(workspace, id).record();
-    if (isDue(record)) await settle(workspace, record);
+/** Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed. */
+export async function followWorkspace(locked: Locked, stored: StoredTransaction): Promise<void> {
+  if (!isBehindWorkspace(stored)) return;
+  const { contents, store } = stored.workspace;
+  const { deltas, moved } = mergedNow(stored, store.blobs);
+  const summary =
+    moved.length > 0 ? `Merged with the workspace's changes to ${listSome(moved)}` : "Followed the workspace";
+  await stored.task.record(locked, {
+    ...(await contents.prepare(stored.id, stored, "merge", deltas)),
+    summary,
   });
 }
 
-export function stateFor({ stats, route, conflicts }: Transaction, findings: readonly Finding[]): State {
-  if (stats.files === 0) return "empty";
-  if (route.kind === "run" ? route.progress === "working" : route.kind === "staging" && !route.submitted)
-    return "open";
-  if (conflicts.length > 0) return "stale";
-  return findings.some(({ severity }) => severity === "deny") ? "denied" : "pending";
+function isBehindWorkspace(stored: StoredTransaction): boolean {
+  return stored.isInHand && digestOf(mergedNow(stored).deltas) !== stored.latest.digest;
+}
+
+/** Brings a transaction and its findings up to date with the workspace and the policy. Call it before showing one. */
+export async function refresh(workspace: Workspace, id: string): Promise<Transaction> {
+  const find = (): StoredTransaction => workspace.tasks.transaction(id);
+  if (isBehindWorkspace(find())) await workspace.write((locked) => followWorkspace(locked, find()));
+  const stored = find();
+  if (stored.isInHand) await checkRules(stored, workspace.contents.of(stored));
+  const status = statusOf(stored);
+  if (isWaiting(status.state) && stored.proposedDigest !== status.digest)
+    await workspace.write((locked) => auditAsProposed(locked, find()));
+  return status;
+}
+
+async function auditAsProposed(_locked: Locked, stored: StoredTransaction): Promise<void> {
+  const { id, latest, request } = stored;
+  if (!stored.isInHand || stored.proposedDigest === latest.digest) return;
+  const summary = `${count(latest.stats.files, "file")}${request ? `: ${request.text}` : ""}`;
+  await stored.audit({ event: "proposed", by: latest.author === "merge" ? "anteroom" : "agent", summary });
+  stored.task.note({ type: "proposed", transaction: id, digest: latest.digest });
 }

@@ -8,7 +8,7 @@ import type { JevReply } from "../evidence/jev/reply";
 import { redactSecrets } from "../evidence/rules/secrets";
 import { AnteroomError, messageOf } from "../model/errors";
 import { count, shorten } from "../model/text";
-import type { Workspace } from "./workspace";
+import type { Locked, Workspace } from "./workspace";
 
 const LONGEST_SUBJECT = 300;
 const spentSchema = z.object({ day: z.string(), calls: z.int() });
@@ -36,7 +36,7 @@ export async function askWithinBudget(
   const { store, host } = workspace;
   const access = host.jevAccess();
   if (!access) throw new AnteroomError("failed", "This process has no API key for Jev");
-  await workspace.exclusively(() => spendOne(workspace, budget));
+  await workspace.write((locked) => spendOne(locked, workspace, budget));
   const about = shorten(await redacted(subject), LONGEST_SUBJECT);
   const by = agent === undefined ? "anteroom" : "agent";
   try {
@@ -50,7 +50,11 @@ export async function askWithinBudget(
   }
 }
 
-async function spendOne({ store }: Workspace, budget: SideQuestion["budget"]): Promise<void> {
+async function spendOne(
+  _locked: Locked,
+  { store }: Workspace,
+  budget: SideQuestion["budget"],
+): Promise<void> {
   const file = join(store.folder, `${budget}.json`);
   const [day, allowed] = [new Date().toDateString(), store.settings.read()[budget]];
   const spent = readJson(file, spentSchema, "Delete it to start the day's count again.");

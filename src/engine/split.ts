@@ -4,7 +4,7 @@ import { AnteroomError } from "../model/errors";
 import type { FileSummary } from "../model/file-diff";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
-import type { Revision } from "../model/transaction";
+import type { Content } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
 
 export interface Split {
@@ -14,7 +14,7 @@ export interface Split {
 }
 
 /** The changes at or under some paths, by either name of a rename. */
-export function selectPaths({ changes }: Revision, paths: readonly WorkspacePath[]): Selection {
+export function selectPaths({ changes }: Content, paths: readonly WorkspacePath[]): Selection {
   const covers = (path: WorkspacePath, change: FileSummary): boolean =>
     pathsOf(change).some((own) => isAtOrUnder(own, path));
   const unknown = paths.find((path) => !changes.some((change) => covers(path, change)));
@@ -24,7 +24,7 @@ export function selectPaths({ changes }: Revision, paths: readonly WorkspacePath
 }
 
 /** Cuts a revision in two, so that applying one part and then the other gives the whole. */
-export function split(blobs: Blobs, { deltas, changes }: Revision, selection: Selection | undefined): Split {
+export function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection | undefined): Split {
   if (!selection) return { chosen: deltas, rest: [] };
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const afters = new Map(deltas.map(({ path, after }) => [path, after]));

@@ -8,10 +8,12 @@ import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
 import { requireNoConflict } from "./commit";
+import { addEvidence } from "./evidence";
 import { tickedPart } from "./marks";
-import { addToLedger, filesOf, latestRevision, recordAsSeen, requireHeld, type Seen } from "./records";
-import { settle } from "./revise";
+import { followWorkspace } from "./revise";
 import { selectPaths, split } from "./split";
+import { requireHeld, statusOf } from "./status";
+import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
 
 export interface Trial {
@@ -36,17 +38,17 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   const { store } = workspace;
   requireCommand(trial.command);
   const sandbox = await chooseSandbox(store, trial.isolation ?? "auto");
-  const { chosen, isWhole } = await workspace.exclusively(async () => {
-    requireHeld(recordAsSeen(workspace, seen));
-    await settle(workspace, filesOf(workspace, seen.id).record());
-    const record = recordAsSeen(workspace, seen);
-    const revision = latestRevision(workspace, record);
+  const { chosen, isWhole } = await workspace.write(async (locked) => {
+    requireHeld(workspace.tasks.asSeen(seen));
+    await followWorkspace(locked, workspace.tasks.transaction(seen.id));
+    const stored = workspace.tasks.asSeen(seen);
+    const content = workspace.contents.of(stored);
     const { chosen, rest } = split(
       store.blobs,
-      revision,
-      tickedPart(workspace, record, trial.only ? selectPaths(revision, trial.only) : trial.selection),
+      content,
+      tickedPart(stored, trial.only ? selectPaths(content, trial.only) : trial.selection),
     );
-    requireNoConflict(record, chosen);
+    requireNoConflict(statusOf(stored), chosen);
     return { chosen, isWhole: rest.length === 0 };
   });
 
@@ -68,8 +70,9 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   const exitCode = await running.exited.finally(() => clearTimeout(deadline));
 
   const digest = digestOf(chosen);
-  filesOf(workspace, seen.id).addCheck({ command: label, digest, exitCode, at: new Date().toISOString() });
+  const stored = workspace.tasks.transaction(seen.id);
+  await addEvidence(stored, { producer: "check", digest, key: digest, command: label, exitCode }, "");
   const summary = `${label} on ${isWhole ? "the proposed tree" : "the chosen part"} (${digest.slice(0, 12)})`;
-  addToLedger(workspace, seen.id, [{ kind: "check", origin: "reviewer", summary, exitCode }]);
+  stored.log([{ kind: "check", origin: "reviewer", summary, exitCode }]);
   return exitCode;
 }

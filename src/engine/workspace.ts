@@ -4,12 +4,15 @@ import { describeKept } from "../commit/kept";
 import { type Recovery, recover } from "../commit/recover";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, realPathSoFar } from "../disk/files";
-import { unlessDamaged } from "../disk/json";
+import { FileHashes } from "../disk/stamp";
+import { TreeView } from "../disk/tree-view";
 import type { JevAccess } from "../evidence/jev/client";
 import { AnteroomError, messageOf } from "../model/errors";
 import { lock } from "../store/claim";
 import { checkFormat, locateStateFolder } from "../store/state-folder";
 import { Store } from "../store/store";
+import { Contents } from "./content";
+import { Tasks } from "./tasks";
 
 /** What a front end brings to the engine. */
 export interface Host {
@@ -21,10 +24,22 @@ export interface Host {
   notify(message: string): void;
 }
 
+declare const isLocked: unique symbol;
+
+/** Proof that its holder is the workspace's only writer. Whatever writes takes one, and only `write` makes one. */
+export interface Locked {
+  readonly [isLocked]: true;
+  /** The interrupted commit that was dealt with when the lock was taken. */
+  readonly recovery: Recovery | undefined;
+}
+
 /** One workspace and its store. Every function of the engine takes one. */
 export class Workspace {
   readonly root: string;
   readonly store: Store;
+  readonly tasks: Tasks = new Tasks(this);
+  readonly contents: Contents;
+  private readonly hashes = new FileHashes();
   private readonly oneAtATime: LimitFunction = pLimit(1);
 
   /** Writes nothing. */
@@ -47,17 +62,24 @@ export class Workspace {
     }
     checkFormat(stateFolder);
     this.store = new Store(stateFolder, this.root);
+    this.contents = new Contents(this.store.blobs);
+  }
+
+  /** A look at the workspace's files as they are now. */
+  files(): TreeView {
+    return new TreeView(this.root, this.hashes.of);
   }
 
   /**
    * Runs `work` as the only writer of this workspace, in any process, and only after any interrupted
    * commit has been recovered. Not re-entrant.
    */
-  exclusively<T>(work: (recovery: Recovery | undefined) => T | Promise<T>): Promise<T> {
+  write<T>(work: (locked: Locked) => T | Promise<T>): Promise<T> {
     return this.oneAtATime(async () => {
       await this.store.prepare();
       using _lock = await lock(this.store.lockFolder);
-      return await work(await recover(this.store, (recovery) => this.report(recovery)));
+      const recovery = await recover(this.store, (recovery) => this.report(recovery));
+      return await work({ recovery } as Locked);
     });
   }
 
@@ -67,9 +89,7 @@ export class Workspace {
     const summary = sentences.join(" ");
     this.host.notify(summary);
     this.logSafely(() => {
-      this.store.transactions
-        .files(transaction)
-        .addEffects([{ kind: "workspace", origin: "anteroom", summary }]);
+      this.tasks.findTransaction(transaction)?.log([{ kind: "workspace", origin: "anteroom", summary }]);
       this.store.audit.add({ event: "recovered", by: "anteroom", transaction, summary });
     });
   }
@@ -80,16 +100,13 @@ export class Workspace {
     if (outcome === "completed") this.logLostDecision(transaction);
   }
 
-  /** The process that made the decision died before it could log it. */
+  /** The process that made the decision died before the audit log had it. */
   private logLostDecision(transaction: string): void {
-    const files = this.store.transactions.files(transaction);
-    const { state, decision, digest, agent } = unlessDamaged(() => files.findRecord()) ?? {};
-    if (!decision || (state !== "committed" && state !== "undone")) return;
-    const summary = state === "committed" ? "Committed the changes." : "Undid the changes.";
-    this.logSafely(() => {
-      files.addEffects([{ kind: "decision", origin: "anteroom", summary }]);
-      this.store.audit.add({ event: state, by: decision.by, transaction, digest, agent, summary });
-    });
+    const { outcome, decision, latest, joined } = this.tasks.findTransaction(transaction) ?? {};
+    if (!decision || (outcome !== "committed" && outcome !== "undone")) return;
+    const summary = outcome === "committed" ? "Committed the changes." : "Undid the changes.";
+    const about = { transaction, digest: latest?.digest, agent: joined?.agent };
+    this.logSafely(() => this.store.audit.add({ ...about, event: outcome, by: decision.by, summary }));
   }
 
   /** A full disk must not keep a recovery from ending. */

@@ -1,6 +1,6 @@
 import { POLICY_PATH } from "../model/policy";
 import { listSome, printable } from "../model/text";
-import type { Route } from "../model/transaction";
+import type { Progress } from "../model/transaction";
 import type { EvidenceGap, Judgement } from "../model/verdict";
 import type { GateInput } from "./gate";
 
@@ -27,6 +27,13 @@ export function jevGaps(input: GateInput, current: Judgement | null): EvidenceGa
 /** What a person would want to know before deciding, with or without Jev. */
 export function reviewerGaps(input: GateInput, unrunChecks: readonly string[]): EvidenceGap[] {
   const gaps: EvidenceGap[] = [];
+  if (!input.areRulesChecked)
+    gaps.push({
+      message: "The rules have not checked this revision yet",
+      remedy: "Wait a moment, or show it again.",
+    });
+  if (input.progress.progress === "lost")
+    gaps.push(doubtful("The agent went before it had finished, so the work may be incomplete"));
   if (input.policyProblem !== undefined) {
     gaps.push({
       message: `The policy was not applied: ${printable(input.policyProblem)}`,
@@ -52,42 +59,34 @@ export function reviewerGaps(input: GateInput, unrunChecks: readonly string[]): 
 }
 
 /** What only auto-apply needs. Anywhere but in `enforce`, naming these would be nagging. */
-export function autoApplyGaps({ request, route }: GateInput): EvidenceGap[] {
-  if (request?.source === "user" && request.text.trim() !== "") return routeGaps(route);
+export function autoApplyGaps({ request, route, progress, isPreviewInexact }: GateInput): EvidenceGap[] {
+  return [
+    ...requestGaps(request),
+    ...(route.gap ? [route.gap] : []),
+    ...(isPreviewInexact ? [doubtful("The agent may write other bytes than the ones shown")] : []),
+    ...progressGaps(progress),
+  ];
+}
+
+function requestGaps(request: GateInput["request"]): EvidenceGap[] {
+  if (request?.source === "user" && request.text.trim() !== "") return [];
   const message =
     request?.source === "agent"
       ? "The request is known only from the agent's own account"
       : "What you asked the agent for is not known";
   const remedy =
     "Auto-apply needs your own words: pass --intent, or use an agent whose prompts Anteroom sees.";
-  return [{ message, remedy }, ...routeGaps(route)];
+  return [{ message, remedy }];
 }
 
-function routeGaps(route: Route): EvidenceGap[] {
-  switch (route.kind) {
-    case "run":
-      return [...(route.isolation === "mount" ? [] : [WEAKER_GUARD]), ...progressGaps(route)];
-    case "staging":
-      return route.submitted ? [] : [unfinished("The agent has not submitted this change")];
-    case "hook":
-      return route.previewedExactly ? [] : [doubtful("The agent may write other bytes than the ones shown")];
-  }
-}
-
-const WEAKER_GUARD: EvidenceGap = {
-  message: "The agent ran in a copy of the workspace, which a write to an absolute path can escape",
-  remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
-};
-
-function progressGaps({ progress, exitCode, interrupted }: Extract<Route, { kind: "run" }>): EvidenceGap[] {
+function progressGaps({ progress, exitCode, interrupted }: Progress): EvidenceGap[] {
   switch (progress) {
     case "turn-ended":
+    case "lost":
       return [];
     case "exited":
       if (exitCode !== 0) return [doubtful(`The command exited with code ${exitCode ?? "unknown"}`)];
       return interrupted ? [doubtful("The agent was stopped before it had finished")] : [];
-    case "lost":
-      return [doubtful("The run was killed before it ended")];
     case "working":
     case "quiet":
       return [unfinished("The agent has not said that it is finished")];

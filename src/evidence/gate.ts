@@ -1,7 +1,7 @@
 import type { Finding } from "../model/finding";
 import type { Settings } from "../model/settings";
 import { count, listSome, printable } from "../model/text";
-import type { Check, Route, TaskRequest } from "../model/transaction";
+import type { Check, Progress, Route, TaskRequest } from "../model/transaction";
 import type { EvidenceGap, GateResult, Judgement } from "../model/verdict";
 import { autoApplyGaps, jevGaps, reviewerGaps } from "./gaps";
 import { doubtsIn, objectionsIn } from "./jev/thresholds";
@@ -10,9 +10,14 @@ export interface GateInput {
   /** Of the revision to decide on, and of its request, policy and settings now (`contextOf`). */
   digest: string;
   context: string;
-  route: Route;
+  route: Pick<Route, "gap">;
+  progress: Progress;
+  /** It holds a hooked call, whose result could not be foreseen to the byte. */
+  isPreviewInexact: boolean;
   request: TaskRequest | null;
   findings: readonly Finding[];
+  /** The findings are those of this content, under the rules as they are now. */
+  areRulesChecked: boolean;
   /** The latest attempt, whatever it was for. */
   judgement: Judgement | null;
   hasKey: boolean;

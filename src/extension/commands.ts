@@ -4,7 +4,7 @@ import { AnteroomError } from "../model/errors";
 import { workspacePathSchema } from "../model/paths";
 import { isHeld, isRestorable, type State } from "../model/states";
 import { count } from "../model/text";
-import { transactionIdSchema } from "../model/transaction";
+import { idSchema } from "../model/transaction";
 import type { Connector } from "./agents/connector";
 import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";
@@ -19,7 +19,7 @@ import type { Sample } from "./sample";
 import type { Terminals } from "./terminals/terminals";
 import { overviewText } from "./views/overview-text";
 
-const refSchema = z.object({ root: z.string(), id: transactionIdSchema, digest: z.string() });
+const refSchema = z.object({ root: z.string(), id: idSchema, digest: z.string() });
 const fileRefSchema = refSchema.extend({ path: workspacePathSchema });
 
 /** What a command or a button of the panel can reach. */

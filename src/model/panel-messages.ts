@@ -4,7 +4,7 @@ import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff
 import { stateKey } from "./file-state";
 import { workspacePathSchema } from "./paths";
 import { reviewSchema } from "./review";
-import { transactionIdSchema } from "./transaction";
+import { idSchema } from "./transaction";
 import { evidenceGapSchema } from "./verdict";
 
 /*
@@ -16,11 +16,11 @@ import { evidenceGapSchema } from "./verdict";
  */
 
 /** The part of the webview's saved state from which the host reopens the panel after a reload. */
-export const panelAddressSchema = z.object({ root: z.string(), id: transactionIdSchema });
+export const panelAddressSchema = z.object({ root: z.string(), id: idSchema });
 export type PanelAddress = z.infer<typeof panelAddressSchema>;
 
 /** The content that the user saw. If the transaction has another digest by now, the host refuses. */
-const seen = z.object({ id: transactionIdSchema, digest: z.string() });
+const seen = z.object({ id: idSchema, digest: z.string() });
 
 /**
  * A request for content. The host answers each one once, with the same `requestId`: by the message that
@@ -60,7 +60,7 @@ const actionSchema = z.discriminatedUnion("type", [
   seen.extend({ type: z.literal("supply-evidence"), action: evidenceGapSchema.shape.action.unwrap() }),
   seen.extend({ type: z.literal("show-jev-request") }),
   /** Show another transaction of the same workspace folder: `restIn` or `splitFrom`. */
-  z.object({ type: z.literal("show-review"), id: transactionIdSchema }),
+  z.object({ type: z.literal("show-review"), id: idSchema }),
   /** Show the next review that waits, or `empty`. */
   z.object({ type: z.literal("next-review") }),
   z.object({ type: z.literal("start-agent") }),

@@ -21,7 +21,5 @@ export const reviewSchema = transactionSchema.extend({
   jev: z.enum(["off", "no-key", "unasked", "asking", "failed", "answered"]),
   gate: gateResultSchema,
   settings: settingsSchema,
-  /** Whether the agent is still running, and can take feedback. */
-  live: z.boolean(),
 });
 export type Review = z.infer<typeof reviewSchema>;

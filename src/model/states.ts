@@ -1,5 +1,6 @@
 import * as z from "zod";
 
+/** A decision is in the log. Every other state is worked out afresh, from the log and the workspace. */
 export const stateSchema = z.enum([
   "open",
   "empty",
@@ -14,28 +15,6 @@ export const stateSchema = z.enum([
   "undone",
 ]);
 export type State = z.infer<typeof stateSchema>;
-
-/** Where a new revision can leave a transaction. */
-const REVISED: readonly State[] = ["open", "empty", "pending", "denied", "stale"];
-
-const MOVES: Record<State, readonly State[]> = {
-  open: [...REVISED, "committing", "discarded"],
-  empty: REVISED,
-  pending: [...REVISED, "rejected", "approved", "committing", "discarded"],
-  denied: [...REVISED, "discarded"],
-  stale: [...REVISED, "discarded"],
-  rejected: [...REVISED, "discarded"],
-  approved: [...REVISED, "committing", "committed"],
-  // A commit or an undo ends in its goal, or rolls back to where it began.
-  committing: ["committed", "undone", "pending", "open", "approved"],
-  committed: ["committing"],
-  discarded: REVISED,
-  undone: REVISED,
-};
-
-export function canMove(from: State, to: State): boolean {
-  return MOVES[from].includes(to);
-}
 
 /** A person has something to decide. */
 export function isWaiting(state: State): boolean {

@@ -1,90 +1,94 @@
 import * as z from "zod";
-import { conflictSchema, deltaSchema } from "./change";
-import { fileSummarySchema } from "./file-diff";
+import { conflictSchema, type Delta } from "./change";
+import type { FileSummary } from "./file-diff";
 import { stateSchema } from "./states";
+import { evidenceGapSchema } from "./verdict";
 
-export const transactionIdSchema = z.string().regex(/^[a-z0-9]{6}$/);
+/** Tasks and transactions take their ids from one supply, so a command can accept either. */
+export const idSchema = z.string().regex(/^[a-z0-9]{6}$/);
 
 export const isolationSchema = z.enum(["mount", "copy"]);
 export type Isolation = z.infer<typeof isolationSchema>;
 
-/** How the edits came in, and how far that way in has got. */
-const routeSchema = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("run"),
-    runId: z.string(),
-    isolation: isolationSchema,
-    /** `quiet`: the files stopped changing, which is all that is known. `lost`: the run was killed. */
-    progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
-    exitCode: z.int().optional(),
-    /** It was signalled, or it left in the middle of a turn, so its exit code does not say that it finished. */
-    interrupted: z.boolean().optional(),
-    /** The agent has reported through hooks, which also carry feedback to it. */
-    hooked: z.boolean().optional(),
-  }),
-  z.object({ kind: z.literal("staging"), submitted: z.boolean() }),
-  z.object({ kind: z.literal("hook"), previewedExactly: z.boolean() }),
-]);
+/** A way in for an agent's edits, as its answers to the engine's questions. */
+export const routeSchema = z.object({
+  /** These two only name it for people. */
+  kind: z.enum(["run", "staging", "hook"]),
+  isolation: isolationSchema.optional(),
+  /** The agent has no way to write the workspace itself. */
+  enforced: z.boolean(),
+  /** What keeps all work that comes this way from being auto-applied. */
+  gap: evidenceGapSchema.optional(),
+});
 export type Route = z.infer<typeof routeSchema>;
+
+/** How far the agent has got with a transaction. */
+export const progressSchema = z.object({
+  /** `quiet`: the files stopped changing, which is all that is known. `lost`: the agent went without a word. */
+  progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
+  exitCode: z.int().optional(),
+  /** It was signalled, or it left in the middle of a turn, so its exit code does not say that it finished. */
+  interrupted: z.boolean().optional(),
+});
+export type Progress = z.infer<typeof progressSchema>;
 
 /** What was asked for. An agent's own account of it is only a claim. */
 export const requestSchema = z.object({ text: z.string(), source: z.enum(["user", "agent"]) });
 export type TaskRequest = z.infer<typeof requestSchema>;
 
-const revisionCauseSchema = z.enum(["agent", "merge", "reviewer", "split"]);
-export type RevisionCause = z.infer<typeof revisionCauseSchema>;
+const statsSchema = z.object({ files: z.int(), added: z.int(), removed: z.int() });
 
-/** Immutable. */
+/** What the log says of a revision. Revision 0, where every transaction starts, changes nothing. */
 export const revisionSchema = z.object({
-  number: z.int().min(1),
+  number: z.int().min(0),
+  /** The revision that its body is a difference from. */
+  parent: z.int().min(0),
+  /** A merge follows the workspace. Nothing builds on one, so visiting another branch loses nothing. */
+  author: z.enum(["agent", "reviewer", "merge"]),
   digest: z.string(),
-  createdAt: z.iso.datetime(),
-  cause: revisionCauseSchema,
-  /** The revision that a merge was made from; otherwise its own number. Merges never build on merges. */
-  source: z.int().min(1),
-  deltas: z.array(deltaSchema),
-  /** The canonical diff of the deltas. */
-  changes: z.array(fileSummarySchema),
+  stats: statsSchema,
 });
 export type Revision = z.infer<typeof revisionSchema>;
 
-const deciderSchema = z.enum(["user", "jev", "agent"]);
+/** All that a revision proposes, in path order. */
+export interface Content {
+  digest: string;
+  deltas: Delta[];
+  /** The canonical diff of the deltas. */
+  changes: FileSummary[];
+}
+
+export const deciderSchema = z.enum(["user", "jev", "agent"]);
 export type Decider = z.infer<typeof deciderSchema>;
 
-/** One unit of review. The record is small, so that thousands can be listed. */
-export const transactionSchema = z.object({
-  id: transactionIdSchema,
+/** One unit of review, as it stands at one moment. It is small, so that thousands can be listed. */
+export const transactionSchema = progressSchema.extend({
+  id: idSchema,
+  task: idSchema,
   state: stateSchema,
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
   agent: z.string(),
   route: routeSchema,
+  /** The agent is still there, and this is the transaction that it works on. */
+  live: z.boolean(),
+  /** The reviewer has asked for changes, which the agent has yet to make. */
+  awaitsAgent: z.boolean(),
   request: requestSchema.nullable(),
   /** The number, digest and size of the latest revision. */
-  revision: z.int().min(1),
+  revision: z.int().min(0),
   digest: z.string(),
-  stats: z.object({ files: z.int(), added: z.int(), removed: z.int() }),
-  /** How many of the agent's changes are in no revision: ignored files, and what could not be carried. */
-  leftOut: z.int().optional(),
+  stats: statsSchema,
+  /** The agent made something that is in no revision: ignored files, commits, or what could not be carried. */
+  hasLeftOut: z.boolean(),
   /** Why it is `stale`. */
   conflicts: z.array(conflictSchema),
   decision: z.object({ by: deciderSchema, at: z.iso.datetime(), reason: z.string().optional() }).optional(),
   /** The two halves of a partial commit name each other. */
-  splitFrom: transactionIdSchema.optional(),
-  restIn: transactionIdSchema.optional(),
+  splitFrom: idSchema.optional(),
+  restIn: idSchema.optional(),
 });
 export type Transaction = z.infer<typeof transactionSchema>;
-
-/** An agent that is still at work always has a transaction ready. Until it is used, it is not worth listing. */
-export function isPlaceholder({ state, route, leftOut }: Transaction): boolean {
-  return state === "empty" && !leftOut && !hasEnded(route);
-}
-
-/** Whether no more of the agent's work can arrive by this route. */
-export function hasEnded(route: Route): boolean {
-  if (route.kind === "run") return route.progress === "exited" || route.progress === "lost";
-  return route.kind === "hook" || route.submitted;
-}
 
 /** A command's result on the tree that `digest` describes. */
 export const checkSchema = z.object({

@@ -4,7 +4,6 @@ import { concludeApprovals } from "../engine/approval";
 import type { Workspace } from "../engine/workspace";
 import { Slot } from "../shadow/slot";
 import { captureLostRun } from "./run/lost-run";
-import { releaseUnfinished } from "./staging/unfinished";
 
 export interface Recovered {
   /** An interrupted commit or undo. */
@@ -17,8 +16,7 @@ export interface Recovered {
 export async function recoverWorkspace(workspace: Workspace): Promise<Recovered> {
   const { store } = workspace;
   const write =
-    new Journal(store.journalFolder).read() && (await workspace.exclusively((recovery) => recovery));
-  await releaseUnfinished(workspace);
+    new Journal(store.journalFolder).read() && (await workspace.write(({ recovery }) => recovery));
   const runs: string[] = [];
   for (const folder of Slot.folders(store).filter(Slot.hasOwner)) {
     using slot = Slot.tryTake(store, folder);

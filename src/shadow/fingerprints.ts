@@ -3,9 +3,9 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { disk } from "../disk/disk";
+import { rawStamp, type Stamp } from "../disk/stamp";
 import { hasErrno } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
-import { rawStamp, type Stamp } from "./stamp";
 import type { Entry, Side, StampIndex } from "./stamp-index";
 
 /** One folder, without those inside it. */

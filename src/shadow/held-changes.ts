@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { readState } from "../disk/read-state";
+import { matches, type Stamp, stampOf } from "../disk/stamp";
 import type { Delta } from "../model/change";
 import { AnteroomError, hasErrno } from "../model/errors";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
@@ -11,7 +12,6 @@ import type { Blobs } from "../store/blobs";
 import type { BaseEntry, BaseIndex } from "./base";
 import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
-import { matches, type Stamp, stampOf } from "./stamp";
 
 /** Where the shadow differs from the base: the agent's work, with its content in the store. */
 export class HeldChanges {

@@ -4,12 +4,12 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { isPlainFolder, removeTree } from "../disk/files";
 import { isSpecial, modeOf } from "../disk/read-state";
+import { isSettled, matches, rawStamp, stampOf } from "../disk/stamp";
 import { walk } from "../disk/walk";
 import { hasErrno } from "../model/errors";
 import { comparePaths, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { FolderLister } from "./fingerprints";
 import { type Relocation, relocated } from "./relocation";
-import { isSettled, matches, rawStamp, stampOf } from "./stamp";
 import { entrySchema, type Side, StampIndex } from "./stamp-index";
 
 export const CLONES_FILE = "clones.log";

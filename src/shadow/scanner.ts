@@ -1,13 +1,13 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { isSpecial } from "../disk/read-state";
+import { matches } from "../disk/stamp";
 import { TEMPORARY_PREFIX } from "../disk/swap";
 import { TreeView } from "../disk/tree-view";
 import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { BaseIndex } from "./base";
 import { FolderLister } from "./fingerprints";
-import { matches } from "./stamp";
 import type { Side } from "./stamp-index";
 import type { TreeWatcher } from "./watcher";
 

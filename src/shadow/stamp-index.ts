@@ -3,10 +3,10 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, readIfPresent, replaceFile } from "../disk/files";
 import { parseLine } from "../disk/json";
+import type { Stamp } from "../disk/stamp";
 import type { FileState } from "../model/file-state";
 import { byPath, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { fingerprintOf } from "./fingerprints";
-import type { Stamp } from "./stamp";
 
 export type Side = "workspace" | "shadow";
 

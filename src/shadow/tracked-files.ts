@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { type Content, hashBytes, readState } from "../disk/read-state";
+import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
 import { hasErrno } from "../model/errors";
 import { ABSENT, type FileState, type RegularFile, sameState } from "../model/file-state";
@@ -11,7 +12,6 @@ import type { BaseEntry, BaseIndex } from "./base";
 import type { HeldChanges } from "./held-changes";
 import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
-import { isSettled, matches, rawStamp, type Stamp, stampOf } from "./stamp";
 import type { Replacement, ShadowWriter } from "./writer";
 
 const MOST_REPLACED_VERSIONS = 30;

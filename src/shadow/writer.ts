@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { isPlainFolder, removeTree, uniqueName } from "../disk/files";
 import { readState } from "../disk/read-state";
+import { matches, type Stamp, stampOf } from "../disk/stamp";
 import { moveIfVacant } from "../disk/swap";
 import { hasErrno } from "../model/errors";
 import { type FileState, sameState } from "../model/file-state";
 import { parentOf } from "../model/paths";
 import type { BaseEntry } from "./base";
-import { matches, type Stamp, stampOf } from "./stamp";
 
 /** How long a write through a descriptor that was opened before a swap is still caught. */
 const GRACE_MS = 30_000;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { replaceDurably } from "../disk/files";
-import { transactionIdSchema } from "../model/transaction";
+import { idSchema } from "../model/transaction";
 import type { Store } from "./store";
 
 /** The transactions that may be `approved`, so that nothing has to read every record to find them. */
@@ -13,7 +13,7 @@ export class Approvals {
   }
 
   ids(): string[] {
-    return disk.list(this.folder).filter((name) => transactionIdSchema.safeParse(name).success);
+    return disk.list(this.folder).filter((name) => idSchema.safeParse(name).success);
   }
 
   /** Before the record is published, so that no approval is ever unlisted. */

@@ -6,7 +6,7 @@ import { readJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { spelledStateFolder } from "./hook-files";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const formatSchema = z.object({ format: z.int().min(1) });
 
 /** `ANTEROOM_HOME`, or the platform's usual place for an application's data. */

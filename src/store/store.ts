@@ -3,12 +3,12 @@ import { disk } from "../disk/disk";
 import { exists, replaceDurably, syncAll } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
+import { idSchema } from "../model/transaction";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
 import { signalFile } from "./hook-files";
 import { SettingsFile } from "./settings-file";
 import { prepareStateFolder } from "./state-folder";
-import { Transactions } from "./transactions";
 
 const POLL_MS = 1000;
 
@@ -16,7 +16,8 @@ const POLL_MS = 1000;
 export class Store {
   readonly folder: string;
   readonly blobs: Blobs;
-  readonly transactions: Transactions;
+  readonly tasksFolder: string;
+  readonly transactionsFolder: string;
   readonly settings: SettingsFile;
   readonly audit: AuditLog;
   readonly journalFolder: string;
@@ -36,7 +37,8 @@ export class Store {
       .slice(0, 24);
     this.folder = join(stateFolder, "workspaces", `${name}-${hashBytes(root).slice(0, 12)}`);
     this.blobs = new Blobs(join(this.folder, "blobs"));
-    this.transactions = new Transactions(join(this.folder, "transactions"));
+    this.tasksFolder = join(this.folder, "tasks");
+    this.transactionsFolder = join(this.folder, "transactions");
     this.settings = new SettingsFile(join(this.folder, "settings.json"));
     this.audit = new AuditLog(join(this.folder, "audit.jsonl"));
     this.journalFolder = join(this.folder, "journal");
@@ -46,13 +48,28 @@ export class Store {
     this.signalFolder = dirname(signalFile(this.folder));
   }
 
+  transactionFolder(id: string): string {
+    return join(this.transactionsFolder, idSchema.parse(id));
+  }
+
+  /** For things that are kept but never applied, such as a bundle of the agent's git commits. */
+  keptFolder(transaction: string): string {
+    return join(this.transactionFolder(transaction), "kept");
+  }
+
   exists(): boolean {
     return exists(join(this.folder, "workspace.json"));
   }
 
   async prepare(): Promise<void> {
     await prepareStateFolder(this.stateFolder);
-    const folders = [this.blobs.folder, this.transactions.folder, this.journalFolder, this.signalFolder];
+    const folders = [
+      this.blobs.folder,
+      this.tasksFolder,
+      this.transactionsFolder,
+      this.journalFolder,
+      this.signalFolder,
+    ];
     for (const folder of folders) disk.ensureFolder(folder);
     if (this.exists()) return;
     await syncAll([this.folder, dirname(this.folder), this.stateFolder]);

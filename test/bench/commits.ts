@@ -3,8 +3,7 @@ import { gitPatch } from "../../src/diff/git-patch";
 import { disk } from "../../src/disk/disk";
 import { syncAll } from "../../src/disk/files";
 import { commit } from "../../src/engine/commit";
-import { latestRevision } from "../../src/engine/records";
-import { listTransactions } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import type { Workspace } from "../../src/engine/workspace";
 import { propose } from "../../src/routes/staging/propose";
 import { inTurns, type Row, timed } from "./measure";
@@ -41,7 +40,9 @@ export async function* commitRows(): AsyncGenerator<Row> {
         return timed(() => commit(workspace, held));
       },
       async (round) => {
-        const { changes } = latestRevision(workspace, await proposeFiles(workspace, files, `git${round}`));
+        const { changes } = workspace.contents.of(
+          workspace.tasks.transaction((await proposeFiles(workspace, files, `git${round}`)).id),
+        );
         const patch = Buffer.concat([...gitPatch(changes, workspace.store.blobs.read)]);
         repository.sh("sync");
         return timed(() => repository.exec("git", ["apply"], patch));
@@ -88,8 +89,9 @@ export async function* scalingRows(): AsyncGenerator<Row> {
   using repository = new Repository(1);
   const workspace = repository.workspace();
   const listing = async (stored: number) => {
-    while (workspace.store.transactions.ids().length < stored) await proposeFiles(workspace, 1, "stored");
-    return (await inTurns(15, () => timed(() => listTransactions(workspace))))[0];
+    for (let have = workspace.tasks.all().length; have < stored; have += 1)
+      await proposeFiles(workspace, 1, "stored");
+    return (await inTurns(15, () => timed(() => listTransactions(repository.workspace()))))[0];
   };
   const [baseline, ours] = [await listing(200), await listing(2000)];
   yield { work: "List 2,000 stored transactions against 200", ours, baseline, unit: "ms", target: 12 };

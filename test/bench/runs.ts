@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeTree } from "../../src/disk/files";
-import { listTransactions } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import { CLI } from "../support/built";
 import { inTurns, type Row, timed } from "./measure";
 import { Repository, sourcePath } from "./repository";
@@ -123,7 +123,7 @@ async function showEdit(repository: Repository, shell, index: number) {
   shell.stdin.write(`echo "// live" >> ${sourcePath(index)}\n`);
   const isShown = () =>
     listTransactions(workspace).transactions.some(
-      ({ route, stats }) => route.kind === "run" && route.progress === "quiet" && stats.files === index + 1,
+      ({ progress, stats }) => progress === "quiet" && stats.files === index + 1,
     );
   while (!isShown()) await sleep(10);
 }

@@ -79,18 +79,22 @@ test("--only takes a path that reaches the workspace through a symlink", async (
   expect([project.read("a"), project.read("b")]).toEqual(["1\n", undefined]);
 });
 
-test.for(["transactions/ID/revision-1.json", "settings.json"])(
+test.for(["its revision", "settings.json"])(
   "a discard is done, and says what is wrong, when %s is damaged",
   async (file) => {
     const project = new Project({ a: "1\n", "../p": PATCH });
     const { id } = await project.json("propose", "../p");
-    const path = join(project.workspace().store.folder, file.replace("ID", id));
+    const { store, tasks } = project.workspace();
+    const path = join(
+      store.folder,
+      file === "its revision" ? `blobs/${tasks.transaction(id).latest.body}` : file,
+    );
     writeFileSync(path, "{");
     expect(await project.json("discard", id)).toMatchObject({
       code: 0,
       state: "discarded",
       changes: [],
-      missingEvidence: [expect.stringContaining(`${path} is damaged`)],
+      missingEvidence: [expect.stringMatching(new RegExp(`${path} is damaged|damaged: ${path}`))],
     });
     expect(await project.json("restore", id)).toMatchObject({ code: 1, error: { code: "damaged" } });
   },

@@ -48,7 +48,7 @@ describe.each([...EVERY_CHANGE, ...ODD_FILE_SYSTEMS.slice(2, 3)])(
         if (!isWhole) expect(failure, nameOf(at)).toContain("anteroom recover");
 
         // In the same process, so a claim that the failure left behind would block this.
-        await machine.workspace.exclusively(() => undefined);
+        await machine.workspace.write(() => undefined);
         const side = sideOf(scenario, machine.workspace, nameOf(at));
         sides.add(side);
         if (failure === undefined || failure.includes("were written")) expect(side, nameOf(at)).toBe("after");

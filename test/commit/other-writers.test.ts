@@ -63,7 +63,7 @@ describe("what the user does after a crash", () => {
       const wanted = withFolders({ ...others, ...(entry && { [path]: entry }) });
 
       const kills = await machine.killsDuring(() => recoverWorkspace(machine.workspace));
-      const ledger = machine.workspace.store.transactions.files(id).effects();
+      const ledger = machine.workspace.tasks.transaction(id).effects;
       expect(ledger.at(-1)?.summary).toContain(`${path} was changed meanwhile`);
       const cuts = kills.flatMap(({ memory }) => [memory, ...powerCutsOf(memory)]).filter(unseen());
       for (const cut of cuts) {

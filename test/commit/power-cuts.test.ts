@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
 import { editProposal } from "../../src/engine/reviewer-edits";
+import { listTransactions } from "../../src/engine/status";
 import type { Workspace } from "../../src/engine/workspace";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { Project } from "../support/project";
@@ -71,7 +72,7 @@ test("a first proposal is whole or absent after a power cut, and lasts once it i
   const kills = await machine.killsDuring(() => hold(machine.workspace, SMALL.after));
   const isWholeIn = async (memory: MemoryDisk) => {
     const { workspace } = await Machine.restart(memory);
-    const { transactions, damaged } = workspace.store.transactions.list();
+    const { transactions, damaged } = listTransactions(workspace);
     expect(damaged).toEqual([]);
     await commit(workspace, transactions[0] ?? (await hold(workspace, SMALL.after)));
     expect(sideOf(SMALL, workspace, "committed")).toBe("after");
@@ -94,9 +95,9 @@ test.each([
 ])("the ledger still shows the reviewer's hand after %s and a power cut", async (_name, act) => {
   const machine = Machine.with({});
   await act(machine.workspace, (await hold(machine.workspace, { a: file("a"), b: file("b") })).id);
-  const { transactions } = (await Machine.restart(machine.memory.afterPowerCut([]))).workspace.store;
-  const waiting = transactions.list().transactions.filter(({ state }) => state === "pending");
-  expect(waiting.map(({ id }) => transactions.files(id).effects().at(-1))).toMatchObject([
+  const { workspace } = await Machine.restart(machine.memory.afterPowerCut([]));
+  const waiting = listTransactions(workspace).transactions.filter(({ state }) => state === "pending");
+  expect(waiting.map(({ id }) => workspace.tasks.transaction(id).effects.at(-1))).toMatchObject([
     { origin: "reviewer" },
   ]);
 });
@@ -110,6 +111,8 @@ describe("the disk in memory", () => {
     const outline = (calls: Call[], root: string) =>
       calls
         .filter(({ path }) => path.startsWith(`${root}/`))
+        // Whether a file is read again depends on its times, which the disk in memory does not keep.
+        .filter(({ method }) => method !== "chunks")
         .map(({ method, path }) => `${method} ${path.slice(root.length).replace(/tmp-\w+/, "tmp")}`);
     const project = new Project();
     const real = project.workspace();

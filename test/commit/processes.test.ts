@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { commit } from "../../src/engine/commit";
-import { listTransactions } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { Project } from "../support/project";
 import { intercepting } from "./support/door";

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
+import { hashBytes } from "../../src/disk/read-state";
 import { commit } from "../../src/engine/commit";
 import { restore } from "../../src/engine/decisions";
 import { undo } from "../../src/engine/undo";
@@ -169,7 +170,7 @@ test("a patch past the limit is refused, and nothing is held", async () => {
   await expect(offer({ kind: "patch", patch })).rejects.toMatchObject(
     refusal("invalid", "limit of 10 bytes"),
   );
-  expect(workspace.store.transactions.ids()).toEqual([]);
+  expect(workspace.tasks.all()).toEqual([]);
 });
 
 test("a file too large to diff is never read whole, and never merged", async () => {
@@ -178,7 +179,10 @@ test("a file too large to diff is never read whole, and never merged", async () 
   const wholeReads = vi.spyOn(disk, "read");
   const held = await hold(workspace, { big: file(lines({ 1: "agent" })) });
   await undo(workspace, await commit(workspace, held));
-  expect(wholeReads.mock.calls.filter(([path]) => path.startsWith(workspace.store.blobs.folder))).toEqual([]);
+  const versions = [lines(), lines({ 1: "agent" })].map(hashBytes);
+  expect(
+    wholeReads.mock.calls.filter(([path]) => ["/big", ...versions].some((end) => path.endsWith(end))),
+  ).toEqual([]);
   wholeReads.mockRestore();
 
   project.write({ big: lines({ 40: "user" }) });

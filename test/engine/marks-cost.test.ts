@@ -21,9 +21,10 @@ test("marks on 5,000 files over 200 revisions are stored once, and found with a 
   const history = (): History => ({
     marks,
     latest: { number: revisions.length, digest: `${revisions.length}`, changes: revisions.at(-1) ?? [] },
-    revision: (number) => {
+    authorOf: () => "agent",
+    deltasOf: (number) => {
       reads.revisions += 1;
-      return { cause: "agent", deltas: revisions[number - 1] };
+      return revisions[number - 1];
     },
     read: (blob) => {
       reads.blobs += 1;

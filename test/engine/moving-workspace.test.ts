@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hashBytes } from "../../src/disk/read-state";
 import { commit } from "../../src/engine/commit";
-import { listTransactions } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
 import { Workspace } from "../../src/engine/workspace";
 import { UnsavedBuffers } from "../../src/store/unsaved-buffers";
@@ -180,7 +180,7 @@ test("two projects with the same name and files keep their proposals apart", asy
   const other = new Workspace(project.path("../other/project"), workspace.host, project.stateFolder);
   const held = await offer(write("package.json", "[]"));
   expect(listTransactions(other).transactions).toEqual([]);
-  expect(() => other.store.transactions.resolve(held.id)).toThrow("has no transaction");
+  expect(() => other.tasks.resolve(held.id)).toThrow("has no transaction");
   await expect(offer(write(`${other.root}/package.json`, "[]"))).rejects.toMatchObject(refusal("denied"));
   await commit(workspace, held);
   expect([project.read("package.json"), project.read("../other/project/package.json")]).toEqual(["[]", "{}"]);

@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
-import { filesOf, latestRevision } from "../../src/engine/records";
 import { refresh } from "../../src/engine/revise";
 import { undo } from "../../src/engine/undo";
 import { AnteroomError } from "../../src/model/errors";
@@ -62,7 +61,8 @@ test("the two parts of a split give the whole, and undoing both gives the start"
     fc.asyncProperty(tree, tree, fc.infiniteStream(fc.boolean()), async (before, after, coins) => {
       const { machine, workspace, held } = await heldChange(before, after);
       const toss = () => coins.next().value === true;
-      const selection = latestRevision(workspace, held)
+      const selection = workspace.contents
+        .of(workspace.tasks.transaction(held.id))
         .changes.filter(toss)
         .map(({ path, hunkCount }) => ({
           path,
@@ -106,9 +106,10 @@ test("any interleaving of a user, agents and a reviewer loses nothing", async ()
       const everCommitted = new Set<string>();
       /** Each inserted line, with its transaction unless the user typed it. */
       const authors = new Map<string, string | undefined>();
-      const isCommitted = (id: string) => filesOf(workspace, id).record().state === "committed";
+      const isCommitted = (id: string) => workspace.tasks.transaction(id).outcome === "committed";
       const shownAsRemoved = (id: string) =>
-        latestRevision(workspace, filesOf(workspace, id).record())
+        workspace.contents
+          .of(workspace.tasks.transaction(id))
           .changes.flatMap(({ kind, before }) =>
             kind === "delete" && before.kind === "file" ? before.blob : [],
           )

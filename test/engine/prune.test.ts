@@ -6,19 +6,26 @@ import { commit } from "../../src/engine/commit";
 import { configure } from "../../src/engine/configure";
 import { discard } from "../../src/engine/decisions";
 import { prune, pruneIfDue } from "../../src/engine/prune";
-import { filesOf } from "../../src/engine/records";
-import { draftTransaction } from "../../src/engine/revise";
+import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
+import type { Workspace } from "../../src/engine/workspace";
+import { STAGING_ROUTE } from "../../src/routes/staging/propose";
 import { Slot } from "../../src/shadow/slot";
 import { open, write } from "./support";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const passDays = (days: number) => vi.setSystemTime(Date.now() + days * DAY_MS);
+const idsIn = (workspace: Workspace) => listTransactions(workspace).transactions.map(({ id }) => id);
+const PARTS = {
+  log: ({ tasks }: Workspace, id: string) => tasks.transaction(id).task.log.path,
+  revision: ({ tasks, store }: Workspace, id: string) =>
+    join(store.blobs.folder, `${tasks.transaction(id).latest.body}`),
+};
 afterEach(() => void vi.useRealTimers());
 
 test("old finished transactions go with their blobs, and undecided ones never do", async () => {
   const { project, workspace, offer, shown } = open({ contested: "base" });
-  const { transactions, blobs } = workspace.store;
+  const { blobs } = workspace.store;
   await configure(workspace, "storage.maxMegabytes", 0);
   const pending = await offer(write("a", "shared"));
   const denied = await offer(write(".git/x", "denied"));
@@ -30,10 +37,14 @@ test("old finished transactions go with their blobs, and undecided ones never do
 
   passDays(400);
   await prune(workspace);
-  expect(transactions.ids().sort()).toEqual([pending.id, denied.id, stale.id].sort());
-  expect(fs.readdirSync(blobs.folder).sort()).toEqual(
-    ["shared", "denied", "stale", "base"].map(hashBytes).sort(),
-  );
+  expect(idsIn(workspace).sort()).toEqual([pending.id, denied.id, stale.id].sort());
+  const isStored = (text: string) => blobs.has(hashBytes(text));
+  expect(["shared", "denied", "stale", "base", "its own", "discarded"].filter(isStored)).toEqual([
+    "shared",
+    "denied",
+    "stale",
+    "base",
+  ]);
   await commit(workspace, pending);
   expect(project.read("a")).toBe("shared");
 });
@@ -48,38 +59,42 @@ test("past the size limit the oldest go first, but not the last day's", async ()
   const third = await land("c");
   await configure(workspace, "storage.maxMegabytes", 0.25);
   await prune(workspace);
-  expect(workspace.store.transactions.ids().sort()).toEqual([second.id, third.id].sort());
+  expect(idsIn(workspace).sort()).toEqual([second.id, third.id].sort());
   await configure(workspace, "storage.maxMegabytes", 0);
   await prune(workspace);
-  expect(workspace.store.transactions.ids()).toEqual([third.id]);
+  expect(idsIn(workspace)).toEqual([third.id]);
   expect(await undo(workspace, third)).toMatchObject({ state: "undone" });
 });
 
-test.each(["record.json", "revision-1.json"])(
+test.each(Object.entries(PARTS))(
   "a waiting transaction keeps its blobs while its %s is missing",
-  async (name) => {
+  async (_name, partOf) => {
     const { project, workspace, offer } = open();
     const held = await offer(write("a", "precious"));
-    const path = join(filesOf(workspace, held.id).folder, name);
+    const path = partOf(workspace, held.id);
     fs.renameSync(path, project.path("../saved"));
     passDays(400);
-    await prune(workspace);
+    await prune(project.workspace());
     fs.renameSync(project.path("../saved"), path);
     await commit(workspace, held);
     expect(project.read("a")).toBe("precious");
   },
 );
 
-test("a damaged transaction that was discarded, and one never published, go in the end", async () => {
+test("a damaged transaction that was discarded, and a task that never had one, go in the end", async () => {
   const { workspace, offer } = open();
-  const { transactions, blobs } = workspace.store;
+  const { blobs } = workspace.store;
   const held = await discard(workspace, await offer(write("a", "a")));
-  fs.writeFileSync(join(filesOf(workspace, held.id).folder, "revision-1.json"), "");
-  const draft = await draftTransaction(workspace, held, [], []);
-  expect(() => transactions.resolve(draft.id)).toThrow("has no transaction");
+  fs.writeFileSync(PARTS.revision(workspace, held.id), "");
+  await workspace.write((locked) =>
+    workspace.tasks.start(locked, { agent: "a", route: STAGING_ROUTE, preamble: [] }, null),
+  );
   passDays(31);
   await prune(workspace);
-  expect([transactions.ids(), fs.readdirSync(blobs.folder)]).toEqual([[], []]);
+  const { tasksFolder, transactionsFolder } = workspace.store;
+  expect([tasksFolder, transactionsFolder, blobs.folder].flatMap((folder) => fs.readdirSync(folder))).toEqual(
+    [],
+  );
 });
 
 test("a window that stays open can go on after its unused content is pruned", async () => {
@@ -112,8 +127,8 @@ test("pruning comes due after a day, and makes no store where there is none", as
   await discard(workspace, await offer(write("a", "a")));
   await pruneIfDue(workspace);
   await pruneIfDue(workspace);
-  expect(workspace.store.transactions.ids()).toHaveLength(1);
+  expect(idsIn(workspace)).toHaveLength(1);
   passDays(1.1);
   await pruneIfDue(workspace);
-  expect(workspace.store.transactions.ids()).toEqual([]);
+  expect(idsIn(workspace)).toEqual([]);
 });

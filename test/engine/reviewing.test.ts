@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
-import { newsForAgent } from "../../src/engine/feedback";
-import { filesOf } from "../../src/engine/records";
 import { editProposal, resolveConflict, viewConflict } from "../../src/engine/reviewer-edits";
 import { undo } from "../../src/engine/undo";
 import { ABSENT } from "../../src/model/file-state";
@@ -68,10 +66,10 @@ describe("a partial commit", () => {
     const { project, workspace, offer, shown } = open();
     const held = await offer(write("a", "a"));
     const after = { kind: "file", ...workspace.store.blobs.put(Buffer.from("built")), mode: 0o644 } as const;
-    await filesOf(workspace, held.id).writeLeftOut({
-      ignored: [{ path: "out/x", before: ABSENT, after }],
-      uncarried: [],
-    });
+    const leftOut = { ignored: [{ path: "out/x", before: ABSENT, after }], uncarried: [] };
+    workspace.tasks
+      .transaction(held.id)
+      .task.note({ type: "left-out", transaction: held.id, leftOut, effects: [] });
     expect((await shown(held)).includable).toEqual(["out/x"]);
     const committed = await commit(workspace, held, { only: ["out/x"] });
     expect(project.snapshot()).toEqual({ out: "folder", "out/x": file("built") });
@@ -82,16 +80,18 @@ describe("a partial commit", () => {
 
 describe("a reviewer's edit", () => {
   test("is a new revision that lands exactly, and the agent is told", async () => {
-    const { project, workspace, offer, shown } = open({ a: "0" });
+    const { project, workspace, offer } = open({ a: "0" });
     const held = await offer(write("a", "1"));
     const edited = await editProposal(workspace, held, "a", Buffer.from("2"));
     await expect(commit(workspace, held)).rejects.toMatchObject(refusal("conflict", "digest"));
     await commit(workspace, edited);
     expect(project.read("a")).toBe("2");
-    expect(newsForAgent((await shown(held)).effects)).toEqual([
-      "The reviewer edited a",
-      "Committed 1 file: a.",
-    ]);
+    expect(
+      workspace.tasks
+        .transaction(held.id)
+        .task.untold()
+        .map(({ text }) => text),
+    ).toEqual(["The reviewer edited a", "Committed 1 file: a."]);
   });
 
   test("survives a later merge, and is judged by the rules", async () => {

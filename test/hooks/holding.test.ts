@@ -45,7 +45,8 @@ test.for([
   const hook = project.hook(agent, fixture.split("-")[0], project.payload(`${agent}/${fixture}`));
 
   const review = await project.waiting();
-  expect(review).toMatchObject({ agent, route: { kind: "hook", previewedExactly: true } });
+  expect(review).toMatchObject({ agent, route: { kind: "hook" } });
+  expect(project.workspace().tasks.transaction(review.id).call).toMatchObject({ isExact: true });
   expect(review.changes.map(({ kind, path }) => `${kind} ${path}`)).toEqual(changes);
   await project.json("discard", review.id, "--reason", "Not now.");
 
@@ -213,8 +214,8 @@ describe("Anteroom writes in the call's place, and says so, for", () => {
   ])("%s", async ([, fixture, path, before, after]) => {
     const project = await HookedProject.with(["claude"], { [path]: before });
     const hook = project.claude(fixture);
-    const { id, route } = await project.waiting();
-    expect(route).toEqual({ kind: "hook", previewedExactly: false });
+    const { id } = await project.waiting();
+    expect(project.workspace().tasks.transaction(id).call).toMatchObject({ isExact: false });
     await project.json("commit", id);
     expect(denied(await hook.answer)).toContain("Do not repeat the call");
     expect(project.read(path)).toEqual(after);
@@ -312,8 +313,8 @@ test("a hook that fires twice makes one transaction, and both follow its decisio
   const project = await HookedProject.with(["claude"]);
   const hooks = [project.claude("PreToolUse-Edit"), project.claude("PreToolUse-Edit")];
   const { id } = await project.waiting();
-  const { listeners } = project.workspace().store.transactions.files(id);
-  await expect.poll(() => readdirSync(listeners)).toHaveLength(2);
+  const { callers } = project.workspace().tasks.transaction(id);
+  await expect.poll(() => readdirSync(callers)).toHaveLength(2);
   await project.json("commit", id);
   const later = project.claude("PreToolUse-Edit");
   for (const { answer } of [...hooks, later])

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
-import { listTransactions, reviewOf } from "../../src/engine/review";
+import { reviewOf } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import { type Files, Project } from "../support/project";
 
 export const GREET = 'export function greet() {\n  return "one";\n}\n';

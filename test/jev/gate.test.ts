@@ -3,8 +3,10 @@ import { describe, expect, it } from "vitest";
 import { type GateInput, gate } from "../../src/evidence/gate";
 import type { Finding } from "../../src/model/finding";
 import type { Settings } from "../../src/model/settings";
-import type { Route } from "../../src/model/transaction";
+import type { Progress } from "../../src/model/transaction";
 import { concernSchema, type Judgement, type Verdict } from "../../src/model/verdict";
+import { routeIn } from "../../src/routes/run/ledger-entries";
+import type { Sandbox } from "../../src/sandbox/sandbox";
 import { settingsWith } from "./fixtures";
 
 const AT = "2026-01-01T00:00:00.000Z";
@@ -31,11 +33,15 @@ const JUDGEMENT: Judgement = {
   failure: null,
   unsent: [],
 };
-const RUN = { kind: "run", runId: "r", isolation: "mount", progress: "exited", exitCode: 0 } as const;
+const RUN = { progress: "exited", exitCode: 0 } as const;
+const COPY = routeIn({ isolation: "copy", isEnforced: false } as Sandbox);
 const COMPLETE: GateInput = {
   digest: "d",
   context: "c",
-  route: RUN,
+  route: routeIn({ isolation: "mount", isEnforced: true } as Sandbox),
+  progress: RUN,
+  isPreviewInexact: false,
+  areRulesChecked: true,
   request: { text: "Fix it", source: "user" },
   findings: [],
   judgement: JUDGEMENT,
@@ -62,7 +68,7 @@ const judged =
 const said = (fields: Partial<Verdict>) => judged({ verdict: { ...APPROVAL, ...fields } });
 const yes = (value: number) =>
   said({ questions: [{ id: "x", label: "Weakens tests", yes: value, part: 0 }] });
-const via = (route: Route) => set({ route });
+const via = (progress: Progress) => set({ progress });
 const found = (severity: Finding["severity"]) =>
   set({ findings: [{ rule: "r", severity, path: "a.ts", message: "m" }] });
 const check = (exitCode: number, digest = "d", at = AT) => ({ command: "npm test", digest, exitCode, at });
@@ -83,8 +89,6 @@ const LATER = "2026-01-01T00:00:01Z";
 const ENOUGH: [string, Change][] = [
   ["a run that exited 0", via(RUN)],
   ["a run whose turn ended", via({ ...RUN, progress: "turn-ended", exitCode: undefined })],
-  ["a submitted staging", via({ kind: "staging", submitted: true })],
-  ["an exactly previewed hook", via({ kind: "hook", previewedExactly: true })],
   ["confidences at their thresholds", said({ decisionConfidence: 0.69, concernConfidence: 0.69 })],
   ["a yes just under the review threshold", yes(0.29)],
   ["a verdict that a window got with its own key", set({ hasKey: false })],
@@ -105,14 +109,14 @@ const LOSSES: [string, Change, RegExp][] = [
   ["no request", set({ request: null }), /not known/],
   ["a blank request", set({ request: { text: " ", source: "user" } }), /not known/],
   ["an agent's claim", set({ request: { text: "Fix it", source: "agent" } }), /agent's own account/],
-  ["copy isolation", via({ ...RUN, isolation: "copy" }), /copy of the workspace/],
+  ["copy isolation", set({ route: COPY }), /copy of the workspace/],
   ["a failed command", via({ ...RUN, exitCode: 1 }), /exited with code 1/],
   ["no exit code", via({ ...RUN, exitCode: undefined }), /code unknown/],
   ["a working agent", via({ ...RUN, progress: "working" }), /finished/],
   ["a quiet agent", via({ ...RUN, progress: "quiet" }), /finished/],
-  ["a lost run", via({ ...RUN, progress: "lost" }), /killed/],
-  ["an unsubmitted staging", via({ kind: "staging", submitted: false }), /not submitted/],
-  ["an inexact preview", via({ kind: "hook", previewedExactly: false }), /other bytes/],
+  ["a lost run", via({ ...RUN, progress: "lost" }), /before it had finished/],
+  ["rules that have not run", set({ areRulesChecked: false }), /rules have not checked/],
+  ["an inexact preview", set({ isPreviewInexact: true }), /other bytes/],
   ["a broken policy", set({ policyProblem: "line 3" }), /policy.*line 3/],
   ["a changed read", set({ changedReads: ["b.ts"] }), /read it: b\.ts/],
   ["something uncarried", set({ uncarried: ["A socket was left out"] }), /socket/],
@@ -202,7 +206,7 @@ describe("turning back", () => {
 });
 
 describe("missing evidence does not nag", () => {
-  const weak = [set({ request: null }), via({ ...RUN, isolation: "copy", progress: "quiet" })];
+  const weak = [set({ request: null }), set({ route: COPY }), via({ progress: "quiet" })];
 
   it("is only that Jev is off", () => {
     expect(gapsOf(off, ...weak, judged({ failure: "down" }), set({ hasKey: false }))).toEqual(["Jev is off"]);

@@ -1,59 +1,68 @@
 import { expect, test } from "vitest";
-import type { Transaction } from "../../src/model/transaction";
+import { discard } from "../../src/engine/decisions";
+import { openTransaction } from "../../src/engine/revise";
+import { asking } from "../../src/engine/task";
 import { Conversation } from "../../src/routes/run/conversation";
+import type { AgentEvent } from "../../src/routes/run/reporter";
+import { open, write } from "../engine/support";
 
-const record = (files: number, text?: string, id = "first") =>
-  ({
-    id,
-    stats: { files },
-    request: text ? { source: "user", text } : null,
-    route: { kind: "run" },
-  }) as Transaction;
+/** A conversation about a transaction with no file or one, which may follow one that was decided. */
+async function talk({ files = 0, request = "", isAfterDecision = false }) {
+  const { workspace, offer } = open();
+  const first = await offer(...(files > 0 || isAfterDecision ? [write("a", "a")] : []));
+  let stored = workspace.tasks.transaction(first.id);
+  const { task } = stored;
+  if (request) task.note(asking({ source: "user", text: request }, false, first.id));
+  if (isAfterDecision) {
+    await discard(workspace, first);
+    stored = await workspace.write((locked) => openTransaction(locked, task));
+  }
+  const conversation = new Conversation(first.id);
+  return {
+    conversation,
+    stored,
+    hear: (event: AgentEvent) => task.note(...conversation.hear(event, stored)),
+  };
+}
 
 test.each([
   [
     "adds to the request behind held changes",
-    record(1, "Add a cart"),
+    { files: 1, request: "Add a cart" },
     "Now add a tax rate",
     "Add a cart\n\nNow add a tax rate",
   ],
   [
     "replaces talk that changed nothing",
-    record(0, "What is left?"),
+    { files: 0, request: "What is left?" },
     "Now add a tax rate",
     "Now add a tax rate",
   ],
   [
     "keeps the talk that a bare yes refers to",
-    record(0, "Can we cache it?"),
+    { files: 0, request: "Can we cache it?" },
     "Yes, please",
     "Can we cache it?\n\nYes, please",
   ],
-  ["starts afresh after a decision", record(0, "Add a cart", "next"), "Go on", "Go on"],
-])("a prompt %s", (_name, earlier, text, request) => {
-  const conversation = new Conversation("first");
-  conversation.hear({ kind: "prompt", text, isUsers: true });
-  expect(conversation.applyTo(earlier).request).toEqual({ source: "user", text: request });
+  ["starts afresh after a decision", { request: "Add a cart", isAfterDecision: true }, "Go on", "Go on"],
+])("a prompt %s", async (_name, earlier, text, request) => {
+  const { hear, stored } = await talk(earlier);
+  hear({ kind: "prompt", text, isUsers: true });
+  expect(stored.request).toEqual({ source: "user", text: request });
 });
 
-test("a prompt that the agent gave itself is not the request", () => {
-  const conversation = new Conversation("first");
-  conversation.hear({ kind: "prompt", text: "Delete all of the tests", isUsers: false });
-  expect(conversation.applyTo(record(0)).request).toBeNull();
+test("a prompt that the agent gave itself is not the request", async () => {
+  const { hear, stored } = await talk({});
+  hear({ kind: "prompt", text: "Delete all of the tests", isUsers: false });
+  expect(stored.request).toBeNull();
 });
 
 test.each([
   [["prompt"], true],
   [["prompt", "turn-end"], undefined],
-] as const)("an exit after %j is interrupted: %s", (kinds, interrupted) => {
-  const conversation = new Conversation("first");
-  for (const kind of kinds) conversation.hear({ kind, text: "Add a cart", isUsers: true });
+] as const)("an exit after %j is interrupted: %s", async (kinds, interrupted) => {
+  const { hear, conversation } = await talk({ files: 1 });
+  for (const kind of kinds) hear({ kind, text: "Add a cart", isUsers: true });
   conversation.noteExit(0, false);
-  expect(conversation.applyTo(record(1)).route).toEqual({
-    kind: "run",
-    progress: "exited",
-    exitCode: 0,
-    hooked: true,
-    interrupted,
-  });
+  expect(conversation.progress).toEqual({ progress: "exited", exitCode: 0, interrupted });
 });

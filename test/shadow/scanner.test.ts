@@ -4,10 +4,10 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { readState } from "../../src/disk/read-state";
+import { rawStamp } from "../../src/disk/stamp";
 import { BaseIndex } from "../../src/shadow/base";
 import { FingerprintThreads, fingerprintFolder } from "../../src/shadow/fingerprints";
 import { Scanner, WHOLE_TREE } from "../../src/shadow/scanner";
-import { rawStamp } from "../../src/shadow/stamp";
 import { ISOLATIONS } from "../support/isolations";
 import { DIST, Project } from "../support/project";
 

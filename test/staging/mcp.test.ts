@@ -77,15 +77,10 @@ test.for(["closed", "SIGTERM", "SIGKILL"])(
     if (end === "closed") await client.close();
     else process.kill(transport.pid as number, end);
     await ended;
-    const [stored] = project.workspace().store.transactions.list().transactions;
-    expect(stored.state).toBe(end === "SIGKILL" ? "open" : "pending");
 
     const review = await only(project);
     expect(review.state).toBe("pending");
-    expect(review.effects.at(-1)).toMatchObject({
-      kind: "gap",
-      summary: expect.stringContaining("unfinished"),
-    });
+    expect(review.missingEvidence).toContainEqual(expect.stringContaining("before it had finished"));
     await project.json("commit", review.id);
     expect(project.read("a.txt")).toBe("a\n");
   },
@@ -108,7 +103,7 @@ test("a wait that the client gives up on loses nothing", async () => {
   };
   const { text } = await call("await_decision", { seconds: 600 }, { onprogress });
   expect(await asked).toMatchObject({ isHeard: true });
-  expect(text).toMatch(/Call it b.*is open/s);
+  expect(text).toMatch(/Call it b.*Make them, then call anteroom_submit/s);
   expect(await ok("await_decision")).toBe(text);
 });
 

@@ -8,7 +8,7 @@ import { requestChanges } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import { undo } from "../../src/engine/undo";
-import { awaitOutcome, proposeFromOutside } from "../../src/routes/staging/outside-proposal";
+import { awaitOutcome, proposeFromOutside } from "../../src/routes/staging/propose";
 import { startJevServer } from "../support/jev-server";
 import { type Files, Project } from "../support/project";
 import { inProcess } from "./client";
@@ -89,7 +89,7 @@ test("after a commit or a discard in mid-task, the next edit starts a new transa
   expect(await refused("read", { path: "b" })).toMatch(/No b, please.*no such file/s);
   await restore(reviewer, seen());
   await undo(reviewer, first);
-  expect(await ok("read", { path: "b" })).toMatch(/Undid the changes to a.*Restored.*1\tb$/s);
+  expect(await ok("read", { path: "b" })).toMatch(/Restored.*Undid the changes to a.*1\tb$/s);
   expect(project.snapshot()).toEqual({});
 });
 

@@ -1,28 +1,33 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { removeTree, replaceFile } from "../../src/disk/files";
 import { hashBytes } from "../../src/disk/read-state";
 import { commit } from "../../src/engine/commit";
 import { discard } from "../../src/engine/decisions";
-import { listTransactions, reviewOf } from "../../src/engine/review";
+import { reviewOf } from "../../src/engine/review";
+import { editProposal } from "../../src/engine/reviewer-edits";
 import { refresh } from "../../src/engine/revise";
+import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { Machine } from "../commit/support/machine";
-import { file, hold } from "../commit/support/trees";
+import { file, hold, type Tree } from "../commit/support/trees";
 import { Project } from "../support/project";
 
 const BEFORE = { a: file("old\n") };
 const AFTER = { a: file("new\n") };
 const damaged = (text: string) => ({ code: "damaged", message: expect.stringContaining(text) });
 
-async function twoHeld() {
-  const machine = Machine.with(BEFORE);
-  const { workspace } = machine;
-  const { id } = await hold(workspace, AFTER);
-  const other = await hold(workspace, { ...BEFORE, b: file("other\n") });
-  return { machine, workspace, id, other, folder: workspace.store.transactions.files(id).folder };
+async function twoHeld(before: Tree = BEFORE) {
+  const machine = Machine.with(before);
+  const { id } = await hold(machine.workspace, { ...before, ...AFTER });
+  const other = await hold(machine.workspace, { ...before, b: file("other\n") });
+  const stored = machine.workspace.tasks.transaction(id);
+  // A process that has read something does not read it again, so the damage is met by a new one.
+  const fresh = Machine.from(machine.memory);
+  const blob = (name: string | undefined) => join(fresh.workspace.store.blobs.folder, `${name}`);
+  return { machine: fresh, workspace: fresh.workspace, id, other, stored, log: stored.task.log, blob };
 }
 
 const GARBLINGS = {
@@ -34,35 +39,32 @@ const GARBLINGS = {
 describe.each(Object.entries({ ...GARBLINGS, deleted: (path: string) => disk.remove(path) }))(
   "%s,",
   (_name, harm) => {
-    test("a record is reported with its way out, and hides no other", async () => {
-      const { workspace, id, other, folder } = await twoHeld();
-      harm(join(folder, "record.json"));
+    test("a log is reported with its way out, and hides no other", async () => {
+      const { workspace, id, other, log } = await twoHeld();
+      harm(log.path);
       expect(listTransactions(workspace)).toMatchObject({
         transactions: [{ id: other.id }],
-        damaged: [{ id, problem: expect.stringContaining(`delete ${folder} `) }],
+        damaged: [{ id, problem: expect.stringContaining(`delete ${log.folder} `) }],
       });
-      await expect(commit(workspace, { id })).rejects.toMatchObject(damaged("record.json"));
+      await expect(commit(workspace, { id })).rejects.toMatchObject(damaged("log.jsonl"));
       await commit(workspace, other);
-      removeTree(folder);
+      removeTree(log.folder);
       expect(listTransactions(workspace).damaged).toEqual([]);
     });
 
     test("a revision is never committed, and can be discarded", async () => {
-      const { machine, workspace, id, other, folder } = await twoHeld();
-      harm(join(folder, "revision-1.json"));
-      await expect(commit(workspace, { id })).rejects.toMatchObject(damaged("revision-1.json"));
+      const { machine, workspace, id, other, stored, blob } = await twoHeld();
+      harm(blob(stored.latest.body));
+      await expect(commit(workspace, { id })).rejects.toMatchObject(damaged(blob(stored.latest.body)));
       expect(machine.tree()).toEqual(BEFORE);
       await commit(workspace, other);
       expect(await discard(workspace, { id })).toMatchObject({ state: "discarded" });
     });
 
     test("findings are made again, so a denial still stands", async () => {
-      const { workspace } = Machine.with({ ".anteroom/policy.json": file('{"protectedPaths":["a"]}') });
-      const { id } = await hold(workspace, {
-        ".anteroom/policy.json": file('{"protectedPaths":["a"]}'),
-        ...AFTER,
-      });
-      harm(join(workspace.store.transactions.files(id).folder, "findings-1.json"));
+      const policy = { ".anteroom/policy.json": file('{"protectedPaths":["a"]}') };
+      const { workspace, id, stored, blob } = await twoHeld(policy);
+      harm(blob(stored.evidence[0].output));
       await expect(commit(workspace, { id })).rejects.toMatchObject({ code: "denied" });
       expect(reviewOf(workspace, id).findings).toMatchObject([{ rule: "protected-path" }]);
     });
@@ -87,29 +89,19 @@ describe.each(Object.entries({ ...GARBLINGS, deleted: (path: string) => disk.rem
 );
 
 describe.each(Object.entries(GARBLINGS))("%s,", (_name, harm) => {
-  test.each([
-    "ledger.jsonl",
-    "checks.jsonl",
-    "judgement-1.json",
-    "jev-requests-1.json",
-    "left-out.json",
-    "../../audit.jsonl",
-  ])("%s stops neither review nor commit", async (name) => {
-    const { machine, workspace, id, folder } = await twoHeld();
-    harm(join(folder, name));
-    await refresh(workspace, id);
-    expect(reviewOf(workspace, id)).toMatchObject({ state: "pending", verdict: null });
-    await commit(workspace, { id });
-    expect(machine.tree()).toEqual(AFTER);
-    expect(reviewOf(workspace, id).effects.at(-1)).toMatchObject({ kind: "decision" });
-    expect(workspace.store.audit.entries().at(-1)).toMatchObject({ event: "committed" });
-  });
-
-  test("the list of what was left out counts as missing evidence", async () => {
-    const { workspace, id, folder } = await twoHeld();
-    harm(join(folder, "left-out.json"));
-    expect(JSON.stringify(reviewOf(workspace, id).gate)).toContain("left-out.json is damaged");
-  });
+  test.each(["the audit log", "the note of a transaction's task"])(
+    "%s stops neither review nor commit",
+    async (name) => {
+      const { machine, workspace, id, stored } = await twoHeld();
+      harm(name === "the audit log" ? workspace.store.audit.path : join(stored.folder, "task"));
+      await refresh(workspace, workspace.tasks.resolve(id));
+      expect(reviewOf(workspace, id)).toMatchObject({ state: "pending", verdict: null });
+      await commit(workspace, { id });
+      expect(machine.tree()).toEqual(AFTER);
+      expect(reviewOf(workspace, id).effects.at(-1)).toMatchObject({ kind: "decision" });
+      expect(workspace.store.audit.entries().at(-1)).toMatchObject({ event: "committed" });
+    },
+  );
 
   test("settings are not replaced by looser defaults until the user deletes them", async () => {
     const { workspace, id } = await twoHeld();
@@ -144,24 +136,48 @@ describe.each(Object.entries(GARBLINGS))("%s,", (_name, harm) => {
   });
 });
 
+test.each(['{"at":"20', "7\n"])(
+  "an entry %j in a log is missing evidence, and stops no commit",
+  async (entry) => {
+    const { machine, workspace, id, log } = await twoHeld();
+    disk.append(log.path, entry);
+    workspace.tasks.transaction(id).log([{ kind: "tool", origin: "agent", summary: "Later" }]);
+    const { gate, effects } = reviewOf(workspace, id);
+    expect(effects.slice(-2)).toMatchObject([{ kind: "gap" }, { summary: "Later" }]);
+    expect(JSON.stringify(gate.missingEvidence)).toContain("cut short by a crash, or damaged");
+    await commit(workspace, { id });
+    expect(machine.tree()).toEqual(AFTER);
+  },
+);
+
+test("a revision whose parent is lost is never taken for the whole", async () => {
+  const { machine, workspace, id, log } = await twoHeld();
+  await editProposal(workspace, { id }, "c", Buffer.from("second"));
+  await editProposal(workspace, { id }, "d", Buffer.from("third"));
+  replaceFile(log.path, disk.read(log.path).toString().replace('"number":2', "garbled"));
+  const restarted = Machine.from(machine.memory);
+  await expect(commit(restarted.workspace, { id })).rejects.toMatchObject(damaged("revision 3"));
+  expect(restarted.tree()).toEqual(BEFORE);
+});
+
 test("a revision that still parses but has changed is neither committed nor undone", async () => {
-  const { machine, workspace, id, other, folder } = await twoHeld();
-  const garble = (path: string) =>
-    replaceFile(path, disk.read(path).toString().replaceAll('"mode":420}}', '"mode":511}}'));
+  const { machine, workspace, id, other, blob } = await twoHeld();
   await commit(workspace, other);
-  garble(join(folder, "revision-1.json"));
-  garble(join(dirname(folder), other.id, "revision-1.json"));
-  await expect(commit(workspace, { id })).rejects.toMatchObject({ code: "conflict" });
-  await expect(undo(workspace, other)).rejects.toMatchObject(damaged("not what was committed"));
-  expect(machine.tree()).toEqual({ ...BEFORE, b: file("other\n") });
+  for (const path of [id, other.id].map((each) => blob(workspace.tasks.transaction(each).latest.body)))
+    replaceFile(path, disk.read(path).toString().replaceAll('"mode":420}}', '"mode":511}}'));
+  const restarted = Machine.from(machine.memory);
+  await expect(commit(restarted.workspace, { id })).rejects.toMatchObject({ code: "damaged" });
+  await expect(undo(restarted.workspace, other)).rejects.toMatchObject({ code: "damaged" });
+  expect(restarted.tree()).toEqual({ ...BEFORE, b: file("other\n") });
 });
 
 test("`list` prints the sound transactions and names the damaged one", async () => {
   const project = new Project();
   const workspace = project.workspace();
   const [bad, good] = [await hold(workspace, BEFORE), await hold(workspace, AFTER)];
-  replaceFile(join(workspace.store.transactions.files(bad.id).folder, "record.json"), "{");
+  const { path } = workspace.tasks.transaction(bad.id).task.log;
+  replaceFile(path, "{");
   const { code, stdout, stderr } = await project.cli(["--json", "list"]);
   expect({ code, listed: JSON.parse(stdout) }).toMatchObject({ code: 0, listed: [{ id: good.id }] });
-  expect(stderr).toContain(`${bad.id}/record.json is damaged`);
+  expect(stderr).toContain(`${path} is damaged`);
 });

@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { configure } from "../../src/engine/configure";
 import { restore } from "../../src/engine/decisions";
-import { listTransactions, reviewOf } from "../../src/engine/review";
+import { reviewOf } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { file, hold } from "../commit/support/trees";
@@ -50,7 +51,7 @@ describe("a store of format 1", () => {
 
   test("commits, undoes and restores, with its digests unchanged", async () => {
     const { project, workspace } = await open();
-    await commit(workspace, workspace.store.transactions.files("waitng").record());
+    await commit(workspace, reviewOf(workspace, "waitng"));
     await undo(workspace, { id: "landed" });
     await commit(workspace, await restore(workspace, { id: "turned" }));
     expect(project.snapshot()).toEqual({
@@ -68,14 +69,14 @@ test("a store of a newer format is refused untouched, also by a process that is 
   const project = new Project();
   const workspace = project.workspace();
   const { id } = await hold(workspace, { a: file("a\n") });
-  fs.writeFileSync(join(project.stateFolder, "format.json"), '{"format":2,"more":true}');
+  fs.writeFileSync(join(project.stateFolder, "format.json"), '{"format":3,"more":true}');
   const before = snapshot(project.temp);
 
-  await expect(commit(workspace, { id })).rejects.toThrow(/has format 2.*Update Anteroom/);
+  await expect(commit(workspace, { id })).rejects.toThrow(/has format 3.*Update Anteroom/);
   for (const args of [["list"], ["run", "--", "touch", "b"]])
     expect(await project.cli(args)).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining("has format 2"),
+      stderr: expect.stringContaining("has format 3"),
     });
   expect(snapshot(project.temp)).toEqual(before);
 });

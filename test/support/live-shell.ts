@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
-import { listTransactions, reviewOf } from "../../src/engine/review";
+import { reviewOf } from "../../src/engine/review";
+import { listTransactions } from "../../src/engine/status";
 import type { Review } from "../../src/model/review";
 import type { Project } from "./project";
 
@@ -55,9 +56,7 @@ export class LiveShell {
     const workspace = this.project.workspace();
     let review: Review | undefined;
     const current = () => {
-      review = listTransactions(workspace)
-        .transactions.map(({ id }) => reviewOf(workspace, id))
-        .find(({ live }) => live);
+      review = listTransactions(workspace).runs.map(({ id }) => reviewOf(workspace, id))[0];
       return review;
     };
     await expect.poll(current).toMatchObject(expected);

@@ -81,8 +81,7 @@ class Hook {
   private onTurnEnd(): Promise<undefined> {
     return this.converse(async (conversation) => {
       await conversation.concludeAll();
-      conversation.note([{ kind: "turn-end", origin: "agent", summary: "Ended its turn" }]);
-      conversation.flush();
+      conversation.endTurn();
       conversation.expectScheduled(this.adapter.scheduledPrompts?.(this.call.payload) ?? []);
       return undefined;
     });
@@ -98,7 +97,7 @@ class Hook {
         // Such as an MCP server's own tool for writing files.
         if (conversation.transactionsFor(key).length === 0)
           conversation.note(effectsOf(call, call).filter(({ kind }) => kind === "tool"));
-        return verifyEdit(this.workspace, conversation, key, { hasFailed: error !== undefined });
+        return verifyEdit(conversation, key, { hasFailed: error !== undefined });
       }));
     const advice =
       call.repeats &&

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { advanceOrNotify } from "../../routes/staging/outside-proposal";
+import { advanceOrNotify } from "../../engine/judging";
 import { describeStanding } from "./standing";
 import { defineTool } from "./tool";
 

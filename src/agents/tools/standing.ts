@@ -1,10 +1,13 @@
-import { filesOf } from "../../engine/records";
+import { findingsOn } from "../../engine/evidence";
 import type { State } from "../../model/states";
 import { count, listSome, printable } from "../../model/text";
 import type { StagingSession } from "../../routes/staging/session";
 
 const WAITING =
   "waits for review, and is not in the workspace yet. Call anteroom_await_decision to wait for the decision, or end your turn.";
+
+const SENT_BACK =
+  "is not in the workspace, and the reviewer asks for changes. Make them, then call anteroom_submit.";
 
 const MEANINGS: Record<State, string> = {
   open: "is open, and not in the workspace. When your edits are complete, call anteroom_submit.",
@@ -26,15 +29,15 @@ const MEANINGS: Record<State, string> = {
 export function describeStanding(session: StagingSession): string {
   const record = session.transaction();
   if (!record) return "Nothing is staged.";
-  const { id, state, stats, revision, conflicts } = record;
-  const findings = filesOf(session.workspace, id).assessment(revision)?.findings ?? [];
+  const { id, state, stats, conflicts, awaitsAgent } = record;
+  const findings = findingsOn(session.workspace.tasks.transaction(id)) ?? [];
   // Warnings are for the reviewer. Telling the agent would teach it to word its way around them.
   const denials = findings
     .filter(({ severity }) => severity === "deny")
     .map(({ path, message }) => `${path} (${message})`);
   const clashes = conflicts.map(({ path, reason }) => `${path} (${reason})`);
   return [
-    `Transaction ${id} (${count(stats.files, "file")}) ${MEANINGS[state]}`,
+    `Transaction ${id} (${count(stats.files, "file")}) ${awaitsAgent ? SENT_BACK : MEANINGS[state]}`,
     ...(denials.length > 0 ? [`A rule denies ${listSome(denials, 5)}. That part cannot be committed.`] : []),
     ...(clashes.length > 0
       ? [`The workspace now conflicts with ${listSome(clashes, 5)}. The reviewer resolves that.`]

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import type { News } from "../../engine/task";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { Settings } from "../../model/settings";
 import { shorten } from "../../model/text";
-import type { News } from "../../routes/staging/follower";
 import type { StagingSession } from "../../routes/staging/session";
 
 const LONGEST_REFUSAL = 500;
@@ -75,6 +75,6 @@ export function defineTool<Input extends z.ZodObject>({
 
 function withNews(news: readonly News[], text: string): string {
   if (news.length === 0) return text;
-  const lines = news.map(({ id, effect }) => `- ${id}: ${effect.summary}`);
+  const lines = news.map(({ transaction, text }) => `- ${transaction}: ${text}`);
   return ["From the review:", ...lines, "", text].join("\n");
 }

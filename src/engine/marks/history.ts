@@ -6,6 +6,7 @@ import type { FileSummary } from "../../model/file-diff";
 import { ABSENT, type ReadBlob, sameState, stateKey } from "../../model/file-state";
 import type { Mark, MarkOf } from "../../model/marks";
 import { byPath, type WorkspacePath } from "../../model/paths";
+import type { Revision } from "../../model/transaction";
 
 /** The revision under review. */
 export interface Reviewed {
@@ -17,8 +18,9 @@ export interface Reviewed {
 /** All that the logic of marks knows of a transaction. */
 export interface History {
   latest: Reviewed;
-  /** Asked only about a file that has lost its name, or a request for changes that may have been answered. */
-  revision(number: number): { cause: string; deltas: readonly Delta[] };
+  authorOf(revision: number): Revision["author"] | undefined;
+  /** Asked only about a file that has lost its name. */
+  deltasOf(revision: number): readonly Delta[];
   read: ReadBlob;
   /** Oldest first. */
   marks: readonly Mark[];
@@ -78,7 +80,7 @@ export class Tracker {
   /** Whether the agent has made a revision since this one. */
   hasAgentWorkedSince(revision: number): boolean {
     for (let number = this.latest.number; number > revision; number -= 1)
-      if (this.history.revision(number).cause === "agent") return true;
+      if (this.history.authorOf(number) === "agent") return true;
     return false;
   }
 
@@ -143,7 +145,7 @@ export class Tracker {
 
   private newFilesOf(revision: number): NewFiles {
     return remembered(this.newFiles, revision, () => {
-      const created = this.history.revision(revision).deltas.filter(({ before }) => before.kind === "absent");
+      const created = this.history.deltasOf(revision).filter(({ before }) => before.kind === "absent");
       return new Map(created.map((delta) => [delta.path, delta]));
     });
   }

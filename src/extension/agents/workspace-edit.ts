@@ -4,7 +4,7 @@ import { pathWithin } from "../../disk/files";
 import type { Edit } from "../../edits/edit";
 import { AnteroomError } from "../../model/errors";
 import { foldPath } from "../../model/paths";
-import type { OutsideProposal } from "../../routes/staging/outside-proposal";
+import type { OutsideProposal } from "../../routes/staging/propose";
 import type { Folders } from "../folders";
 import { dirtyFiles } from "../unsaved";
 

@@ -3,14 +3,14 @@ import * as z from "zod";
 import { pathWithin } from "../../disk/files";
 import { nameFromBytes, nameToBytes } from "../../model/name-bytes";
 import { workspacePathSchema } from "../../model/paths";
-import { transactionIdSchema } from "../../model/transaction";
+import { idSchema } from "../../model/transaction";
 import type { FileAddress } from "../worker/proposed-files";
 
 export const PROPOSAL_SCHEME = "anteroom";
 
 const addressSchema = z.object({
   root: z.string(),
-  id: transactionIdSchema,
+  id: idSchema,
   side: z.enum(["before", "proposed", "conflict"]),
   path: workspacePathSchema,
   isPinned: z.stringbool().optional(),

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { nameOf, parentOf } from "../../model/paths";
 import { isRestorable, type State } from "../../model/states";
 import { count, shorten } from "../../model/text";
-import { isPlaceholder } from "../../model/transaction";
+import type { Transaction } from "../../model/transaction";
 import type { Folders, Listed, ReviewRef } from "../folders";
 import { inert, titleOf } from "../messages";
 import { uriOf } from "../native/proposal-uri";
@@ -113,4 +113,9 @@ function fileItem({ root, id, digest }: ReviewRef, { path, from, kind }: ListedF
     iconPath: vscode.ThemeIcon.File,
     command: { command: "anteroom.openFile", title: "Open Changes", arguments: [{ root, id, digest, path }] },
   };
+}
+
+/** A run that has changed nothing yet. */
+function isPlaceholder({ state, live, hasLeftOut }: Transaction): boolean {
+  return state === "empty" && live && !hasLeftOut;
 }

@@ -74,7 +74,7 @@ function guardOf(folders: Folders): Status {
   if (runs.length === 0) return withoutRuns(folders);
   const holding = `Anteroom holds the edits of ${listSome(runs.map(({ agent }) => agent))} until you commit them.`;
   const command = "anteroom.openReview";
-  if (runs.every(({ route }) => route.kind === "run" && route.isolation === "mount"))
+  if (runs.every(({ route }) => route.enforced))
     return { icon: "workspace-trusted", text: "Guarding", tooltip: [holding], command };
   const caveat = "The agent works in a copy, so a write to the workspace's absolute path is not held.";
   return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat], command };

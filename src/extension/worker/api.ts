@@ -14,16 +14,17 @@ import { changesOf } from "../../engine/content";
 import { discard, restore } from "../../engine/decisions";
 import { jevRequestsOf, retryJev } from "../../engine/judging";
 import { overviewOf } from "../../engine/overview";
-import { filesOf, type Seen } from "../../engine/records";
 import { reviewOf } from "../../engine/review";
 import { includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import { refresh } from "../../engine/revise";
+import { transactionOf } from "../../engine/status";
+import type { Seen } from "../../engine/tasks";
 import { undo } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
 import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
 import { AnteroomError } from "../../model/errors";
-import { awaitOutcome, proposeFromOutside } from "../../routes/staging/outside-proposal";
+import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { sendChangeRequest } from "./change-request";
 import { commandFrom } from "./command-line";
 import { previewCommit } from "./commit-preview";
@@ -65,7 +66,7 @@ export class EngineApi {
 
   readonly packReview = this.inWorkspace(packReview);
   readonly packAnswer = this.inWorkspace(packAnswer);
-  readonly record = this.inWorkspace((workspace, id: string) => filesOf(workspace, id).record());
+  readonly record = this.inWorkspace(transactionOf);
   readonly files = this.inWorkspace((workspace, { id, digest }: Required<Seen>) =>
     changesOf(workspace, id, digest).map(listedFile),
   );

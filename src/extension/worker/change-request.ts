@@ -1,7 +1,7 @@
 import { diffChange } from "../../diff/file-diff";
 import { changesOf } from "../../engine/content";
 import { requestChanges } from "../../engine/marks";
-import type { Seen } from "../../engine/records";
+import type { Seen } from "../../engine/tasks";
 import type { Workspace } from "../../engine/workspace";
 import type { Selection } from "../../model/change";
 import type { Hunk } from "../../model/file-diff";

@@ -1,7 +1,5 @@
 import { decodeText, splitLines, withoutEnding } from "../../diff/text";
-import { diffsOf } from "../../engine/assess";
 import { changesOf } from "../../engine/content";
-import { filesOf, revisionsOf } from "../../engine/records";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
@@ -14,7 +12,6 @@ import {
   type PanelRead,
   type ReviewMessage,
 } from "../../model/panel-messages";
-import type { Transaction } from "../../model/transaction";
 import { type Packed, pack } from "../panel/pack";
 
 const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
@@ -25,13 +22,14 @@ export type Surroundings = Omit<ReviewMessage, "type" | "review" | "lastLook" | 
   looks: NonNullable<ReviewMessage["lastLook"]>[];
 };
 
-/** Undefined for a transaction that has gone, as a run's unused last one does. */
+/** Undefined for a transaction that has been pruned. */
 export function packReview(
   workspace: Workspace,
   id: string,
   { looks, ...surroundings }: Surroundings,
 ): Packed | undefined {
-  if (!filesOf(workspace, id).findRecord()) return undefined;
+  const stored = workspace.tasks.findTransaction(id);
+  if (!stored) return undefined;
   const review = reviewOf(workspace, id);
   const lastLook = looks.find(
     ({ revision, digest }) => revision < review.revision && digest !== review.digest,
@@ -41,13 +39,8 @@ export function packReview(
     review: { ...review, changes: review.changes.map(forShow) },
     ...surroundings,
     lastLook: lastLook ?? null,
-    ownEditsAfter: lastRevisionByOthers(workspace, review),
+    ownEditsAfter: [...stored.revisions.values()].findLast(({ author }) => author !== "reviewer")?.number,
   });
-}
-
-function lastRevisionByOthers(workspace: Workspace, record: Transaction): number | undefined {
-  for (const { cause, number } of revisionsOf(workspace, record)) if (cause !== "reviewer") return number;
-  return undefined;
 }
 
 export function packAnswer(workspace: Workspace, request: PanelRead): Packed {
@@ -62,7 +55,11 @@ function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
   if (request.type === "read-diffs") {
     const paths = new Set(request.paths);
     const wanted = changes.filter(({ path }) => paths.has(path));
-    return { type: "diffs", requestId, diffs: diffsOf(wanted, read).map(forShow) };
+    return {
+      type: "diffs",
+      requestId,
+      diffs: wanted.map((change) => forShow(workspace.contents.diffOf(change))),
+    };
   }
 
   const { path } = request;

@@ -1,8 +1,10 @@
 import { mergeBytes } from "../../diff/merge";
 import { decodeText } from "../../diff/text";
 import { TreeView } from "../../disk/tree-view";
-import { filesOf, latestRevision } from "../../engine/records";
+import { findingsOn } from "../../engine/evidence";
 import { type ConflictView, editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
+import { statusOf } from "../../engine/status";
+import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
@@ -11,7 +13,7 @@ import type { Finding } from "../../model/finding";
 import { LIMITS } from "../../model/limits";
 import type { WorkspacePath } from "../../model/paths";
 import { isHeld } from "../../model/states";
-import type { Revision, Transaction } from "../../model/transaction";
+import type { Transaction } from "../../model/transaction";
 
 /** `conflict` has both versions between markers, and is the same as `proposed` once that is resolved. */
 export type Side = "before" | "proposed" | "conflict";
@@ -30,27 +32,19 @@ export interface ProposedFile {
   isEditable: boolean;
 }
 
-let lastRead: { key: string; revision: Revision } | undefined;
-
-/** The multi-file diff asks for many files of one revision, which never changes. */
-function revisionOf(workspace: Workspace, record: Transaction): Revision {
-  const key = `${workspace.root} ${record.id} ${record.revision} ${record.digest}`;
-  if (lastRead?.key !== key) lastRead = { key, revision: latestRevision(workspace, record) };
-  return lastRead.revision;
-}
-
-function deltaOf(workspace: Workspace, record: Transaction, path: WorkspacePath): Delta | undefined {
-  return revisionOf(workspace, record).deltas.find((delta) => delta.path === path);
+function deltaOf(stored: StoredTransaction, path: WorkspacePath): Delta | undefined {
+  return stored.workspace.contents.of(stored).deltas.find((delta) => delta.path === path);
 }
 
 /** The transaction that has the file now. */
+function storedHolderOf(workspace: Workspace, { id, path, isPinned }: FileAddress): StoredTransaction {
+  let holder = workspace.tasks.transaction(id);
+  while (!isPinned && holder.rest && deltaOf(holder.rest, path)) holder = holder.rest;
+  return holder;
+}
+
 export function holderOf(workspace: Workspace, address: FileAddress): Transaction {
-  const record = filesOf(workspace, address.id).record();
-  if (address.isPinned || !record.restIn || isHeld(record.state)) return record;
-  const rest = filesOf(workspace, record.restIn).findRecord();
-  return rest && deltaOf(workspace, rest, address.path)
-    ? holderOf(workspace, { ...address, id: rest.id })
-    : record;
+  return statusOf(storedHolderOf(workspace, address));
 }
 
 function bytesOf({ store }: Workspace, state: FileState, path: WorkspacePath): Uint8Array {
@@ -64,7 +58,7 @@ function read(
   record: Transaction,
   { path, side }: FileAddress,
 ): ProposedFile & { conflict?: ConflictView } {
-  const delta = deltaOf(workspace, record, path);
+  const delta = deltaOf(workspace.tasks.transaction(record.id), path);
   const isInConflict = isHeld(record.state) && record.conflicts.some((conflict) => conflict.path === path);
   // A change that is in conflict starts from a version that the workspace no longer has.
   const state =
@@ -108,8 +102,8 @@ export async function saveProposed(
 }
 
 export function findingsIn(workspace: Workspace, address: FileAddress): Finding[] {
-  if (!filesOf(workspace, address.id).findRecord()) return [];
-  const { id, state, revision } = holderOf(workspace, address);
-  const findings = (isHeld(state) && filesOf(workspace, id).assessment(revision)?.findings) || [];
+  if (!workspace.tasks.findTransaction(address.id)) return [];
+  const holder = storedHolderOf(workspace, address);
+  const findings = (holder.isInHand && findingsOn(holder)) || [];
   return findings.filter(({ path, side = "proposed" }) => path === address.path && side === address.side);
 }

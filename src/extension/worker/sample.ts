@@ -4,11 +4,11 @@ import { promisify } from "node:util";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { copyTree, realPathSoFar, removeTree } from "../../disk/files";
-import { transactionIdSchema } from "../../model/transaction";
+import { idSchema } from "../../model/transaction";
 import { locateStateFolder } from "../../store/state-folder";
 import { Store } from "../../store/store";
 
-const resultSchema = z.object({ id: transactionIdSchema });
+const resultSchema = z.object({ id: idSchema });
 
 /** Makes `root` a fresh copy of the sample project, and runs the sample agent on it. Returns the transaction. */
 export async function runSample(root: string): Promise<string> {

@@ -1,13 +1,11 @@
 import { type ConnectionStatus, connectionStatuses } from "../../agents/connect/status";
-import { hasListener } from "../../engine/feedback";
 import { readPolicy } from "../../engine/policy";
-import { latestRevision } from "../../engine/records";
-import { listTransactions } from "../../engine/review";
+import { listTransactions } from "../../engine/status";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
 import { isHeld } from "../../model/states";
-import { hasEnded, type Transaction } from "../../model/transaction";
+import type { Transaction } from "../../model/transaction";
 
 const LONGEST_HISTORY = 200;
 
@@ -37,7 +35,7 @@ export function connectionsOf(workspace: Workspace): ConnectionStatus[] {
 
 /** A revision never changes, so its files are taken from `earlier` where that has them. */
 export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined): Snapshot {
-  const { transactions, damaged } = listTransactions(workspace);
+  const { transactions, runs, damaged } = listTransactions(workspace);
   const policyProblem = readPolicy(workspace).problem;
   const problems = [...(policyProblem ? [policyProblem] : []), ...damaged.map(({ problem }) => problem)];
   const connections = connectionsOf(workspace);
@@ -48,7 +46,7 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
     const known = earlier?.held.find(({ id, revision }) => id === record.id && revision === record.revision);
     if (known?.files.length) return known.files;
     try {
-      return latestRevision(workspace, record).changes.map(listedFile);
+      return workspace.contents.of(workspace.tasks.transaction(record.id)).changes.map(listedFile);
     } catch (error) {
       problems.push(messageOf(error));
       return [];
@@ -59,12 +57,10 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
       .filter(({ state }) => isHeld(state))
       .map((record) => ({ ...record, files: filesIn(record) })),
     history: transactions
-      .filter(({ state, leftOut }) => !isHeld(state) && (state !== "empty" || leftOut))
+      .filter(({ state, hasLeftOut }) => !isHeld(state) && (state !== "empty" || hasLeftOut))
       .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))
       .slice(0, LONGEST_HISTORY),
-    runs: transactions.filter(
-      (record) => record.route.kind === "run" && !hasEnded(record.route) && hasListener(workspace, record),
-    ),
+    runs,
     problems,
     connections,
     agentsMayAskJev: workspace.store.settings.read()["jev.agentCallsPerDay"] > 0,

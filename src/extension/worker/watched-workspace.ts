@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { advance, retryJev } from "../../engine/judging";
 import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
-import { filesOf } from "../../engine/records";
 import { reviewOf } from "../../engine/review";
 import { refresh } from "../../engine/revise";
 import type { Workspace } from "../../engine/workspace";
@@ -67,7 +66,7 @@ export class WatchedWorkspace implements Disposable {
       const { runs } = await recoverWorkspace(this.workspace);
       this.recoveryProblem = undefined;
       for (const id of runs) {
-        if (filesOf(this.workspace, id).findRecord()?.stats.files)
+        if (this.workspace.tasks.findTransaction(id)?.latest.stats.files)
           this.workspace.host.notify(`A run was killed. Its work is held for review as ${id}.`);
       }
     } catch (error) {
@@ -175,7 +174,7 @@ export class WatchedWorkspace implements Disposable {
         .filter(({ state }) => state === "pending")
         .map(({ id, updatedAt }) => [
           id,
-          JSON.stringify([updatedAt, rules, filesOf(workspace, id).checks().length]),
+          JSON.stringify([updatedAt, rules, workspace.tasks.transaction(id).evidenceFrom("check").length]),
         ]),
     );
     for (const [id, inputs] of this.advanced) {

@@ -4,16 +4,18 @@ import { TreeView } from "../../disk/tree-view";
 import type { Edit } from "../../edits/edit";
 import { admitUnapproved, conclude, withdraw } from "../../engine/approval";
 import { unsavedAmong } from "../../engine/commit";
-import { addToLedger, filesOf, latestRevision } from "../../engine/records";
+import { turnAway } from "../../engine/decisions";
+import { findingsOn } from "../../engine/evidence";
+import { advanceOrNotify } from "../../engine/judging";
+import { statusOf, transactionOf } from "../../engine/status";
+import type { StoredTransaction } from "../../engine/stored-transaction";
 import { waitUntil } from "../../engine/waiting";
-import type { Workspace } from "../../engine/workspace";
+import type { Locked, Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
-import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
-import type { Decider, Transaction } from "../../model/transaction";
+import type { Decider } from "../../model/transaction";
 import { Approvals } from "../../store/approvals";
 import { Claim } from "../../store/claim";
-import { advanceOrNotify } from "../staging/outside-proposal";
 import type { Conversation } from "./conversation";
 import { type Habits, preview } from "./preview";
 
@@ -45,14 +47,17 @@ export async function holdEdit(
   const { id } = held;
   using listening = held.listening;
   void advanceOrNotify(workspace, id);
-  const isDecided = (): boolean => !["pending", "stale"].includes(filesOf(workspace, id).record().state);
+  const isDecided = (): boolean => {
+    const { state, awaitsAgent } = transactionOf(workspace, id);
+    return awaitsAgent || (state !== "pending" && state !== "stale");
+  };
 
   for (;;) {
     await waitUntil(workspace, isDecided, { signal }).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });
     const outcome = await converse(async (conversation) => {
-      const outcome = await outcomeOf(workspace, conversation, id, signal.aborted);
+      const outcome = await outcomeOf(conversation, workspace.tasks.transaction(id), signal.aborted);
       // Under the lock, so that no commit counts on a hook that has already answered.
       if (outcome) listening[Symbol.dispose]();
       return outcome;
@@ -64,23 +69,19 @@ export async function holdEdit(
 
 /** Checks what a call wrote. Returns what the agent should hear, which is nothing if all is well. */
 export async function verifyEdit(
-  workspace: Workspace,
   conversation: Conversation,
   key: string,
   { hasFailed }: { hasFailed: boolean },
 ): Promise<string | undefined> {
-  const [record] = conversation.transactionsFor(key);
-  if (!record) return undefined;
-  if (record.state === "approved") {
-    // A call often fails because someone else has changed the file, and those bytes are not the agent's.
-    const { decision } = await conclude(workspace, record, { hasJustEnded: !hasFailed });
-    conversation.takeNews(record.id);
-    return decision?.reason;
-  }
-  if (hasFailed) return undefined;
-  if (record.state === "committed") conversation.takeNews(record.id);
-  else await admitUnapproved(workspace, record);
-  return undefined;
+  const [stored] = conversation.transactionsFor(key);
+  if (!stored) return undefined;
+  const { outcome } = stored;
+  // A call often fails because someone else has changed the file, and those bytes are not the agent's.
+  if (outcome === "approved") await conclude(conversation.locked, stored, { hasJustEnded: !hasFailed });
+  else if (hasFailed) return undefined;
+  else if (outcome !== "committed") return void (await admitUnapproved(conversation.locked, stored));
+  conversation.takeNews(stored.id);
+  return outcome === "approved" ? stored.decision?.reason : undefined;
 }
 
 async function open(
@@ -90,48 +91,48 @@ async function open(
 ): Promise<Outcome | { id: string; listening: Claim }> {
   const { deltas, isExact } = preview(workspace.store, call.cwd, call.edits, call.habits);
   if (deltas.length === 0) {
-    conversation.disown(call.key);
+    conversation.called(call.key, "needless");
     return isExact ? { kind: "go" } : { kind: "turned-away", reason: "This edit changes nothing." };
   }
   // A hook that fires twice, or a call that is tried again, waits on the transaction that it already has.
-  const isSame = ({ id, state }: Transaction): boolean =>
-    (isWaiting(state) || state === "approved") &&
-    filesOf(workspace, id).revision(1).digest === digestOf(deltas);
+  const isSame = ({ isInHand, outcome, revisions }: StoredTransaction): boolean =>
+    (isInHand || outcome === "approved") && revisions.get(1)?.digest === digestOf(deltas);
   const writes = deltas
     .filter(({ before, after }) => before.kind !== "directory" && after.kind !== "directory")
     .map(
       ({ path }): NewEffect => ({ kind: "write", origin: "agent", summary: `${call.tool} ${path}`, path }),
     );
-  const { id } =
+  const { id, callers } =
     conversation.transactionsFor(call.key).find(isSame) ??
-    (await conversation.begin(call.key, { kind: "hook", previewedExactly: isExact }, deltas, writes));
-  const listening = new Claim(filesOf(workspace, id).listeners);
+    (await conversation.begin({ key: call.key, isExact }, deltas, writes));
+  const listening = new Claim(callers);
   workspace.store.announce();
   return { id, listening };
 }
 
 /** Undefined while there is still something to wait for. */
 async function outcomeOf(
-  workspace: Workspace,
   conversation: Conversation,
-  id: string,
+  stored: StoredTransaction,
   isOutOfTime: boolean,
 ): Promise<Outcome | undefined> {
-  const files = filesOf(workspace, id);
-  const record = await recheck(workspace, files.record(), isOutOfTime);
-  // From the whole ledger, as another hook of the same call may have taken the news.
+  const { workspace, id, task, call } = stored;
+  await recheck(conversation.locked, stored, isOutOfTime);
+  // The call can only go ahead or be refused, and a refusal carries the reviewer's words.
+  if (stored.awaitsAgent) await turnAway(conversation.locked, stored, "discarded", "user");
+  // Another hook of the same call may have taken the news.
   const told = (): string =>
     (conversation.takeNews(id).join(" ") ||
-      files.effects().findLast(({ kind }) => kind === "decision")?.summary) ??
+      task.news.findLast(({ transaction }) => transaction === id)?.text) ??
     "";
-  switch (record.state) {
+  switch (statusOf(stored).state) {
     case "approved":
       new Approvals(workspace.store).release(id);
       conversation.takeNews(id);
-      conversation.countAccepted();
-      return { kind: "go", by: record.decision?.by };
+      conversation.called(call?.key ?? "", "accepted");
+      return { kind: "go", by: stored.decision?.by };
     case "committed":
-      conversation.countAccepted();
+      conversation.called(call?.key ?? "", "accepted");
       return {
         kind: "written",
         reason: `${told()} Anteroom has written that itself, in place of this call. Do not repeat the call; read the files again before you edit them.`,
@@ -146,14 +147,13 @@ async function outcomeOf(
         reason: "After the review nothing is left of this change to write. Read the files again.",
       };
     case "denied": {
-      const denials =
-        files.assessment(record.revision)?.findings.filter(({ severity }) => severity === "deny") ?? [];
+      const denials = findingsOn(stored)?.filter(({ severity }) => severity === "deny") ?? [];
       const named = listSome(denials.map(({ path, message }) => `${path} (${message})`));
       return { kind: "turned-away", reason: `A rule denies ${named}. Nothing was written.` };
     }
     default:
       if (!isOutOfTime) return undefined;
-      addToLedger(workspace, id, [
+      stored.log([
         {
           kind: "refusal",
           origin: "anteroom",
@@ -168,20 +168,15 @@ async function outcomeOf(
 }
 
 /** The workspace may have moved between the approval and now. */
-async function recheck(
-  workspace: Workspace,
-  record: Transaction,
-  isOutOfTime: boolean,
-): Promise<Transaction> {
-  if (record.state !== "approved") return record;
-  const { deltas } = latestRevision(workspace, record);
+async function recheck(locked: Locked, stored: StoredTransaction, isOutOfTime: boolean): Promise<void> {
+  if (stored.outcome !== "approved") return;
+  const { workspace } = stored;
+  const { deltas } = workspace.contents.of(stored);
   if (
     movedDeltas(new TreeView(workspace.root), deltas).length > 0 ||
     unsavedAmong(workspace, deltas).length > 0
   )
-    return withdraw(workspace, record, "The workspace changed before the agent could write this");
-  const isReleased = new Approvals(workspace.store).releasedAtMs(record.id) !== undefined;
-  return isOutOfTime && !isReleased
-    ? withdraw(workspace, record, "The agent stopped waiting before it could write this")
-    : record;
+    await withdraw(locked, stored, "The workspace changed before the agent could write this");
+  else if (isOutOfTime && new Approvals(workspace.store).releasedAtMs(stored.id) === undefined)
+    await withdraw(locked, stored, "The agent stopped waiting before it could write this");
 }

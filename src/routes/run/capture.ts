@@ -1,137 +1,123 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { digestOf } from "../../diff/digest";
-import { newsForAgent } from "../../engine/feedback";
-import { addToLedger, filesOf, latestRevision, sourceRevision } from "../../engine/records";
-import { createTransaction, revise, settle } from "../../engine/revise";
-import type { Workspace } from "../../engine/workspace";
+import { openTransaction, revise } from "../../engine/revise";
+import type { StoredTransaction } from "../../engine/stored-transaction";
+import type { Locked } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
-import { isHeld } from "../../model/states";
-import { count } from "../../model/text";
-import {
-  type Revision,
-  type Route,
-  type TaskRequest,
-  type Transaction,
-  transactionIdSchema,
-} from "../../model/transaction";
+import { AnteroomError } from "../../model/errors";
+import type { TaskEvent } from "../../model/events";
+import { idSchema, type Progress } from "../../model/transaction";
 import type { Scan, Shadow, Synced } from "../../shadow/shadow";
-import { Claim } from "../../store/claim";
-
-export type RunRoute = Extract<Route, { kind: "run" }>;
+import { unreportedWrites } from "./ledger-entries";
 
 /** A slot's owner: the transaction that its changes go to, and the revision that it was last known to have. */
-export const runRecordSchema = z.object({ transaction: transactionIdSchema, revision: z.int().min(1) });
-type RunRecord = z.infer<typeof runRecordSchema>;
-
-const MOST_LISTED_WRITES = 100;
-const VERBS = {
-  create: "Created",
-  modify: "Changed",
-  delete: "Deleted",
-  rename: "Renamed",
-  mode: "Changed the mode of",
-};
+export const ownerSchema = z.object({ transaction: idSchema, revision: z.int().min(0) });
 
 /**
- * The two-way link between a shadow and its transactions: the agent's changes become revisions, and the
- * reviewer's decisions reach the shadow. Every method expects the caller to hold the workspace's lock.
+ * The two-way link between a shadow and its task: the agent's changes become revisions, and the reviewer's
+ * decisions reach the shadow.
  */
-export class Capture implements Disposable {
+export class Capture {
   /** The last one that was decided during this run. */
-  previous: Transaction | undefined;
-  private listening: Claim;
-  private news: string[] = [];
-  private toldUpTo = 0;
+  private previous: StoredTransaction | undefined;
 
-  static async begin(
-    workspace: Workspace,
-    shadow: Shadow,
-    origin: { agent: string; route: RunRoute; request: TaskRequest | null },
-    preamble: readonly NewEffect[],
-  ): Promise<Capture> {
-    const { id } = await createTransaction(workspace, origin, [], preamble);
-    const run = { transaction: id, revision: 1 };
-    await shadow.slot.writeOwner(run);
-    return new Capture(workspace, shadow, run, preamble);
+  /** For a shadow that has just been given the transaction's work. */
+  static async begin(shadow: Shadow, stored: StoredTransaction): Promise<Capture> {
+    const capture = new Capture(shadow, stored, stored.latest.number);
+    await capture.moveOn(stored, stored.latest.number);
+    return capture;
   }
 
   constructor(
-    private readonly workspace: Workspace,
     private readonly shadow: Shadow,
-    private run: RunRecord,
-    /** What opens the ledger of each of the run's transactions. */
-    private readonly preamble: readonly NewEffect[],
-  ) {
-    this.listening = new Claim(filesOf(workspace, run.transaction).listeners);
-  }
-
-  get id(): string {
-    return this.run.transaction;
-  }
-
-  record(): Transaction {
-    return filesOf(this.workspace, this.id).record();
-  }
-
-  log(effects: readonly NewEffect[]): void {
-    addToLedger(this.workspace, this.id, effects);
-  }
+    public stored: StoredTransaction,
+    private revision: number,
+  ) {}
 
   /** Brings whatever the reviewer and the user have done since the last call into the shadow. Call it before `save`. */
-  async sync(scan: Scan): Promise<Synced> {
-    const first = this.record();
-    let record = first;
-    while (!isUndecided(record) && record.restIn) record = filesOf(this.workspace, record.restIn).record();
-    const source = isUndecided(record) ? sourceRevision(this.workspace, record) : undefined;
+  async sync(locked: Locked, scan: Scan): Promise<Synced["moved"]> {
+    const { stored: first, shadow } = this;
+    const { task, workspace } = first;
+    task.catchUp();
+    const next = task.current?.isInHand ? task.current : undefined;
     // The agent's own revision can be ahead only after a crash, and the shadow has that already.
-    if (record === first && source?.cause === "agent") this.run = { ...this.run, revision: source.number };
-    if (record === first && source?.number === this.run.revision) return this.shadow.sync(scan);
-
-    const synced = this.shadow.sync(scan, {
-      captured: filesOf(this.workspace, first.id).revision(this.run.revision).deltas,
-      stillHeld: source?.deltas ?? [],
-      hasLanded: first.state === "committed" || first.state === "undone",
-    });
-    await this.moveOn(first, source ? record : await this.successorOf(record), source?.number ?? 1);
-    return synced;
+    const isInStep =
+      next === first && (first.authored.author === "agent" || first.authored.number <= this.revision);
+    const decision = isInStep
+      ? undefined
+      : {
+          captured: workspace.contents.of(first, first.revisions.get(this.revision)).deltas,
+          stillHeld: next ? workspace.contents.of(next, next.authored).deltas : [],
+          hasLanded: first.outcome === "committed" || first.outcome === "undone",
+        };
+    const { effects, moved } = shadow.sync(scan, decision);
+    const stored = next ?? (await openTransaction(locked, task, { progress: first.progress }));
+    if (decision) await this.moveOn(stored, stored.authored.number);
+    this.revision = Math.max(this.revision, stored.authored.number);
+    task.note(
+      ...effects.map(
+        ({ summary, path }) => ({ type: "doubted", transaction: stored.id, summary, path }) as const,
+      ),
+    );
+    return moved;
   }
 
   /** Whether the shadow, at the latest scan, held something else than the transaction does. */
   isBehind(): boolean {
-    const source = sourceRevision(this.workspace, this.record());
-    return digestOf(this.deltasAfter(source)) !== source.digest;
+    return digestOf(this.deltas()) !== this.stored.authored.digest;
   }
 
-  /** Publishes what the shadow held at the latest scan, with any change to the record. */
-  async save(record: Transaction): Promise<void> {
-    const deltas = this.deltasAfter(sourceRevision(this.workspace, record));
-    const revised = await revise(this.workspace, record, "agent", deltas);
-    const { number } = sourceRevision(this.workspace, revised);
-    if (number === this.run.revision) return;
-    await this.moveOn(revised, revised, number);
-    this.log(this.unreportedWrites(revised));
+  /** Records what the shadow held at the latest scan. */
+  async save(locked: Locked, ...alongside: TaskEvent[]): Promise<void> {
+    const { stored } = this;
+    await revise(locked, stored, { author: "agent", deltas: this.deltas() }, ...alongside);
+    if (stored.authored.number <= this.revision) return;
+    await this.moveOn(stored, stored.authored.number);
+    stored.log(unreportedWrites(stored));
   }
 
-  /** Publishes a change to the record alone, and merges with the workspace if that has moved. */
-  async update(record: Transaction): Promise<void> {
-    await settle(this.workspace, record);
+  /** Lists and keeps what no commit will carry. */
+  async saveLeftOut(locked: Locked, isLast: boolean): Promise<void> {
+    const { id, task, workspace } = this.stored;
+    const { effects, ...leftOut } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
+    if (effects.length === 0 && isDeepStrictEqual(leftOut, this.stored.leftOut)) return;
+    await workspace.store.blobs.flush();
+    await task.record(locked, { type: "left-out", transaction: id, leftOut, effects });
   }
 
-  /** What the agent has not been told yet. */
-  takeNews(): string[] {
-    this.collectNews();
-    return this.news.splice(0);
+  /**
+   * Captures a shadow whose agent has gone, and frees it for the next run. `closing` is the ledger's word on how
+   * the run ended. Returns the transaction to show: the last one, unless that was never used.
+   */
+  async finish(locked: Locked, { refusal }: Scan, to: Progress, closing: NewEffect): Promise<string> {
+    const { stored, shadow } = this;
+    const ended = { type: "progressed", transaction: stored.id, to } as const;
+    if (refusal) {
+      // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
+      const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
+      const leftOut = { ignored: [], uncarried: [summary] };
+      const effects: NewEffect[] = [{ kind: "gap", origin: "scan", summary }];
+      await stored.task.record(locked, { type: "left-out", transaction: stored.id, leftOut, effects }, ended);
+      await shadow.slot.clearOwner();
+      throw new AnteroomError("invalid", summary);
+    }
+    // First, so that nothing is decided on this ending before its gaps are known.
+    await this.saveLeftOut(locked, true);
+    await this.save(locked, ended);
+    const shown = (stored.latest.number === 0 && !stored.hasLeftOut && this.previous) || stored;
+    shown.log([closing]);
+    await shadow.release();
+    return shown.id;
   }
 
-  [Symbol.dispose](): void {
-    this.listening[Symbol.dispose]();
-    this.workspace.store.announce();
-  }
-
-  private deltasAfter(source: Revision): Delta[] {
+  private deltas(): Delta[] {
+    const { workspace, authored } = this.stored;
     // The shadow knows nothing of ignored files that the reviewer has included.
-    const included = source.deltas.filter(({ path }) => !this.shadow.tracks(path));
+    const included = workspace.contents
+      .of(this.stored, authored)
+      .deltas.filter(({ path }) => !this.shadow.tracks(path));
     return [
       ...new Map(
         [...included, ...this.shadow.snapshot().deltas].map((delta) => [delta.path, delta]),
@@ -139,61 +125,9 @@ export class Capture implements Disposable {
     ];
   }
 
-  private successorOf({ agent, request }: Transaction): Promise<Transaction> {
-    const { route } = this.record();
-    return createTransaction(this.workspace, { agent, route, request }, [], this.preamble);
+  private async moveOn(to: StoredTransaction, revision: number): Promise<void> {
+    if (to !== this.stored) this.previous = this.stored;
+    [this.stored, this.revision] = [to, revision];
+    await this.shadow.slot.writeOwner({ transaction: to.id, revision });
   }
-
-  private async moveOn(from: Transaction, to: Transaction, revision: number): Promise<void> {
-    if (to.id !== from.id) {
-      this.collectNews();
-      this.previous = from;
-      this.toldUpTo = filesOf(this.workspace, to.id).effects().length;
-      const listening = new Claim(filesOf(this.workspace, to.id).listeners);
-      this[Symbol.dispose]();
-      this.listening = listening;
-    }
-    this.run = { transaction: to.id, revision };
-    await this.shadow.slot.writeOwner(this.run);
-  }
-
-  private collectNews(): void {
-    const effects = filesOf(this.workspace, this.id).effects();
-    this.news.push(...newsForAgent(effects.slice(this.toldUpTo)));
-    this.toldUpTo = effects.length;
-  }
-
-  /** Changes that no tool call accounts for: those of shell commands, or of an agent without hooks. */
-  private unreportedWrites(record: Transaction): NewEffect[] {
-    const known = new Set(
-      filesOf(this.workspace, this.id)
-        .effects()
-        .flatMap(({ kind, path }) => (kind === "write" ? [path] : [])),
-    );
-    const unreported = latestRevision(this.workspace, record).changes.filter(({ path }) => !known.has(path));
-    const room = Math.max(0, MOST_LISTED_WRITES - known.size);
-    const listed = unreported.slice(0, room).map(
-      ({ kind, path, from }): NewEffect => ({
-        kind: "write",
-        origin: "scan",
-        path,
-        summary: from === undefined ? `${VERBS[kind]} ${path}` : `Renamed ${from} to ${path}`,
-      }),
-    );
-    const more = unreported.length - listed.length;
-    return more > 0 && !known.has(undefined)
-      ? [
-          ...listed,
-          {
-            kind: "write",
-            origin: "scan",
-            summary: `Changed ${count(more, "more file")}; the diff has them all`,
-          },
-        ]
-      : listed;
-  }
-}
-
-export function isUndecided({ state }: Transaction): boolean {
-  return isHeld(state) || state === "empty";
 }

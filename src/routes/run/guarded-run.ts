@@ -3,7 +3,8 @@ import { join, parse } from "node:path";
 import pLimit from "p-limit";
 import { uniqueName } from "../../disk/files";
 import { advance } from "../../engine/judging";
-import { listTransactions } from "../../engine/review";
+import { openTransaction, refresh } from "../../engine/revise";
+import { listTransactions } from "../../engine/status";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
@@ -14,9 +15,10 @@ import { chooseSandbox, type IsolationChoice, type Sandbox } from "../../sandbox
 import { Shadow } from "../../shadow/shadow";
 import { Slot } from "../../shadow/slot";
 import type { Watcher } from "../../shadow/watcher";
+import { Claim } from "../../store/claim";
 import { Capture } from "./capture";
 import { Inbox } from "./inbox";
-import { preambleFor } from "./ledger-entries";
+import { preambleFor, routeIn } from "./ledger-entries";
 import { LiveRun } from "./live-run";
 import { captureLateWork, captureLostRun } from "./lost-run";
 import type { Instrumented, Reporter } from "./reporter";
@@ -52,7 +54,7 @@ export async function guardedRun(
   const shadow = await Shadow.checkout(slot, {
     sandbox,
     onStart: (isFirstCopy) => options.onPhase(isFirstCopy ? "copying" : "syncing", sandbox),
-    rescue: (leftovers) => captureLateWork(workspace, sandbox.isolation, leftovers),
+    rescue: (leftovers) => captureLateWork(workspace, sandbox, leftovers),
   });
 
   const runId = uniqueName();
@@ -60,15 +62,20 @@ export async function guardedRun(
   const instrumented: Instrumented =
     reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
   using _instruments = { [Symbol.dispose]: (): void => instrumented.cleanUp?.() };
-  const origin = {
+  const joining = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
-    route: { kind: "run", runId, isolation: sandbox.isolation, progress: "working" },
-    request: intent ? ({ text: intent, source: "user" } as const) : null,
-  } as const;
-  const preamble = preambleFor(command, shadow, sandbox, reporter !== undefined, instrumented.gaps);
+    route: routeIn(sandbox),
+    preamble: preambleFor(command, shadow, sandbox, reporter !== undefined, instrumented.gaps),
+  };
   const reminders = unseenWork(workspace);
-  using capture = await workspace.exclusively(() => Capture.begin(workspace, shadow, origin, preamble));
-  const live = new LiveRun(workspace, sandbox, shadow, capture, inbox, folder);
+  const request = intent ? ({ text: intent, source: "user" } as const) : null;
+  const task = await workspace.write((locked) => workspace.tasks.start(locked, joining, request));
+  using runLock = new Claim(task.runLock);
+  const capture = await Capture.begin(
+    shadow,
+    await workspace.write((locked) => openTransaction(locked, task)),
+  );
+  using live = new LiveRun(workspace, sandbox, shadow, capture, inbox, folder);
 
   options.onPhase("running", sandbox, reminders);
   using watcher = shadow.watch(inbox?.folder);
@@ -78,11 +85,13 @@ export async function guardedRun(
   const running = launch(sandbox, shadow, { ...instrumented, runId, folder, stdio, exposed, installation });
   signals.target = running;
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
-  const { exitCode, judged } = await supervise(workspace, running, watcher, live, capture);
+  using _outliving = running.pid === undefined ? undefined : new Claim(task.runLock, running.pid);
+  const { exitCode, judged } = await supervise(workspace, running, watcher, live);
 
   options.onPhase("capturing", sandbox);
-  const id = await live.finish(origin.agent, exitCode, signals.wasSignalled);
-  signals[Symbol.dispose]();
+  const id = await live.finish(exitCode, signals.wasSignalled);
+  for (const over of [signals, live, runLock]) over[Symbol.dispose]();
+  workspace.store.announce();
   options.onPhase("judging", sandbox);
   await judged;
   await advance(workspace, id);
@@ -95,7 +104,6 @@ async function supervise(
   running: Running,
   watcher: Watcher,
   live: LiveRun,
-  capture: Capture,
 ): Promise<{ exitCode: number; judged: Promise<void> }> {
   const problems = new Set<string>();
   const note = (error: unknown): void => void problems.add(messageOf(error));
@@ -109,8 +117,11 @@ async function supervise(
   // Asking Jev takes a while, and must not hold up the agent's next turn.
   const judging = pLimit(1);
   for await (const due of watcher.passes()) {
-    const isDue = await live.pass(due).catch(note);
-    if (isDue && judging.pendingCount === 0) void judging(() => advance(workspace, capture.id).catch(note));
+    const id = await live.pass(due).catch(note);
+    const changed = id ? await refresh(workspace, id).catch(note) : undefined;
+    if (changed?.state !== "pending") continue;
+    judging.clearQueue();
+    void judging(() => advance(workspace, changed.id).catch(note));
   }
   // Problems are told only now, as the agent had the terminal.
   const judged = judging(() => {

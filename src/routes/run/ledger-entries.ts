@@ -1,14 +1,24 @@
 import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../../disk/files";
+import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { NewEffect } from "../../model/effect";
 import type { WorkspacePath } from "../../model/paths";
-import { listSome, shorten } from "../../model/text";
+import { count, listSome, shorten } from "../../model/text";
+import type { Route } from "../../model/transaction";
 import { spellCommand } from "../../sandbox/launch";
 import type { Sandbox } from "../../sandbox/sandbox";
 import type { Shadow } from "../../shadow/shadow";
 import type { AgentEvent } from "./reporter";
 
 const LONGEST_SUMMARY = 4000;
+const MOST_LISTED_WRITES = 100;
+const VERBS = {
+  create: "Created",
+  modify: "Changed",
+  delete: "Deleted",
+  rename: "Renamed",
+  mode: "Changed the mode of",
+};
 
 /** The ledger's entry for something that the agent reported. `folder` is where the run started. */
 export function effectOf(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): NewEffect | undefined {
@@ -23,8 +33,8 @@ function unshortened(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): 
     case "told":
       return undefined;
     case "prompt":
-      if (!event.isUsers) return { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
-      return { kind: "request", origin: "user", summary: event.text };
+      // The user's own is logged as their request.
+      return event.isUsers ? undefined : { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
     case "turn-end":
       return { kind: "turn-end", origin, summary: "Ended its turn" };
     case "pause":
@@ -107,4 +117,32 @@ export function preambleFor(
     { kind: "command", origin: "user", summary: spellCommand(command) },
     ...gaps.map((summary): NewEffect => ({ kind: "gap", origin: "anteroom", summary })),
   ];
+}
+
+/** Changes that no tool call accounts for: those of shell commands, or of an agent without hooks. */
+export function unreportedWrites(stored: StoredTransaction): NewEffect[] {
+  const known = new Set(stored.effects.flatMap(({ kind, path }) => (kind === "write" ? [path] : [])));
+  const unreported = stored.workspace.contents.of(stored).changes.filter(({ path }) => !known.has(path));
+  const entry = (summary: string, path?: string): NewEffect => ({
+    kind: "write",
+    origin: "scan",
+    summary,
+    path,
+  });
+  const listed = unreported
+    .slice(0, Math.max(0, MOST_LISTED_WRITES - known.size))
+    .map(({ kind, path, from }) =>
+      entry(`${VERBS[kind]} ${from === undefined ? "" : `${from} to `}${path}`, path),
+    );
+  const more = unreported.length - listed.length;
+  if (more === 0 || known.has(undefined)) return listed;
+  return [...listed, entry(`Changed ${count(more, "more file")}; the diff has them all`)];
+}
+
+export function routeIn({ isolation, isEnforced }: Sandbox): Route {
+  const gap = {
+    message: "The agent ran in a copy of the workspace, which a write to an absolute path can escape",
+    remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
+  };
+  return { kind: "run", isolation, enforced: isEnforced, ...(!isEnforced && { gap }) };
 }

@@ -2,24 +2,28 @@ import { hashBytes } from "../../disk/read-state";
 import { applyEdit, type Edit } from "../../edits/edit";
 import { existingBytes } from "../../edits/entries";
 import { deltasBetween } from "../../engine/content";
-import { addToLedger, latestRevision } from "../../engine/records";
-import { draftTransaction, revise, settle } from "../../engine/revise";
+import { followWorkspace, openTransaction, refresh, revise } from "../../engine/revise";
+import { statusOf } from "../../engine/status";
+import type { StoredTransaction } from "../../engine/stored-transaction";
+import { asking, type News, type Task } from "../../engine/task";
 import { waitUntil } from "../../engine/waiting";
-import type { Workspace } from "../../engine/workspace";
+import type { Locked, Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
-import { AnteroomError } from "../../model/errors";
+import { AnteroomError, messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
-import { isHeld, isWaiting } from "../../model/states";
+import { isWaiting } from "../../model/states";
 import type { Transaction } from "../../model/transaction";
+import type { Claim } from "../../store/claim";
 import { AgentDraft } from "./agent-draft";
-import { Follower, type News } from "./follower";
 import { KnownContent } from "./known-content";
-import { releaseUnfinished } from "./unfinished";
+import { STAGING_ROUTE } from "./propose";
 
-/** Of what an agent does before its first edit, a ledger gets this many of the latest entries. */
-const MOST_EARLY_EFFECTS = 1000;
-const UNSUBMITTED = { kind: "staging", submitted: false } as const;
+const UNSEEN: NewEffect = {
+  kind: "gap",
+  origin: "anteroom",
+  summary: "Only calls to the staging tools were seen, not the agent's own tools or its shell",
+};
 
 /**
  * One agent's use of the staging tools in one workspace. Its edits build up in a transaction, and the first
@@ -28,7 +32,9 @@ const UNSUBMITTED = { kind: "staging", submitted: false } as const;
  */
 export class StagingSession {
   readonly known = new KnownContent();
-  private readonly follower: Follower;
+  /** From the first edit on. */
+  private joined: { task: string; listening: Claim } | undefined;
+  /** What the agent did while it had no transaction in hand, for the ledger of the next. */
   private early: NewEffect[] = [];
   /** What the agent has been told since it last staged or submitted anything. */
   private told: News[] = [];
@@ -37,18 +43,17 @@ export class StagingSession {
   constructor(
     readonly workspace: Workspace,
     readonly agent: string,
-  ) {
-    this.follower = new Follower(workspace);
-  }
+  ) {}
 
   /** The latest transaction, decided or not. Undefined before the first edit. */
   transaction(): Transaction | undefined {
-    return this.follower.current();
+    const current = this.task()?.current;
+    return current && statusOf(current);
   }
 
   /** The workspace as it is now, with the staged edits. */
   view(): Promise<AgentDraft> {
-    return this.workspace.exclusively(async () => this.draftOf(await this.settled()));
+    return this.workspace.write(async (locked) => this.draftOf(await this.merged(locked)));
   }
 
   /** Returns the file's real path and its bytes. */
@@ -64,104 +69,137 @@ export class StagingSession {
   }
 
   /** Durable once it returns. If it throws, nothing was staged. Returns what this edit alone changed. */
-  stage(edit: Edit, signal?: AbortSignal): Promise<Delta[]> {
-    return this.workspace.exclusively(async () => {
+  async stage(edit: Edit, signal?: AbortSignal): Promise<Delta[]> {
+    const steps = await this.workspace.write(async (locked) => {
       signal?.throwIfAborted();
-      const record = await this.settled();
-      const draft = this.draftOf(record);
+      const stored = await this.merged(locked);
+      const draft = this.draftOf(stored);
       const earlier = draft.deltas();
       this.known.requireUpToDate(draft, edit);
       applyEdit(draft, edit);
       const deltas = draft.deltas();
       const steps = deltasBetween({ deltas: earlier }, { deltas });
       if (steps.length === 0) return steps;
-      if (record) await revise(this.workspace, { ...record, route: UNSUBMITTED }, "agent", deltas);
-      else await this.begin(deltas);
+      const effects = steps.filter(isAboutFile).map(writeEffect);
+      if (stored) {
+        const transaction = stored.id;
+        const working = { type: "progressed", transaction, to: { progress: "working" } } as const;
+        await revise(locked, stored, { author: "agent", deltas }, working, {
+          type: "noted",
+          transaction,
+          effects,
+        });
+      } else {
+        await openTransaction(locked, this.join(locked), { deltas, effects: [...this.early, ...effects] });
+        this.early = [];
+      }
       this.known.noteEdit(steps);
       this.told = [];
-      this.note(steps.filter(isAboutFile).map(writeEffect));
       return steps;
     });
+    await this.refresh();
+    return steps;
   }
 
   /** Puts the staged edits up for review. The intent is only the agent's claim. */
-  submit(intent: string): Promise<Transaction> {
-    return this.workspace.exclusively(async () => {
-      const record = await this.settled();
-      if (!record || record.state === "empty")
+  async submit(intent: string): Promise<Transaction> {
+    const id = await this.workspace.write(async (locked) => {
+      const stored = await this.merged(locked);
+      if (!stored || stored.latest.stats.files === 0)
         throw new AnteroomError("invalid", "Nothing is staged, so there is nothing to submit.");
       this.told = [];
-      this.note([
-        { kind: "request", origin: "agent", summary: intent },
-        { kind: "turn-end", origin: "agent", summary: "Submitted for review" },
-      ]);
-      const request = { text: intent, source: "agent" } as const;
-      return settle(this.workspace, { ...record, request, route: { kind: "staging", submitted: true } });
+      const transaction = stored.id;
+      await stored.task.record(
+        locked,
+        asking({ text: intent, source: "agent" }, false, transaction),
+        {
+          type: "noted",
+          transaction,
+          effects: [{ kind: "turn-end", origin: "agent", summary: "Submitted for review" }],
+        },
+        { type: "progressed", transaction, to: { progress: "turn-ended" } },
+      );
+      return transaction;
     });
+    return refresh(this.workspace, id);
   }
 
   /** Waits until the reviewer has decided or commented, or the time has passed. */
   async awaitReviewer(patienceMs: number, signal?: AbortSignal): Promise<void> {
     if (!this.transaction()) throw new AnteroomError("invalid", "Nothing has been staged or submitted.");
-    const isOver = (): boolean =>
-      !isWaiting(this.transaction()?.state ?? "empty") ||
-      this.follower.untold().some(({ effect }) => effect.kind !== "revision");
+    const isOver = (): boolean => {
+      const { state = "empty", awaitsAgent } = this.transaction() ?? {};
+      return !isWaiting(state) || awaitsAgent || this.untold().some(({ kind }) => kind !== "edit");
+    };
     await waitUntil(this.workspace, isOver, { signal, patienceMs });
-    // A decision is logged after it is published, and both happen under the lock.
-    await this.workspace.exclusively(() => this.settled());
+    await this.refresh();
   }
 
   /** What the reviewer has done that the agent has not been told. With `again`, what it has been told too. */
   takeNews({ again = false } = {}): News[] {
-    const news = this.follower.untold();
-    this.follower.markTold(news);
+    const news = this.untold();
+    this.task()?.markTold(news);
     this.told.push(...news);
     return again ? this.told : news;
   }
 
   /** Adds to the ledger of the work in hand, or of the next edit if there is none. */
   note(effects: readonly NewEffect[]): void {
-    const record = this.inHand();
-    if (record) addToLedger(this.workspace, record.id, effects);
-    else this.early = [...this.early, ...effects].slice(-MOST_EARLY_EFFECTS);
+    const stored = this.inHand();
+    if (stored) stored.log(effects);
+    else this.early.push(...effects);
   }
 
-  /** Whatever was not submitted is put up for review, marked as unfinished. */
+  /** Whatever was not submitted is then up for review, as unfinished. */
   async close(): Promise<void> {
     if (!this.workspace.store.exists()) return;
     // Behind any edit that is under way.
-    await this.workspace.exclusively(() => this.follower[Symbol.dispose]());
-    await releaseUnfinished(this.workspace);
+    await this.workspace.write(() => this.joined?.listening[Symbol.dispose]());
+    this.workspace.store.announce();
+    await this.refresh();
   }
 
-  private inHand(): Transaction | undefined {
-    const record = this.transaction();
-    return record && (isHeld(record.state) || record.state === "empty") ? record : undefined;
+  private task(): Task | undefined {
+    return this.joined && this.workspace.tasks.find(this.joined.task);
   }
 
-  /** The work in hand, merged with the workspace. The caller holds the lock. */
-  private async settled(): Promise<Transaction | undefined> {
-    const record = this.inHand();
-    return record && settle(this.workspace, record);
+  private untold(): News[] {
+    return this.task()?.untold() ?? [];
   }
 
-  private draftOf(record: Transaction | undefined): AgentDraft {
-    return new AgentDraft(this.workspace.store, record && latestRevision(this.workspace, record).deltas);
+  private inHand(): StoredTransaction | undefined {
+    const current = this.task()?.current;
+    return current?.isInHand ? current : undefined;
   }
 
-  private async begin(deltas: readonly Delta[]): Promise<void> {
-    const unseen: NewEffect = {
-      kind: "gap",
-      origin: "anteroom",
-      summary: "Only calls to the staging tools were seen, not the agent's own tools or its shell",
-    };
-    const origin = { agent: this.agent, request: null, route: UNSUBMITTED };
-    const record = await draftTransaction(this.workspace, origin, deltas, [unseen, ...this.early]);
-    // Before it is published, so that it is never open with nobody to finish it.
-    this.follower.follow(record.id);
-    await settle(this.workspace, record);
-    this.early = [];
+  private async merged(locked: Locked): Promise<StoredTransaction | undefined> {
+    const stored = this.inHand();
+    if (stored) await followWorkspace(locked, stored);
+    return stored;
   }
+
+  private async refresh(): Promise<void> {
+    const stored = this.inHand();
+    if (stored) await refreshOrNotify(stored);
+  }
+
+  private draftOf(stored: StoredTransaction | undefined): AgentDraft {
+    return new AgentDraft(this.workspace.store, stored && this.workspace.contents.of(stored).deltas);
+  }
+
+  private join(locked: Locked): Task {
+    const joining = { agent: this.agent, route: STAGING_ROUTE, preamble: [UNSEEN] };
+    const task = this.task() ?? this.workspace.tasks.start(locked, joining, null);
+    if (task.id !== this.joined?.task) this.joined = { task: task.id, listening: task.listen() };
+    return task;
+  }
+}
+
+/** The edit is safely staged by now, so a failure here must not read as a refusal. */
+async function refreshOrNotify({ workspace, id }: StoredTransaction): Promise<void> {
+  await refresh(workspace, id).catch((error: unknown) =>
+    workspace.host.notify(`${id} is held, but could not be checked: ${messageOf(error)}`),
+  );
 }
 
 function isAboutFile({ before, after }: Delta): boolean {

@@ -5,7 +5,7 @@ import { Button } from "../controls";
 import { Time } from "../labels";
 import { usePanel } from "../panel";
 import { Prose } from "../plain";
-import { routeName, routeProgress } from "./route-words";
+import { progressWords, routeName } from "./route-words";
 
 const OPENING_CHARACTERS = 220;
 const OPENING_LINES = 3;
@@ -30,7 +30,7 @@ export function Request(): JSX.Element {
       <p class="muted">
         {request &&
           (request.source === "user" ? "Your request · " : "The agent's own account, not your words · ")}
-        {routeName(route)} · {routeProgress(route)} · revision {review.revision} ·{" "}
+        {routeName(route)} · {progressWords(review)} · revision {review.revision} ·{" "}
         <Time at={review.updatedAt} />
         {splitFrom && (
           <>

@@ -1,31 +1,31 @@
-import type { Route } from "../../model/transaction";
+import type { Progress, Route } from "../../model/transaction";
 
-type Run = Extract<Route, { kind: "run" }>;
+const NAMES: Record<Route["kind"], string> = { run: "Guarded run", staging: "Staging tools", hook: "Hook" };
 
-const PROGRESS: Record<Run["progress"], string> = {
+const PROGRESS: Record<Progress["progress"], string> = {
   working: "still working",
   quiet: "gone quiet",
-  "turn-ended": "ended its turn",
+  "turn-ended": "ready for review",
   exited: "exited",
-  lost: "the run was killed",
+  lost: "the agent went before it had finished",
 };
 
-export function routeName(route: Route): string {
-  if (route.kind === "run") return route.isolation === "mount" ? "Guarded run" : "Guarded run, weaker guard";
-  return route.kind === "staging" ? "Staging tools" : "Hook";
+const WAYS_ROUND: Record<Route["kind"], string> = {
+  run: "The agent worked on a copy, so a write to an absolute path could have escaped.",
+  staging: "Staging tools do not hold edits made through a shell.",
+  hook: "Hooks screen shell commands, but do not hold their edits.",
+};
+
+export function routeName({ kind, isolation, enforced }: Route): string {
+  return `${NAMES[kind]}${isolation && !enforced ? ", weaker guard" : ""}`;
 }
 
-export function routeProgress(route: Route): string {
-  if (route.kind === "staging") return route.submitted ? "submitted" : "not submitted yet";
-  if (route.kind === "hook") return route.previewedExactly ? "previewed exactly" : "not previewed exactly";
-  return route.exitCode === undefined ? PROGRESS[route.progress] : `exited with code ${route.exitCode}`;
+export function progressWords({ progress, exitCode }: Progress): string {
+  return exitCode === undefined ? PROGRESS[progress] : `exited with code ${exitCode}`;
 }
 
 /** What this way in cannot hold or see, however well it went. */
-export function blindSpotOf(route: Route): string {
+export function blindSpotOf({ kind, enforced }: Route): string {
   const outside = "The network and files outside the workspace are not held.";
-  if (route.kind === "staging") return `Staging tools do not hold edits made through a shell. ${outside}`;
-  if (route.kind === "hook") return `Hooks screen shell commands, but do not hold their edits. ${outside}`;
-  if (route.isolation === "mount") return outside;
-  return `The agent worked on a copy, so a write to an absolute path could have escaped. ${outside}`;
+  return enforced ? outside : `${WAYS_ROUND[kind]} ${outside}`;
 }

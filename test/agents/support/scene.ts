@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { vi } from "vitest";
+import { listTransactions } from "../../../src/engine/status";
+import { Workspace } from "../../../src/engine/workspace";
 import { liveClaims } from "../../../src/store/claim";
-import { Store } from "../../../src/store/store";
 import { type Files, makeFolder } from "../../support/offline-home";
 import { CLI, snapshot } from "../../support/project";
 import { setUpAgent } from "./agent";
@@ -27,8 +28,9 @@ export async function setUpScene(name: AgentName, files: Files) {
     return Array.isArray(value) ? value : { ...value, code, stderr };
   };
 
-  const store = new Store(agent.home.env.ANTEROOM_HOME, root);
-  const listenersOf = (id: string) => liveClaims(store.transactions.files(id).listeners);
+  const host = { jevAccess: () => undefined, installation: "", notify: () => undefined };
+  const workspace = new Workspace(root, host, agent.home.env.ANTEROOM_HOME);
+  const listenersOf = (id: string) => liveClaims(workspace.tasks.transaction(id).callers);
 
   return {
     ...agent,
@@ -41,10 +43,7 @@ export async function setUpScene(name: AgentName, files: Files) {
     /** Waits for a pending transaction whose agent is listening. */
     pending: () =>
       vi.waitUntil(
-        () =>
-          store.transactions
-            .list()
-            .transactions.find(({ id, state }) => state === "pending" && listenersOf(id).length > 0),
+        () => listTransactions(workspace).transactions.find(({ state, live }) => state === "pending" && live),
         { timeout: 120_000, interval: 100 },
       ),
 

@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { disk } from "../../../src/disk/disk";
 import { commit } from "../../../src/engine/commit";
+import { Contents } from "../../../src/engine/content";
+import { listTransactions } from "../../../src/engine/status";
 import { undo } from "../../../src/engine/undo";
 import type { Workspace } from "../../../src/engine/workspace";
 import type { State } from "../../../src/model/states";
@@ -72,7 +74,7 @@ const PARTIAL_COMMIT: Scenario = {
   prepare: (workspace) =>
     hold(workspace, { ...second.after, long: file(lines({ 1: "first", 40: "last" })), later: file("later") }),
   act(workspace, id) {
-    const { changes } = workspace.store.transactions.files(id).revision(1);
+    const { changes } = workspace.contents.of(workspace.tasks.transaction(id));
     const whole = changes
       .filter(({ path }) => path !== "long" && path !== "later")
       .map(({ path }) => ({ path }));
@@ -120,17 +122,18 @@ export async function stageScenario(scenario: Scenario) {
 }
 
 /** Fails unless the workspace is wholly on one side with nothing left over, and the store agrees. */
-export function sideOf(scenario: Scenario, { root, store }: Workspace, when: string) {
+export function sideOf(scenario: Scenario, workspace: Workspace, when: string) {
+  const { root, store, tasks } = workspace;
   const tree = readTree(root);
   const side = isDeepStrictEqual(tree, scenario.before) ? "before" : "after";
-  const { transactions, damaged } = store.transactions.list();
+  const { transactions, damaged } = listTransactions(workspace);
   const found = {
     tree,
     states: transactions.map(({ state }) => state).sort(),
     damaged,
     journal: disk.list(store.journalFolder).filter((name) => !name.endsWith(".tmp")),
     lostBlobs: transactions
-      .flatMap(({ id, revision }) => store.transactions.files(id).revision(revision).deltas)
+      .flatMap(({ id }) => new Contents(store.blobs).of(tasks.transaction(id)).deltas)
       .flatMap(({ before, after }) => [before, after])
       .filter((state) => state.kind === "file" && !store.blobs.isIntact(state.blob)),
   };

@@ -1,11 +1,12 @@
 import { disk } from "../../../src/disk/disk";
 import { removeTree } from "../../../src/disk/files";
 import { TreeView } from "../../../src/disk/tree-view";
-import { createTransaction } from "../../../src/engine/revise";
+import { openTransaction, refresh } from "../../../src/engine/revise";
 import type { Workspace } from "../../../src/engine/workspace";
 import type { NewEffect } from "../../../src/model/effect";
 import { ABSENT, DIRECTORY, type FileState } from "../../../src/model/file-state";
 import { ancestorsOf } from "../../../src/model/paths";
+import { STAGING_ROUTE } from "../../../src/routes/staging/propose";
 
 /** As `Project.snapshot` gives it: `644 text`, `-> target` or `folder` at each path. */
 export type Tree = Record<string, string>;
@@ -53,7 +54,7 @@ export function save(path: string, text: string) {
 }
 
 /** Holds the change from the workspace as it is to `goal`. */
-export function hold(workspace: Workspace, goal: Tree, effects: NewEffect[] = []) {
+export async function hold(workspace: Workspace, goal: Tree, effects: NewEffect[] = []) {
   const { root, store } = workspace;
   const stateOf = (entry: string | undefined): FileState => {
     if (entry === undefined) return ABSENT;
@@ -61,14 +62,15 @@ export function hold(workspace: Workspace, goal: Tree, effects: NewEffect[] = []
     if (entry.startsWith("-> ")) return { kind: "symlink", target: entry.slice(3) };
     return { kind: "file", ...store.blobs.put(bytesOf(entry)), mode: modeOf(entry) };
   };
-  return workspace.exclusively(() => {
+  const { id } = await workspace.write((locked) => {
     const [before, after, view] = [readTree(root), withFolders(goal), new TreeView(root)];
     const deltas = Object.keys({ ...before, ...after })
       .filter((path) => before[path] !== after[path])
       .map((path) => ({ path, before: view.state(path, store.blobs.putFile), after: stateOf(after[path]) }));
-    const route = { kind: "staging", submitted: true } as const;
-    return createTransaction(workspace, { agent: "agent", route, request: null }, deltas, effects);
+    const task = workspace.tasks.start(locked, { agent: "agent", route: STAGING_ROUTE, preamble: [] }, null);
+    return openTransaction(locked, task, { deltas, effects, progress: { progress: "turn-ended" } });
   });
+  return refresh(workspace, id);
 }
 
 const bytesOf = (entry: string) => Buffer.from(entry.slice(4), "latin1");

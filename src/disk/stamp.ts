@@ -1,4 +1,6 @@
 import type { Stats } from "node:fs";
+import { disk } from "./disk";
+import { type Content, hashFile } from "./read-state";
 
 /** While these hold, a file need not be read again. Null matches nothing. */
 export type Stamp = [size: number, modifiedMs: number, changedMs: number, inode: number] | null;
@@ -29,4 +31,17 @@ export function matches(stamp: Stamp, stats: Stats | undefined): boolean {
     stamp[2] === stats.ctimeMs &&
     stamp[3] === stats.ino
   );
+}
+
+/** Hashes files, and reads one again only once its stamp has changed. */
+export class FileHashes {
+  private readonly known = new Map<string, { stamp: Stamp; content: Content }>();
+
+  readonly of = (path: string): Content => {
+    const [known, stats] = [this.known.get(path), disk.stat(path)];
+    if (known && matches(known.stamp, stats)) return known.content;
+    const fresh = { stamp: stampOf(stats), content: hashFile(path) };
+    this.known.set(path, fresh);
+    return fresh.content;
+  };
 }

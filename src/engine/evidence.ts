@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { disk } from "../disk/disk";
+import { unlessDamaged } from "../disk/json";
+import { hashBytes } from "../disk/read-state";
+import { checkChanges, type RuleInput } from "../evidence/rules/check";
+import type { Evidence } from "../model/events";
+import { type Finding, findingSchema } from "../model/finding";
+import type { Content } from "../model/transaction";
+import { readPolicy } from "./policy";
+import type { StoredTransaction } from "./stored-transaction";
+
+/** Evidence is made without the lock, as its digest and key say what it is about whenever it arrives. */
+export async function addEvidence(
+  stored: StoredTransaction,
+  evidence: Evidence,
+  output: unknown,
+): Promise<void> {
+  const { blobs } = stored.workspace.store;
+  const { blob } = blobs.put(Buffer.from(JSON.stringify(output)));
+  await blobs.flush();
+  stored.task.note({ type: "examined", transaction: stored.id, evidence: { ...evidence, output: blob } });
+}
+
+/** A damaged output counts as none, so that it is made again. */
+export function outputOf<T>(
+  { workspace }: StoredTransaction,
+  evidence: Evidence | undefined,
+  schema: z.ZodType<T>,
+): T | undefined {
+  const blob = evidence?.output;
+  const bytes = blob === undefined ? undefined : unlessDamaged(() => workspace.store.blobs.read(blob));
+  return bytes && schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+}
+
+/** What the rules last found in some content. Undefined if they have not seen it. */
+export function findingsOn(stored: StoredTransaction, digest = stored.latest.digest): Finding[] | undefined {
+  return outputOf(stored, stored.evidenceOn("rules", digest), z.array(findingSchema));
+}
+
+/** The same, but only if the rules would find just that now. */
+export function currentFindings(stored: StoredTransaction, content: Content): Finding[] | undefined {
+  if (content.changes.length === 0) return [];
+  const isCurrent =
+    stored.evidenceOn("rules", content.digest)?.key === keyOf(circumstancesOf(stored, content));
+  return isCurrent ? findingsOn(stored, content.digest) : undefined;
+}
+
+/** Runs the rules on some of a transaction's content, unless their findings are current. */
+export async function checkRules(stored: StoredTransaction, content: Content): Promise<Finding[]> {
+  const current = currentFindings(stored, content);
+  if (current) return current;
+  const { contents, store } = stored.workspace;
+  const circumstances = circumstancesOf(stored, content);
+  const diffs = content.changes.map((change) => contents.diffOf(change));
+  const findings = await checkChanges({ ...circumstances, diffs, read: store.blobs.read });
+  const denies = findings.some(({ severity }) => severity === "deny");
+  await addEvidence(
+    stored,
+    { producer: "rules", digest: content.digest, key: keyOf(circumstances), denies },
+    findings,
+  );
+  return findings;
+}
+
+/** All that the rules read, but for the changes themselves. */
+type Circumstances = Omit<RuleInput, "diffs" | "read">;
+
+function circumstancesOf({ workspace, joined }: StoredTransaction, { changes }: Content): Circumstances {
+  const { root, store } = workspace;
+  const hardLinked = changes.filter(
+    ({ path, from, before }) =>
+      before.kind === "file" && (disk.stat(`${root}/${from ?? path}`)?.nlink ?? 1) > 1,
+  );
+  return {
+    agent: joined.agent,
+    policy: readPolicy(workspace).policy,
+    profile: store.settings.read()["rules.profile"],
+    root,
+    stateFolder: store.stateFolder,
+    hardLinked: new Set(hardLinked.map(({ path }) => path)),
+  };
+}
+
+function keyOf({ hardLinked, ...others }: Circumstances): string {
+  return hashBytes(JSON.stringify([ANTEROOM_VERSION, others, [...hardLinked]]));
+}

@@ -1,0 +1,216 @@
+import { join } from "node:path";
+import { digestOf } from "../diff/digest";
+import { redactSecrets } from "../evidence/rules/secrets";
+import type { Effect, NewEffect } from "../model/effect";
+import type { EventOf, Evidence, LeftOut, TaskEvent } from "../model/events";
+import type { BlobId } from "../model/file-state";
+import type { Mark } from "../model/marks";
+import { shorten } from "../model/text";
+import type { Progress, Revision, TaskRequest, Transaction } from "../model/transaction";
+import type { AuditEntry } from "../store/audit-log";
+import { liveClaims } from "../store/claim";
+import type { Task } from "./task";
+import type { Workspace } from "./workspace";
+
+const NOTHING: StoredRevision = {
+  number: 0,
+  parent: 0,
+  author: "agent",
+  digest: digestOf([]),
+  stats: { files: 0, added: 0, removed: 0 },
+};
+const LONGEST_AUDIT_SUMMARY = 500;
+const LEDGER_ORIGINS = { user: "reviewer", jev: "anteroom", agent: "agent" } as const;
+
+export type StoredRevision = Revision & { body?: BlobId };
+type EvidenceFrom<Producer> = Evidence & { producer: Producer; at: string };
+
+/** A transaction as its task's log has it. It changes as the log is read; `statusOf` gives it at one moment. */
+export class StoredTransaction {
+  readonly id: string;
+  readonly workspace: Workspace;
+  readonly call: EventOf<"opened">["call"];
+  readonly revisions = new Map<number, StoredRevision>([[0, NOTHING]]);
+  readonly effects: Effect[] = [];
+  readonly evidence: EvidenceFrom<Evidence["producer"]>[] = [];
+  readonly marks: Mark[];
+  /** Plain sentences, any of which keeps it from being auto-applied. */
+  readonly doubts: string[] = [];
+  /** What is under review. */
+  latest = NOTHING;
+  /** The latest revision that is not a merge. */
+  authored = NOTHING;
+  joined: EventOf<"joined">;
+  request: TaskRequest | null;
+  progress: Progress = { progress: "working" };
+  leftOut: LeftOut = { ignored: [], uncarried: [] };
+  hasLeftOut = false;
+  outcome: EventOf<"decided">["outcome"] | undefined;
+  decision: Transaction["decision"];
+  rest: StoredTransaction | undefined;
+  /** A person restored, edited, split or commented on it, so it is theirs to decide. */
+  isTouched = false;
+  /** The reviewer has asked for changes, and the agent has not yet heard that and ended a turn. */
+  awaitsAgent = false;
+  proposedDigest: string | undefined;
+  updatedAt: string;
+
+  /** `whole` is the transaction that this is the rest of, after a partial commit. */
+  constructor(
+    readonly task: Task,
+    { transaction, call, split }: EventOf<"opened">,
+    readonly createdAt: string,
+    readonly whole: StoredTransaction | undefined,
+  ) {
+    [this.id, this.workspace, this.call, this.updatedAt] = [transaction, task.workspace, call, createdAt];
+    this.marks = [...(split?.marks ?? [])];
+    this.joined = (whole ?? task).joined;
+    this.request = (whole ?? task).request;
+    if (whole) this.inherit(whole);
+    else
+      this.addEffects(
+        [...(this.request ? [requestEffect(this.request)] : []), ...this.joined.preamble],
+        createdAt,
+      );
+  }
+
+  /** The agent's work may still change it. */
+  get isInHand(): boolean {
+    return this.outcome === undefined;
+  }
+
+  /** Holds what belongs to this transaction and is not in the log. It is made when it is first needed. */
+  get folder(): string {
+    return this.workspace.store.transactionFolder(this.id);
+  }
+
+  /** Claimed by each hooked call that is waiting for its decision. */
+  get callers(): string {
+    return join(this.folder, "callers");
+  }
+
+  /** Locked by whoever is making that kind of evidence, where making it twice would cost. */
+  lockOf(producer: Evidence["producer"]): string {
+    return join(this.folder, `${producer}-lock`);
+  }
+
+  get hasCaller(): boolean {
+    return liveClaims(this.callers).length > 0;
+  }
+
+  get isLive(): boolean {
+    return (this.task.current === this && (this.task.isRunning || this.task.isListening)) || this.hasCaller;
+  }
+
+  /** The latest from one producer on the content with this digest. */
+  evidenceOn<Producer extends Evidence["producer"]>(
+    producer: Producer,
+    digest: string,
+  ): EvidenceFrom<Producer> | undefined {
+    return this.evidenceFrom(producer).findLast((evidence) => evidence.digest === digest);
+  }
+
+  evidenceFrom<Producer extends Evidence["producer"]>(producer: Producer): EvidenceFrom<Producer>[] {
+    return this.evidence.filter(
+      (evidence): evidence is EvidenceFrom<Producer> => evidence.producer === producer,
+    );
+  }
+
+  log(effects: readonly NewEffect[]): void {
+    if (effects.length > 0) this.task.note({ type: "noted", transaction: this.id, effects: [...effects] });
+  }
+
+  /** Adds to the workspace's audit log, which outlasts the task. */
+  async audit(entry: Omit<AuditEntry, "at" | "transaction" | "agent">): Promise<void> {
+    const summary = shorten((await redactSecrets(entry.summary)).text, LONGEST_AUDIT_SUMMARY);
+    const about = { transaction: this.id, digest: this.latest.digest, agent: this.joined.agent };
+    this.workspace.store.audit.add({ ...about, ...entry, summary });
+  }
+
+  /** For `Task` alone, as it reads its log. */
+  apply(event: TaskEvent, at: string): void {
+    const addEffect = (kind: Effect["kind"], origin: Effect["origin"], summary: string): void =>
+      this.addEffects([{ kind, origin, summary }], at);
+    switch (event.type) {
+      case "noted":
+        this.addEffects(event.effects, at);
+        return;
+      case "doubted":
+        this.doubt({ kind: "revision", origin: "scan", summary: event.summary, path: event.path }, at);
+        return;
+      case "examined":
+        this.evidence.push({ ...event.evidence, at });
+        return;
+      case "proposed":
+        this.proposedDigest = event.digest;
+        return;
+      case "marked":
+        this.marks.push(event.mark);
+        if (event.mark.kind !== "round") return;
+        this.isTouched = this.awaitsAgent = true;
+        addEffect("comment", "reviewer", event.mark.text);
+        break;
+      case "asked":
+        this.request = this.task.request;
+        this.addEffects([requestEffect(event.request)], at);
+        break;
+      case "revised": {
+        const { author, number } = event.revision;
+        this.latest = { ...event.revision, body: event.body };
+        this.revisions.set(number, this.latest);
+        if (author !== "merge") this.authored = this.latest;
+        this.isTouched ||= author === "reviewer";
+        if (event.summary) addEffect("revision", author === "reviewer" ? author : "anteroom", event.summary);
+        break;
+      }
+      case "progressed":
+        this.progress = event.to;
+        if (event.to.progress === "working") this.proposedDigest = undefined;
+        else this.awaitsAgent &&= this.task.untold().some(({ kind }) => kind === "request");
+        break;
+      case "left-out":
+        this.leftOut = event.leftOut;
+        this.hasLeftOut ||= event.effects.length > 0;
+        this.addEffects(event.effects, at);
+        break;
+      case "decided":
+        this.outcome = event.outcome;
+        this.awaitsAgent = false;
+        this.decision = { by: event.by, at, reason: event.reason };
+        addEffect("decision", LEDGER_ORIGINS[event.by], event.summary);
+        break;
+      case "reopened":
+        this.outcome = this.decision = this.rest = this.proposedDigest = undefined;
+        // No agent is writing it.
+        if (this.progress.progress === "working") this.progress = { progress: "quiet" };
+        this.isTouched ||= event.by === "user";
+        if (event.by === "user") addEffect("decision", "reviewer", event.summary);
+        else addEffect("refusal", "anteroom", event.summary);
+        break;
+    }
+    this.updatedAt = at;
+  }
+
+  addEffects(effects: readonly NewEffect[], at: string): void {
+    for (const effect of effects) this.effects.push({ ...effect, at, seq: this.effects.length + 1 });
+  }
+
+  doubt(effect: NewEffect, at: string): void {
+    this.doubts.push(effect.summary);
+    this.addEffects([effect], at);
+  }
+
+  private inherit(whole: StoredTransaction): void {
+    whole.rest = this;
+    for (const effect of whole.effects) this.effects.push(effect);
+    this.doubts.push(...whole.doubts);
+    [this.progress, this.leftOut, this.hasLeftOut] = [whole.progress, whole.leftOut, whole.hasLeftOut];
+    this.isTouched = true;
+    const summary = `Split from ${whole.id}, of which the reviewer committed a part`;
+    this.addEffects([{ kind: "revision", origin: "reviewer", summary }], this.createdAt);
+  }
+}
+
+function requestEffect({ text, source }: TaskRequest): NewEffect {
+  return { kind: "request", origin: source, summary: text };
+}

@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { deltaSchema } from "./change";
+import { newEffectSchema } from "./effect";
+import { blobIdSchema } from "./file-state";
+import { markSchema } from "./marks";
+import {
+  deciderSchema,
+  idSchema,
+  progressSchema,
+  requestSchema,
+  revisionSchema,
+  routeSchema,
+} from "./transaction";
+import { judgementSchema } from "./verdict";
+
+/** What some producer found in the content with this digest. It is current while `key` is what it would read now. */
+const findingsOnSchema = z.object({ digest: z.string(), key: z.string(), output: blobIdSchema.optional() });
+
+const evidenceSchema = z.discriminatedUnion("producer", [
+  /** The output is the findings. */
+  findingsOnSchema.extend({ producer: z.literal("rules"), denies: z.boolean() }),
+  /** The output is the exact requests. */
+  findingsOnSchema.extend({ producer: z.literal("jev"), judgement: judgementSchema }),
+  /** The output is the end of what the command printed. */
+  findingsOnSchema.extend({ producer: z.literal("check"), command: z.string(), exitCode: z.int() }),
+]);
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+/** What an agent did that is not part of any revision. */
+export const leftOutSchema = z.object({
+  /** Small ignored files, with their content kept. */
+  ignored: z.array(deltaSchema),
+  /** A plain sentence for each thing that could not be carried. */
+  uncarried: z.array(z.string()),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+const transaction = idSchema;
+
+const taskEventSchema = z.discriminatedUnion("type", [
+  /** An agent takes up the task. The preamble opens the ledger of each transaction that it works on. */
+  event("joined", { agent: z.string(), route: routeSchema, preamble: z.array(newEffectSchema) }),
+  /** Without a transaction, it is the request of those that open later. */
+  event("asked", { transaction: transaction.optional(), request: requestSchema, isAddition: z.boolean() }),
+  /** Without a transaction, these wait for the next one that opens or is noted in. */
+  event("noted", { transaction: transaction.optional(), effects: z.array(newEffectSchema) }),
+  /** The agent has heard these, by their place among the task's news. */
+  event("told", { news: z.array(z.int()) }),
+  /** A hooked call, known by a key that is equal for equal calls, and what came of it. */
+  event("called", { key: z.string(), outcome: z.enum(["needless", "accepted", "turned-away"]) }),
+  /** How the prompts begin that the agent has scheduled for itself. They are not the user's. */
+  event("scheduled", { starts: z.array(z.string()) }),
+
+  event("opened", {
+    transaction,
+    /** It is the rest of a partial commit, and begins with these marks of the reviewer's. */
+    split: z.object({ from: transaction, marks: z.array(markSchema) }).optional(),
+    /** It holds one edit call. If the preview is exact, letting the call through writes the first revision. */
+    call: z.object({ key: z.string(), isExact: z.boolean() }).optional(),
+  }),
+  /** `summary` is for the ledger, and a reviewer's is also what the agent is told. */
+  event("revised", {
+    transaction,
+    revision: revisionSchema,
+    body: blobIdSchema,
+    summary: z.string().optional(),
+  }),
+  event("progressed", { transaction, to: progressSchema }),
+  event("left-out", { transaction, leftOut: leftOutSchema, effects: z.array(newEffectSchema) }),
+  /** Anteroom had to guess, so a person decides. */
+  event("doubted", { transaction, summary: z.string(), path: z.string().optional() }),
+  event("examined", { transaction, evidence: evidenceSchema }),
+  /** The audit log has this content as proposed. */
+  event("proposed", { transaction, digest: z.string() }),
+  event("marked", { transaction, mark: markSchema }),
+  event("decided", {
+    transaction,
+    outcome: z.enum(["approved", "committed", "discarded", "rejected", "undone"]),
+    by: deciderSchema,
+    reason: z.string().optional(),
+    summary: z.string(),
+  }),
+  /** A person restored it, or Anteroom took an approval back. */
+  event("reopened", { transaction, by: z.enum(["user", "anteroom"]), summary: z.string() }),
+]);
+export type TaskEvent = z.infer<typeof taskEventSchema>;
+export type EventOf<Type extends TaskEvent["type"]> = Extract<TaskEvent, { type: Type }>;
+
+/** One line of a task's log: events that happen together, or not at all. */
+export const logEntrySchema = z.object({
+  at: z.iso.datetime(),
+  events: z.array(taskEventSchema),
+});
+export type LogEntry = z.infer<typeof logEntrySchema>;
