@@ -40,6 +40,7 @@ export function addHoldCommands(program: Command, session: Session): void {
     .addOption(isolationOption())
     .action(async (command: string[], options: { intent?: string; isolation: IsolationChoice }) => {
       const workspace = await session.openAsUser();
+      session.sayWhoAsksJev(workspace);
       const { id, exitCode } = await guardedRun(workspace, {
         ...options,
         command,
@@ -67,6 +68,7 @@ export function addHoldCommands(program: Command, session: Session): void {
       // Agents run this verb too, so what it is told is a claim.
       const request = intent ? ({ text: intent, source: "agent" } as const) : null;
       const { id } = await propose(workspace, { agent: "patch", request }, [{ kind: "patch", patch }]);
+      session.sayWhoAsksJev(workspace);
       await advance(workspace, id);
       const { state } = session.printSummary(workspace, id);
       await prune(output, workspace);

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../disk/files";
 import { reviewOf } from "../engine/review";
 import { findWorkspaceRoot, Workspace } from "../engine/workspace";
-import type { JevAccess, JevKey } from "../evidence/jev/client";
+import { isRelay, type JevAccess, type JevKey } from "../evidence/jev/client";
 import { findRelay } from "../evidence/jev/relay";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
@@ -57,6 +57,12 @@ export class Session {
   openAsUser(): Promise<Workspace> {
     this.requireUser();
     return this.open();
+  }
+
+  /** For a verb that is about to put work to Jev. */
+  sayWhoAsksJev({ host }: Workspace): void {
+    if (!isRelay(host.jevAccess())) return;
+    this.output.aside(({ dim }) => [dim("Jev is asked through your editor window, which keeps the key.")]);
   }
 
   /** Where the user is, within the workspace. */

@@ -17,12 +17,28 @@ export function renderStatus(
   agents: readonly ConnectionStatus[],
   colors: Colors,
 ): string[] {
-  const { workspace, stateFolder, settings, hasKey, runs, counts, damaged, policyProblem, jev } = overview;
+  const {
+    workspace,
+    stateFolder,
+    settings,
+    hasKey,
+    isKeyInEditor,
+    runs,
+    counts,
+    damaged,
+    policyProblem,
+    jev,
+  } = overview;
   const guards = runs.map(
     ({ agent, isolation }) =>
       `${printable(agent)} (${isolation === "mount" ? "mount" : "copy, the weaker guard"})`,
   );
   const tally = Object.entries(counts).map(([state, amount]) => `${amount} ${state}`);
+  const key = isKeyInEditor
+    ? "asked through your editor window"
+    : hasKey
+      ? "with a key"
+      : "no TYPESAFE_API_KEY here";
   const problems = [
     ...(policyProblem === null ? [] : [policyProblem]),
     ...damaged.map(({ problem }) => problem),
@@ -37,7 +53,7 @@ export function renderStatus(
     ...section(
       "Jev",
       [
-        `Mode        ${settings["jev.mode"]}, ${printable(settings["jev.model"])}, ${hasKey ? "with a key" : "no TYPESAFE_API_KEY here"}`,
+        `Mode        ${settings["jev.mode"]}, ${printable(settings["jev.model"])}, ${key}`,
         `Thresholds  decision ${settings["jev.decisionConfidence"]}, concern ${settings["jev.concernConfidence"]}; questions review at ${settings["jev.reviewAt"]} and deny at ${settings["jev.denyAt"]}`,
         ...recordLines(jev),
       ],

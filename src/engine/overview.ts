@@ -1,3 +1,4 @@
+import { isRelay } from "../evidence/jev/client";
 import type { Settings } from "../model/settings";
 import type { State } from "../model/states";
 import type { Isolation } from "../model/transaction";
@@ -12,6 +13,8 @@ export interface Overview {
   stateFolder: string;
   settings: Settings;
   hasKey: boolean;
+  /** This process has no key of its own, and an editor window asks Jev for it. */
+  isKeyInEditor: boolean;
   policyProblem: string | null;
   /** The guarded runs that are under way. */
   runs: { agent: string; isolation: Isolation | undefined; transaction: string }[];
@@ -26,7 +29,7 @@ export interface JevRecord {
   medianLatencyMs: number | null;
   p95LatencyMs: number | null;
   spendUsd: number;
-  /** For each of Jev's decisions, what a person then did with that very content. */
+  /** For each of Jev's decisions, what became of that very content. Where Jev acted, the user let it stand or not. */
   outcomes: Record<Decision, { committed: number; discarded: number }>;
   /** The share of Jev's approvals and rejections that a person went along with. */
   agreement: number | null;
@@ -42,6 +45,7 @@ export function overviewOf(workspace: Workspace): Overview {
     stateFolder: store.stateFolder,
     settings: store.settings.read(),
     hasKey: host.jevAccess() !== undefined,
+    isKeyInEditor: isRelay(host.jevAccess()),
     policyProblem: readPolicy(workspace).problem ?? null,
     runs: runs.map(({ agent, route, id }) => ({ agent, isolation: route.isolation, transaction: id })),
     counts,
@@ -57,12 +61,14 @@ function jevRecordOf(entries: readonly AuditEntry[]): JevRecord {
 
   const advice = new Map<string, Decision>();
   const lastWord = new Map<string, "committed" | "discarded">();
-  for (const { event, by, verdict, transaction, digest } of entries) {
+  for (const { event, verdict, transaction, digest } of entries) {
     const content = `${transaction} ${digest}`;
     if (verdict) advice.set(content, verdict.decision);
-    if (by !== "user" || !advice.has(content)) continue;
+    if (!advice.has(content)) continue;
     if (event === "committed" || event === "approved") lastWord.set(content, "committed");
-    if (event === "discarded" || event === "undone") lastWord.set(content, "discarded");
+    if (event === "discarded" || event === "rejected" || event === "undone")
+      lastWord.set(content, "discarded");
+    if (event === "restored") lastWord.delete(content);
   }
   const outcomes = {
     approve: { committed: 0, discarded: 0 },

@@ -39,6 +39,8 @@ test("a terminal gets Jev's verdict through the window, and the key reaches neit
   jev.reply({ delayMs: 300 });
   const held = await project.run("env > seen.txt");
   expect(held).toMatchObject({ verdict: { decision: "approve" }, missingEvidence: [] });
+  expect(held.stderr).toContain("Jev is asked through your editor window");
+  expect((await project.cli(["status"])).stdout).toContain("asked through your editor window");
   expect(jev.requests).toHaveLength(1);
   expect(JSON.stringify(snapshot(project.temp))).not.toContain(jev.apiKey);
 });
@@ -46,7 +48,9 @@ test("a terminal gets Jev's verdict through the window, and the key reaches neit
 test("a hook asks Jev about a command through the window, and is not left waiting when that closes", async () => {
   const { project, window } = await openWindow("enforce", jev.apiKey, ["claude"]);
   jev.reply({ answers: { destructive: 0.95 } });
-  expect(denied(await project.claude("PreToolUse-Bash", destructive).answer)).toContain("Jev thinks");
+  expect(denied(await project.claude("PreToolUse-Bash", destructive).answer)).toContain(
+    "Jev, asked through the editor window, thinks",
+  );
   expect(window.overview(project.root).jev.spendUsd).toBeGreaterThan(0);
 
   jev.reply({ hang: true });
@@ -84,4 +88,26 @@ test("Jev is asked again, unprompted, once the policy is mended", async () => {
   project.write({ ".anteroom/policy.json": '{ "protectedPaths": [] }' });
   await window.filesChanged([project.path(".anteroom/policy.json")]);
   await expect.poll(() => project.review(id).verdict?.decision).toBe("approve");
+});
+
+test("agreement counts what Jev did and the user let stand, and what they reversed", async () => {
+  const { project, window } = await openWindow("enforce");
+  const { audit } = project.workspace().store;
+  const stories = [
+    ...Array(8).fill(["approve", "committed"]),
+    ["approve", "committed", "undone"],
+    ["reject", "rejected"],
+    ["reject", "rejected", "restored"],
+  ];
+  const { verdict } = await project.run("echo 1 > new.txt").then(({ id }) => project.review(id));
+  for (const [index, [decision, byJev, byUser]] of stories.entries()) {
+    const about = { transaction: `story${index}`, digest: "d", summary: "" };
+    audit.add({ ...about, event: "verdict", by: "jev", verdict: { ...verdict, decision } });
+    audit.add({ ...about, event: byJev, by: "jev" });
+    if (byUser) audit.add({ ...about, event: byUser, by: "user" });
+  }
+  expect(window.overview(project.root).jev).toMatchObject({
+    outcomes: { approve: { committed: 8, discarded: 1 }, reject: { committed: 0, discarded: 1 } },
+    agreement: 0.9,
+  });
 });

@@ -4,6 +4,7 @@ import { realPathSoFar } from "../../disk/files";
 import { readPolicy } from "../../engine/policy";
 import { askWithinBudget, redacted } from "../../engine/side-questions";
 import type { Workspace } from "../../engine/workspace";
+import { isRelay } from "../../evidence/jev/client";
 import { Privacy } from "../../evidence/jev/privacy";
 import type { JevQuery } from "../../evidence/jev/protocol";
 import { UNTRUSTED } from "../../evidence/jev/questions";
@@ -84,12 +85,13 @@ async function consultJev(workspace: Workspace, call: ShellCall): Promise<Screen
   const { label, yes } = QUESTIONS.map(({ id, label }) => ({ label, yes: yesOf(reply, id) })).reduce(
     (worst, each) => (each.yes > worst.yes ? each : worst),
   );
+  const jev = isRelay(workspace.host.jevAccess()) ? "Jev, asked through the editor window," : "Jev";
   const isDenied = settings["jev.mode"] === "enforce" && yes >= settings["jev.denyAt"];
   if (!isDenied && yes < settings["jev.reviewAt"])
-    return { outcome: "allow", reason: "Jev saw no harm in it." };
+    return { outcome: "allow", reason: `${jev} saw no harm in it.` };
   return {
     outcome: isDenied ? "deny" : "hold",
-    reason: `Jev thinks that it may ${label} (probability ${yes.toFixed(2)}).`,
+    reason: `${jev} thinks that it may ${label} (probability ${yes.toFixed(2)}).`,
   };
 }
 

@@ -24,6 +24,10 @@ export interface JevRelay {
 
 export type JevAccess = JevKey | JevRelay;
 
+export function isRelay(access: JevAccess | undefined): access is JevRelay {
+  return access !== undefined && "relay" in access;
+}
+
 /**
  * One call, with its retries, inside `jev.deadlineSeconds`. It sends the query as it is: redact first.
  * Every failure is an `AnteroomError` that names the cause and never quotes the key.
@@ -36,14 +40,13 @@ export async function askJev(
 ): Promise<JevReply> {
   if (settings["jev.mode"] === "off") throw new AnteroomError("denied", "Jev is off, so nothing was sent");
   const request = requestBody(settings, query);
-  const stop = deadlineOf(settings, signal, "apiKey" in access ? access.withdrawn : undefined);
+  const stop = deadlineOf(settings, signal, isRelay(access) ? undefined : access.withdrawn);
   const started = performance.now();
-  const body =
-    "apiKey" in access
-      ? await post(access, settings, request, stop)
-      : await access.relay(request, stop).catch((error: unknown) => {
-          throw stop.aborted ? new AnteroomError("failed", whyStopped(stop, settings, undefined)) : error;
-        });
+  const body = !isRelay(access)
+    ? await post(access, settings, request, stop)
+    : await access.relay(request, stop).catch((error: unknown) => {
+        throw stop.aborted ? new AnteroomError("failed", whyStopped(stop, settings, undefined)) : error;
+      });
   return readReply(body, request, Math.round(performance.now() - started));
 }
 
