@@ -40,9 +40,12 @@ export function findingsOn(stored: StoredTransaction, digest = stored.latest.dig
 /** The same, but only if the rules would find just that now. */
 export function currentFindings(stored: StoredTransaction, content: Content): Finding[] | undefined {
   if (content.changes.length === 0) return [];
-  const isCurrent =
-    stored.evidenceOn("rules", content.digest)?.key === keyOf(circumstancesOf(stored, content));
-  return isCurrent ? findingsOn(stored, content.digest) : undefined;
+  const circumstances = hashOf(circumstancesOf(stored, content));
+  const made = stored.evidenceFrom("rules").filter(({ digest }) => digest === content.digest);
+  if (!made.at(-1)?.key.startsWith(circumstances)) return undefined;
+  // The command line and the extension update separately. Neither may outdate what the other's rules found.
+  const own = made.findLast(({ key }) => key === circumstances + ANTEROOM_VERSION);
+  return outputOf(stored, own, z.array(findingSchema));
 }
 
 /** Runs the rules on some of a transaction's content, unless their findings are current. */
@@ -56,7 +59,7 @@ export async function checkRules(stored: StoredTransaction, content: Content): P
   const denies = findings.some(({ severity }) => severity === "deny");
   await addEvidence(
     stored,
-    { producer: "rules", digest: content.digest, key: keyOf(circumstances), denies },
+    { producer: "rules", digest: content.digest, key: hashOf(circumstances) + ANTEROOM_VERSION, denies },
     findings,
   );
   return findings;
@@ -81,6 +84,6 @@ function circumstancesOf({ workspace, joined }: StoredTransaction, { changes }: 
   };
 }
 
-function keyOf({ hardLinked, ...others }: Circumstances): string {
-  return hashBytes(JSON.stringify([ANTEROOM_VERSION, others, [...hardLinked]]));
+function hashOf({ hardLinked, ...others }: Circumstances): string {
+  return hashBytes(JSON.stringify([others, [...hardLinked]]));
 }
