@@ -113,7 +113,7 @@ export function addDecideCommands(program: Command, session: Session): void {
     .description("finish or roll back an interrupted commit, and capture killed runs")
     .action(async () => {
       session.requireUser();
-      const recovered = await recoverWorkspace(session.locate());
+      const recovered = await recoverWorkspace(await session.locate());
       const { write, runs } = recovered;
       output.result(recoveredJson(recovered), () =>
         write || runs.length > 0

@@ -4,6 +4,7 @@ import { reviewOf } from "../engine/review";
 import { findWorkspaceRoot, Workspace } from "../engine/workspace";
 import { isRelay, type JevAccess, type JevKey } from "../evidence/jev/client";
 import { findRelay } from "../evidence/jev/relay";
+import { migrate } from "../migration/migrate";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
@@ -22,18 +23,19 @@ export class Session {
   ) {}
 
   /** Without recovering. */
-  locate(): Workspace {
+  async locate(): Promise<Workspace> {
     const workspace: Workspace = new Workspace(this.namedFolder() ?? findWorkspaceRoot(process.cwd()), {
       jevAccess: (): JevAccess | undefined => ownKey() ?? findRelay(workspace.store),
       installation: __dirname,
       notify: (message): void => this.output.notice(message),
     });
+    await migrate(workspace);
     return workspace;
   }
 
   /** A recovery that fails is told, and stops only the verbs that write: they try it again themselves. */
   async open(): Promise<Workspace> {
-    const workspace = this.locate();
+    const workspace = await this.locate();
     if (process.env[RUN_VARIABLE])
       this.output.notice("A guarded run may not see the workspace's transactions and settings.");
     try {

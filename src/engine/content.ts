@@ -93,19 +93,21 @@ export class Contents {
   ): Promise<EventOf<"revised">> {
     const earlier = stored ? this.of(stored) : NO_CONTENT;
     const content = this.describe(deltas, earlier);
-    const body: Body = {
-      deltas: differenceOf(earlier.deltas, content.deltas),
-      changes: differenceOf(earlier.changes, content.changes),
-    };
-    const { blob } = this.blobs.put(Buffer.from(JSON.stringify(body)));
+    const body = this.putBody(content, earlier);
     await this.blobs.flush();
-    const total = (side: "added" | "removed"): number =>
-      content.changes.reduce((sum, each) => sum + each[side], 0);
-    const stats = { files: content.changes.length, added: total("added"), removed: total("removed") };
     const parent = stored?.latest.number ?? 0;
-    const revision = { number: parent + 1, parent, author, digest: content.digest, stats };
+    const revision = { number: parent + 1, parent, author, digest: content.digest, stats: statsOf(content) };
     this.remember(transaction, revision, content);
-    return { type: "revised", transaction, revision, body: blob };
+    return { type: "revised", transaction, revision, body };
+  }
+
+  /** Stores how some content differs from its parent's. It lasts once the blobs are flushed. */
+  putBody(content: Content, parent = NO_CONTENT): BlobId {
+    const body: Body = {
+      deltas: differenceOf(parent.deltas, content.deltas),
+      changes: differenceOf(parent.changes, content.changes),
+    };
+    return this.blobs.put(Buffer.from(JSON.stringify(body))).blob;
   }
 
   /** The deltas that a revision has and its parent lacks. */
@@ -123,6 +125,11 @@ export class Contents {
     for (const key of [...this.recent.keys()].slice(0, -CONTENTS_REMEMBERED)) this.recent.delete(key);
     return content;
   }
+}
+
+export function statsOf({ changes }: Content): Revision["stats"] {
+  const total = (side: "added" | "removed"): number => changes.reduce((sum, each) => sum + each[side], 0);
+  return { files: changes.length, added: total("added"), removed: total("removed") };
 }
 
 /** A revision's changes: from its base, or from the result of the revision `since`. */

@@ -104,6 +104,6 @@ function withUndoneWritesMarked(stored: StoredTransaction): Effect[] {
     !mark &&
     path !== undefined &&
     !changed.has(path) &&
-    !(stored.whole && at < stored.createdAt);
+    !(stored.splitFrom && at < stored.createdAt);
   return stored.effects.map((effect) => (isUndone(effect) ? { ...effect, mark: "undone" } : effect));
 }

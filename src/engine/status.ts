@@ -68,7 +68,7 @@ export function statusOf(stored: StoredTransaction): Transaction {
     state: stored.outcome ?? undecidedState(stored, merged, progress),
     conflicts: merged?.conflicts ?? [],
     decision,
-    splitFrom: stored.whole?.id,
+    splitFrom: stored.splitFrom,
     restIn: stored.rest?.id,
   };
 }

@@ -30,6 +30,8 @@ export class StoredTransaction {
   readonly id: string;
   readonly workspace: Workspace;
   readonly call: EventOf<"opened">["call"];
+  /** It outlasts `whole`, which may have been pruned. */
+  readonly splitFrom: string | undefined;
   readonly revisions = new Map<number, StoredRevision>([[0, NOTHING]]);
   readonly effects: Effect[] = [];
   readonly evidence: EvidenceFrom<Evidence["producer"]>[] = [];
@@ -63,6 +65,7 @@ export class StoredTransaction {
     readonly whole: StoredTransaction | undefined,
   ) {
     [this.id, this.workspace, this.call, this.updatedAt] = [transaction, task.workspace, call, createdAt];
+    this.splitFrom = split?.from;
     this.marks = [...(split?.marks ?? [])];
     this.joined = (whole ?? task).joined;
     this.request = (whole ?? task).request;
@@ -186,6 +189,11 @@ export class StoredTransaction {
         this.isTouched ||= event.by === "user";
         if (event.by === "user") addEffect("decision", "reviewer", event.summary);
         else addEffect("refusal", "anteroom", event.summary);
+        break;
+      case "imported":
+        this.effects.length = 0;
+        for (const effect of event.ledger) this.effects.push(effect);
+        this.isTouched ||= event.isTouched;
         break;
     }
     this.updatedAt = at;

@@ -116,8 +116,10 @@ export class Task {
     if (event.type === "noted" || (event.type === "opened" && !event.split))
       for (const early of this.unplaced.splice(0)) stored.addEffects(early.effects, early.at);
     stored.apply(event, at);
-    const news = newsIn(event);
-    if (news) this.news.push({ ...news, index: this.news.length, transaction: stored.id });
+    if (event.type === "imported")
+      for (const { index, transaction } of this.news) if (transaction === stored.id) this.told.add(index);
+    for (const news of event.type === "imported" ? event.untold : [newsIn(event)])
+      if (news) this.news.push({ ...news, index: this.news.length, transaction: stored.id });
   }
 
   private open(event: EventOf<"opened">, at: string): void {

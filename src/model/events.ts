@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { deltaSchema } from "./change";
-import { newEffectSchema } from "./effect";
+import { effectSchema, newEffectSchema } from "./effect";
 import { blobIdSchema } from "./file-state";
 import { markSchema } from "./marks";
 import {
@@ -34,6 +34,8 @@ export const leftOutSchema = z.object({
   uncarried: z.array(z.string()),
 });
 export type LeftOut = z.infer<typeof leftOutSchema>;
+
+const newsSchema = z.object({ kind: z.enum(["decision", "edit", "request"]), text: z.string() });
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
@@ -89,6 +91,13 @@ const taskEventSchema = z.discriminatedUnion("type", [
   }),
   /** A person restored it, or Anteroom took an approval back. */
   event("reopened", { transaction, by: z.enum(["user", "anteroom"]), summary: z.string() }),
+  /** Its events so far were written down after the fact. These take the place of the ledger and the news that they give. */
+  event("imported", {
+    transaction,
+    ledger: z.array(effectSchema),
+    untold: z.array(newsSchema),
+    isTouched: z.boolean(),
+  }),
 ]);
 export type TaskEvent = z.infer<typeof taskEventSchema>;
 export type EventOf<Type extends TaskEvent["type"]> = Extract<TaskEvent, { type: Type }>;

@@ -28,7 +28,7 @@ export function heardFile(storeFolder: string, agent: string): string {
   return join(storeFolder, "hooks", `${agent}.heard`);
 }
 
-function sessionsFolder(storeFolder: string): string {
+export function sessionsFolder(storeFolder: string): string {
   return join(storeFolder, "hooks", "sessions");
 }
 

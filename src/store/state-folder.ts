@@ -6,7 +6,7 @@ import { readJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { spelledStateFolder } from "./hook-files";
 
-const FORMAT = 2;
+export const FORMAT = 2;
 const formatSchema = z.object({ format: z.int().min(1) });
 
 /** `ANTEROOM_HOME`, or the platform's usual place for an application's data. */
@@ -14,17 +14,21 @@ export function locateStateFolder(): string {
   return realPathSoFar(spelledStateFolder());
 }
 
-/** Whether the state folder has been made. One of a newer format is refused before anything is written. */
-export function checkFormat(stateFolder: string): boolean {
+export function formatFile(stateFolder: string): string {
+  return join(stateFolder, "format.json");
+}
+
+/** Undefined until the state folder has been made. A newer format is refused before anything is written. */
+export function checkFormat(stateFolder: string): number | undefined {
   const wayOut = "Unless a newer version of Anteroom has used this store, delete that file to go on.";
-  const found = readJson(join(stateFolder, "format.json"), formatSchema, wayOut)?.format;
+  const found = readJson(formatFile(stateFolder), formatSchema, wayOut)?.format;
   if (found !== undefined && found > FORMAT) {
     throw new AnteroomError(
       "failed",
       `The store in ${stateFolder} has format ${found}, and this version of Anteroom reads up to format ${FORMAT}. Update Anteroom; nothing was changed.`,
     );
   }
-  return found !== undefined;
+  return found;
 }
 
 export async function prepareStateFolder(stateFolder: string): Promise<void> {
@@ -36,5 +40,10 @@ export async function prepareStateFolder(stateFolder: string): Promise<void> {
   await syncAll(parents);
   // A folder that already holds other things keeps its mode; all that goes into it is private anyway.
   if (!isShared) disk.chmod(stateFolder, 0o700);
-  await replaceDurably(join(stateFolder, "format.json"), JSON.stringify({ format: FORMAT }));
+  await writeFormat(stateFolder);
+}
+
+/** From then on, older versions refuse the whole state folder. */
+export function writeFormat(stateFolder: string): Promise<void> {
+  return replaceDurably(formatFile(stateFolder), JSON.stringify({ format: FORMAT }));
 }

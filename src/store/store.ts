@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, replaceDurably, syncAll } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
-import { hasErrno } from "../model/errors";
+import { AnteroomError, hasErrno } from "../model/errors";
 import { idSchema } from "../model/transaction";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
@@ -61,7 +61,14 @@ export class Store {
     return exists(join(this.folder, "workspace.json"));
   }
 
+  /** An older version wrote it, and it has no logs until it is migrated. */
+  isOutdated(): boolean {
+    return this.exists() && !exists(this.tasksFolder);
+  }
+
   async prepare(): Promise<void> {
+    if (this.isOutdated())
+      throw new AnteroomError("failed", `${this.folder} has yet to be upgraded. Run "anteroom recover".`);
     await prepareStateFolder(this.stateFolder);
     const folders = [
       this.blobs.folder,

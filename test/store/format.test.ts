@@ -7,6 +7,7 @@ import { restore } from "../../src/engine/decisions";
 import { reviewOf } from "../../src/engine/review";
 import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
+import { migrate } from "../../src/migration/migrate";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { file, hold } from "../commit/support/trees";
 import { Project, snapshot } from "../support/project";
@@ -24,6 +25,7 @@ describe("a store of format 1", () => {
     fs.cpSync(join(FIXTURE, "store"), folder, { recursive: true });
     fs.copyFileSync(join(FIXTURE, "format.json"), join(project.stateFolder, "format.json"));
     const workspace = project.workspace();
+    await migrate(workspace);
     return { project, workspace, recovered: await recoverWorkspace(workspace) };
   }
 

@@ -7,6 +7,7 @@ import { refresh } from "../../engine/revise";
 import type { Workspace } from "../../engine/workspace";
 import type { JevKey } from "../../evidence/jev/client";
 import { RelayServer } from "../../evidence/jev/relay";
+import { migrate } from "../../migration/migrate";
 import { messageOf } from "../../model/errors";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
@@ -51,6 +52,7 @@ export class WatchedWorkspace implements Disposable {
   ) {}
 
   async start(): Promise<void> {
+    await migrate(this.workspace);
     await this.workspace.store.prepare();
     if (this.isClosed) return;
     this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());

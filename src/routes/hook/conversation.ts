@@ -12,8 +12,8 @@ import type { EventOf, TaskEvent } from "../../model/events";
 import type { Route, TaskRequest } from "../../model/transaction";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const HOOK_ROUTE: Route = { kind: "hook", enforced: false };
-const UNHELD: NewEffect = {
+export const HOOK_ROUTE: Route = { kind: "hook", enforced: false };
+export const UNHELD: NewEffect = {
   kind: "gap",
   origin: "anteroom",
   summary: "Only edit calls are held. Shell commands are screened, but what they change is not held",

@@ -139,7 +139,7 @@ export function unreportedWrites(stored: StoredTransaction): NewEffect[] {
   return [...listed, entry(`Changed ${count(more, "more file")}; the diff has them all`)];
 }
 
-export function routeIn({ isolation, isEnforced }: Sandbox): Route {
+export function routeIn({ isolation, isEnforced }: Pick<Sandbox, "isolation" | "isEnforced">): Route {
   const gap = {
     message: "The agent ran in a copy of the workspace, which a write to an absolute path can escape",
     remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
