@@ -6,6 +6,7 @@ import type { WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
 
 const PARALLEL_SYNCS = 16;
+const DEEPEST_REMOVAL = 400;
 
 export function uniqueName(): string {
   return randomBytes(6).toString("hex");
@@ -95,14 +96,20 @@ export async function replaceDurably(path: string, content: string, mode?: numbe
 
 /** Removes whatever is there, read-only folders included. Never follows a symlink. */
 export function removeTree(path: string): void {
-  const stats = disk.stat(path);
-  if (!stats?.isDirectory()) {
-    disk.remove(path);
-    return;
-  }
-  if ((stats.mode & 0o700) !== 0o700) disk.chmod(path, 0o700);
-  for (const name of disk.list(path)) removeTree(`${path}/${name}`);
-  disk.removeEmptyFolder(path);
+  const remove = (inner: string): void => {
+    const stats = disk.stat(inner);
+    if (!stats?.isDirectory()) {
+      disk.remove(inner);
+      return;
+    }
+    if ((stats.mode & 0o700) !== 0o700) disk.chmod(inner, 0o700);
+    // A tree can be deeper than any path that the system takes, so a deep folder is brought to the top first.
+    const folder = inner.length - path.length > DEEPEST_REMOVAL ? join(path, uniqueName()) : inner;
+    if (folder !== inner) disk.rename(inner, folder);
+    for (const name of disk.list(folder)) remove(`${folder}/${name}`);
+    disk.removeEmptyFolder(folder);
+  };
+  remove(path);
 }
 
 /** Copies files, folders and symlinks. What is already at `to` stays. */
@@ -119,11 +126,29 @@ export function copyTree(from: string, to: string): void {
   }
 }
 
-/** The space that the files take, which for one with holes is less than its size. */
+/** Like `copyTree`, but files get a second name instead wherever they can. It makes the folders above `to`. */
+export function linkTree(from: string, to: string): void {
+  const stats = disk.stat(from);
+  disk.ensureFolder(stats?.isDirectory() ? to : dirname(to));
+  if (stats?.isDirectory()) {
+    if ((stats.mode & 0o500) !== 0o500) disk.chmod(from, 0o700);
+    for (const name of disk.list(from)) linkTree(`${from}/${name}`, `${to}/${name}`);
+    return;
+  }
+  try {
+    if (stats?.isFile()) disk.hardLink(from, to);
+  } catch (error) {
+    if (!hasErrno(error, "EEXIST", "ENOENT", "EXDEV", "EPERM", "ENOTSUP", "ENOSYS", "EISDIR", "EMLINK"))
+      throw error;
+  }
+  copyTree(from, to);
+}
+
+/** The space that removing the files would free. Holes take none, and nor does a file with another name. */
 export function treeBytes(path: string): number {
   const stats = disk.stat(path);
   if (!stats) return 0;
-  if (!stats.isDirectory()) return Math.min(stats.size, stats.blocks * 512);
+  if (!stats.isDirectory()) return stats.nlink > 1 ? 0 : Math.min(stats.size, stats.blocks * 512);
   if ((stats.mode & 0o400) === 0) return 0;
   return disk.list(path).reduce((sum, name) => sum + treeBytes(`${path}/${name}`), 0);
 }

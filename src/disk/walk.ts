@@ -8,11 +8,12 @@ export function* walk(
   root: string,
   paths: Iterable<WorkspacePath>,
   namesIn = (folder: WorkspacePath): string[] => disk.list(`${root}/${folder}`),
+  statOf = (path: WorkspacePath): Stats | undefined => disk.stat(`${root}/${path}`),
 ): Generator<[WorkspacePath, Stats]> {
   for (const path of paths) {
     let names: string[] = [];
     try {
-      const stats = disk.stat(`${root}/${path}`);
+      const stats = statOf(path);
       if (stats) yield [path, stats];
       if (stats?.isDirectory()) names = namesIn(path);
     } catch (error) {
@@ -23,6 +24,7 @@ export function* walk(
         root,
         names.map((name) => `${path}/${name}`),
         namesIn,
+        statOf,
       );
   }
 }

@@ -45,7 +45,7 @@ export class StoredTransaction {
   joined: EventOf<"joined">;
   request: TaskRequest | null;
   progress: Progress = { progress: "working" };
-  leftOut: LeftOut = { ignored: [], uncarried: [] };
+  leftOut: LeftOut = { ignored: [], kept: [], uncarried: [] };
   hasLeftOut = false;
   outcome: EventOf<"decided">["outcome"] | undefined;
   decision: Transaction["decision"];

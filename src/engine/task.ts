@@ -75,6 +75,11 @@ export class Task {
     if (news.length > 0) this.note({ type: "told", news: news.map(({ index }) => index) });
   }
 
+  /** Has what its runs made that is no delta: git state and ignored files. */
+  get parkedFolder(): string {
+    return join(this.log.folder, "parked");
+  }
+
   /** Locked for as long as a guarded run works on the task. */
   get runLock(): string {
     return join(this.log.folder, "running");

@@ -1,13 +1,18 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join, resolve } from "node:path";
 import { exists, realPathSoFar } from "../disk/files";
+import { findPrograms } from "../disk/programs";
 import { nameFromBytes } from "../model/name-bytes";
 
 /** These would point git at one repository whatever folder it runs in. */
 export const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
-/** A mirror's configuration is the agent's to write, so nothing in it may run as us. */
+/**
+ * An agent can write the user's own configuration. These close the ways in which that could start a program
+ * from the few commands that read the real repository: a hook, a file monitor, or a fetch of a missing object.
+ */
 const INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "--no-optional-locks"];
+const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
 export interface Repository {
   top: string;
@@ -16,43 +21,50 @@ export interface Repository {
   commonFolder: string;
 }
 
-/** Git's output, or undefined when it fails or is not installed. */
-export function gitBytes(
-  folder: string,
-  args: readonly string[],
-  input?: string | Buffer,
-): Buffer | undefined {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([key]) => !GIT_LOCATION_VARIABLE.test(key)),
-  );
-  const result = spawnSync("git", ["-C", folder, ...INERT, ...args], {
-    env,
-    input,
-    maxBuffer: Number.POSITIVE_INFINITY,
-    windowsHide: true,
-  });
-  return result.status === 0 ? result.stdout : undefined;
+let program: string | undefined;
+
+/** Runs git in a folder of the user's. For a git directory that an agent can write, use a `GitCopy`. */
+export class Git {
+  constructor(
+    protected readonly folder: string,
+    private readonly env: NodeJS.ProcessEnv = withoutVariables(GIT_LOCATION_VARIABLE),
+  ) {}
+
+  /** Git's output, or undefined when it fails or is not installed. */
+  bytes(args: readonly string[], input?: string | Buffer): Buffer | undefined {
+    // The first call is always made in a workspace.
+    program ??= findPrograms("git", this.folder)[0];
+    if (!program) return undefined;
+    const result = spawnSync(program, ["-C", this.folder, ...INERT, ...args], {
+      env: { ...this.env, ...OFFLINE },
+      input,
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    });
+    return result.status === 0 ? result.stdout : undefined;
+  }
+
+  lines(args: readonly string[], input?: string): string[] {
+    return this.bytes(args, input)?.toString().split("\n").filter(Boolean) ?? [];
+  }
+
+  /** For commands given `-z`. */
+  paths(args: readonly string[]): string[] {
+    return nameFromBytes(this.bytes(args) ?? new Uint8Array())
+      .split("\0")
+      .filter(Boolean);
+  }
 }
 
-export function gitLines(folder: string, args: readonly string[], input?: string): string[] {
-  return gitBytes(folder, args, input)?.toString().split("\n").filter(Boolean) ?? [];
-}
-
-/** For commands given `-z`. */
-export function gitPaths(folder: string, args: readonly string[]): string[] {
-  return nameFromBytes(gitBytes(folder, args) ?? new Uint8Array())
-    .split("\0")
-    .filter(Boolean);
+export function withoutVariables(names: RegExp): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !names.test(name)));
 }
 
 /** The repository that a folder is in. */
 export function findRepository(folder: string): Repository | undefined {
-  const [top, gitFolder, commonFolder] = gitLines(folder, [
-    "rev-parse",
-    "--show-toplevel",
-    "--git-dir",
-    "--git-common-dir",
-  ]).map((path) => realPathSoFar(resolve(folder, path)));
+  const [top, gitFolder, commonFolder] = new Git(folder)
+    .lines(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"])
+    .map((path) => realPathSoFar(resolve(folder, path)));
   return top && gitFolder && commonFolder ? { top, gitFolder, commonFolder } : undefined;
 }
 
@@ -67,6 +79,6 @@ export function foldersUpToTop(folder: string): string[] {
 export function findOwnRepository(root: string): Repository | undefined {
   const repository = findRepository(root);
   const isIgnored =
-    repository && repository.top !== root && gitBytes(repository.top, ["check-ignore", "-q", root]);
+    repository && repository.top !== root && new Git(repository.top).bytes(["check-ignore", "-q", root]);
   return isIgnored ? undefined : repository;
 }

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
 import { ancestorsOf, childOf, nameOf, parentOf, type WorkspacePath } from "../model/paths";
-import { findRepository, gitLines, gitPaths, type Repository } from "./git";
+import { findRepository, Git, type Repository } from "./git";
 
 /** What holds throughout one repository, or throughout a workspace that has none. */
 interface Scope {
@@ -83,14 +83,14 @@ export class IgnoreRules {
 function scopeOf(top: string, repository: Repository | undefined): Scope {
   if (!repository) return { top, ignoresCase: false, excludes: [], tracked: new Set() };
   const configFolder = process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
-  const [usersOwn = join(configFolder, "git", "ignore")] = gitLines(top, [
+  const [usersOwn = join(configFolder, "git", "ignore")] = new Git(top).lines([
     "config",
     "--path",
     "core.excludesFile",
   ]);
   return {
     top,
-    ignoresCase: gitLines(top, ["config", "--bool", "core.ignoreCase"])[0] === "true",
+    ignoresCase: new Git(top).lines(["config", "--bool", "core.ignoreCase"])[0] === "true",
     excludes: [usersOwn, join(repository.commonFolder, "info", "exclude")].flatMap(linesOf),
   };
 }
@@ -98,7 +98,7 @@ function scopeOf(top: string, repository: Repository | undefined): Scope {
 /** Git can list just the ignored ones, but then it looks at every file on disk. */
 function trackedIn(top: string): Set<string> {
   const tracked = new Set<string>();
-  for (const file of gitPaths(top, ["ls-files", "-z"]))
+  for (const file of new Git(top).paths(["ls-files", "-z"]))
     for (let path = file; path !== "" && !tracked.has(path); path = parentOf(path)) tracked.add(path);
   return tracked;
 }

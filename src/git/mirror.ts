@@ -1,13 +1,14 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { copyTree, exists, pathWithin, readIfPresent, removeTree } from "../disk/files";
+import { copyTree, exists, isPlainFolder, pathWithin, removeTree } from "../disk/files";
+import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
-import { nameToBytes } from "../model/name-bytes";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
-import { findRepository, gitBytes, gitPaths, type Repository } from "./git";
+import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA } from "./copy";
+import { findRepository, Git } from "./git";
 import { escapePattern } from "./ignore-rules";
-import { gitStateSchema, readGitState, sameHistory } from "./state";
+import { type GitState, gitStateSchema, readGitState, readHistory, sameHistory } from "./state";
 
 /** A git directory of the shadow's own. It borrows the real objects, and nothing in it is ever applied. */
 export const mirrorSchema = z.object({
@@ -16,18 +17,27 @@ export const mirrorSchema = z.object({
   top: z.string(),
   /** A symlink to the real objects. A `mount` run hides those, and binds them at this path instead. */
   borrowed: z.string(),
-  /** The mirror as Anteroom last left it. */
+  /** The user's repository, as it was last copied here. */
   baseline: gitStateSchema,
+  /** For resumed work: the commit that it began from, and the user's other commits of earlier sittings. */
+  earlier: z.object({ head: z.string().optional(), tips: z.array(z.string()) }).optional(),
 });
 export type Mirror = z.infer<typeof mirrorSchema>;
 
-const SHARED = ["packed-refs", "refs", "reftable", "shallow", "logs/refs/stash"];
-const SHARED_SETUP = ["config", "info", "hooks"];
-const PER_WORKTREE = /^([A-Z_]*HEAD|MERGE_\w+|index|sharedindex\.\w+|rebase-\w+|sequencer|config\.worktree)$/;
+export const SETUP = ["config", "info", "hooks"];
 
 /** The copies have other inodes and change times than the index remembers, but the same sizes and ages. */
-const MIRROR_CONFIG =
-  "\n[core]\n\tbare = false\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n";
+const MIRROR_CONFIG = `
+[core]
+\tbare = false
+\tcheckStat = minimal
+\ttrustctime = false
+\tfsmonitor = false
+\tlogAllRefUpdates = true
+[gc]
+\treflogExpire = never
+\treflogExpireUnreachable = never
+`;
 
 type Placed = Pick<Mirror, "real" | "top">;
 
@@ -47,46 +57,65 @@ export function nestedRepositories(
 
 export function createMirrors(
   repositories: readonly Placed[],
-  borrowedFolder: string,
+  slotFolder: string,
   workspaceRoot: string,
 ): Mirror[] {
-  removeTree(borrowedFolder);
-  return repositories.map(({ real, top }, index) =>
-    createMirror(real, top, join(borrowedFolder, String(index)), workspaceRoot),
+  removeTree(join(slotFolder, "borrowed"));
+  return repositories.map((placed, index) =>
+    createMirror({ ...placed, borrowed: join(slotFolder, "borrowed", String(index)) }, workspaceRoot),
   );
 }
 
-function createMirror(real: Repository, top: string, borrowed: string, workspaceRoot: string): Mirror {
-  const gitFolder = join(top, ".git");
-  disk.ensureFolder(join(gitFolder, "objects", "info"));
-  disk.ensureFolder(dirname(borrowed));
-  const objects = join(real.commonFolder, "objects");
-  if (process.platform === "linux") disk.symlink(objects, borrowed);
-  disk.append(join(gitFolder, "objects", "info", "alternates"), `${exists(borrowed) ? borrowed : objects}\n`);
+export function openMirror(
+  { top, borrowed }: Pick<Mirror, "top" | "borrowed">,
+  worktreeFolder?: string,
+): GitCopy {
+  return new GitCopy(dirname(borrowed), join(top, ".git"), worktreeFolder);
+}
 
-  copyContent(join(real.gitFolder, "info"), join(gitFolder, "info"));
-  for (const name of SHARED_SETUP) copyContent(join(real.commonFolder, name), join(gitFolder, name));
-  copyHistory(real, top, workspaceRoot, () => {
-    for (const file of ["config", "config.worktree"].map((name) => join(gitFolder, name))) {
-      // A submodule's configuration names its real working tree.
-      const namesWorktree = /^\s*worktree\s*=/im.test(readIfPresent(file)?.toString() ?? "");
-      if (namesWorktree)
-        gitBytes(dirname(borrowed), ["config", "--file", file, "--unset-all", "core.worktree"]);
-    }
-    disk.append(join(gitFolder, "config"), MIRROR_CONFIG);
-    disk.ensureFolder(join(gitFolder, "info"));
-    disk.append(
-      join(gitFolder, "info", "exclude"),
-      excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""),
-    );
-  });
-  return { real, top, borrowed, baseline: readGitState(top) };
+export function stateOf(mirror: Pick<Mirror, "top" | "borrowed">): GitState {
+  using git = openMirror(mirror);
+  return readGitState(git, join(mirror.top, ".git"));
+}
+
+/** Hard links to the real objects, which keep the agent's history whole when the user's git prunes them. */
+export function pinnedObjects({ real, borrowed }: Pick<Mirror, "real" | "borrowed">): string {
+  return join(borrowed, "..", "..", "pinned", hashBytes(real.top).slice(0, 12));
+}
+
+function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): Mirror {
+  const { real, top, borrowed } = mirror;
+  const gitFolder = join(top, ".git");
+  const objects = join(real.commonFolder, "objects");
+  for (const folder of [join(gitFolder, "objects", "info"), dirname(borrowed)]) disk.ensureFolder(folder);
+  if (process.platform === "linux") disk.symlink(objects, borrowed);
+  const alternates = [exists(borrowed) ? borrowed : objects, pinnedObjects(mirror), ""];
+  disk.append(join(gitFolder, "objects", "info", "alternates"), alternates.join("\n"));
+
+  for (const name of ["info", "config.worktree"])
+    copyContent(join(real.gitFolder, name), join(gitFolder, name));
+  for (const name of SETUP) copyContent(join(real.commonFolder, name), join(gitFolder, name));
+  for (const file of ["config", "config.worktree"].map((name) => join(gitFolder, name))) {
+    // A submodule's configuration names its real working tree.
+    if (/^\s*worktree\s*=/im.test(readGitFile(file)))
+      new Git(dirname(borrowed)).bytes(["config", "--file", file, "--unset-all", "core.worktree"]);
+  }
+  disk.append(join(gitFolder, "config"), MIRROR_CONFIG);
+  disk.ensureFolder(join(gitFolder, "info"));
+  disk.append(join(gitFolder, "info", "exclude"), excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""));
+
+  const pinned = pinnedObjects(mirror);
+  const wanted = new Set(objectFiles(objects));
+  for (const name of objectFiles(pinned)) if (!wanted.has(name)) disk.remove(join(pinned, name));
+  copyHistory(mirror, workspaceRoot);
+  return { ...mirror, baseline: stateOf(mirror) };
 }
 
 /** Follows the user's commits and branch switches, unless the agent has a history of its own by now. */
 export function followRealHistory(mirror: Mirror, workspaceRoot: string): Mirror {
   const { real, top, baseline } = mirror;
-  if (sameHistory(readGitState(real.top), baseline)) return mirror;
+  if (sameHistory(readHistory(new Git(real.top)), baseline) || !isPlainFolder(top, ".git/logs/refs"))
+    return mirror;
   const gitFolder = join(top, ".git");
   const indexLock = join(gitFolder, "index.lock");
   try {
@@ -97,29 +126,54 @@ export function followRealHistory(mirror: Mirror, workspaceRoot: string): Mirror
     throw error;
   }
   try {
-    const current = readGitState(top);
-    if (!sameHistory(current, baseline)) return mirror;
-    const perWorktree = disk
-      .list(gitFolder)
-      .filter((name) => PER_WORKTREE.test(name) && name !== "config.worktree");
-    for (const name of [...SHARED, ...perWorktree]) removeTree(join(gitFolder, name));
-    copyHistory(real, top, workspaceRoot, () => disk.remove(indexLock));
+    if (!sameHistory(stateOf(mirror), baseline)) return mirror;
+    for (const name of [...SHARED_DATA, ...worktreeData(gitFolder)]) removeTree(join(gitFolder, name));
+    copyHistory(mirror, workspaceRoot);
   } finally {
     disk.remove(indexLock);
   }
-  return { ...mirror, baseline: { ...readGitState(top), setup: baseline.setup } };
+  return { ...mirror, earlier: undefined, baseline: { ...stateOf(mirror), setup: baseline.setup } };
 }
 
-function copyHistory(real: Repository, top: string, workspaceRoot: string, whenCopied: () => void): void {
+/** The names of what belongs to the checked-out commit: HEAD with its log, the index, a merge under way. */
+export function worktreeData(gitFolder: string): string[] {
+  return ["logs/HEAD", ...disk.list(gitFolder).filter((name) => WORKTREE_DATA.test(name))];
+}
+
+/** The packs and loose objects in a folder of objects. */
+export function objectFiles(objects: string): string[] {
+  return disk
+    .list(objects)
+    .filter((folder) => /^([0-9a-f]{2}|pack)$/.test(folder))
+    .flatMap((folder) => disk.list(join(objects, folder)).map((name) => `${folder}/${name}`))
+    .filter((name) => /\/[0-9a-f]+$|\.(pack|idx)$/.test(name));
+}
+
+function copyHistory(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): void {
+  const { real, top } = mirror;
   const gitFolder = join(top, ".git");
   disk.ensureFolder(join(gitFolder, "logs", "refs"));
-  for (const name of SHARED) copyContent(join(real.commonFolder, name), join(gitFolder, name));
-  for (const name of disk.list(real.gitFolder).filter((name) => PER_WORKTREE.test(name))) {
+  for (const name of SHARED_DATA) copyContent(join(real.commonFolder, name), join(gitFolder, name));
+  // HEAD's log starts empty, so that it tells of the agent's moves alone.
+  for (const name of disk.list(real.gitFolder).filter((name) => WORKTREE_DATA.test(name)))
     copyContent(join(real.gitFolder, name), join(gitFolder, name));
-  }
-  whenCopied();
+  pin(join(real.commonFolder, "objects"), pinnedObjects(mirror));
   const prefix = pathWithin(real.top, workspaceRoot);
-  if (prefix) hideFilesOutside(top, prefix);
+  if (prefix) hideFilesOutside(mirror, prefix);
+}
+
+function pin(objects: string, pinned: string): void {
+  disk.ensureFolder(pinned);
+  const known = new Set(objectFiles(pinned));
+  for (const name of objectFiles(objects).filter((name) => !known.has(name))) {
+    try {
+      disk.ensureFolder(dirname(join(pinned, name)));
+      disk.hardLink(join(objects, name), join(pinned, name));
+    } catch (error) {
+      // Where there can be no links, the objects are copied when the work is parked.
+      if (!hasErrno(error, "ENOENT")) return;
+    }
+  }
 }
 
 /** A symlink is copied as what it leads to, or the agent's git would write through it. */
@@ -139,11 +193,13 @@ function excludesOutside(prefix: string): string {
 }
 
 /** For a workspace that is a repository's subfolder: git must neither miss nor rewrite the rest. */
-function hideFilesOutside(top: string, prefix: string): void {
+function hideFilesOutside(mirror: Pick<Mirror, "top" | "borrowed">, prefix: string): void {
+  using git = openMirror(mirror);
   // An unmerged entry, tagged M, cannot be marked, and would fail the call for all.
-  const outside = gitPaths(top, ["ls-files", "-z", "-t"])
+  const outside = git
+    .paths(["ls-files", "-z", "-t"])
     .flatMap((entry) => (entry.startsWith("M ") ? [] : [entry.slice(2)]))
     .filter((path) => !path.startsWith(`${prefix}/`));
-  const input = Buffer.concat(outside.map((path) => nameToBytes(`${path}\0`)));
-  gitBytes(top, ["update-index", "--skip-worktree", "-z", "--stdin"], input);
+  if (outside.length > 0 && git.feed(["update-index", "--skip-worktree", "-z", "--stdin"], outside))
+    disk.rename(join(git.gitFolder, "index"), join(mirror.top, ".git", "index"));
 }

@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { exists, readIfPresent } from "../disk/files";
+import { exists } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { count, listSome } from "../model/text";
-import { gitBytes, gitLines } from "./git";
+import { type GitCopy, readGitFile } from "./copy";
+import type { Git } from "./git";
 
 export const gitStateSchema = z.object({
   /** Object ids by ref name, `HEAD` included. */
@@ -17,32 +18,40 @@ export const gitStateSchema = z.object({
 });
 export type GitState = z.infer<typeof gitStateSchema>;
 
-const STASH = "refs/stash";
+export const STASH = "refs/stash";
 const KEPT_REFS = "refs/kept";
 
-export function readGitState(top: string): GitState {
-  const git = gitIn(top);
-  const refs = Object.fromEntries(git(["show-ref", "--head"]).map((line) => line.split(" ").reverse()));
-  const gitFolder = join(top, ".git");
+type History = Pick<GitState, "refs" | "branch" | "stashes">;
+
+export function readHistory(git: Git): History {
+  const refs = Object.fromEntries(git.lines(["show-ref", "--head"]).map((line) => line.split(" ").reverse()));
+  return {
+    refs,
+    branch: git.lines(["symbolic-ref", "--quiet", "--short", "HEAD"])[0] ?? "",
+    stashes: STASH in refs ? git.lines(["rev-list", "--walk-reflogs", STASH]) : [],
+  };
+}
+
+/** `git` is a copy of `gitFolder`. */
+export function readGitState(git: GitCopy, gitFolder: string): GitState {
   const setupFiles = ["config", ...disk.list(join(gitFolder, "hooks")).map((name) => join("hooks", name))]
     .map((name) => join(gitFolder, name))
     .filter((file) => disk.stat(file)?.isFile());
   return {
-    refs,
-    branch: git(["symbolic-ref", "--quiet", "--short", "HEAD"])[0] ?? "",
-    stashes: STASH in refs ? git(["rev-list", "--walk-reflogs", STASH]) : [],
-    staged: hashBytes(git(["diff-index", "--cached", "--raw", "HEAD", "--"]).join("\n")),
-    setup: hashBytes(setupFiles.map((file) => hashBytes(readIfPresent(file) ?? "")).join()),
+    ...readHistory(git),
+    staged: hashBytes(git.lines(["diff-index", "--cached", "--raw", "HEAD", "--"]).join("\n")),
+    setup: hashBytes(setupFiles.map((file) => hashBytes(readGitFile(file))).join()),
   };
 }
 
-export function sameHistory(a: GitState, b: GitState): boolean {
+export function sameHistory(a: History, b: History): boolean {
   return JSON.stringify([a.refs, a.branch, a.stashes]) === JSON.stringify([b.refs, b.branch, b.stashes]);
 }
 
 /** What was done to a repository between two states, a sentence each. */
-export function describeGitChanges(top: string, before: GitState, after: GitState): string[] {
-  if (!exists(join(top, ".git"))) return sameHistory(before, after) ? [] : ["Deleted the git directory"];
+export function describeGitChanges(git: GitCopy, before: GitState, after: GitState): string[] {
+  if (!exists(join(git.gitFolder, "HEAD")))
+    return sameHistory(before, after) ? [] : ["Deleted the git directory"];
   const names = [...new Set([...Object.keys(before.refs), ...Object.keys(after.refs)])];
   const moved = names.filter(
     (name) => before.refs[name] !== after.refs[name] && name !== "HEAD" && name !== STASH,
@@ -55,7 +64,7 @@ export function describeGitChanges(top: string, before: GitState, after: GitStat
   );
   const commits = sameHistory(before, after)
     ? []
-    : gitIn(top)(["log", "--format=%h %s", "--ignore-missing", "--stdin"], newerThan(before, tips));
+    : git.lines(["log", "--format=%h %s", "--ignore-missing", "--stdin"], newerThan(before, tips));
   const stashed = after.stashes.filter((id) => !before.stashes.includes(id)).length;
   const dropped = before.stashes.filter((id) => !after.stashes.includes(id)).length;
   return [
@@ -73,14 +82,13 @@ export function describeGitChanges(top: string, before: GitState, after: GitStat
 
 /** Writes the commits and stashes that are new since `before` to a bundle. */
 export function bundleNewWork(
-  top: string,
+  git: GitCopy,
   before: GitState,
   after: GitState,
   bundle: string,
 ): "nothing" | "bundled" | "failed" {
-  const git = gitIn(top);
   // A bundle takes only named commits, and neither older stashes nor commits that were reset away have a name.
-  const visited = git(["rev-list", "--walk-reflogs", "HEAD", "--"]);
+  const visited = git.lines(["rev-list", "--walk-reflogs", "HEAD", "--"]);
   const unnamed = [...new Set([...after.stashes, ...visited])].filter(
     (id) => !Object.values(after.refs).includes(id),
   );
@@ -88,32 +96,16 @@ export function bundleNewWork(
     ...Object.keys(after.refs),
     ...unnamed.map((id) => `${KEPT_REFS}/${id}`),
   ]);
-  const updateRefs = (line: (id: string) => string): string[] =>
-    git(["update-ref", "--stdin"], unnamed.map(line).join(""));
-
-  updateRefs((id) => `update ${KEPT_REFS}/${id} ${id}\n`);
+  git.lines(["update-ref", "--stdin"], unnamed.map((id) => `update ${KEPT_REFS}/${id} ${id}\n`).join(""));
   // A failure to look counts as work, as nothing may be dropped on a doubt.
-  const newest = gitBytes(
-    top,
-    ["--git-dir=.git", "rev-list", "--max-count=1", "--ignore-missing", "--stdin"],
-    revisions,
-  );
-  const hasWork = newest ? newest.length > 0 : exists(join(top, ".git"));
-  if (hasWork) {
-    disk.ensureFolder(dirname(bundle));
-    git(["bundle", "create", "--quiet", bundle, "--ignore-missing", "--stdin"], revisions);
-  }
-  updateRefs((id) => `delete ${KEPT_REFS}/${id}\n`);
-  return hasWork ? (exists(bundle) ? "bundled" : "failed") : "nothing";
+  if (git.bytes(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"], revisions)?.length === 0)
+    return "nothing";
+  disk.ensureFolder(dirname(bundle));
+  git.lines(["bundle", "create", "--quiet", bundle, "--ignore-missing", "--stdin"], revisions);
+  return exists(bundle) ? "bundled" : "failed";
 }
 
 function newerThan(before: GitState, tips: readonly string[]): string {
   const known = new Set([...Object.values(before.refs), ...before.stashes]);
   return [...tips, ...[...known].map((id) => `^${id}`), ""].join("\n");
-}
-
-/** Names the git directory, or a deleted one would send git to some repository further up. */
-function gitIn(top: string): (args: readonly string[], input?: string) => string[] {
-  return (args: readonly string[], input?: string): string[] =>
-    gitLines(top, ["--git-dir=.git", ...args], input);
 }

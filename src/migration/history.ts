@@ -168,7 +168,7 @@ function standingOf(published: Published, { transactions, conversation }: OldTas
     events.push({
       type: "left-out",
       transaction,
-      leftOut: leftOut ?? { ignored: [], uncarried: [] },
+      leftOut: { ignored: [], kept: [], uncarried: [], ...leftOut },
       effects,
     });
   }

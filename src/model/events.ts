@@ -30,6 +30,8 @@ export type Evidence = z.infer<typeof evidenceSchema>;
 export const leftOutSchema = z.object({
   /** Small ignored files, with their content kept. */
   ignored: z.array(deltaSchema),
+  /** Each ignored file or folder that the agent changed. They are parked with the task. */
+  kept: z.array(z.object({ path: z.string(), files: z.int() })).default([]),
   /** A plain sentence for each thing that could not be carried. */
   uncarried: z.array(z.string()),
 });

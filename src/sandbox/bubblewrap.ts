@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import which from "which";
 import { disk } from "../disk/disk";
 import { pathWithin, readIfPresent, realPathSoFar, removeTree, replaceFile, uniqueName } from "../disk/files";
-import type { Mirror } from "../git/mirror";
+import { findPrograms } from "../disk/programs";
+import { type Mirror, pinnedObjects } from "../git/mirror";
 import type { Shadow } from "../shadow/shadow";
 import type { Access, Sandbox, Wrapped } from "./sandbox";
 
@@ -19,11 +19,18 @@ const DEAFEN = ["/bin/sh", "-c", 'trap "" INT QUIT; exec "$@"', "sh"];
 const UNDEAFEN = ["/usr/bin/env", "--default-signal=INT,QUIT", "/bin/sh", "-c", 'exec "$@"', "anteroom"];
 
 /** Tries it for real, as some systems have bubblewrap and forbid it. Returns the reason when it fails. */
-export function probeBubblewrap(scratchFolder: string): Sandbox | string {
+export function probeBubblewrap(scratchFolder: string, workspace = process.cwd()): Sandbox | string {
   if (process.platform !== "linux") return "it needs Linux";
-  const binary = which.sync("bwrap", { nothrow: true });
-  if (!binary) return "bubblewrap (bwrap) is not on the PATH";
+  let best: Sandbox | string | undefined;
+  for (const binary of findPrograms("bwrap", workspace)) {
+    const probed = probe(binary, scratchFolder);
+    if (typeof probed !== "string" && probed.hasOverlays) return probed;
+    if (typeof best !== "object") best = probed;
+  }
+  return best ?? "bubblewrap (bwrap) is not on the PATH";
+}
 
+function probe(binary: string, scratchFolder: string): Sandbox | string {
   const scratch = join(scratchFolder, `probe-${uniqueName()}`);
   const [lower, upper, work] = [join(scratch, "lower"), join(scratch, "upper"), join(scratch, "work")];
   const failureOf = (mounts: string[]): string | undefined => {
@@ -104,8 +111,9 @@ function mountsFor(shadow: Shadow, { installation, exposed }: Access): string[] 
     ].map((path) => ["--ro-bind-try", path, path]),
     ["--bind", shadow.root, root],
     ...outer.map((mirror) => ["--bind", ...coverFor(mirror)]),
-    ...overlays.map(({ at, upper, work }) => ["--overlay-src", at, "--overlay", upper, work, at]),
+    ...overlays.map(({ at, lower, upper, work }) => ["--overlay-src", lower, "--overlay", upper, work, at]),
     ["--tmpfs", stateFolder],
+    ...shadow.mirrors.map(pinnedObjects).map((path) => ["--ro-bind-try", path, path]),
     ...lent.map((paths) => ["--ro-bind", ...paths]),
     ...[...exposed, ...outer.map(({ top }) => join(top, ".git"))].map((path) => ["--bind", path, path]),
     // Or writes to the hidden state folder would seem to succeed, and vanish.

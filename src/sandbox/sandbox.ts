@@ -53,7 +53,7 @@ const NONE: Sandbox = {
 export async function chooseSandbox(store: Store, choice: IsolationChoice): Promise<Sandbox> {
   await store.prepare();
   if (choice === NONE.isolation) return NONE;
-  const probed = probeBubblewrap(store.folder);
+  const probed = probeBubblewrap(store.folder, store.root);
   if (typeof probed !== "string") return probed;
   if (choice === "auto") return { ...NONE, whyWeaker: probed };
   throw new AnteroomError("failed", `Mount isolation is not available here: ${probed}.`);

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
+import { hashBytes } from "../disk/read-state";
+import type { IgnoreRules } from "../git/ignore-rules";
 import { ABSENT, type FileState, fileStateSchema } from "../model/file-state";
-import type { WorkspacePath } from "../model/paths";
+import { byPath, nameOf, type WorkspacePath } from "../model/paths";
 import { entrySchema, StampIndex } from "./stamp-index";
 
 export const BASE_FILES = { log: "base.log", pack: "base.pack" };
@@ -29,6 +31,18 @@ export class BaseIndex extends StampIndex<BaseEntry> {
 
   stateOf(path: WorkspacePath): FileState {
     return this.get(path)?.state ?? ABSENT;
+  }
+
+  /** Scans ask the ignore rules only about new paths. When this changes, the known ones must be asked about. */
+  hashRules(rules: IgnoreRules): string {
+    const ruleFiles = this.outline()
+      .filter(({ path }) => nameOf(path) === ".gitignore")
+      .sort(byPath);
+    return hashBytes(JSON.stringify([rules.outerRules(), ruleFiles.map(({ path, state }) => [path, state])]));
+  }
+
+  ignoredBy(rules: IgnoreRules, entries = this.all()): BaseEntry[] {
+    return entries.filter(({ path, state }) => rules.ignores(path, state.kind === "directory"));
   }
 
   /** Whether the pack is mostly content that nothing names any more. */

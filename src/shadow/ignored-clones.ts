@@ -4,7 +4,7 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { isPlainFolder, removeTree } from "../disk/files";
 import { isSpecial, modeOf } from "../disk/read-state";
-import { isSettled, matches, rawStamp, stampOf } from "../disk/stamp";
+import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
 import { walk } from "../disk/walk";
 import { hasErrno } from "../model/errors";
 import { comparePaths, nameOf, parentOf, type WorkspacePath } from "../model/paths";
@@ -27,6 +27,7 @@ export interface IgnoredChange {
   path: WorkspacePath;
   /** The agent's version. Absent when it deleted the file. */
   file?: string;
+  isFolder: boolean;
 }
 
 /** Clones of the files that git ignores, kept in step by their stamps. Never links: a link writes through. */
@@ -38,6 +39,8 @@ export class IgnoredClones {
     private readonly workspaceRoot: string,
     private readonly shadowRoot: string,
     private readonly links: Relocation,
+    /** What is to be cloned for a path of the workspace's. */
+    private readonly statOriginal: (path: WorkspacePath) => Stats | undefined,
   ) {
     this.clones = new StampIndex(join(slotFolder, CLONES_FILE), cloneSchema);
   }
@@ -50,8 +53,10 @@ export class IgnoredClones {
   /** What the agent did under the shadow's ignored paths. */
   changes(inShadow: readonly WorkspacePath[]): IgnoredChange[] {
     return [...this.differences("shadow", inShadow)].flatMap(([path, found]): IgnoredChange[] => {
-      if (found === "nothing") return this.clones.get(path)?.shadow ? [{ path }] : [];
-      return found === "folder" ? [] : [{ path, file: `${this.shadowRoot}/${path}` }];
+      const clone = this.clones.get(path);
+      if (found !== "nothing")
+        return [{ path, file: `${this.shadowRoot}/${path}`, isFolder: found === "folder" }];
+      return clone?.shadow || isFolder(clone) ? [{ path, isFolder: isFolder(clone) }] : [];
     });
   }
 
@@ -103,9 +108,22 @@ export class IgnoredClones {
     this.clones.save();
   }
 
-  /** Whether the workspace's file is still the one that was cloned. */
-  isOfCurrent(path: WorkspacePath): boolean {
-    return this.isAsCloned("workspace", path, disk.stat(`${this.workspaceRoot}/${path}`));
+  originalOf(path: WorkspacePath): Stamp {
+    return this.clones.get(path)?.workspace ?? null;
+  }
+
+  /** The shadow's version is the agent's own, made on that file. */
+  noteOriginal(path: WorkspacePath, workspace: Stamp): void {
+    const clone = this.clones.get(path);
+    if (clone && !isFolder(clone)) this.clones.set({ ...clone, workspace });
+  }
+
+  /** Whether a file is the clone of `from`, unchanged but for a move. */
+  isMovedClone(from: WorkspacePath, file: string): boolean {
+    const [clone, stats] = [this.clones.get(from), disk.stat(file)];
+    if (!clone?.shadow || !stats) return isFolder(clone) && stats?.isDirectory() === true;
+    const [size, modifiedMs, , inode] = clone.shadow;
+    return matches([size, modifiedMs, stats.ctimeMs, inode], stats);
   }
 
   /** What is not as it was cloned, parents first, and then the clones that are gone. */
@@ -120,7 +138,8 @@ export class IgnoredClones {
     );
     const differences = new Map<WorkspacePath, Found>();
     const met = new Set<WorkspacePath>();
-    for (const [path, stats] of walk(root, tops, (folder) => lister.namesToVisit(folder))) {
+    const statOf = side === "shadow" ? undefined : this.statOriginal;
+    for (const [path, stats] of walk(root, tops, (folder) => lister.namesToVisit(folder), statOf)) {
       met.add(path);
       if (!this.isAsCloned(side, path, stats)) differences.set(path, whatIs(path, stats));
     }
@@ -146,7 +165,7 @@ export class IgnoredClones {
 
   private clone(path: WorkspacePath): boolean {
     const [original, place] = [`${this.workspaceRoot}/${path}`, `${this.shadowRoot}/${path}`];
-    const stats = disk.stat(original);
+    const stats = this.statOriginal(path);
     if (!stats) return false;
     const stamp = stampOf(stats);
     if (stats.isDirectory()) {
@@ -157,7 +176,7 @@ export class IgnoredClones {
     if (stats.isSymbolicLink()) {
       disk.symlink(this.links.intoShadow(disk.readLink(original)), place);
     } else {
-      const content = relocated(path, stats, this.workspaceRoot, this.links.agentRoot);
+      const content = relocated(original, stats, this.workspaceRoot, this.links.agentRoot);
       if (content) disk.create(place, [content], modeOf(stats));
       else disk.clone(original, place);
       // Dated into the past, so that any write by the agent moves the time.

@@ -1,70 +1,91 @@
 import type { Stats } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { disk } from "../disk/disk";
-import { removeTree } from "../disk/files";
+import { pathWithin, realPathSoFar, removeTree } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
+import { type Stamp, stampOf } from "../disk/stamp";
 import { walk } from "../disk/walk";
-import { isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
-import type { IgnoredChange, IgnoredClones } from "./ignored-clones";
+import { ancestorsOf, isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
+import type { Store } from "../store/store";
+import { type IgnoredChange, IgnoredClones } from "./ignored-clones";
+import { changesIn, type Overlay } from "./overlays";
+import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
 import type { Layout } from "./slot";
 
+/** Below both of these a clone is cheap, and the agent can remove it, which it cannot do to a mount point. */
+const LARGE = { entries: 5000, bytes: 256 * 1024 * 1024 };
+/** Builds remove their output folder as a matter of course. Nothing does that to these. */
+const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor)$/;
+const LARGE_DEPENDENCIES = { entries: 200, bytes: 16 * 1024 * 1024 };
+
 /** The files that git ignores, as a shadow has them: large folders through overlays, the rest as clones. */
 export class IgnoredFiles {
-  private readonly overlaysFolder: string;
-  /** These stay ignored when the agent moves their folder, and with it the `.gitignore` that named them. */
-  private readonly atStart = new Set<string>();
+  readonly clones: IgnoredClones;
+  /** For each ignored symlink that has been met, what the shadow has a copy of in its place, if anything. */
+  private readonly copiedTargets = new Map<WorkspacePath, string | undefined>();
 
   constructor(
-    slotFolder: string,
-    private readonly layout: Pick<Layout, "overlays">,
-    readonly clones: IgnoredClones,
+    private readonly store: Store,
+    private readonly slotFolder: string,
+    private readonly layout: Pick<Layout, "overlays" | "placed">,
+    links: Relocation,
     private readonly inWorkspace: Scanner,
     private readonly inShadow: Scanner,
   ) {
-    this.overlaysFolder = join(slotFolder, "overlays");
+    this.clones = new IgnoredClones(slotFolder, store.root, inShadow.root, links, (path) =>
+      this.statOriginal(path),
+    );
   }
 
   get overlays(): Overlay[] {
     return this.layout.overlays.map((path) => {
-      const own = join(this.overlaysFolder, hashBytes(path).slice(0, 16));
-      return { path, upper: join(own, "upper"), work: join(own, "work") };
+      const own = join(this.slotFolder, "overlays", hashBytes(path).slice(0, 16));
+      const lower = realPathSoFar(`${this.store.root}/${path}`);
+      return { path, lower, upper: join(own, "upper"), work: join(own, "work") };
     });
   }
 
   /** Whether something in the shadow was put there as ignored, whatever the rules say of it now. */
   wasPlaced(path: WorkspacePath, stats: Stats): boolean {
-    return (
-      this.clones.has(path) ||
-      this.layout.overlays.includes(path) ||
-      this.atStart.has(identityOf(path, stats))
-    );
+    const { overlays, placed } = this.layout;
+    return this.clones.has(path) || overlays.includes(path) || identityOf(path, stats) in placed;
   }
 
   /** Chooses the overlays afresh, and brings the clones up to date. The workspace has just been scanned. */
-  reset(withOverlays: boolean): void {
-    const paths = this.inWorkspace.pathsWith("ignored");
-    this.layout.overlays = paths.filter((path) => withOverlays && isLargeFolder(this.inWorkspace.root, path));
-    removeTree(this.overlaysFolder);
+  reset(canOverlay: (folder: WorkspacePath) => boolean): void {
+    const isLarge = (path: WorkspacePath): boolean =>
+      this.statOriginal(path)?.isDirectory() === true &&
+      exceeds(
+        realPathSoFar(`${this.store.root}/${path}`),
+        DEPENDENCIES.test(path) ? LARGE_DEPENDENCIES : LARGE,
+      );
+    this.layout.overlays = this.inWorkspace.pathsWith("ignored").filter(canOverlay).filter(isLarge);
+    this.layout.placed = {};
+    removeTree(join(this.slotFolder, "overlays"));
     for (const folder of this.overlays.flatMap(({ upper, work }) => [upper, work])) disk.ensureFolder(folder);
     this.follow();
   }
 
-  /** The last step before a command starts. */
+  /** The last step of a reset. */
   markStart(): void {
     for (const path of this.layout.overlays) disk.ensureFolder(`${this.inShadow.root}/${path}`);
-    for (const path of this.inWorkspace.pathsWith("ignored")) {
+    this.notePlaced(this.inWorkspace.pathsWith("ignored"));
+  }
+
+  /** These stay ignored when the agent moves their folder, and with it the `.gitignore` that named them. */
+  notePlaced(paths: readonly WorkspacePath[]): void {
+    const all = new Set(paths);
+    for (const path of paths.filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)))) {
       const stats = disk.stat(`${this.inShadow.root}/${path}`);
-      if (stats) this.atStart.add(identityOf(path, stats));
+      if (stats) this.layout.placed[identityOf(path, stats)] = true;
     }
   }
 
   /** Everywhere, or only at some single files. Returns the files that changed in the workspace. */
   follow(hinted?: readonly WorkspacePath[]): WorkspacePath[] {
     const cloned = this.outsideOverlays(this.inWorkspace);
-    const files = hinted?.filter(
-      (path) => cloned.includes(path) && disk.stat(`${this.inWorkspace.root}/${path}`)?.isFile(),
-    );
+    const files = hinted?.filter((path) => cloned.includes(path) && this.statOriginal(path)?.isFile());
     return this.clones.follow(files ?? cloned, files === undefined);
   }
 
@@ -73,9 +94,65 @@ export class IgnoredFiles {
     return [...this.clones.changes(this.outsideOverlays(this.inShadow)), ...this.overlays.flatMap(changesIn)];
   }
 
-  /** False if the agent's version did not start from the one that the workspace has now. */
-  isOfCurrent(path: WorkspacePath): boolean {
-    return this.layout.overlays.some((folder) => isAtOrUnder(path, folder)) || this.clones.isOfCurrent(path);
+  /** The workspace's file that the agent's version started from. */
+  originalOf(path: WorkspacePath): Stamp {
+    const isInOverlay = this.layout.overlays.some((folder) => isAtOrUnder(path, folder));
+    return isInOverlay ? stampOf(this.statOriginal(path)) : this.clones.originalOf(path);
+  }
+
+  /** Where to write a path of the shadow's while no command is running. */
+  placeOf(path: WorkspacePath): { root: string; inner: string } {
+    const isOverlaid = this.layout.overlays.some((folder) => isAtOrUnder(path, folder));
+    const overlay = isOverlaid ? this.overlays.find((overlay) => isAtOrUnder(path, overlay.path)) : undefined;
+    return overlay
+      ? { root: overlay.upper, inner: path.slice(overlay.path.length + 1) }
+      : { root: this.inShadow.root, inner: path };
+  }
+
+  /** The ignored symlinks to folders outside, or to anything outside where the link itself is what is ignored. */
+  linksLeadingOutside(): { path: WorkspacePath; target: string; isCopied: boolean }[] {
+    // Package managers link at the first or second level, and a whole overlay is too much to walk.
+    const inOverlays = this.layout.overlays
+      .filter((folder) => DEPENDENCIES.test(folder))
+      .flatMap((folder) => disk.list(`${this.store.root}/${folder}`).map((name) => `${folder}/${name}`))
+      .flatMap((path) =>
+        nameOf(path).startsWith("@")
+          ? disk.list(`${this.store.root}/${path}`).map((name) => `${path}/${name}`)
+          : [path],
+      )
+      .filter((path) => disk.stat(`${this.store.root}/${path}`)?.isSymbolicLink());
+    return [...this.copiedTargets.keys(), ...inOverlays].flatMap((path) => {
+      const target = this.targetOutside(path);
+      return target ? [{ path, target, isCopied: this.copiedTargets.get(path) !== undefined }] : [];
+    });
+  }
+
+  /** A link out of the workspace would write through, so the shadow gets a copy of what it leads to. */
+  private statOriginal(path: WorkspacePath): Stats | undefined {
+    const stats = disk.stat(`${this.store.root}/${path}`);
+    if (!stats?.isSymbolicLink()) return stats;
+    if (!this.copiedTargets.has(path)) this.copiedTargets.set(path, this.targetToCopy(path));
+    return disk.stat(this.copiedTargets.get(path) ?? "") ?? stats;
+  }
+
+  private targetToCopy(path: WorkspacePath): string | undefined {
+    // A package finds its own dependencies from its real place, and links in a copy could go round in circles.
+    const keepsLinks = (folder: WorkspacePath): boolean =>
+      nameOf(folder) === "node_modules" || this.copiedTargets.get(folder) !== undefined;
+    const target = ancestorsOf(path).some(keepsLinks) ? undefined : this.targetOutside(path);
+    if (
+      !target ||
+      [this.store.root, this.store.stateFolder].some((own) => pathWithin(target, own) !== undefined)
+    )
+      return undefined;
+    return DEPENDENCIES.test(path) || !exceeds(target, LARGE) ? target : undefined;
+  }
+
+  private targetOutside(path: WorkspacePath): string | undefined {
+    const target = linkTargetOutside(this.store.root, path);
+    const stats = target === undefined ? undefined : disk.stat(target);
+    const isItselfIgnored = this.inWorkspace.obstacles.get(path) === "ignored";
+    return stats?.isDirectory() || (stats?.isFile() && isItselfIgnored) ? target : undefined;
   }
 
   private outsideOverlays(scanner: Scanner): WorkspacePath[] {
@@ -83,42 +160,31 @@ export class IgnoredFiles {
   }
 }
 
+/** Where a symlink leads, if that is out of the workspace. */
+export function linkTargetOutside(root: string, path: WorkspacePath): string | undefined {
+  const link = `${root}/${path}`;
+  if (!disk.stat(link)?.isSymbolicLink()) return undefined;
+  const spelled = resolve(dirname(link), disk.readLink(link));
+  // One that leads to another link of the workspace's is dealt with there.
+  const target = pathWithin(root, spelled) === undefined ? realPathSoFar(link) : spelled;
+  return pathWithin(root, target) === undefined ? target : undefined;
+}
+
 /** The same through a move. The birth time tells it from a new file that was given a freed inode. */
 function identityOf(path: WorkspacePath, { ino, birthtimeMs }: Stats): string {
   return `${ino} ${birthtimeMs} ${nameOf(path)}`;
 }
 
-/** Below both of these a clone is cheap, and the agent can remove it, which it cannot do to a mount point. */
-const LARGE = { entries: 5000, bytes: 256 * 1024 * 1024 };
-/** Builds remove their output folder as a matter of course. Nothing does that to these. */
-const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor)$/;
-const LARGE_DEPENDENCIES = { entries: 200, bytes: 16 * 1024 * 1024 };
-
-/** A large ignored folder that the agent sees through an overlay: its writes go to `upper`. */
-export interface Overlay {
-  path: WorkspacePath;
-  upper: string;
-  work: string;
-}
-
-function isLargeFolder(root: string, path: WorkspacePath): boolean {
-  const large = DEPENDENCIES.test(path) ? LARGE_DEPENDENCIES : LARGE;
+function exceeds(path: string, limit: typeof LARGE): boolean {
   let [entries, bytes] = [0, 0];
-  for (const [, stats] of walk(root, [path])) {
-    if (entries === 0 && !stats.isDirectory()) return false;
+  for (const [, stats] of walk(dirname(path), [basename(path)])) {
     entries += 1;
     bytes += stats.size;
-    if (entries > large.entries || bytes > large.bytes) return true;
+    if (entries > limit.entries || bytes > limit.bytes) return true;
   }
   return false;
 }
 
-function changesIn({ path, upper }: Overlay): IgnoredChange[] {
-  return [...walk(upper, disk.list(upper))]
-    .filter(([, stats]) => !stats.isDirectory())
-    .map(([inner, stats]) => ({
-      path: `${path}/${inner}`,
-      // An overlay records a deletion as a character device.
-      file: stats.isCharacterDevice() ? undefined : `${upper}/${inner}`,
-    }));
+export function isInDependencies(path: WorkspacePath): boolean {
+  return ancestorsOf(path).some((folder) => DEPENDENCIES.test(folder));
 }

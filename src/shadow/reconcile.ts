@@ -8,7 +8,7 @@ import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import { AnteroomError } from "../model/errors";
 import { type FileState, sameState } from "../model/file-state";
-import { comparePaths, isAtOrUnder, isInGitDirectory, type WorkspacePath } from "../model/paths";
+import { comparePaths, isInGitDirectory, type WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { BaseEntry } from "./base";
 import type { ShadowTree } from "./tree";
@@ -69,20 +69,13 @@ function unchanged(path: WorkspacePath, state: FileState): Delta {
   return { path, before: state, after: state };
 }
 
-/** Writes deltas, in path order, into a shadow that has just been reset and has no command running. */
+/** Writes deltas, in path order, straight into a shadow: for where no command is at work. */
 export function applyWork(shadow: ShadowTree, deltas: readonly Delta[]): void {
   const { links, store } = shadow;
-  const { overlays } = shadow.ignored;
-  const placeOf = ({ path, after }: Delta): string => {
+  const placeOf = ({ path }: Delta): string => {
     if (isInGitDirectory(path)) throw new AnteroomError("denied", `${path} is inside a git directory.`);
-    const overlay = overlays.find((overlay) => isAtOrUnder(path, overlay.path));
-    if (overlay && after.kind === "absent") {
-      throw new AnteroomError(
-        "invalid",
-        `${path} is in a large ignored folder. Try its deletion in copy isolation.`,
-      );
-    }
-    return overlay ? overlay.upper + path.slice(overlay.path.length) : `${shadow.root}/${path}`;
+    const { root, inner } = shadow.ignored.placeOf(path);
+    return `${root}/${inner}`;
   };
   // Deepest first. A folder that still holds ignored files stays, as it will in the workspace.
   for (const delta of deltas.filter(({ before }) => before.kind !== "absent").reverse()) {
@@ -92,6 +85,7 @@ export function applyWork(shadow: ShadowTree, deltas: readonly Delta[]): void {
   for (const delta of deltas.filter(({ after }) => after.kind !== "absent")) {
     const [place, { after }] = [placeOf(delta), delta];
     disk.ensureFolder(after.kind === "directory" ? place : dirname(place));
+    if (after.kind !== "directory") disk.remove(place);
     if (after.kind === "file") store.blobs.copyTo(after.blob, place, after.mode);
     if (after.kind === "symlink") disk.symlink(links.intoShadow(after.target), place);
   }

@@ -4,7 +4,6 @@ import { isAbsolute } from "node:path";
 import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
 import type { FileState } from "../model/file-state";
-import type { WorkspacePath } from "../model/paths";
 
 /** Moves absolute symlink targets between a workspace and a shadow at another path, so none writes through. */
 export class Relocation {
@@ -29,8 +28,9 @@ function move(target: string, from: string, to: string): string {
   return isInside ? to + target.slice(from.length) : target;
 }
 
-/** Editable Python installs, and the launchers of virtual environments and package managers. */
-const NAMES_ITS_ROOT = /(\.pth|\.egg-link|\/pyvenv\.cfg|\/__editable__[^/]*\.py|\/(\.?bin|Scripts)\/[^/]+)$/;
+/** Editable Python installs, launchers of virtual environments and package managers, and git's worktrees. */
+const NAMES_ITS_ROOT =
+  /(\.pth|\.egg-link|\/(pyvenv\.cfg|\.git|gitdir)|\/__editable__[^/]*\.py|\/(\.?bin|Scripts)\/[^/]+)$/;
 const LARGEST_BYTES = 64 * 1024;
 
 /**
@@ -38,14 +38,14 @@ const LARGEST_BYTES = 64 * 1024;
  * would import the real code and not the agent's, and an install would write the real environment.
  */
 export function relocated(
-  path: WorkspacePath,
+  file: string,
   stats: Stats,
   workspaceRoot: string,
   agentRoot: string,
 ): Buffer | undefined {
-  if (agentRoot === workspaceRoot || stats.size > LARGEST_BYTES || !NAMES_ITS_ROOT.test(path))
+  if (agentRoot === workspaceRoot || stats.size > LARGEST_BYTES || !NAMES_ITS_ROOT.test(file))
     return undefined;
-  const bytes = disk.read(`${workspaceRoot}/${path}`);
+  const bytes = disk.read(file);
   if (!bytes.includes(workspaceRoot) || !isUtf8(bytes) || bytes.includes(0)) return undefined;
   const [first = "", ...rest] = bytes.toString().split(workspaceRoot);
   // A sibling folder's name may begin with the workspace's.

@@ -13,8 +13,11 @@ import type { TreeWatcher } from "./watcher";
 
 export const WHOLE_TREE: readonly WorkspacePath[] = [""];
 
+/** The system's limit, less room for the state folder's path and for one more name. */
+const LONGEST_PATH = ({ win32: 32_767, darwin: 1024 }[process.platform as string] ?? 4096) - 512;
+
 /** Why a scan went no further at some path. */
-export type Obstacle = "ignored" | "git" | "special" | "unreadable" | "too-large";
+export type Obstacle = "ignored" | "git" | "special" | "unreadable" | "too-large" | "too-long";
 
 /** Paths that may differ from the base, each with what is there now. A symlink counts as a file. */
 type Suspects = Map<WorkspacePath, "folder" | "file" | "nothing">;
@@ -48,6 +51,11 @@ export class Scanner {
     private readonly base: BaseIndex,
     private readonly isIgnored: (path: WorkspacePath, stats: Stats) => boolean,
   ) {}
+
+  /** Past this, what lies in a folder could not be named to the system, in this tree or in a copy of it. */
+  isTooLong(path: WorkspacePath): boolean {
+    return path.length > LONGEST_PATH / 4 && Buffer.byteLength(path) > LONGEST_PATH;
+  }
 
   pathsWith(obstacle: Obstacle): WorkspacePath[] {
     return [...this.obstacles].filter(([, found]) => found === obstacle).map(([path]) => path);
@@ -136,7 +144,8 @@ export class Scanner {
 
     const name = nameOf(path);
     if (name.startsWith(TEMPORARY_PREFIX)) return undefined;
-    if (name === ".git") this.obstacles.set(path, "git");
+    if (this.isTooLong(path)) this.obstacles.set(path, "too-long");
+    else if (name === ".git") this.obstacles.set(path, "git");
     else if (!entry && this.isIgnored(path, stats)) this.obstacles.set(path, "ignored");
     else if (isSpecial(stats)) this.obstacles.set(path, "special");
     if (this.obstacles.has(path)) return undefined;

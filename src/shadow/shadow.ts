@@ -1,14 +1,18 @@
-import { dirname, join, resolve } from "node:path";
-import { exists, pathWithin, realPathSoFar } from "../disk/files";
+import { join } from "node:path";
+import { afterMoves, applyMoves } from "../commit/moves";
+import { exists, pathWithin } from "../disk/files";
 import { findOwnRepository } from "../git/git";
-import type { Mirror } from "../git/mirror";
+import { ignoredMoves } from "../git/ignored-moves";
+import { followRealHistory, type Mirror } from "../git/mirror";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
 import { type BlobId, sameState } from "../model/file-state";
-import { parentOf, type WorkspacePath } from "../model/paths";
+import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
-import type { Overlay } from "./ignored-files";
+import { linkTargetOutside } from "./ignored-files";
+import type { Overlay } from "./overlays";
+import { Parked, park } from "./parking";
 import { adopt, applyWork, type Decision, rebaseStaleWrites } from "./reconcile";
 import { WHOLE_TREE } from "./scanner";
 import { type LeftOut, SideEffects } from "./side-effects";
@@ -20,6 +24,8 @@ export interface Checkout {
   sandbox: { isolation: Isolation; hasOverlays: boolean };
   /** Written over the workspace's files. In path order, and made against the workspace as it is now. */
   work?: readonly Delta[];
+  /** A folder that `park` has filled, or may have. It is only read. */
+  parked?: string;
   onStart?(isFirstCopy: boolean): void;
   /** Takes what was written to the slot while it was idle, or a sentence that says where that is kept. */
   rescue?(leftovers: Delta[] | string): Promise<void>;
@@ -56,8 +62,12 @@ export class Shadow {
   readonly overlays: readonly Overlay[];
   private readonly sideEffects: SideEffects;
 
-  /** Makes the slot's shadow the same as the workspace, and adds `work`. */
-  static async checkout(slot: Slot, { sandbox, work = [], onStart, rescue }: Checkout): Promise<Shadow> {
+  /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
+  static async checkout(
+    slot: Slot,
+    { sandbox, work = [], parked, onStart, rescue }: Checkout,
+  ): Promise<Shadow> {
+    const kept = parked === undefined ? undefined : Parked.read(parked);
     const repository = findOwnRepository(slot.store.root);
     const found = ShadowTree.find(slot, repository);
     onStart?.(!found);
@@ -68,9 +78,8 @@ export class Shadow {
       );
     const tree =
       !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
-    tree.reset(sandbox.hasOverlays);
-    applyWork(tree, work);
-    return new Shadow(slot, tree);
+    fill(tree, sandbox.hasOverlays, work, kept);
+    return new Shadow(slot, tree, kept !== undefined);
   }
 
   /** The shadow of a run that was killed. For a damaged one, the folder that its files are moved to. */
@@ -84,11 +93,12 @@ export class Shadow {
   private constructor(
     readonly slot: Slot,
     private readonly tree: ShadowTree,
+    isResumed = false,
   ) {
     this.root = tree.root;
     this.agentRoot = tree.agentRoot;
     this.overlays = tree.ignored.overlays;
-    this.sideEffects = new SideEffects(tree);
+    this.sideEffects = new SideEffects(tree, isResumed);
   }
 
   get mirrors(): readonly Mirror[] {
@@ -113,7 +123,7 @@ export class Shadow {
     const effects = [...(decision ? adopt(tree, decision) : []), ...rebaseStaleWrites(tree)];
     const tracked = tree.followTracked();
     const ignored = tree.ignored.follow(inWorkspace.includes("") ? undefined : inWorkspace);
-    if (isGitMoved) tree.followGit();
+    if (isGitMoved) tree.updateMirrors((mirror) => followRealHistory(mirror, tree.store.root));
     tree.save();
     return { effects, moved: { tracked, ignored } };
   }
@@ -126,7 +136,12 @@ export class Shadow {
     };
   }
 
-  /** Frees the slot for the next checkout, once the last snapshot is stored. */
+  /** Keeps all that the run made and that is no delta in a folder of its own, in place of what that held. */
+  park(folder: string): Promise<void> {
+    return park(this.tree, folder);
+  }
+
+  /** Frees the slot for the next checkout, once the last snapshot is stored and the rest is parked. */
   async release(): Promise<void> {
     // In this order, a crash in between captures the work twice rather than never.
     await this.slot.clearOwner();
@@ -151,14 +166,13 @@ export class Shadow {
     this.tree.tracked.replaced.clear();
   }
 
-  /** The workspace's symlinks that lead out of it, with where they lead. */
-  linksLeadingOutside(): { path: WorkspacePath; target: string }[] {
-    const { root } = this.slot.store;
-    return this.tree.base.outline().flatMap(({ path, state }) => {
-      if (state.kind !== "symlink") return [];
-      const target = realPathSoFar(resolve(dirname(`${root}/${path}`), state.target));
-      return pathWithin(root, target) === undefined ? [{ path, target }] : [];
+  /** The workspace's symlinks that lead out of it. For some, the shadow has a copy of the target instead. */
+  linksLeadingOutside(): { path: WorkspacePath; target: string; isCopied: boolean }[] {
+    const tracked = this.tree.base.outline().flatMap(({ path, state }) => {
+      const target = state.kind === "symlink" && linkTargetOutside(this.slot.store.root, path);
+      return target ? [{ path, target, isCopied: false }] : [];
     });
+    return [...tracked, ...this.tree.ignored.linksLeadingOutside()];
   }
 
   /** What the workspace has and the shadow lacks. */
@@ -166,8 +180,32 @@ export class Shadow {
     const { scanner } = this.tree.tracked;
     const mirrored = this.mirrors.map(({ real }) => pathWithin(scanner.root, real.top));
     return {
-      files: [...scanner.pathsWith("special"), ...scanner.pathsWith("unreadable")],
+      files: (["special", "unreadable", "too-long"] as const).flatMap((why) => scanner.pathsWith(why)),
       repositories: scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path))),
     };
   }
+}
+
+function fill(
+  tree: ShadowTree,
+  hasOverlays: boolean,
+  work: readonly Delta[],
+  parked: Parked | undefined,
+): void {
+  const moves = ignoredMoves(tree.store.root, work, tree.store.blobs.read);
+  const removed = work.filter(({ after }) => after.kind === "absent").map(({ path }) => path);
+  // Nothing but a mount can remove or move what is in an overlay.
+  const isDisturbed = (folder: WorkspacePath): boolean =>
+    removed.some((path) => isAtOrUnder(path, folder) || isAtOrUnder(folder, path)) ||
+    parked?.deletesIn(folder) === true;
+  tree.reset((folder) => hasOverlays && !isDisturbed(folder));
+  applyWork(tree, work);
+  applyMoves(tree.root, moves);
+  if (parked) {
+    tree.updateMirrors((mirror) => parked.restoreMirror(tree, mirror));
+    const reviewed = new Set(work.map(({ path }) => path));
+    parked.restoreFiles(tree, (path) => (reviewed.has(path) ? undefined : afterMoves(path, moves)));
+  }
+  if (parked || work.length > 0) tree.scan(WHOLE_TREE);
+  tree.save();
 }

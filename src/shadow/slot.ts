@@ -1,14 +1,21 @@
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { exists, replaceDurably, replaceFile, uniqueName } from "../disk/files";
+import { exists, removeTree, replaceDurably, replaceFile, treeBytes, uniqueName } from "../disk/files";
 import { readJson, unlessDamaged } from "../disk/json";
 import { mirrorSchema } from "../git/mirror";
 import { isolationSchema } from "../model/transaction";
-import { Claim, tryLock } from "../store/claim";
+import { Claim, liveClaims, tryLock } from "../store/claim";
 import type { Store } from "../store/store";
 
 const OWNER_FILE = "run.json";
+
+export interface IdleSlot {
+  usedAt: number;
+  bytes: number;
+  /** Does nothing if the slot has been taken since. */
+  remove(): void;
+}
 
 /**
  * A folder for one shadow, held by one process at a time. Its path is stable, as agents key trust on it.
@@ -36,6 +43,24 @@ export class Slot implements Disposable {
 
   static folders(store: Store): string[] {
     return disk.list(store.shadowsFolder).map((name) => join(store.shadowsFolder, name));
+  }
+
+  /** The slots that hold nobody's work. All that is in them can be made again from the workspace. */
+  static idle(store: Store): IdleSlot[] {
+    const isIdle = (folder: string): boolean =>
+      !Slot.hasOwner(folder) && liveClaims(join(folder, "lock")).length === 0;
+    return Slot.folders(store)
+      .filter(isIdle)
+      .map((folder) => ({
+        usedAt: disk.stat(new LayoutFile(folder).path)?.mtimeMs ?? 0,
+        bytes: treeBytes(folder),
+        remove(): void {
+          using slot = Slot.tryTake(store, folder);
+          if (!slot || Slot.hasOwner(folder)) return;
+          // One rename, so that an interrupted removal leaves no half of a shadow in use.
+          removeTree(dirname(moveInto(join(store.folder, "trash"), folder, "slot")));
+        },
+      }));
   }
 
   static hasOwner(folder: string): boolean {
@@ -91,6 +116,8 @@ const layoutSchema = z.object({
   /** Paths that are tracked only because git has them, which can end with no change of the rules. */
   exceptions: z.array(z.string()),
   overlays: z.array(z.string()),
+  /** What was put there as ignored, by an identity that lasts through a move. */
+  placed: z.record(z.string(), z.literal(true)).default({}),
   mirrors: z.array(mirrorSchema),
 });
 export type Layout = z.infer<typeof layoutSchema>;

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, readIfPresent, replaceFile } from "../disk/files";
 import { parseLine } from "../disk/json";
+import { hashBytes } from "../disk/read-state";
 import type { Stamp } from "../disk/stamp";
 import type { FileState } from "../model/file-state";
 import { byPath, nameOf, parentOf, type WorkspacePath } from "../model/paths";
@@ -13,10 +14,10 @@ export type Side = "workspace" | "shadow";
 /** A path that is in both a workspace and its shadow, with how each side looked when they were the same. */
 export interface Entry extends Record<Side, Stamp> {
   path: WorkspacePath;
-  state: { kind: FileState["kind"]; size?: number };
+  state: { kind: FileState["kind"]; size?: number; blob?: string; mode?: number; target?: string };
 }
 
-const stampSchema = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
+export const stampSchema = z.tuple([z.number(), z.number(), z.number(), z.number()]).nullable();
 
 /** To be extended with `state`. */
 export const entrySchema = z.object({ path: z.string(), workspace: stampSchema, shadow: stampSchema });
@@ -110,6 +111,8 @@ function chunksOf(folders: readonly { line: Buffer }[]): Buffer[] {
 
 const summarySchema = z.object({
   bytes: z.number(),
+  /** A hash of the names and states of its files and symlinks. Empty when it has none. */
+  content: z.string().default(""),
   /** The fingerprint of each side while no file in the folder has changed. */
   workspace: z.string().nullable(),
   shadow: z.string().nullable(),
@@ -219,7 +222,12 @@ function summarize(entries: readonly Entry[]): Summary {
     const stamps = files.map((entry) => entry[side]);
     return stamps.every((stamp) => stamp !== null) ? fingerprintOf(names, stamps) : null;
   };
+  const contents = entries
+    .filter(({ state }) => state.kind !== "directory")
+    .sort(byPath)
+    .map(({ path, state }) => [path, state.blob, state.mode, state.target]);
   return {
+    content: contents.length > 0 ? hashBytes(JSON.stringify(contents)) : "",
     bytes: files.reduce((sum, { state }) => sum + (state.size ?? 0), 0),
     workspace: fingerprint("workspace"),
     shadow: fingerprint("shadow"),

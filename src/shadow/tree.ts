@@ -1,20 +1,20 @@
 import type { Stats } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import type { Move } from "../commit/moves";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
-import { hashBytes } from "../disk/read-state";
 import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
-import { createMirrors, followRealHistory, type Mirror, nestedRepositories } from "../git/mirror";
+import { createMirrors, type Mirror, nestedRepositories } from "../git/mirror";
 import { AnteroomError } from "../model/errors";
-import { byPath, nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import type { Store } from "../store/store";
 import { BASE_FILES, BaseIndex } from "./base";
 import { HeldChanges } from "./held-changes";
-import { CLONES_FILE, IgnoredClones } from "./ignored-clones";
-import { IgnoredFiles } from "./ignored-files";
+import { CLONES_FILE } from "./ignored-clones";
+import { IgnoredFiles, linkTargetOutside } from "./ignored-files";
 import { Relocation } from "./relocation";
 import { Scanner, WHOLE_TREE } from "./scanner";
 import type { Slot } from "./slot";
@@ -34,6 +34,8 @@ export class ShadowTree {
   readonly tracked: TrackedFiles;
   readonly held: HeldChanges;
   readonly ignored: IgnoredFiles;
+  /** The ignored things that have gone along with a renamed folder during this run, by their old paths. */
+  readonly moves = new Map<WorkspacePath, Move>();
   private readonly writer: ShadowWriter;
   private readonly top: string;
   private readonly layoutFile: LayoutFile;
@@ -62,6 +64,7 @@ export class ShadowTree {
       rules: "",
       exceptions: [],
       overlays: [],
+      placed: {},
       mirrors: [],
     });
     disk.ensureFolder(shadow.root);
@@ -86,12 +89,17 @@ export class ShadowTree {
 
     const isIgnored = (path: WorkspacePath, stats: Stats): boolean =>
       this.rules.ignores(path, stats.isDirectory());
+    // A rule for a folder is meant for a link that stands in for it too.
+    const isIgnoredInWorkspace = (path: WorkspacePath, stats: Stats): boolean =>
+      isIgnored(path, stats) ||
+      (stats.isSymbolicLink() &&
+        linkTargetOutside(store.root, path) !== undefined &&
+        this.rules.ignores(path, true));
     const isIgnoredInShadow = (path: WorkspacePath, stats: Stats): boolean =>
       this.ignored.wasPlaced(path, stats) || isIgnored(path, stats);
     const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
-    const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnored);
-    const clones = new IgnoredClones(folder, store.root, this.root, this.links);
-    this.ignored = new IgnoredFiles(folder, layout, clones, inWorkspace, inShadow);
+    const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnoredInWorkspace);
+    this.ignored = new IgnoredFiles(store, folder, layout, this.links, inWorkspace, inShadow);
     this.held = new HeldChanges(inShadow, this.base, store.blobs, this.links, store.root);
     this.tracked = new TrackedFiles(inWorkspace, this.held, this.base, this.writer, store.blobs, this.links);
   }
@@ -116,8 +124,8 @@ export class ShadowTree {
     }
   }
 
-  /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now. */
-  reset(withOverlays: boolean): void {
+  /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now, and it is not whole until it is saved. */
+  reset(canOverlay: (folder: WorkspacePath) => boolean): void {
     // So that a reset that is cut short leaves nothing that looks like work.
     this.layoutFile.remove();
     this.clearLeftovers();
@@ -125,19 +133,18 @@ export class ShadowTree {
     this.writer.isAlone = true;
     this.tracked.scanWorkspace(WHOLE_TREE);
     this.followTracked();
-    this.untrackNewlyIgnored();
-    this.ignored.reset(withOverlays);
+    this.untrack([...this.newlyIgnored(), ...this.unreadable()]);
+    this.ignored.reset(canOverlay);
     // Clones that have just gone may have kept a folder from going.
     this.followTracked();
     this.ignored.markStart();
 
     const own = this.repository ? [{ real: this.repository, top: this.top }] : [];
     const nested = nestedRepositories(this.store.root, this.tracked.scanner.pathsWith("git"), this.root);
-    this.layout.mirrors = createMirrors([...own, ...nested], join(this.folder, "borrowed"), this.store.root);
+    this.layout.mirrors = createMirrors([...own, ...nested], this.folder, this.store.root);
     this.tracked.replaced.clear();
     this.writer.clear();
     this.writer.isAlone = false;
-    this.save();
   }
 
   /** Lets go of the held changes, so that the next reset writes over them. */
@@ -161,8 +168,8 @@ export class ShadowTree {
     return this.tracked.follow();
   }
 
-  followGit(): void {
-    this.layout.mirrors = this.mirrors.map((mirror) => followRealHistory(mirror, this.store.root));
+  updateMirrors(update: (mirror: Mirror) => Mirror): void {
+    this.layout.mirrors = this.mirrors.map(update);
   }
 
   /** What the agent wrote above its working directory, taking that for the workspace's surroundings. */
@@ -205,28 +212,29 @@ export class ShadowTree {
     scanner.obstacles.clear();
   }
 
-  /** Scans ask the rules only about new paths, so a change of rules needs this pass over the known ones. */
-  private untrackNewlyIgnored(): void {
-    const ruleFiles = this.base
-      .outline()
-      .filter(({ path }) => nameOf(path) === ".gitignore")
-      .sort(byPath);
-    const rules = hashBytes(
-      JSON.stringify([this.rules.outerRules(), ruleFiles.map(({ path, state }) => [path, state])]),
-    );
+  private newlyIgnored(): WorkspacePath[] {
+    const rules = this.base.hashRules(this.rules);
     // The first scan has just asked about every path.
     const isUnchanged = this.layout.rules === "" || this.layout.rules === rules;
-    const doubted = isUnchanged
-      ? this.layout.exceptions.flatMap((path) => this.base.get(path) ?? [])
-      : this.base.all();
+    const exceptions = this.layout.exceptions.flatMap((path) => this.base.get(path) ?? []);
     this.layout.rules = rules;
     this.layout.exceptions = [];
-    const ignored = doubted.filter(({ path, state }) => this.rules.ignores(path, state.kind === "directory"));
-    for (const { path } of ignored) {
+    return this.base.ignoredBy(this.rules, isUnchanged ? exceptions : undefined).map(({ path }) => path);
+  }
+
+  /** What the shadow has from before the user lost the right to read it, and can no longer keep in step. */
+  private unreadable(): WorkspacePath[] {
+    const tops = this.tracked.scanner.pathsWith("unreadable").filter((path) => this.base.get(path));
+    const paths = tops.length > 0 ? this.base.all().map(({ path }) => path) : [];
+    return paths.filter((path) => tops.some((top) => isAtOrUnder(path, top)));
+  }
+
+  private untrack(paths: readonly WorkspacePath[]): void {
+    for (const path of paths) {
       removeTree(`${this.root}/${path}`);
       this.base.delete(path);
     }
-    this.tracked.scanWorkspace(ignored.map(({ path }) => path));
+    this.tracked.scanWorkspace(paths);
   }
 }
 

@@ -38,7 +38,7 @@ describe.each(ISOLATIONS)("ignored files in %s isolation", (isolation) => {
     );
     expect(paths(held)).toEqual(["a"]);
     expect(ignoredLedger(held).sort()).toEqual([
-      "Changed 30 ignored files in node_modules/ (not applied, and not kept after the run)",
+      "Changed 30 ignored files in node_modules/ (not applied)",
       "Deleted the ignored build/out (not applied)",
       "Wrote the ignored .env (not applied)",
       "Wrote the ignored logs/run.log (not applied)",

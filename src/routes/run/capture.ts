@@ -97,7 +97,7 @@ export class Capture {
     if (refusal) {
       // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
       const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
-      const leftOut = { ignored: [], uncarried: [summary] };
+      const leftOut = { ignored: [], kept: [], uncarried: [summary] };
       const effects: NewEffect[] = [{ kind: "gap", origin: "scan", summary }];
       await stored.task.record(locked, { type: "left-out", transaction: stored.id, leftOut, effects }, ended);
       await shadow.slot.clearOwner();
@@ -108,6 +108,7 @@ export class Capture {
     await this.save(locked, ended);
     const shown = (stored.latest.number === 0 && !stored.hasLeftOut && this.previous) || stored;
     shown.log([closing]);
+    await shadow.park(stored.task.parkedFolder);
     await shadow.release();
     return shown.id;
   }

@@ -95,7 +95,7 @@ export function preambleFor(
 ): NewEffect[] {
   const unguardedLinks = shadow
     .linksLeadingOutside()
-    .filter(({ target }) => !sandbox.canProtect(target, shadow.slot.store.root))
+    .filter(({ target, isCopied }) => !isCopied && !sandbox.canProtect(target, shadow.slot.store.root))
     .map(({ path }) => path);
   const { files: missing, repositories: unmirrored } = shadow.missing();
   const why = sandbox.whyWeaker ? ` (no mount isolation: ${sandbox.whyWeaker})` : "";
