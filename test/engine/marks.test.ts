@@ -73,6 +73,21 @@ describe("an unticked hunk", () => {
     expect((await marks()).unticked).toEqual([{ path: "b" }]);
   });
 
+  test("follows its lines into another file, and not to one that had them already", async () => {
+    const files = { a: lines(), b: lines(), c: lines() };
+    const { workspace, shown, marks, agentWrites } = await reviewing(files, {
+      a: lines(TWO_HUNKS),
+      c: lines({ 5: "refused" }),
+    });
+    await setUnticked(workspace, await shown(), FIRST_HUNK, true);
+    await agentWrites({
+      a: lines({ 35: "wanted" }),
+      b: lines({ 1: "new", 20: "refused" }),
+      c: lines({ 5: "refused", 30: "new" }),
+    });
+    expect((await marks()).unticked).toEqual([{ path: "b", hunks: [1] }]);
+  });
+
   test("leaves an identical hunk ticked", async () => {
     const twins = { 5: "same", 35: "same" };
     const { workspace, shown, marks, agentWrites } = await reviewing({ a: lines() }, { a: lines(twins) });
@@ -141,6 +156,18 @@ describe("an unticked file", () => {
     await setUnticked(workspace, await shown(), [{ path: "new" }], true);
     for (const step of steps) await agentWrites(step);
     expect((await marks()).unticked).toEqual([{ path: "moved" }]);
+  });
+
+  test("stays out when the agent cuts it into several, but one like line is chance", async () => {
+    const { workspace, shown, marks, agentWrites } = await reviewing({}, { new: lines() });
+    await setUnticked(workspace, await shown(), [{ path: "new" }], true);
+    await agentWrites({
+      new: null,
+      x: "line 1\nline 2\nline 3\n",
+      y: "line 7\nline 8\nline 9\n",
+      z: "line 20\n",
+    });
+    expect((await marks()).unticked).toEqual([{ path: "x" }, { path: "y" }]);
   });
 
   test("stays out when the agent moves it aside for another", async () => {

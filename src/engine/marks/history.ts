@@ -19,7 +19,7 @@ export interface Reviewed {
 export interface History {
   latest: Reviewed;
   authorOf(revision: number): Revision["author"] | undefined;
-  /** Asked only about a file that has lost its name. */
+  /** Asked only about a marked file that has changed since. */
   deltasOf(revision: number): readonly Delta[];
   read: ReadBlob;
   /** Oldest first. */

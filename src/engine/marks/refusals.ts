@@ -1,11 +1,11 @@
-import type { HunkRange } from "../../diff/hunks";
-import { type LineRange, remembered, touches, type Versions } from "../../diff/versions";
+import { remembered } from "../../diff/versions";
 import type { Change, Selection } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
 import type { Mark, Marks, Refusal } from "../../model/marks";
 import { byPath } from "../../model/paths";
-import { hasSameSides, storedFile, type Tracker } from "./history";
+import { storedFile, type Tracker } from "./history";
+import { hunksInPlace, RefusalFinder } from "./refused-lines";
 
 /** A refusal where it falls in the revision under review. One that was stored may fall in several places, or none. */
 export interface Placed extends Refusal {
@@ -15,12 +15,9 @@ export interface Placed extends Refusal {
 }
 
 export function placedRefusals(tracker: Tracker): Placed[] {
+  const finder = new RefusalFinder(tracker);
   return [...standingRefusals(tracker.marks)].flatMap(([key, { revision, ...refusal }]) =>
-    tracker
-      .successorsOf(refusal.file, revision)
-      .flatMap((file) =>
-        hunksFor(tracker.versions, refusal, file).map((hunk) => ({ ...refusal, key, file, hunk })),
-      ),
+    finder.partsFor(refusal, revision).map((part) => ({ ...refusal, ...part, key })),
   );
 }
 
@@ -97,7 +94,12 @@ export function refusalsForRest(whole: Tracker, rest: Tracker): Mark[] {
     // What was renamed by the part that landed is now a plain change under its new name.
     const file = rest.changeAt(refusal.file.path);
     if (!file) return [];
-    return hunksFor(rest.versions, refusal, file).map((hunk) => ({ ...refusal, file, hunk, earlier: true }));
+    return hunksInPlace(rest.versions, refusal, file).map((hunk) => ({
+      ...refusal,
+      file,
+      hunk,
+      earlier: true,
+    }));
   });
   return tickMark(rest, [], refused);
 }
@@ -150,84 +152,4 @@ function allHunks({ hunkCount }: FileSummary): number[] {
 
 function isOnlyLines({ kind, before, after }: Change): boolean {
   return kind === "modify" && before.kind === "file" && after.kind === "file" && before.mode === after.mode;
-}
-
-/** The hunks of `file` that a refusal falls on, where undefined stands for the whole file. */
-function hunksFor(
-  versions: Versions,
-  { file: refused, hunk }: Refusal,
-  file: FileSummary,
-): (number | undefined)[] {
-  if (hunk === undefined || hasSameSides(refused, file)) return [hunk];
-  if (file.content === "none" && file.after.kind === "file") return [];
-  if (file.content !== "text" || file.before.kind !== "file" || file.after.kind !== "file")
-    return [undefined];
-  const was = versions.hunks(refused.before, refused.after)[hunk];
-  if (!was) return [undefined];
-
-  const hunks = versions.hunks(file.before, file.after);
-  const found = SIDES.flatMap((side) => {
-    const place = versions.follow(changedLines(was, side), refused[side], file[side]);
-    return hunks.filter((each) => touches(place, changedLines(each, side)));
-  });
-  const moved = SIDES.flatMap((side) => hunksWithMovedLines(versions, side, { refused, was }, file, found));
-  const all = new Set([...found, ...moved]);
-  return hunks.flatMap((each, index) => (all.has(each) ? [index] : []));
-}
-
-const SIDES = ["before", "after"] as const;
-type Side = (typeof SIDES)[number];
-
-/** From a hunk's first changed line to its last, without the context. */
-function changedLines({ spans }: HunkRange, side: Side): LineRange {
-  const [start, end] =
-    side === "before" ? (["oldStart", "oldEnd"] as const) : (["newStart", "newEnd"] as const);
-  return { start: spans[0]?.[start] ?? 0, end: spans.at(-1)?.[end] ?? 0 };
-}
-
-/** The lines that some hunks remove from one side or add to the other, however they are indented. */
-function linesChangedBy(versions: Versions, file: Change, side: Side, hunks: readonly HunkRange[]): string[] {
-  const lines = versions.lines(file[side]);
-  return hunks
-    .flatMap(({ spans }) => spans)
-    .flatMap((span) =>
-      side === "before" ? lines.slice(span.oldStart, span.oldEnd) : lines.slice(span.newStart, span.newEnd),
-    )
-    .map((line) => line.trim());
-}
-
-/** Refused lines that have left their place, but not the diff, have moved. A hunk with half of them has them. */
-function hunksWithMovedLines(
-  versions: Versions,
-  side: Side,
-  { refused, was }: { refused: Change; was: HunkRange },
-  file: Change,
-  found: readonly HunkRange[],
-): HunkRange[] {
-  const lines = new Set(linesChangedBy(versions, refused, side, [was]));
-  const inPlace = new Set(linesChangedBy(versions, file, side, found));
-  const missing = [...lines].filter((line) => !inPlace.has(line));
-  if (weightOf(missing) === 0) return [];
-
-  const hunks = versions.hunks(file.before, file.after);
-  const then = tally(linesChangedBy(versions, refused, side, versions.hunks(refused.before, refused.after)));
-  const now = tally(linesChangedBy(versions, file, side, hunks));
-  const moved = new Set(missing.filter((line) => (now.get(line) ?? 0) >= (then.get(line) ?? 0)));
-  const least = weightOf([...lines]) / 2;
-  return hunks.filter(
-    (hunk) =>
-      weightOf(
-        [...new Set(linesChangedBy(versions, file, side, [hunk]))].filter((line) => moved.has(line)),
-      ) >= least,
-  );
-}
-
-function weightOf(lines: readonly string[]): number {
-  return lines.reduce((sum, { length }) => sum + length, 0);
-}
-
-function tally(lines: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return counts;
 }
