@@ -107,7 +107,12 @@ export const markSchema = z.discriminatedUnion("kind", [
     text: z.string(),
   }),
   /** A part was committed, and this transaction is the rest. The marks before this one come from the whole. */
-  z.object({ kind: z.literal("split"), revision: revisionNumberSchema }),
+  z.object({
+    kind: z.literal("split"),
+    revision: revisionNumberSchema,
+    /** The ids of the comments that the agent had answered by then. */
+    answered: z.array(z.string()),
+  }),
 ]);
 export type Mark = z.infer<typeof markSchema>;
 export type MarkOf<Kind extends Mark["kind"]> = Extract<Mark, { kind: Kind }>;

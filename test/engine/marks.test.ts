@@ -54,6 +54,15 @@ describe("an unticked hunk", () => {
     expect((await marks()).unticked).toEqual(FIRST_HUNK);
   });
 
+  test("comes back unticked after it was gone during a partial commit", async () => {
+    const { workspace, shown, marks, agentWrites } = await untickedFirstHunk();
+    await agentWrites({ a: lines({ 20: "wanted", 35: "nor this" }) });
+    await setUnticked(workspace, await shown(), [{ path: "a", hunks: [1] }], true);
+    await commit(workspace, await shown());
+    await agentWrites({ a: lines({ 5: "refused", 20: "wanted", 35: "nor this" }) });
+    expect((await marks()).unticked).toEqual([{ path: "a", earlier: true }]);
+  });
+
   test("is not outvoted by a later tick of a hunk that then joins it", async () => {
     const { workspace, shown, marks, agentWrites } = await reviewing(
       { a: lines() },
@@ -322,6 +331,14 @@ describe("a comment", () => {
     expect(await comments()).toMatchObject([
       { side: "before", line: 8, answer: { isChanged: true, text: "line 8" } },
     ]);
+  });
+
+  test("keeps its answer through a partial commit", async () => {
+    const { workspace, shown, comments, agentWrites } = await commented();
+    await requestChanges(workspace, await shown(), "");
+    await agentWrites({ a: lines({ 8: "8" }) });
+    await commit(workspace, await shown(), { only: ["b"] });
+    expect(await comments()).toMatchObject([{ isSent: true, answer: { isChanged: true, text: "8" } }]);
   });
 
   test("can be reworded and deleted", async () => {

@@ -14,6 +14,7 @@ interface Standing {
   sentOn?: number;
   /** It is older than a partial commit, which may have landed its file. */
   isInherited?: boolean;
+  wasAnswered?: boolean;
 }
 
 /** A comment where it falls in the revision under review. */
@@ -26,15 +27,13 @@ export interface PlacedComment {
 /** In the order in which they were written. */
 export function placedComments(tracker: Tracker): PlacedComment[] {
   const { versions } = tracker;
-  const answered = new Map<number, boolean>();
-  return [...standingComments(tracker.marks).values()].map(({ mark, sentOn, isInherited }) => {
+  return [...standingComments(tracker.marks).values()].map(({ mark, sentOn, isInherited, wasAnswered }) => {
     const { id, text, quote, side } = mark;
     const file = tracker.successorsOf(mark.file, mark.revision)[0] ?? unchanged(mark.file, isInherited);
     const content = file[side ?? "after"];
     const range = find(versions, rangeOf(mark), mark.file[side ?? "after"], content);
     const line = Math.max(1, Math.min(range.start + 1, versions.lines(content).length));
-    if (sentOn !== undefined && !answered.has(sentOn))
-      answered.set(sentOn, tracker.hasAgentWorkedSince(sentOn));
+    const isAnswered = wasAnswered || (sentOn !== undefined && tracker.hasAgentWorkedSince(sentOn));
     const comment = {
       id,
       path: file.path,
@@ -44,7 +43,7 @@ export function placedComments(tracker: Tracker): PlacedComment[] {
       text,
       quote,
       isSent: sentOn !== undefined,
-      ...(sentOn !== undefined && answered.get(sentOn) && { answer: answerTo(versions, mark, file) }),
+      ...(isAnswered && { answer: answerTo(versions, mark, file) }),
     };
     const isGone = range.start >= Math.min(range.end, versions.lines(content).length);
     return { comment, lines: isGone ? undefined : quoteOf(versions, content, range) };
@@ -87,7 +86,9 @@ function standingComments(marks: readonly Mark[]): Map<string, Standing> {
     else if (mark.kind === "comment")
       standing.set(mark.id, { isInherited: standing.get(mark.id)?.isInherited, mark });
     else if (mark.kind === "round") for (const each of standing.values()) each.sentOn ??= mark.revision;
-    else if (mark.kind === "split") for (const each of standing.values()) each.isInherited = true;
+    else if (mark.kind === "split")
+      for (const [id, each] of standing)
+        Object.assign(each, { isInherited: true, wasAnswered: mark.answered.includes(id) });
   }
   return standing;
 }

@@ -90,7 +90,8 @@ export function tick(tracker: Tracker, parts: Selection): Mark[] {
 
 /** The refusals of a transaction, restated for what a partial commit leaves of it. */
 export function refusalsForRest(whole: Tracker, rest: Tracker): Mark[] {
-  const refused = placedRefusals(whole).flatMap((refusal) => {
+  const placed = placedRefusals(whole);
+  const refused = placed.flatMap((refusal) => {
     // What was renamed by the part that landed is now a plain change under its new name.
     const file = rest.changeAt(refusal.file.path);
     if (!file) return [];
@@ -101,7 +102,12 @@ export function refusalsForRest(whole: Tracker, rest: Tracker): Mark[] {
       earlier: true,
     }));
   });
-  return tickMark(rest, [], refused);
+  // What the agent has taken back may return, as by a rewind.
+  const keys = new Set(placed.map(({ key }) => key));
+  const dormant = [...standingRefusals(whole.marks)].flatMap(([key, refusal]) =>
+    keys.has(key) ? [] : [{ ...refusal, earlier: true }],
+  );
+  return tickMark(rest, [], [...refused, ...dormant]);
 }
 
 function tickMark({ latest }: Tracker, lifted: string[], refusals: readonly Refusal[]): Mark[] {
@@ -123,9 +129,16 @@ function standingRefusals(marks: readonly Mark[]): Map<string, Refusal & { revis
     if (mark.kind !== "tick") continue;
     const { revision, lifted, refused } = mark;
     for (const key of lifted) standing.delete(key);
-    for (const refusal of refused) standing.set(`${revision} ${placeOf(refusal)}`, { ...refusal, revision });
+    for (const refusal of refused) standing.set(keyOf(refusal), { ...refusal, revision });
   }
   return standing;
+}
+
+function keyOf(refusal: Refusal): string {
+  const sides = [refusal.file.before, refusal.file.after].map((state) =>
+    state.kind === "file" ? state.blob.slice(0, 12) : state.kind,
+  );
+  return `${sides.join(" ")} ${placeOf(refusal)}`;
 }
 
 function placeOf({ file, hunk }: Refusal): string {

@@ -25,8 +25,9 @@ export function marksForRest(history: History, rest: Reviewed): Mark[] {
   if (history.marks.length === 0) return [];
   const whole = new Tracker(history);
   const { number: revision } = rest;
+  const comments = placedComments(whole).map(({ comment }) => comment);
   // A comment is restated under its file's present name, as the rest has no earlier revisions to find that in.
-  const paths = new Map(placedComments(whole).map(({ comment }) => [comment.id, comment.path]));
+  const paths = new Map(comments.map(({ id, path }) => [id, path]));
   const inherited = history.marks.flatMap((mark): Mark[] => {
     if (mark.kind === "tick" || mark.kind === "viewed") return [];
     if (mark.kind !== "comment") return [{ ...mark, revision }];
@@ -35,7 +36,7 @@ export function marksForRest(history: History, rest: Reviewed): Mark[] {
   const next = new Tracker({ ...history, latest: rest, marks: inherited });
   return [
     ...inherited,
-    { kind: "split", revision },
+    { kind: "split", revision, answered: comments.filter(({ answer }) => answer).map(({ id }) => id) },
     ...refusalsForRest(whole, next),
     ...viewedInRest(whole, next),
     ...stillSeen(
