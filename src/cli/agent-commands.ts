@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { Argument, type Command, InvalidArgumentError } from "commander";
 import { structuredPatch } from "diff";
 import type { ConfigChange } from "../agents/connect/config-changes";
@@ -8,7 +7,7 @@ import { AnteroomError } from "../model/errors";
 import { printable } from "../model/text";
 import { runHook } from "./hook";
 import { planJson } from "./json";
-import type { Colors } from "./output";
+import type { Colors, Output } from "./output";
 import type { Session } from "./session";
 
 /** The verbs that link an agent to Anteroom. */
@@ -28,7 +27,7 @@ export function addAgentCommands(program: Command, session: Session): void {
       const workspace = await session.openAsUser();
       const plan = planConnection(workspace, agent, { hooks });
       show(plan);
-      if (plan.changes.length > 0 && !yes) await confirm();
+      if (plan.changes.length > 0 && !yes) await confirm(output);
       await applyPlan(workspace, plan);
       output.result(planJson(plan), () => [`Connected ${agent} to ${printable(workspace.root)}.`, plan.next]);
     });
@@ -73,13 +72,10 @@ function renderChange({ file, before, after }: ConfigChange, { bold, dim, green,
   ];
 }
 
-async function confirm(): Promise<void> {
+async function confirm(output: Output): Promise<void> {
   if (!process.stdin.isTTY)
     throw new AnteroomError("invalid", "Nothing was changed, as there is no terminal to ask in. Add --yes.");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question("Make this change? [y/N] ").catch(() => "");
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new AnteroomError("failed", "Nothing was changed.");
+  if (!(await output.confirm("Make this change?"))) throw new AnteroomError("failed", "Nothing was changed.");
 }
 
 function parseSeconds(text: string): number {

@@ -1,20 +1,33 @@
 import type { Command } from "commander";
 import { isDamage } from "../disk/json";
 import { commit } from "../engine/commit";
+import { previewCommit } from "../engine/commit-preview";
 import { discard, restore } from "../engine/decisions";
 import { advance } from "../engine/judging";
 import { reviewOf } from "../engine/review";
+import { rewind } from "../engine/rewind";
+import type { Part } from "../engine/split";
 import { tryCommand } from "../engine/try";
 import { undo } from "../engine/undo";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
+import { printable } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
 import type { IsolationChoice } from "../sandbox/sandbox";
 import { isolationOption } from "./hold-commands";
 import { damagedReviewJson, errorJson, recoveredJson, reviewJson } from "./json";
+import type { Output } from "./output";
+import { parseCount } from "./read-commands";
 import { renderRow } from "./review-text";
 import type { Session } from "./session";
+
+interface CommitFlags {
+  digest?: string;
+  only?: string[];
+  here?: boolean;
+  yes?: boolean;
+}
 
 /** The verbs of a reviewer. */
 export function addDecideCommands(program: Command, session: Session): void {
@@ -51,10 +64,15 @@ export function addDecideCommands(program: Command, session: Session): void {
     .argument("<id>")
     .option("--digest <digest>", "refuse unless this is still its content")
     .option("--only <path...>", "these files or folders alone; the rest stays held")
-    .action((prefix: string, { digest, only }: { digest?: string; only?: string[] }) =>
-      actOn(prefix, (workspace, id) =>
-        commit(workspace, { id, digest }, { only: only && session.pathsIn(workspace, only) }),
-      ),
+    .option("--here", "although it was made on another branch")
+    .option("-y, --yes", "go past failed checks and warnings without asking")
+    .action((prefix: string, { digest, only, here, yes }: CommitFlags) =>
+      actOn(prefix, async (workspace, id) => {
+        const part = { only: only && session.pathsIn(workspace, only) };
+        const asks = !yes && !output.isJson && process.stdin.isTTY && process.stderr.isTTY;
+        const asked = asks ? await askAboutConcerns(output, workspace, id, part) : undefined;
+        return commit(workspace, { id, digest: digest ?? asked }, { ...part, here });
+      }),
     );
 
   program
@@ -79,12 +97,21 @@ export function addDecideCommands(program: Command, session: Session): void {
     .action((prefix: string) => actOn(prefix, (workspace, id) => undo(workspace, { id })));
 
   program
+    .command("rewind")
+    .description("make the files as one of the agent's turns left them; the workspace is not touched")
+    .argument("<id>")
+    .requiredOption("--to <turn>", "the turn, as show lists it", parseCount)
+    .action((prefix: string, { to }: { to: number }) =>
+      actOn(prefix, (workspace, id) => rewind(workspace, { id }, to)),
+    );
+
+  program
     .command("try")
     .usage("[options] <id> -- <command...>")
     .description("run a command on the proposed tree, with the workspace untouched")
     .argument("<id>")
     .argument("<command...>")
-    .option("--only <path...>", "with these files or folders alone")
+    .option("--only <path...>", "with these files or folders alone, which may be ignored ones")
     .addOption(isolationOption())
     .action(
       async (
@@ -121,4 +148,20 @@ export function addDecideCommands(program: Command, session: Session): void {
           : ["Nothing to recover."],
       );
     });
+}
+
+/** Returns the digest that the user has agreed to, if there was anything to ask. */
+async function askAboutConcerns(
+  output: Output,
+  workspace: Workspace,
+  id: string,
+  part: Part,
+): Promise<string | undefined> {
+  if (!workspace.tasks.transaction(id).isInHand) return undefined;
+  const { concerns, obstacles, digest } = await previewCommit(workspace, id, part);
+  // The commit itself says what stops it.
+  if (concerns.length === 0 || obstacles.length > 0) return undefined;
+  output.aside(({ yellow }) => concerns.map((concern) => yellow(printable(concern))));
+  if (await output.confirm(`Commit ${id} anyway?`)) return digest;
+  throw new AnteroomError("failed", "Nothing was written.");
 }

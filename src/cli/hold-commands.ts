@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import { reporterFor } from "../agents/reporters/reporter-for";
+import { startRun } from "../agents/start-run";
 import { advance } from "../engine/judging";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
-import { guardedRun, type Phase } from "../routes/run/guarded-run";
+import type { Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
 import { reviewJson } from "./json";
@@ -21,6 +21,14 @@ const PROGRESS: Record<Exclude<Phase, "running">, string> = {
   judging: "Checking the changes…",
 };
 
+interface RunFlags {
+  intent?: string;
+  isolation: IsolationChoice;
+  continue?: string | true;
+  resolve?: boolean;
+  here?: boolean;
+}
+
 export function isolationOption(): Option {
   return new Option("--isolation <kind>", "mount needs Linux and bubblewrap; auto takes it where it works")
     .choices(["auto", "mount", "copy"])
@@ -33,20 +41,24 @@ export function addHoldCommands(program: Command, session: Session): void {
 
   program
     .command("run")
-    .usage("[options] -- <command...>")
+    .usage("[options] [-- <command...>]")
     .description("run a command on a shadow of the workspace, and hold what it changes")
-    .argument("<command...>")
+    .argument("[command...]")
+    .option("--continue [id]", "go on with waiting work; with no command, resume its agent")
+    .option("--resolve", "hand conflicts with the workspace to the agent, with markers")
+    .option("--here", "go on with it although it was made on another branch")
     .option("--intent <text>", "what you are asking for")
     .addOption(isolationOption())
-    .action(async (command: string[], options: { intent?: string; isolation: IsolationChoice }) => {
+    .action(async (command: string[], { continue: continues, resolve: resolves, ...options }: RunFlags) => {
       const workspace = await session.openAsUser();
       session.sayWhoAsksJev(workspace);
-      const { id, exitCode } = await guardedRun(workspace, {
+      const { id, exitCode } = await startRun(workspace, {
         ...options,
+        continues,
+        resolves,
         command,
         folder: session.folderIn(workspace),
         stdio: output.commandStdio,
-        reporter: reporterFor(command, workspace.host.installation),
         onPhase: (...news): void => showPhase(output, ...news),
       });
       const review = reviewOf(workspace, id);

@@ -3,7 +3,7 @@ import type { ConnectionPlan, ConnectionRoute } from "../agents/connect/connect"
 import type { ConnectionStatus } from "../agents/connect/status";
 import type { Overview } from "../engine/overview";
 import { AnteroomError, messageOf } from "../model/errors";
-import type { Review } from "../model/review";
+import { allConflicts, type Review } from "../model/review";
 import type { Route, Transaction } from "../model/transaction";
 import type { Recovered } from "../routes/recovery";
 import type { AuditEntry } from "../store/audit-log";
@@ -23,19 +23,19 @@ const VERDICT_FIELDS = [
 export function transactionJson(record: Transaction): object {
   const { route, request, stats, decision } = record;
   return {
-    ...pick(record, "id", "state", "digest", "revision", "agent"),
+    ...pick(record, "id", "state", "digest", "revision", "agent", "task", "branch"),
     route: route.kind,
-    ...pick(route, "isolation"),
+    ...pick(route, "isolation", "enforced"),
     ...pick(record, "exitCode"),
     request: request && pick(request, "text", "source"),
     stats: pick(stats, "files", "added", "removed"),
-    decision: decision && pick(decision, "by", "at", "reason"),
-    ...pick(record, "createdAt", "updatedAt", "splitFrom", "restIn"),
+    decision: decision && pick(decision, "by", "at", "reason", "past"),
+    ...pick(record, "createdAt", "updatedAt", "splitFrom", "restIn", "failedChecks", "awaitsAgent"),
   };
 }
 
 export function reviewJson(review: Review): object {
-  const { changes, effects, findings, conflicts, includable, gate, verdict } = review;
+  const { changes, effects, findings, turns, includable, gate, verdict } = review;
   return {
     ...transactionJson(review),
     changes: changes.map((each) =>
@@ -45,7 +45,8 @@ export function reviewJson(review: Review): object {
       pick(each, "seq", "kind", "at", "origin", "summary", "path", "exitCode", "mark"),
     ),
     findings: findings.map((each) => pick(each, "rule", "severity", "path", "line", "side", "message")),
-    conflicts: conflicts.map((each) => pick(each, "path", "reason")),
+    conflicts: allConflicts(review).map((each) => pick(each, "path", "reason")),
+    turns: turns.map((each) => pick(each, "turn", "revision", "request")),
     includable,
     missingEvidence: gate.missingEvidence.map(({ message }) => message),
     verdict: verdict && {
@@ -57,7 +58,7 @@ export function reviewJson(review: Review): object {
 
 /** A review's fields, for a transaction of which only the record can be read. */
 export function damagedReviewJson(record: Transaction, problem: string): object {
-  const nothing = { changes: [], effects: [], findings: [], conflicts: [], includable: [] };
+  const nothing = { changes: [], effects: [], findings: [], conflicts: [], turns: [], includable: [] };
   return { ...transactionJson(record), ...nothing, missingEvidence: [problem], verdict: null };
 }
 
@@ -81,7 +82,7 @@ export function statusJson(overview: Overview, agents: readonly ConnectionStatus
 
 export function auditEntryJson(entry: AuditEntry): object {
   return {
-    ...pick(entry, "at", "event", "by", "transaction", "digest", "agent", "summary", "costUsd"),
+    ...pick(entry, "at", "event", "by", "transaction", "digest", "agent", "summary", "past", "costUsd"),
     verdict: entry.verdict && pick(entry.verdict, ...VERDICT_FIELDS),
   };
 }

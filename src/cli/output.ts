@@ -1,4 +1,5 @@
 import type { StdioOptions } from "node:child_process";
+import { createInterface } from "node:readline/promises";
 import picocolors from "picocolors";
 import { hasErrno, messageOf, reasonOf } from "../model/errors";
 import { printable } from "../model/text";
@@ -53,6 +54,14 @@ export class Output {
 
   notice(message: string): void {
     this.aside(({ yellow }) => [`${yellow("anteroom:")} ${printable(message)}`]);
+  }
+
+  /** Asks on the terminal. Anything but a yes is a no. */
+  async confirm(question: string): Promise<boolean> {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+    terminal.close();
+    return /^y(es)?$/i.test(answer.trim());
   }
 
   fail(error: unknown): void {

@@ -45,11 +45,11 @@ export function addReadCommands(program: Command, session: Session): void {
       await refresh(workspace, id).catch((error: unknown) => output.notice(messageOf(error)));
       if (options.jevRequest) return printJevRequests(output, workspace, id);
       const review = reviewOf(workspace, id);
-      if (options.patch) return printPatch(output, workspace.store.blobs, review);
+      if (options.patch) return printPatch(output, workspace, review);
       output.result(reviewJson(review), (colors) =>
         renderReview(
           review,
-          review.changes.map((change) => workspace.contents.diffOf(change)),
+          [...review.changes, ...review.ignored].map((change) => workspace.contents.diffOf(change)),
           colors,
         ),
       );
@@ -71,13 +71,13 @@ export function addReadCommands(program: Command, session: Session): void {
     .action(async ({ last }: { last?: number }) => {
       const entries = (await session.open()).store.audit.entries().slice(last === undefined ? 0 : -last);
       output.result(entries.map(auditEntryJson), ({ dim }) =>
-        entries.map(({ at, event, by, transaction = "", summary }) =>
+        entries.map(({ at, event, by, transaction = "", summary, past }) =>
           [
             dim(new Date(at).toLocaleString("sv")),
             transaction.padEnd(6),
             event.padEnd(10),
             dim(by.padEnd(8)),
-            printable(summary),
+            printable(past ? `${summary} Went past: ${past.join("; ")}` : summary),
           ].join("  "),
         ),
       );
@@ -94,7 +94,7 @@ async function printJevRequests(output: Output, workspace: Workspace, id: string
   );
 }
 
-function parseCount(text: string): number {
+export function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above zero.");
   return Number(text);
 }

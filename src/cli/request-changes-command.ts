@@ -47,7 +47,7 @@ export function addRequestChangesCommand(program: Command, session: Session): vo
 }
 
 function notHeard(id: string): string {
-  return `No agent is listening, so this waits with ${id}. Paste it to your agent.`;
+  return `No agent is listening, so this waits. To deliver it: anteroom run --continue ${id}`;
 }
 
 /** Both the path and the text may hold colons. The path is the longest one that the transaction changes. */

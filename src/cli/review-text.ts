@@ -1,10 +1,10 @@
 import type { Effect } from "../model/effect";
 import type { FileDiff, FileSummary } from "../model/file-diff";
 import type { Finding } from "../model/finding";
-import type { Review } from "../model/review";
+import { allConflicts, type Review } from "../model/review";
 import { isHeld, isWaiting, type State } from "../model/states";
 import { count, printable, shorten } from "../model/text";
-import type { Transaction } from "../model/transaction";
+import type { Transaction, Turn } from "../model/transaction";
 import type { Verdict } from "../model/verdict";
 import type { Colors } from "./output";
 
@@ -18,7 +18,7 @@ export function renderRow(record: Transaction, colors: Colors): string {
   const { id, state, agent, request, createdAt } = record;
   const when = new Date(createdAt).toLocaleString("sv").slice(0, 16);
   const asked = request ? `  ${printable(shorten(request.text, 60))}` : "";
-  return `${colors.bold(id)}  ${paintState(state, colors)}${" ".repeat(10 - state.length)}  ${colors.dim(when)}  ${printable(agent)}  ${size(record, colors)}${asked}`;
+  return `${colors.bold(id)}  ${paintState(state, colors)}${" ".repeat(10 - state.length)}  ${colors.dim(when)}  ${printable(agent)}  ${size(record, colors)}${flags(record, colors)}${asked}`;
 }
 
 /** What is printed after a run or a decision. */
@@ -30,6 +30,7 @@ export function renderSummary(review: Review, colors: Colors): string[] {
   return [
     ...header(review, colors),
     ...section("Changes", some(review.changes.map((change) => changeLine(change, colors))), colors),
+    ...section("Committed despite", (review.decision?.past ?? []).map(printable), colors),
     ...section("Outside the transaction", some(notApplied.map(({ summary }) => printable(summary))), colors),
     ...(isHeld(review.state) || review.state === "rejected" ? evidence(review, colors, some) : []),
     ...nextSteps(review, colors),
@@ -42,17 +43,27 @@ export function renderReview(review: Review, diffs: readonly FileDiff[], colors:
     `${colors.dim("Digest")}   ${review.digest}`,
     ...evidence(review, colors, (lines) => lines),
     ...section(
+      "Turns",
+      review.turns.length > 1 ? review.turns.map((turn) => turnLine(turn, colors)) : [],
+      colors,
+    ),
+    ...section(
       "Ledger",
       review.effects.map((effect) => effectLine(effect, colors)),
       colors,
     ),
-    ...diffs.flatMap((diff) => ["", colors.bold(changeLine(diff, colors)), ...hunkLines(diff, colors)]),
+    ...diffs.flatMap((diff) => [
+      "",
+      colors.bold(changeLine(diff, colors)) +
+        (review.includable.includes(diff.path) ? colors.yellow("  ignored, so not in a plain commit") : ""),
+      ...hunkLines(diff, colors),
+    ]),
     ...nextSteps(review, colors),
   ];
 }
 
 function header(review: Review, colors: Colors): string[] {
-  const { id, state, agent, route, request, decision } = review;
+  const { id, state, agent, route, request, decision, failedChecks } = review;
   const way = {
     run: `guarded run${route.enforced ? "" : ", weaker guard"}`,
     hook: "hook",
@@ -65,19 +76,24 @@ function header(review: Review, colors: Colors): string[] {
           `${colors.dim(request.source === "user" ? "Request" : "Claimed")}  ${printable(shorten(request.text, 400))}`,
         ]
       : []),
+    ...failedChecks.map((command) => `${colors.red("Failed")}   ${printable(command)}`),
     ...(decision?.reason ? [`${colors.dim("Reason")}   ${printable(decision.reason)}`] : []),
   ];
 }
 
 function evidence(review: Review, colors: Colors, limit: (lines: string[]) => string[]): string[] {
-  const { conflicts, findings, verdict, gate } = review;
+  const { findings, verdict, gate } = review;
   const gaps = gate.missingEvidence.map(
     ({ message, remedy }) => `${printable(message)}${remedy ? colors.dim(`  ${printable(remedy)}`) : ""}`,
   );
   return [
     ...section(
       "Conflicts",
-      limit(conflicts.map(({ path, reason }) => printable(`${path}: ${reason}`))),
+      limit(
+        allConflicts(review).map(({ path, reason }) =>
+          printable(path === "." ? reason : `${path}: ${reason}`),
+        ),
+      ),
       colors,
     ),
     ...section("Findings", limit(findings.map((finding) => findingLine(finding, colors))), colors),
@@ -101,7 +117,10 @@ function verdictLines(verdict: Verdict, { settings }: Review, colors: Colors): s
   ];
 }
 
-function nextSteps({ id, state, restIn, stats, includable }: Review, { dim }: Colors): string[] {
+function nextSteps(
+  { id, state, restIn, stats, includable, elsewhere, awaitsAgent, live }: Review,
+  { dim }: Colors,
+): string[] {
   const ignored =
     includable.length > 0 && (isHeld(state) || state === "empty")
       ? [`To include an ignored file: anteroom commit ${id} --only PATH`]
@@ -114,7 +133,10 @@ function nextSteps({ id, state, restIn, stats, includable }: Review, { dim }: Co
       stats.files > 1
         ? `Held. Commit the rest with: anteroom commit ${id} --only PATH...`
         : `Held. Next: anteroom discard ${id}`,
-    stale: `Held. Resolve the conflicts in the editor, or commit the other files with --only.`,
+    stale:
+      elsewhere === undefined
+        ? `Held. Resolve the conflicts in the editor, or have an agent do it: anteroom run --continue ${id} --resolve`
+        : `Held. Switch back, or bring it here: anteroom commit ${id} --here`,
     empty: "Nothing is held.",
     approved: "The agent writes it next.",
     committing: "It is being written.",
@@ -123,7 +145,26 @@ function nextSteps({ id, state, restIn, stats, includable }: Review, { dim }: Co
     rejected: restorable,
     undone: restorable,
   };
-  return ["", ...[steps[state], ...ignored].map(dim)];
+  const sentBack = live
+    ? "Held. The agent has your feedback."
+    : `Held, and sent back. Next: anteroom run --continue ${id}`;
+  return ["", ...[awaitsAgent && state === "pending" ? sentBack : steps[state], ...ignored].map(dim)];
+}
+
+function flags(
+  { state, failedChecks, elsewhere, branch, awaitsAgent }: Transaction,
+  { red, yellow }: Colors,
+): string {
+  const marks = [
+    isHeld(state) && failedChecks.length > 0 && red(`${count(failedChecks.length, "check")} failed`),
+    elsewhere !== undefined && yellow(`made on ${printable(branch ?? "a detached HEAD")}`),
+    awaitsAgent && yellow("sent back"),
+  ];
+  return marks.map((mark) => (mark ? `  ${mark}` : "")).join("");
+}
+
+function turnLine({ turn, request, stats }: Turn, colors: Colors): string {
+  return `${String(turn).padStart(3)}  ${size({ stats }, colors)}  ${printable(shorten(request ?? "", 100))}`.trimEnd();
 }
 
 function changeLine({ kind, path, from, added, removed, notes }: FileSummary, colors: Colors): string {
@@ -152,7 +193,7 @@ function hunkLines({ hunks }: FileDiff, colors: Colors): string[] {
   ]);
 }
 
-function size({ stats }: Transaction, { green, red }: Colors): string {
+function size({ stats }: Pick<Transaction, "stats">, { green, red }: Colors): string {
   return `${count(stats.files, "file")} ${green(`+${stats.added}`)} ${red(`-${stats.removed}`)}`;
 }
 

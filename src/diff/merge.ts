@@ -25,6 +25,26 @@ export function mergeBytes(base: Uint8Array, ours: Uint8Array, theirs: Uint8Arra
   return { kind: "conflict", reason: `both sides changed ${listSome(clashes.map(placeOf))}` };
 }
 
+export function canMergeByLine(versions: readonly Uint8Array[]): boolean {
+  return "encoding" in sharedEncoding(versions);
+}
+
+/** The merge with one side's lines wherever the two clash. What cannot be merged by line is that side's whole. */
+export function mergeFavouring(
+  base: Uint8Array,
+  ours: Uint8Array,
+  theirs: Uint8Array,
+  side: "ours" | "theirs",
+): Uint8Array {
+  const shared = sharedEncoding([base, ours, theirs]);
+  if ("obstacle" in shared) return { ours, theirs }[side];
+  const lines = (bytes: Uint8Array): ByteString[] => linesOf(bytes, shared.encoding);
+  const regions = mergeLines(lines(base), lines(ours), lines(theirs));
+  return fromByteString(
+    regions.map((region) => (typeof region === "string" ? region : region[side])).join(""),
+  );
+}
+
 /** The merge with git's markers around each conflict, in the file's own encoding and line endings. */
 export function withConflictMarkers(
   base: Uint8Array,

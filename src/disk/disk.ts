@@ -251,6 +251,19 @@ function* runsOfData(chunk: Uint8Array): Generator<[start: number, end: number]>
   if (start < chunk.length) yield [start, chunk.length];
 }
 
+/** An empty file for another process to write, which goes when it is disposed. */
+export function openScratchFile(path: string): { path: string; descriptor: number } & Disposable {
+  const descriptor = fs.openSync(native(path), "w", 0o600);
+  return {
+    path,
+    descriptor,
+    [Symbol.dispose](): void {
+      fs.closeSync(descriptor);
+      disk.remove(path);
+    },
+  };
+}
+
 function setMode(file: number, mode: number): void {
   try {
     fs.fchmodSync(file, mode);

@@ -3,7 +3,7 @@ import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import { type FileState, isExecutable, sameState } from "../model/file-state";
 import { listSome } from "../model/text";
-import type { Decider, Transaction } from "../model/transaction";
+import type { Transaction } from "../model/transaction";
 import { Approvals } from "../store/approvals";
 import { type Decision, decide, namePaths } from "./decisions";
 import { followWorkspace } from "./revise";
@@ -20,11 +20,15 @@ export function isAgentsToWrite(stored: StoredTransaction): boolean {
 }
 
 /** The revision's blobs already hold the base, which is all that an undo needs. */
-export async function approve(locked: Locked, stored: StoredTransaction, by: Decider): Promise<Transaction> {
+export async function approve(
+  locked: Locked,
+  stored: StoredTransaction,
+  decision: Pick<Decision, "by" | "past">,
+): Promise<Transaction> {
   await new Approvals(stored.workspace.store).add(stored.id);
   return decide(locked, stored, {
     outcome: "approved",
-    by,
+    ...decision,
     summary: `Approved the changes to ${namePaths(stored)}.`,
   });
 }

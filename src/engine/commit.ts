@@ -1,37 +1,31 @@
 import { applyDeltas } from "../commit/apply";
 import { checkContainment } from "../commit/containment";
-import type { Delta, Selection } from "../model/change";
+import { digestOf } from "../diff/digest";
+import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { TaskEvent } from "../model/events";
 import type { Finding } from "../model/finding";
-import { foldPath, type WorkspacePath } from "../model/paths";
 import { count, listSome } from "../model/text";
 import type { Content, Decider, Transaction } from "../model/transaction";
-import { unsavedPaths } from "../store/unsaved-buffers";
+import { unsavedAmong } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
+import { moveHere, requireOwnBranch } from "./branches";
+import { concernsAbout } from "./commit-preview";
 import { auditDecision, type Decision } from "./decisions";
 import { checkRules, currentFindings } from "./evidence";
-import { marksOfRest, tickedPart } from "./marks";
-import { withIgnoredFiles } from "./reviewer-edits";
+import { marksOfRest } from "./marks";
 import { followWorkspace, refresh } from "./revise";
-import { type Split, selectPaths, split } from "./split";
-import { requireHeld, statusOf } from "./status";
+import { type Part, partOf, type Split } from "./split";
+import { requireInHand, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Locked, Workspace } from "./workspace";
-
-/** Narrows what is ticked. Nothing unticked is ever taken. */
-export interface Part {
-  selection?: Selection;
-  /** Files or folders. Naming a listed ignored file includes it. */
-  only?: readonly WorkspacePath[];
-}
 
 /** Writes what the user reviewed to the workspace. What they leave out becomes a new transaction. */
 export async function commit(
   workspace: Workspace,
   seen: Seen,
-  { selection, only }: Part = {},
+  { here, ...part }: Part & { here?: boolean } = {},
 ): Promise<Transaction> {
   let reviewed = seen;
   for (;;) {
@@ -43,14 +37,10 @@ export async function commit(
         if (!stored.isInHand) return statusOf(stored);
         workspace.tasks.asSeen(reviewed);
       }
-      if (only) await withIgnoredFiles(locked, stored, only);
       reviewed = { id: stored.id, digest: stored.latest.digest };
-      return commitHeld(
-        locked,
-        stored,
-        "user",
-        only ? selectPaths(workspace.contents.of(stored), only) : selection,
-      );
+      requireInHand(stored);
+      if (here) await moveHere(locked, stored);
+      return commitHeld(locked, stored, "user", part);
     });
     if (!("unchecked" in result)) {
       if (result.restIn) await refresh(workspace, result.restIn);
@@ -69,64 +59,62 @@ export async function commitHeld(
   locked: Locked,
   stored: StoredTransaction,
   by: Decider,
-  selection?: Selection,
+  part?: Part,
 ): Promise<Transaction | { unchecked: Content }> {
   const { workspace, id } = stored;
   const { contents } = workspace;
-  const { chosen, rest } = await choose(locked, stored, selection);
-  const landing = rest.length > 0 ? contents.describe(chosen, contents.of(stored)) : contents.of(stored);
+  const { chosen, rest } = await choose(locked, stored, part);
+  const held = contents.of(stored);
+  const landing = digestOf(chosen) === held.digest ? held : contents.describe(chosen, held);
   const findings = currentFindings(stored, landing);
   if (!findings) return { unchecked: landing };
   requireAllowed(findings);
   requireSaved(workspace, chosen);
-  if (rest.length === 0 && isAgentsToWrite(stored)) return approve(locked, stored, by);
+  const concerns = by === "user" ? concernsAbout(stored, findings) : [];
+  const past = concerns.length > 0 ? concerns : undefined;
+  if (landing === held && isAgentsToWrite(stored)) return approve(locked, stored, { by, past });
   // Writing it here would take it past the agent's own permission rules.
   if (stored.call && by === "jev")
     throw new AnteroomError("conflict", `The agent is not waiting to write ${id}, so a person decides.`);
 
   const restId = rest.length > 0 ? workspace.tasks.newId() : undefined;
-  const splitting: TaskEvent[] = restId
-    ? [
-        {
-          type: "opened",
-          transaction: restId,
-          split: { from: id, marks: marksOfRest(stored, contents.describe(rest, contents.of(stored))) },
-        },
-        await contents.prepare(restId, undefined, "reviewer", rest),
-        await contents.prepare(id, stored, "reviewer", chosen),
-      ]
-    : [];
+  const events: TaskEvent[] = [];
+  if (restId) {
+    const split = { from: id, marks: marksOfRest(stored, contents.describe(rest, held)) };
+    events.push(
+      { type: "opened", transaction: restId, split },
+      await contents.prepare(restId, undefined, "reviewer", rest),
+    );
+  }
+  if (landing !== held) events.push(await contents.prepare(id, stored, "reviewer", chosen));
   const paths = landing.changes.map(({ path }) => path);
-  const held = restId ? ` The rest is still held, as ${restId}.` : "";
-  const summary = `Committed ${count(paths.length, "file")}: ${listSome(paths, 10)}.${held}`;
+  const summary = `Committed ${count(paths.length, "file")}: ${listSome(paths, 10)}.${restId ? ` The rest is still held, as ${restId}.` : ""}`;
   const committed = await writeToWorkspace(
     locked,
     stored,
     chosen,
-    { outcome: "committed", by, summary },
-    splitting,
+    { outcome: "committed", by, past, summary },
+    events,
   );
   if (stored.rest) workspace.tasks.index(stored.rest);
   return committed;
 }
 
 /** Cuts the revision that was reviewed in two, provided that the chosen part still fits the workspace. */
-async function choose(locked: Locked, stored: StoredTransaction, selection?: Selection): Promise<Split> {
-  const { workspace, id } = stored;
-  requireHeld(stored);
-  const reviewed = workspace.contents.of(stored);
-  const parts = split(workspace.store.blobs, reviewed, tickedPart(stored, selection));
+async function choose(locked: Locked, stored: StoredTransaction, part?: Part): Promise<Split> {
+  const { workspace, id, latest: reviewed } = stored;
+  // One that has come back since the workspace had all of it has nothing to cut yet.
+  const parts = reviewed.stats.files > 0 ? partOf(stored, part) : undefined;
   await followWorkspace(locked, stored);
-  checkContainment(workspace.root, parts.chosen);
-  requireNoConflict(statusOf(stored), parts.chosen);
-  if (stored.latest.digest !== reviewed.digest) {
-    throw new AnteroomError(
-      "conflict",
-      `The workspace has changed, so nothing was written. ${id} has been merged with it: review the result, then commit again.`,
-    );
-  }
-  if (parts.chosen.length === 0) throw new AnteroomError("invalid", `${id} has no changes.`);
-  return parts;
+  const { chosen, rest } = parts ?? partOf(stored, part);
+  requireOwnBranch(stored, `anteroom commit ${id} --here`);
+  checkContainment(workspace.root, chosen);
+  requireNoConflict(statusOf(stored), chosen);
+  if (stored.latest.digest === reviewed.digest) return { chosen, rest };
+  throw new AnteroomError(
+    "conflict",
+    `The workspace has changed, so nothing was written. ${id} has been merged with it: review the result, then commit again.`,
+  );
 }
 
 /** The files and the decision change together, or neither does. `before` is logged with the decision. */
@@ -147,15 +135,8 @@ export async function writeToWorkspace(
   return auditDecision(stored, decision);
 }
 
-export function unsavedAmong({ root, store }: Workspace, deltas: readonly Delta[]): WorkspacePath[] {
-  const unsaved = new Set(unsavedPaths(store.stateFolder, root).map(foldPath));
-  return unsaved.size === 0
-    ? []
-    : deltas.map(({ path }) => path).filter((path) => unsaved.has(foldPath(path)));
-}
-
 export function requireSaved(workspace: Workspace, deltas: readonly Delta[]): void {
-  const unsaved = unsavedAmong(workspace, deltas);
+  const unsaved = unsavedAmong(workspace.store, deltas);
   if (unsaved.length === 0) return;
   throw new AnteroomError(
     "conflict",

@@ -27,9 +27,14 @@ export async function decide(
 
 export async function auditDecision(
   stored: StoredTransaction,
-  { outcome, by, summary }: Pick<Decision, "by" | "summary"> & { outcome: AuditEntry["event"] },
+  {
+    outcome,
+    by,
+    summary,
+    past,
+  }: Pick<Decision, "by" | "summary" | "past"> & { outcome: AuditEntry["event"] },
 ): Promise<Transaction> {
-  await stored.audit({ event: outcome, by, summary }).catch((error: unknown) => {
+  await stored.audit({ event: outcome, by, summary, past }).catch((error: unknown) => {
     throw new AnteroomError(
       "failed",
       `${stored.id} is ${outcome}, but that could not be logged: ${messageOf(error)}.`,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { unrunChecks } from "../evidence/gate";
 import { judge } from "../evidence/jev/judge";
 import { buildRequests, type Evidence } from "../evidence/jev/packet";
 import { AnteroomError, messageOf } from "../model/errors";
@@ -18,6 +19,7 @@ import type { Workspace } from "./workspace";
 
 /** Nobody watches a check that runs unasked, so one that never ends is killed, and fails. */
 const CHECK_DEADLINE_MS = 10 * 60_000;
+const MOST_CHECK_ATTEMPTS = 3;
 
 /**
  * Takes a transaction as far as it can go without a person: runs the rules, asks Jev if that is due, and in
@@ -86,9 +88,10 @@ async function ask(
 
 function evidenceOf(
   workspace: Workspace,
-  { digest, request, changes, effects, findings, settings }: Review,
+  { digest, request, changes, effects, findings: all, includable, settings }: Review,
 ): Evidence {
   const { policy, problem } = readPolicy(workspace);
+  const findings = all.filter(({ path }) => !includable.includes(path));
   const diffs = changes.map((change) => workspace.contents.diffOf(change));
   return { digest, request, diffs, effects, findings, policy, policyProblem: problem, settings };
 }
@@ -105,17 +108,22 @@ async function auditJudgement(
 }
 
 async function enforce(workspace: Workspace, id: string): Promise<void> {
-  await runRequiredChecks(workspace, id);
-  await workspace.write(async (locked) => {
-    const stored = workspace.tasks.transaction(id);
-    // The gate is asked under the lock, of the workspace and the policy as they are at this moment.
-    await followWorkspace(locked, stored);
-    const { state, gate } = reviewOf(workspace, id);
-    if (state !== "pending" || gate.outcome === "hold") return;
-    if (gate.outcome === "turn-back")
-      await turnAway(locked, stored, "rejected", "jev", gate.reasons.join(" "));
-    else await commitHeld(locked, stored, "jev").catch(leaveConflictToPerson);
-  });
+  // Another commit can land while a check runs, and then it is run again.
+  for (let attempt = 1; attempt <= MOST_CHECK_ATTEMPTS; attempt += 1) {
+    const hasChecked = await runRequiredChecks(workspace, id);
+    const isHeldBack = await workspace.write(async (locked) => {
+      const stored = workspace.tasks.transaction(id);
+      // The gate is asked under the lock, of the workspace and the policy as they are at this moment.
+      await followWorkspace(locked, stored);
+      const { state, gate } = reviewOf(workspace, id);
+      if (state !== "pending" || gate.outcome === "hold") return state === "pending";
+      if (gate.outcome === "turn-back")
+        await turnAway(locked, stored, "rejected", "jev", gate.reasons.join(" "));
+      else await commitHeld(locked, stored, "jev").catch(leaveConflictToPerson);
+      return false;
+    });
+    if (!isHeldBack || !hasChecked) return;
+  }
 }
 
 function leaveConflictToPerson(error: unknown): void {
@@ -123,23 +131,18 @@ function leaveConflictToPerson(error: unknown): void {
 }
 
 /** A check runs the agent's code, so it runs unasked only when nothing else stands before the commit. */
-async function runRequiredChecks(workspace: Workspace, id: string): Promise<void> {
-  const { settings, digest, checks, state } = reviewOf(workspace, id);
-  const unrun = settings["checks.required"].filter(
-    (command) => !checks.some((check) => check.digest === digest && check.command === command),
-  );
-  if (state !== "pending" || unrun.length === 0) return;
-  const ifPassed = unrun.map((command) => ({ command, digest, exitCode: 0, at: new Date().toISOString() }));
-  if (reviewOf(workspace, id, { extraChecks: ifPassed }).gate.outcome !== "commit") return;
+async function runRequiredChecks(workspace: Workspace, id: string): Promise<boolean> {
+  const review = reviewOf(workspace, id);
+  const { digest, state, updatedAt: at } = review;
+  const unrun = unrunChecks(review);
+  if (state !== "pending" || unrun.length === 0) return false;
+  const ifPassed = unrun.map((command) => ({ command, digest, at, exitCode: 0, isCurrent: true }));
+  if (reviewOf(workspace, id, { extraChecks: ifPassed }).gate.outcome !== "commit") return false;
   using running = tryLock(workspace.tasks.transaction(id).lockOf("check"));
-  for (const command of running ? unrun : []) {
-    if (
-      (await tryCommand(
-        workspace,
-        { id, digest },
-        { ...shellCommand(command), stdio: "ignore", deadlineMs: CHECK_DEADLINE_MS },
-      )) !== 0
-    )
-      return;
+  if (!running) return false;
+  for (const command of unrun) {
+    const trial = { ...shellCommand(command), deadlineMs: CHECK_DEADLINE_MS };
+    if ((await tryCommand(workspace, { id, digest }, trial).catch(leaveConflictToPerson)) !== 0) return false;
   }
+  return true;
 }

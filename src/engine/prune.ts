@@ -37,21 +37,29 @@ export function prune(workspace: Workspace): Promise<void> {
   return workspace.write(() => {
     const { store } = workspace;
     const settings = store.settings.read();
-    const candidates = [...finishedTasks(workspace), ...idleShadows(workspace)].sort(
-      (a, b) => a.usedAt - b.usedAt,
-    );
-    let excess =
-      candidates.reduce((sum, { bytes }) => sum + bytes, 0) - settings["storage.maxMegabytes"] * 1024 * 1024;
-    for (const { usedAt, bytes, remove } of candidates) {
-      const age = Date.now() - usedAt;
-      if (age <= settings["storage.keepDays"] * DAY_MS && (excess <= 0 || age <= DAY_MS)) continue;
-      remove();
-      excess -= bytes;
-    }
+    const limits = {
+      bytes: settings["storage.maxMegabytes"] * 1024 * 1024,
+      ageMs: settings["storage.keepDays"] * DAY_MS,
+    };
+    const room = trim(finishedTasks(workspace), limits);
+    // A shadow can be made again, so it gets only the room that history leaves.
+    trim(idleShadows(workspace), { ...limits, bytes: room });
     removeTree(join(store.folder, "trash"));
     removeUnnamedBlobs(workspace);
     store.announce();
   });
+}
+
+/** Returns how many bytes of the limit are left. */
+function trim(candidates: Candidate[], limits: { bytes: number; ageMs: number }): number {
+  let room = candidates.reduce((left, { bytes }) => left - bytes, limits.bytes);
+  for (const { usedAt, bytes, remove } of candidates.sort((a, b) => a.usedAt - b.usedAt)) {
+    const age = Date.now() - usedAt;
+    if (age <= limits.ageMs && (room >= 0 || age <= DAY_MS)) continue;
+    remove();
+    room += bytes;
+  }
+  return room;
 }
 
 function finishedTasks(workspace: Workspace): Candidate[] {

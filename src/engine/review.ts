@@ -9,11 +9,12 @@ import type { Review } from "../model/review";
 import type { Check } from "../model/transaction";
 import type { Judgement } from "../model/verdict";
 import { liveClaims } from "../store/claim";
-import { unsavedAmong } from "./commit";
+import { unsavedAmong } from "../store/unsaved-buffers";
+import { checksOf } from "./checks";
 import { currentFindings, findingsOn } from "./evidence";
+import { ignoredWork } from "./ignored";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
-import { includableDeltas } from "./reviewer-edits";
 import { statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Workspace } from "./workspace";
@@ -33,7 +34,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   const settings = workspace.store.settings.read();
   const { policy, problem } = readPolicy(workspace);
   const hasKey = workspace.host.jevAccess() !== undefined;
-  const checks = [...stored.evidenceFrom("check"), ...(supposing.extraChecks ?? [])];
+  const checks = [...checksOf(stored), ...(supposing.extraChecks ?? [])];
 
   // Once a transaction is decided, its evidence is history, and the workspace may do as it likes.
   const undecided = stored.isInHand ? content.deltas : undefined;
@@ -46,6 +47,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   const judgement = asked?.digest === digest && asked.context === context ? asked : null;
   const isOff = settings["jev.mode"] === "off" && !(judgement && !undecided);
   const isAsking = supposing.isAsking ?? liveClaims(stored.lockOf("jev")).length > 0;
+  const ignored = ignoredWork(stored);
   const tree = workspace.files();
   const marks = marksOf(workspace, { id });
 
@@ -53,8 +55,10 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     ...status,
     changes: content.changes,
     effects: status.state === "open" ? [...stored.effects] : withUndoneWritesMarked(stored),
-    findings,
-    includable: includableDeltas(stored).map(({ path }) => path),
+    findings: [...findings, ...(findingsOn(stored, ignored.digest) ?? [])],
+    ignored: ignored.changes,
+    includable: ignored.deltas.map(({ path }) => path),
+    turns: [...stored.turns.values()],
     checks,
     marks,
     verdict: isOff ? null : (judgement?.verdict ?? null),
@@ -62,12 +66,14 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     gate: gate({
       ...{ digest, context, request, route, findings, hasKey, settings, checks },
       progress: status,
+      failedChecks: status.failedChecks,
+      isRemainder: stored.isRemainder,
       isPreviewInexact: stored.call?.isExact === false,
       areRulesChecked: !undecided || current !== undefined,
       judgement: asked,
       policyProblem: problem,
       movedPaths: movedDeltas(tree, undecided ?? []).map(({ path }) => path),
-      unsavedPaths: unsavedAmong(workspace, undecided ?? []),
+      unsavedPaths: unsavedAmong(workspace.store, undecided ?? []),
       changedReads: undecided ? changedReads(tree, stored.effects, undecided) : [],
       uncarried: [...stored.leftOut.uncarried, ...new Set(stored.doubts)],
       reviewerTouched: stored.isTouched || marks.unticked.length + marks.comments.length > 0,

@@ -1,19 +1,24 @@
-import { withConflictMarkers } from "../diff/merge";
-import { decodeText } from "../diff/text";
+import { canMergeByLine, mergeFavouring, withConflictMarkers } from "../diff/merge";
 import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import { ABSENT, DEFAULT_FILE_MODE, DIRECTORY, type FileState, sameState } from "../model/file-state";
+import { DEFAULT_FILE_MODE, type FileState, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
-import { ancestorsOf, isWorkspacePath, type WorkspacePath } from "../model/paths";
+import { isWorkspacePath, type WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
+import { amended, withDeltas } from "./amend";
+import { moveHere } from "./branches";
+import { turnAway } from "./decisions";
+import { ignoredWork } from "./ignored";
 import { noteEdit } from "./marks";
 import { refresh, revise } from "./revise";
 import { requireHeld, requireInHand, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Locked, Workspace } from "./workspace";
+
+const MARKER_LABELS = { ours: "workspace", theirs: "proposal" };
 
 /** A conflict as the reviewer is shown it. */
 export interface ConflictView {
@@ -43,26 +48,12 @@ export function editProposal(
 }
 
 export function viewConflict(workspace: Workspace, seen: Seen, path: WorkspacePath): ConflictView {
-  const { blobs } = workspace.store;
-  const { before, after } = conflictingDelta(workspace.tasks.asSeen(seen), path);
-  const inWorkspace = new TreeView(workspace.root).state(path, blobs.putFile);
-  const textOf = (state: FileState): Uint8Array | undefined => {
-    if (state.kind === "absent") return new Uint8Array();
-    const bytes =
-      state.kind === "file" && state.size <= LIMITS.diffBytes ? blobs.read(state.blob) : undefined;
-    return bytes && decodeText(bytes) !== undefined ? bytes : undefined;
-  };
-  const [base, ours, theirs] = [before, inWorkspace, after].map(textOf);
-  const canMark = base && ours && theirs && inWorkspace.kind === "file" && after.kind === "file";
-  return {
-    inWorkspace,
-    marked: canMark
-      ? withConflictMarkers(base, ours, theirs, { ours: "workspace", theirs: "proposal" })
-      : undefined,
-  };
+  const stored = workspace.tasks.asSeen(seen);
+  const { inWorkspace, texts } = clashAt(stored, path);
+  return { inWorkspace, marked: texts && withConflictMarkers(...texts, MARKER_LABELS) };
 }
 
-/** Settles one conflict, with one side whole or with the reviewer's own bytes. */
+/** Settles one conflict with the reviewer's own bytes, or with one side's lines wherever the two clash. */
 export function resolveConflict(
   workspace: Workspace,
   seen: Seen,
@@ -71,19 +62,18 @@ export function resolveConflict(
   resolution: "workspace" | "proposal" | Uint8Array,
 ): Promise<Transaction> {
   return amend(workspace, seen, (locked, stored) => {
-    const proposed = conflictingDelta(stored, path).after;
-    const before = new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
-    if (!sameState(before, inWorkspace)) {
+    const { inWorkspace: before, proposed, texts } = clashAt(stored, path);
+    if (!sameState(before, inWorkspace))
       throw new AnteroomError(
         "conflict",
         `${path} has changed in the workspace again. Open the conflict afresh.`,
       );
-    }
-    const sides = { workspace: before, proposal: proposed };
-    const after =
+    const bytes =
       typeof resolution === "string"
-        ? sides[resolution]
-        : edited(workspace, { before, after: proposed }, resolution);
+        ? texts && mergeFavouring(...texts, resolution === "workspace" ? "ours" : "theirs")
+        : resolution;
+    const whole = resolution === "workspace" ? before : proposed;
+    const after = bytes ? edited(workspace, { before, after: proposed }, bytes) : whole;
     return replaceDeltas(
       locked,
       stored,
@@ -93,43 +83,70 @@ export function resolveConflict(
   });
 }
 
+/** Makes every conflict part of the proposal, for the agent to resolve. What cannot be marked keeps the agent's version. */
+export async function markConflicts(locked: Locked, stored: StoredTransaction): Promise<void> {
+  const clashes = statusOf(stored).conflicts.map(({ path, reason }) => {
+    const { inWorkspace: before, proposed, texts } = clashAt(stored, path);
+    const marked = texts && withConflictMarkers(...texts, MARKER_LABELS);
+    const after = marked ? edited(stored.workspace, { before, after: proposed }, marked) : proposed;
+    const what = marked ? "It has conflict markers" : `It is as you left it. ${reason}`;
+    return { delta: { path, before, after }, note: `- ${path}: ${what}.` };
+  });
+  const summary = [
+    "The user has changed the same files as you. Resolve these conflicts, keeping what both of you meant, and remove the markers.",
+    ...clashes.map(({ note }) => note),
+  ].join("\n");
+  const deltas = amended(
+    stored,
+    withDeltas(
+      stored,
+      clashes.map(({ delta }) => delta),
+    ),
+  );
+  await revise(locked, stored, { author: "reviewer", deltas, summary, asksAgent: true });
+}
+
+/** Lets a transaction that was made on another branch be committed on this one. */
+export function bringHere(workspace: Workspace, seen: Seen): Promise<Transaction> {
+  return amend(workspace, seen, (locked, stored) => {
+    requireHeld(stored);
+    return moveHere(locked, stored);
+  });
+}
+
 /** Adds ignored files that the agent changed to its transaction, as a new revision. */
 export function includeIgnored(
   workspace: Workspace,
   seen: Seen,
   paths: readonly WorkspacePath[],
 ): Promise<Transaction> {
-  return amend(workspace, seen, (locked, stored) => withIgnoredFiles(locked, stored, paths));
+  return amend(workspace, seen, async (locked, stored) => {
+    requireInHand(stored);
+    const included = ignoredWork(stored).deltas.filter(({ path }) => paths.includes(path));
+    const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
+    if (included.length > 0) await replaceDeltas(locked, stored, included, summary);
+  });
 }
 
-/** Passes over any path that is not a listed ignored file. */
-export async function withIgnoredFiles(
-  locked: Locked,
-  stored: StoredTransaction,
-  paths: readonly WorkspacePath[],
-): Promise<void> {
-  const included = includableDeltas(stored).filter(({ path }) => paths.includes(path));
-  if (included.length === 0) return;
-  requireInHand(stored);
-  const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
-  return replaceDeltas(locked, stored, included, summary);
+interface Clash {
+  inWorkspace: FileState;
+  proposed: FileState;
+  /** Where both sides are text. */
+  texts: [base: Uint8Array, ours: Uint8Array, theirs: Uint8Array] | undefined;
 }
 
-export function includableDeltas(stored: StoredTransaction): Delta[] {
-  const {
-    workspace,
-    leftOut: { ignored },
-  } = stored;
-  if (ignored.length === 0) return [];
-  const held = new Set(workspace.contents.of(stored).deltas.map(({ path }) => path));
-  const tree = new TreeView(workspace.root);
-  return ignored.filter(({ path, after }) => !held.has(path) && !sameState(tree.state(path), after));
-}
-
-function conflictingDelta(stored: StoredTransaction, path: WorkspacePath): Delta {
-  const delta = stored.workspace.contents.of(stored).deltas.find((delta) => delta.path === path);
-  if (delta && statusOf(stored).conflicts.some((conflict) => conflict.path === path)) return delta;
-  throw new AnteroomError("conflict", `${path} has no conflict in ${stored.id}.`);
+function clashAt(stored: StoredTransaction, path: WorkspacePath): Clash {
+  const { contents, store, root } = stored.workspace;
+  const delta = contents.of(stored).deltas.find((delta) => delta.path === path);
+  if (!delta || !statusOf(stored).conflicts.some((conflict) => conflict.path === path))
+    throw new AnteroomError("conflict", `${path} has no conflict in ${stored.id}.`);
+  const inWorkspace = new TreeView(root).state(path, store.blobs.putFile);
+  const bytesOf = (state: FileState): Uint8Array | undefined =>
+    state.kind === "file" && state.size <= LIMITS.diffBytes ? store.blobs.read(state.blob) : undefined;
+  const base = delta.before.kind === "absent" ? new Uint8Array() : bytesOf(delta.before);
+  const [ours, theirs] = [inWorkspace, delta.after].map(bytesOf);
+  const isText = base && ours && theirs && canMergeByLine([base, ours, theirs]);
+  return { inWorkspace, proposed: delta.after, texts: isText ? [base, ours, theirs] : undefined };
 }
 
 /** A file that was to be deleted keeps the mode that it has. */
@@ -154,24 +171,15 @@ async function amend(
   return refresh(workspace, seen.id);
 }
 
-function replaceDeltas(
+async function replaceDeltas(
   locked: Locked,
   stored: StoredTransaction,
   replacements: readonly Delta[],
   summary: string,
 ): Promise<void> {
-  const { workspace } = stored;
-  const deltas = new Map(
-    [...workspace.contents.of(stored).deltas, ...replacements].map((delta) => [delta.path, delta]),
-  );
-  const tree = new TreeView(workspace.root);
-  const staying = replacements.filter(({ after }) => after.kind !== "absent");
-  // Whatever is to be there needs its folders, also those that the proposal removed.
-  for (const path of staying.flatMap(({ path }) => ancestorsOf(path))) {
-    const delta = deltas.get(path);
-    if (delta ? delta.after.kind === "absent" : !tree.stat(path))
-      deltas.set(path, { path, before: delta?.before ?? ABSENT, after: DIRECTORY });
-  }
-  const changed = [...deltas.values()].filter(({ before, after }) => !sameState(before, after));
-  return revise(locked, stored, { author: "reviewer", deltas: changed, summary });
+  const deltas = amended(stored, withDeltas(stored, replacements));
+  // To take back all of it is to discard it, and that can be restored.
+  if (deltas.length === 0)
+    await turnAway(locked, stored, "discarded", "user", `${summary}, which left nothing.`);
+  else await revise(locked, stored, { author: "reviewer", deltas, summary });
 }

@@ -5,7 +5,9 @@ import type { EventOf, TaskEvent } from "../model/events";
 import { isWaiting } from "../model/states";
 import { count, listSome } from "../model/text";
 import type { Progress, Transaction } from "../model/transaction";
+import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
+import { ignoredWork } from "./ignored";
 import { mergedNow, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Task } from "./task";
@@ -16,18 +18,20 @@ interface Opening {
   effects?: NewEffect[];
   progress?: Progress;
   call?: EventOf<"opened">["call"];
+  isRemainder?: boolean;
 }
 
 export async function openTransaction(
   locked: Locked,
   task: Task,
-  { deltas = [], effects = [], progress = { progress: "working" }, call }: Opening = {},
+  { deltas = [], effects = [], progress = { progress: "working" }, ...opened }: Opening = {},
 ): Promise<StoredTransaction> {
   const { tasks, contents } = task.workspace;
   const transaction = tasks.newId();
   await task.record(
     locked,
-    { type: "opened", transaction, call },
+    { type: "opened", transaction, ...opened },
+    ...basedHere(task.workspace, transaction),
     ...(deltas.length > 0 ? [await contents.prepare(transaction, undefined, "agent", deltas)] : []),
     { type: "noted", transaction, effects },
     { type: "progressed", transaction, to: progress },
@@ -41,18 +45,19 @@ interface Revising {
   author: "agent" | "reviewer";
   deltas: readonly Delta[];
   summary?: string;
+  asksAgent?: boolean;
 }
 
 /** Replaces what a transaction proposes, together with some other events. The same content makes no revision. */
 export async function revise(
   locked: Locked,
   stored: StoredTransaction,
-  { author, deltas, summary }: Revising,
+  { author, deltas, ...said }: Revising,
   ...alongside: TaskEvent[]
 ): Promise<void> {
   const isSame = digestOf(deltas) === stored.authored.digest;
   const revised = isSame ? [] : [await stored.workspace.contents.prepare(stored.id, stored, author, deltas)];
-  await stored.task.record(locked, ...revised.map((event) => ({ ...event, summary })), ...alongside);
+  await stored.task.record(locked, ...revised.map((event) => ({ ...event, ...said })), ...alongside);
   await followWorkspace(locked, stored);
 }
 
@@ -78,7 +83,9 @@ export async function refresh(workspace: Workspace, id: string): Promise<Transac
   const find = (): StoredTransaction => workspace.tasks.transaction(id);
   if (isBehindWorkspace(find())) await workspace.write((locked) => followWorkspace(locked, find()));
   const stored = find();
-  if (stored.isInHand) await checkRules(stored, workspace.contents.of(stored));
+  if (stored.isInHand)
+    for (const content of [workspace.contents.of(stored), ignoredWork(stored)])
+      await checkRules(stored, content);
   const status = statusOf(stored);
   if (isWaiting(status.state) && stored.proposedDigest !== status.digest)
     await workspace.write((locked) => auditAsProposed(locked, find()));

@@ -6,6 +6,10 @@ import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
 import type { Content } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
+import { withDeltas } from "./amend";
+import { ignoredAmong } from "./ignored";
+import { tickedPart } from "./marks";
+import type { StoredTransaction } from "./stored-transaction";
 
 export interface Split {
   chosen: Delta[];
@@ -13,8 +17,25 @@ export interface Split {
   rest: Delta[];
 }
 
+/** Narrows what is ticked. Nothing unticked is ever taken. */
+export interface Part {
+  selection?: Selection;
+  /** Files or folders. Naming a listed ignored file includes it. */
+  only?: readonly WorkspacePath[];
+}
+
+/** What a commit or a try of the latest revision takes, and what it leaves. */
+export function partOf(stored: StoredTransaction, { selection, only }: Part = {}): Split {
+  const { contents, store } = stored.workspace;
+  const held = contents.of(stored);
+  const included = ignoredAmong(stored, only ?? []);
+  const content = included.length > 0 ? contents.describe(withDeltas(stored, included), held) : held;
+  if (content.changes.length === 0) throw new AnteroomError("invalid", `${stored.id} has no changes.`);
+  return split(store.blobs, content, tickedPart(stored, only ? selectPaths(content, only) : selection));
+}
+
 /** The changes at or under some paths, by either name of a rename. */
-export function selectPaths({ changes }: Content, paths: readonly WorkspacePath[]): Selection {
+function selectPaths({ changes }: Content, paths: readonly WorkspacePath[]): Selection {
   const covers = (path: WorkspacePath, change: FileSummary): boolean =>
     pathsOf(change).some((own) => isAtOrUnder(own, path));
   const unknown = paths.find((path) => !changes.some((change) => covers(path, change)));
@@ -24,7 +45,7 @@ export function selectPaths({ changes }: Content, paths: readonly WorkspacePath[
 }
 
 /** Cuts a revision in two, so that applying one part and then the other gives the whole. */
-export function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection | undefined): Split {
+function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection | undefined): Split {
   if (!selection) return { chosen: deltas, rest: [] };
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const afters = new Map(deltas.map(({ path, after }) => [path, after]));

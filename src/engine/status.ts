@@ -9,6 +9,7 @@ import { LIMITS } from "../model/limits";
 import type { State } from "../model/states";
 import type { Progress, Transaction } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
+import { elsewhereOf } from "./branches";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Damage } from "./tasks";
 import type { Workspace } from "./workspace";
@@ -61,11 +62,15 @@ export function statusOf(stored: StoredTransaction): Transaction {
   const progress: Progress = isAbandoned ? { progress: "lost" } : stored.progress;
   // What is damaged stays in the list, so that it can be discarded.
   const merged = stored.isInHand ? unlessDamaged(() => mergedNow(stored)) : undefined;
+  const elsewhere = merged && latest.stats.files > 0 ? elsewhereOf(stored) : undefined;
   return {
     ...{ id, task: task.id, createdAt, updatedAt, agent: joined.agent, route: joined.route, live, request },
     ...{ revision: latest.number, digest: latest.digest, stats: latest.stats, hasLeftOut, awaitsAgent },
     ...progress,
-    state: stored.outcome ?? undecidedState(stored, merged, progress),
+    state: stored.outcome ?? undecidedState(stored, merged, progress, elsewhere),
+    branch: stored.base?.branch,
+    elsewhere,
+    failedChecks: stored.failedChecks,
     conflicts: merged?.conflicts ?? [],
     decision,
     splitFrom: stored.splitFrom,
@@ -77,10 +82,11 @@ function undecidedState(
   stored: StoredTransaction,
   merged: Rebased | undefined,
   { progress }: Progress,
+  elsewhere: string | undefined,
 ): State {
   if (merged?.deltas.length === 0) return "empty";
   if (progress === "working") return "open";
-  if (merged?.conflicts.length) return "stale";
+  if (merged?.conflicts.length || elsewhere !== undefined) return "stale";
   const rules = stored.evidenceOn("rules", stored.latest.digest);
   return rules?.denies ? "denied" : "pending";
 }
@@ -93,6 +99,9 @@ export function mergedNow(
   const { workspace, authored, latest } = stored;
   const { deltas, changes } = workspace.contents.of(stored, authored);
   const merged = rebase(workspace.files(), blobs, deltas, changes);
+  // Another branch may have all of it, while its own still lacks it.
+  if (merged.deltas.length === 0 && latest.stats.files > 0 && elsewhereOf(stored) !== undefined)
+    return { ...merged, deltas: workspace.contents.of(stored).deltas };
   // Once the workspace has had all of it, the user's later edits to those lines are no conflict.
   const hasArrived = latest.stats.files === 0 && merged.conflicts.length > 0;
   return hasArrived ? { deltas: [], conflicts: [], moved: [] } : merged;

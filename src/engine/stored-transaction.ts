@@ -6,10 +6,11 @@ import type { EventOf, Evidence, LeftOut, TaskEvent } from "../model/events";
 import type { BlobId } from "../model/file-state";
 import type { Mark } from "../model/marks";
 import { shorten } from "../model/text";
-import type { Progress, Revision, TaskRequest, Transaction } from "../model/transaction";
+import type { Base, Progress, Revision, TaskRequest, Transaction, Turn } from "../model/transaction";
 import type { AuditEntry } from "../store/audit-log";
 import { liveClaims } from "../store/claim";
 import type { Task } from "./task";
+import type { TurnSoFar } from "./turns";
 import type { Workspace } from "./workspace";
 
 const NOTHING: StoredRevision = {
@@ -54,18 +55,25 @@ export class StoredTransaction {
   isTouched = false;
   /** The reviewer has asked for changes, and the agent has not yet heard that and ended a turn. */
   awaitsAgent = false;
+  /** It holds what the agent went on to do after a decision, with no new prompt. */
+  isRemainder: boolean;
+  base: Base | undefined;
+  readonly turns = new Map<number, Turn>();
+  /** The runs of checks that failed, and that nothing has made up for since. */
+  private failures: EvidenceFrom<"check">[] = [];
   proposedDigest: string | undefined;
   updatedAt: string;
 
   /** `whole` is the transaction that this is the rest of, after a partial commit. */
   constructor(
     readonly task: Task,
-    { transaction, call, split }: EventOf<"opened">,
+    { transaction, call, split, isRemainder = false }: EventOf<"opened">,
     readonly createdAt: string,
     readonly whole: StoredTransaction | undefined,
   ) {
     [this.id, this.workspace, this.call, this.updatedAt] = [transaction, task.workspace, call, createdAt];
     this.splitFrom = split?.from;
+    this.isRemainder = isRemainder;
     this.marks = [...(split?.marks ?? [])];
     this.joined = (whole ?? task).joined;
     this.request = (whole ?? task).request;
@@ -97,6 +105,15 @@ export class StoredTransaction {
     return join(this.folder, `${producer}-lock`);
   }
 
+  /** Claimed by each check for as long as it runs. */
+  get checksUnderWay(): string {
+    return join(this.folder, "checks");
+  }
+
+  get failedChecks(): string[] {
+    return [...new Set(this.failures.map(({ command }) => command))];
+  }
+
   get hasCaller(): boolean {
     return liveClaims(this.callers).length > 0;
   }
@@ -125,9 +142,14 @@ export class StoredTransaction {
 
   /** Adds to the workspace's audit log, which outlasts the task. */
   async audit(entry: Omit<AuditEntry, "at" | "transaction" | "agent">): Promise<void> {
-    const summary = shorten((await redactSecrets(entry.summary)).text, LONGEST_AUDIT_SUMMARY);
+    const safe = async (text: string): Promise<string> =>
+      shorten((await redactSecrets(text)).text, LONGEST_AUDIT_SUMMARY);
+    const [summary, past] = [
+      await safe(entry.summary),
+      entry.past && (await Promise.all(entry.past.map(safe))),
+    ];
     const about = { transaction: this.id, digest: this.latest.digest, agent: this.joined.agent };
-    this.workspace.store.audit.add({ ...about, ...entry, summary });
+    this.workspace.store.audit.add({ ...about, ...entry, summary, past });
   }
 
   /** For `Task` alone, as it reads its log. */
@@ -143,6 +165,7 @@ export class StoredTransaction {
         return;
       case "examined":
         this.evidence.push({ ...event.evidence, at });
+        if (event.evidence.producer === "check") this.noteCheck({ ...event.evidence, at });
         return;
       case "proposed":
         this.proposedDigest = event.digest;
@@ -153,7 +176,19 @@ export class StoredTransaction {
         this.isTouched = this.awaitsAgent = true;
         addEffect("comment", "reviewer", event.mark.text);
         break;
+      case "joined":
+        this.joined = event;
+        this.addEffects(event.preamble, at);
+        break;
+      case "based":
+        this.base = event.base;
+        return;
+      case "moved":
+        this.isTouched = true;
+        addEffect("revision", "reviewer", event.summary);
+        break;
       case "asked":
+        this.isRemainder &&= this.authored.number > 0;
         this.request = this.task.request;
         this.addEffects([requestEffect(event.request)], at);
         break;
@@ -161,7 +196,7 @@ export class StoredTransaction {
         const { author, number } = event.revision;
         this.latest = { ...event.revision, body: event.body };
         this.revisions.set(number, this.latest);
-        if (author !== "merge") this.authored = this.latest;
+        if (author !== "merge") [this.authored, this.failures] = [this.latest, []];
         this.isTouched ||= author === "reviewer";
         if (event.summary) addEffect("revision", author === "reviewer" ? author : "anteroom", event.summary);
         break;
@@ -179,7 +214,9 @@ export class StoredTransaction {
       case "decided":
         this.outcome = event.outcome;
         this.awaitsAgent = false;
-        this.decision = { by: event.by, at, reason: event.reason };
+        this.decision = { by: event.by, at, reason: event.reason, past: event.past };
+        for (const concern of event.past ?? [])
+          addEffect("decision", "reviewer", `Went past this. ${concern}`);
         addEffect("decision", LEDGER_ORIGINS[event.by], event.summary);
         break;
       case "reopened":
@@ -208,10 +245,27 @@ export class StoredTransaction {
     this.addEffects([effect], at);
   }
 
+  noteTurn(turn: TurnSoFar): void {
+    const { number: revision, digest, stats } = this.authored;
+    this.turns.set(turn.turn, { ...turn, revision, digest, stats });
+  }
+
+  /** A pass on a part says nothing of a failure on the whole. */
+  private noteCheck(check: EvidenceFrom<"check">): void {
+    const isSettled = ({ command, digest }: EvidenceFrom<"check">): boolean =>
+      command === check.command && (digest === check.digest || !check.isPart);
+    this.failures =
+      check.exitCode === 0
+        ? this.failures.filter((failure) => !isSettled(failure))
+        : [...this.failures, check];
+  }
+
   private inherit(whole: StoredTransaction): void {
     whole.rest = this;
     for (const effect of whole.effects) this.effects.push(effect);
     this.doubts.push(...whole.doubts);
+    for (const [number, turn] of whole.turns) this.turns.set(number, turn);
+    this.base = whole.base;
     [this.progress, this.leftOut, this.hasLeftOut] = [whole.progress, whole.leftOut, whole.hasLeftOut];
     this.isTouched = true;
     const summary = `Split from ${whole.id}, of which the reviewer committed a part`;

@@ -5,6 +5,7 @@ import type { TaskRequest } from "../model/transaction";
 import { Claim, liveClaims } from "../store/claim";
 import { TaskLog } from "../store/task-log";
 import { StoredTransaction } from "./stored-transaction";
+import { Turns } from "./turns";
 import type { Locked, Workspace } from "./workspace";
 
 const LONGEST_REQUEST = 16_000;
@@ -36,6 +37,10 @@ export class Task {
   joined = UNKNOWN_AGENT;
   request: TaskRequest | null = null;
   updatedAt = new Date(0).toISOString();
+  /** The conversation that its agent last reported, and when that agent last took a step. */
+  session: ({ id: string } & Pick<EventOf<"joined">, "agent" | "launch">) | undefined;
+  activeAt = this.updatedAt;
+  readonly turns: Turns = new Turns();
   private readonly told = new Set<number>();
   private unplaced: { at: string; effects: NewEffect[] }[] = [];
 
@@ -110,7 +115,12 @@ export class Task {
   }
 
   private apply(event: TaskEvent, at: string): void {
-    if (event.type === "joined") this.joined = event;
+    const hasTurnMoved = this.turns.apply(event, this.transactions);
+    if (event.type === "joined") this.join(event);
+    if (event.type === "identified")
+      this.session = { agent: this.joined.agent, launch: this.joined.launch, id: event.session };
+    if (event.type === "identified" || event.type === "asked" || event.type === "progressed")
+      this.activeAt = at;
     if (event.type === "asked") this.request = extended(this.request, event);
     if (event.type === "told") for (const index of event.news) this.told.add(index);
     if (event.type === "noted" && !event.transaction) this.unplaced.push({ at, effects: event.effects });
@@ -121,10 +131,17 @@ export class Task {
     if (event.type === "noted" || (event.type === "opened" && !event.split))
       for (const early of this.unplaced.splice(0)) stored.addEffects(early.effects, early.at);
     stored.apply(event, at);
+    if (hasTurnMoved) stored.noteTurn(this.turns.latest);
     if (event.type === "imported")
       for (const { index, transaction } of this.news) if (transaction === stored.id) this.told.add(index);
     for (const news of event.type === "imported" ? event.untold : [newsIn(event)])
       if (news) this.news.push({ ...news, index: this.news.length, transaction: stored.id });
+  }
+
+  private join(event: EventOf<"joined">): void {
+    this.joined = event;
+    const continued = this.transactions.get(event.transaction ?? "");
+    if (continued) [this.current, this.request] = [continued, continued.request];
   }
 
   private open(event: EventOf<"opened">, at: string): void {
@@ -154,7 +171,7 @@ function newsIn(event: TaskEvent): Pick<News, "kind" | "text"> | undefined {
   if (event.type === "decided" || (event.type === "reopened" && event.by === "user"))
     return { kind: "decision", text: event.summary };
   if (event.type === "revised" && event.revision.author === "reviewer" && event.summary)
-    return { kind: "edit", text: event.summary };
+    return { kind: event.asksAgent ? "request" : "edit", text: event.summary };
   if (event.type === "marked" && event.mark.kind === "round")
     return { kind: "request", text: event.mark.text };
   return undefined;

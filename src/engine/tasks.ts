@@ -21,6 +21,8 @@ export interface Seen {
   digest?: string;
 }
 
+export type Joining = Omit<EventOf<"joined">, "type">;
+
 export interface Damage {
   id: string;
   task: string;
@@ -33,7 +35,7 @@ export class Tasks {
 
   constructor(private readonly workspace: Workspace) {}
 
-  start(_locked: Locked, joining: Omit<EventOf<"joined">, "type">, request: TaskRequest | null): Task {
+  start(_locked: Locked, joining: Joining, request: TaskRequest | null): Task {
     const task = new Task(this.workspace, this.newId("t"));
     disk.ensureFolder(task.log.folder);
     this.known.set(task.id, task);

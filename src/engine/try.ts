@@ -1,30 +1,34 @@
 import type { StdioOptions } from "node:child_process";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { digestOf } from "../diff/digest";
+import { disk, openScratchFile } from "../disk/disk";
 import { uniqueName } from "../disk/files";
-import type { Selection } from "../model/change";
 import type { WorkspacePath } from "../model/paths";
 import { launch, requireCommand, SignalRelay, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
 import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
+import { treeDigest } from "../shadow/digest";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
+import { announceCheck } from "./checks";
 import { requireNoConflict } from "./commit";
 import { addEvidence } from "./evidence";
-import { tickedPart } from "./marks";
 import { followWorkspace } from "./revise";
-import { selectPaths, split } from "./split";
-import { requireHeld, statusOf } from "./status";
+import { type Part, partOf } from "./split";
+import { requireInHand, statusOf } from "./status";
 import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
 
-export interface Trial {
+const KEPT_OUTPUT_BYTES = 16 * 1024;
+
+export interface Trial extends Part {
   command: readonly string[];
   /** What the ledger calls it, and what a required check is matched by. */
   label?: string;
-  selection?: Selection;
-  only?: readonly WorkspacePath[];
   folder?: WorkspacePath;
   isolation?: IsolationChoice;
-  stdio: StdioOptions;
+  /** Without this, the end of what it prints is kept with its result. */
+  stdio?: StdioOptions;
   deadlineMs?: number;
 }
 
@@ -38,26 +42,27 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   const { store } = workspace;
   requireCommand(trial.command);
   const sandbox = await chooseSandbox(store, trial.isolation ?? "auto");
-  const { chosen, isWhole } = await workspace.write(async (locked) => {
-    requireHeld(workspace.tasks.asSeen(seen));
+  const { chosen, rest } = await workspace.write(async (locked) => {
+    requireInHand(workspace.tasks.asSeen(seen));
     await followWorkspace(locked, workspace.tasks.transaction(seen.id));
     const stored = workspace.tasks.asSeen(seen);
-    const content = workspace.contents.of(stored);
-    const { chosen, rest } = split(
-      store.blobs,
-      content,
-      tickedPart(stored, trial.only ? selectPaths(content, trial.only) : trial.selection),
-    );
-    requireNoConflict(statusOf(stored), chosen);
-    return { chosen, isWhole: rest.length === 0 };
+    const parts = partOf(stored, trial);
+    requireNoConflict(statusOf(stored), parts.chosen);
+    return parts;
   });
-
+  const stored = workspace.tasks.transaction(seen.id);
+  const { command, folder = "", label: line = spellCommand(command) } = trial;
+  // The same words in another folder are another check.
+  const label = folder === "" ? line : `cd ${spellCommand([folder])} && ${line}`;
+  const [digest, isPart] = [digestOf(chosen), rest.length > 0];
+  using _announced = announceCheck(stored, label, digest);
+  // Taken before the copy, so that a change in between makes the result out of date rather than wrong.
+  const key = treeDigest(store);
   using slot = Slot.take(store, `try-${sandbox.isolation}`);
   const shadow = await Shadow.checkout(slot, { sandbox, work: chosen });
 
-  const { command, stdio, folder = "", label: line = spellCommand(command) } = trial;
-  // The same words in another folder are another check.
-  const label = folder === "" ? line : `cd ${spellCommand([folder])} && ${line}`;
+  using output = openScratchFile(join(slot.folder, "output"));
+  const stdio: StdioOptions = trial.stdio ?? ["ignore", output.descriptor, output.descriptor];
   const { installation } = workspace.host;
   using signals = new SignalRelay();
   const options = { runId: uniqueName(), command, folder, env: {}, stdio, installation, exposed: [] };
@@ -69,10 +74,18 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
       : setTimeout(() => running.signal("SIGKILL"), trial.deadlineMs);
   const exitCode = await running.exited.finally(() => clearTimeout(deadline));
 
-  const digest = digestOf(chosen);
-  const stored = workspace.tasks.transaction(seen.id);
-  await addEvidence(stored, { producer: "check", digest, key: digest, command: label, exitCode }, "");
-  const summary = `${label} on ${isWhole ? "the proposed tree" : "the chosen part"} (${digest.slice(0, 12)})`;
+  await addEvidence(
+    stored,
+    { producer: "check", digest, key, command: label, exitCode, isPart },
+    endOf(output.path),
+  );
+  const summary = `${label} on ${isPart ? "the chosen part" : "the proposed tree"} (${digest.slice(0, 12)})`;
   stored.log([{ kind: "check", origin: "reviewer", summary, exitCode }]);
   return exitCode;
+}
+
+function endOf(file: string): string {
+  const start = Math.max(0, (disk.stat(file)?.size ?? 0) - KEPT_OUTPUT_BYTES);
+  const [bytes] = disk.chunks(file, start, KEPT_OUTPUT_BYTES);
+  return stripVTControlCharacters(bytes?.toString() ?? "");
 }

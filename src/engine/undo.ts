@@ -1,8 +1,10 @@
 import { checkContainment } from "../commit/containment";
 import { rebase } from "../commit/rebase";
 import { TreeView } from "../disk/tree-view";
+import { nameOfBranch } from "../git/branch";
 import { AnteroomError } from "../model/errors";
 import type { Transaction } from "../model/transaction";
+import { elsewhereOf } from "./branches";
 import { requireNoConflict, requireSaved, writeToWorkspace } from "./commit";
 import { namePaths } from "./decisions";
 import { statusOf } from "./status";
@@ -26,6 +28,12 @@ export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
     );
     checkContainment(workspace.root, reversed);
     const merged = rebase(new TreeView(workspace.root), workspace.store.blobs, reversed, renames);
+    const here = elsewhereOf(stored);
+    const toUndo = new Set(merged.deltas.map(({ path }) => path));
+    if (here !== undefined && changes.some(({ path }) => !toUndo.has(path))) {
+      const message = `${stored.id} was committed on ${nameOfBranch(stored.base ?? {})}, and ${here} does not have all of it. Switch back to undo it.`;
+      throw new AnteroomError("conflict", message);
+    }
     requireNoConflict(merged, reversed);
     requireSaved(workspace, merged.deltas);
     const summary = `Undid the changes to ${namePaths(stored)}.`;

@@ -47,9 +47,20 @@ export function reviewerGaps(input: GateInput, unrunChecks: readonly string[]): 
       remedy: "Check that the change still fits, or ask the agent to look again.",
     });
   }
-  if (unrunChecks.length > 0) {
+  const isRunning = (command: string): boolean =>
+    input.checks.some((check) => check.command === command && check.isCurrent);
+  const [running, unrun] = [
+    unrunChecks.filter(isRunning),
+    unrunChecks.filter((command) => !isRunning(command)),
+  ];
+  if (running.length > 0)
     gaps.push({
-      message: `Required, and not yet run on this revision: ${printable(listSome(unrunChecks))}`,
+      message: `Required, and still running: ${printable(listSome(running))}`,
+      remedy: "Wait for it.",
+    });
+  if (unrun.length > 0) {
+    gaps.push({
+      message: `Required, and not yet run on these files: ${printable(listSome(unrun))}`,
       remedy: "Run the checks from the review, or with `anteroom try`.",
       action: "run-checks",
     });
@@ -77,6 +88,11 @@ function requestGaps(request: GateInput["request"]): EvidenceGap[] {
   const remedy =
     "Auto-apply needs your own words: pass --intent, or use an agent whose prompts Anteroom sees.";
   return [{ message, remedy }];
+}
+
+/** Until then its work may be a draft, which is not for Jev to decide either way. */
+export function hasFinished(progress: Progress): boolean {
+  return progress.progress !== "lost" && progressGaps(progress).length === 0;
 }
 
 function progressGaps({ progress, exitCode, interrupted }: Progress): EvidenceGap[] {

@@ -3,7 +3,7 @@ import type { Settings } from "../model/settings";
 import { count, listSome, printable } from "../model/text";
 import type { Check, Progress, Route, TaskRequest } from "../model/transaction";
 import type { EvidenceGap, GateResult, Judgement } from "../model/verdict";
-import { autoApplyGaps, jevGaps, reviewerGaps } from "./gaps";
+import { autoApplyGaps, hasFinished, jevGaps, reviewerGaps } from "./gaps";
 import { doubtsIn, objectionsIn } from "./jev/thresholds";
 
 export interface GateInput {
@@ -24,6 +24,9 @@ export interface GateInput {
   settings: Settings;
   policyProblem?: string;
   checks: readonly Check[];
+  failedChecks: readonly string[];
+  /** Part of the same turn's work has been decided without it. */
+  isRemainder: boolean;
   /** Changed paths whose base has changed in the workspace. */
   movedPaths: readonly string[];
   unsavedPaths: readonly string[];
@@ -42,7 +45,7 @@ export function gate(input: GateInput): GateResult {
   const isCurrent = judgement?.digest === input.digest && judgement.context === input.context;
   const current = mode !== "off" && isCurrent ? judgement : null;
   const verdict = current?.verdict ?? null;
-  const { unrun, failed } = requiredChecks(input);
+  const unrun = unrunChecks(input);
 
   const missingEvidence: EvidenceGap[] = [
     ...jevGaps(input, current),
@@ -54,6 +57,7 @@ export function gate(input: GateInput): GateResult {
   const mayTurnBack =
     mode === "enforce" &&
     !input.reviewerTouched &&
+    hasFinished(input.progress) &&
     input.policyProblem === undefined &&
     current?.failure === null;
   if (mayTurnBack && objections.length > 0)
@@ -65,10 +69,13 @@ export function gate(input: GateInput): GateResult {
     mode === "enforce" &&
       input.reviewerTouched &&
       "A person restored, edited or split it, so a person decides.",
+    mode === "enforce" &&
+      input.isRemainder &&
+      "Earlier work of this turn was decided without it, so a person decides.",
     ...objections,
     ...(verdict ? doubtsIn(verdict, settings) : []),
     input.findings.length > 0 && `The rules have ${count(input.findings.length, "finding")}.`,
-    naming("A required check failed", failed),
+    naming("A check failed", input.failedChecks),
     naming("Changed in the workspace since the agent began", input.movedPaths),
     naming("Unsaved in the editor", input.unsavedPaths),
     mode === "enforce" && missingEvidence.length > 0 && "Some evidence is missing.",
@@ -81,19 +88,14 @@ export function gate(input: GateInput): GateResult {
   };
 }
 
-/** A command's latest run on this very content is the one that counts. */
-function requiredChecks({ settings, checks, digest }: GateInput): { unrun: string[]; failed: string[] } {
-  const exitCodes = new Map(
-    checks
-      .filter((check) => check.digest === digest)
-      .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
-      .map((check) => [check.command, check.exitCode]),
+/** The required commands that have no result on this very content, in the workspace as it is now. */
+export function unrunChecks({ settings, checks }: Pick<GateInput, "settings" | "checks">): string[] {
+  const done = new Set(
+    checks.flatMap(({ command, isCurrent, exitCode }) =>
+      isCurrent && exitCode !== undefined ? command : [],
+    ),
   );
-  const required = settings["checks.required"];
-  return {
-    unrun: required.filter((command) => !exitCodes.has(command)),
-    failed: required.filter((command) => (exitCodes.get(command) ?? 0) !== 0),
-  };
+  return settings["checks.required"].filter((command) => !done.has(command));
 }
 
 function naming(problem: string, items: readonly string[]): string | false {

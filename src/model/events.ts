@@ -4,6 +4,7 @@ import { effectSchema, newEffectSchema } from "./effect";
 import { blobIdSchema } from "./file-state";
 import { markSchema } from "./marks";
 import {
+  baseSchema,
   deciderSchema,
   idSchema,
   progressSchema,
@@ -21,8 +22,13 @@ const evidenceSchema = z.discriminatedUnion("producer", [
   findingsOnSchema.extend({ producer: z.literal("rules"), denies: z.boolean() }),
   /** The output is the exact requests. */
   findingsOnSchema.extend({ producer: z.literal("jev"), judgement: judgementSchema }),
-  /** The output is the end of what the command printed. */
-  findingsOnSchema.extend({ producer: z.literal("check"), command: z.string(), exitCode: z.int() }),
+  /** The key is the digest of the workspace's files, and the output the end of what the command printed. */
+  findingsOnSchema.extend({
+    producer: z.literal("check"),
+    command: z.string(),
+    exitCode: z.int(),
+    isPart: z.boolean().optional(),
+  }),
 ]);
 export type Evidence = z.infer<typeof evidenceSchema>;
 
@@ -49,8 +55,18 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 const transaction = idSchema;
 
 const taskEventSchema = z.discriminatedUnion("type", [
-  /** An agent takes up the task. The preamble opens the ledger of each transaction that it works on. */
-  event("joined", { agent: z.string(), route: routeSchema, preamble: z.array(newEffectSchema) }),
+  /** An agent takes up the task, or goes on with one of its transactions. */
+  event("joined", {
+    transaction: transaction.optional(),
+    agent: z.string(),
+    route: routeSchema,
+    /** Opens the ledger of each transaction that it works on. */
+    preamble: z.array(newEffectSchema),
+    /** How it was started, and in which folder of the workspace. */
+    launch: z.object({ command: z.array(z.string()), folder: z.string() }).optional(),
+  }),
+  /** The agent's own id for its conversation. */
+  event("identified", { session: z.string() }),
   /** Without a transaction, it is the request of those that open later. */
   event("asked", { transaction: transaction.optional(), request: requestSchema, isAddition: z.boolean() }),
   /** Without a transaction, these wait for the next one that opens or is noted in. */
@@ -66,6 +82,8 @@ const taskEventSchema = z.discriminatedUnion("type", [
     transaction,
     /** It is the rest of a partial commit, and begins with these marks of the reviewer's. */
     split: z.object({ from: transaction, marks: z.array(markSchema) }).optional(),
+    /** It follows a decision in the same turn, so it may need what was turned away. A new prompt ends that. */
+    isRemainder: z.boolean().optional(),
     /** It holds one edit call. If the preview is exact, letting the call through writes the first revision. */
     call: z.object({ key: z.string(), isExact: z.boolean() }).optional(),
   }),
@@ -75,8 +93,13 @@ const taskEventSchema = z.discriminatedUnion("type", [
     revision: revisionSchema,
     body: blobIdSchema,
     summary: z.string().optional(),
+    /** It leaves the agent something to do. */
+    asksAgent: z.boolean().optional(),
   }),
-  event("progressed", { transaction, to: progressSchema }),
+  event("progressed", { transaction, to: progressSchema, reply: z.string().optional() }),
+  event("based", { transaction, base: baseSchema }),
+  /** The reviewer has brought it to another branch. */
+  event("moved", { transaction, summary: z.string() }),
   event("left-out", { transaction, leftOut: leftOutSchema, effects: z.array(newEffectSchema) }),
   /** Anteroom had to guess, so a person decides. */
   event("doubted", { transaction, summary: z.string(), path: z.string().optional() }),
@@ -89,6 +112,8 @@ const taskEventSchema = z.discriminatedUnion("type", [
     outcome: z.enum(["approved", "committed", "discarded", "rejected", "undone"]),
     by: deciderSchema,
     reason: z.string().optional(),
+    /** What spoke against it. The agent is not told this. */
+    past: z.array(z.string()).optional(),
     summary: z.string(),
   }),
   /** A person restored it, or Anteroom took an approval back. */

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import type { Conflict } from "./change";
 import { effectSchema } from "./effect";
 import { fileSummarySchema } from "./file-diff";
 import { findingSchema } from "./finding";
 import { marksSchema } from "./marks";
 import { settingsSchema } from "./settings";
-import { checkSchema, transactionSchema } from "./transaction";
+import { checkSchema, transactionSchema, turnSchema } from "./transaction";
 import { gateResultSchema, verdictSchema } from "./verdict";
 
 /** All that a front end shows of a transaction, but for the lines of its diff. */
@@ -12,8 +13,11 @@ export const reviewSchema = transactionSchema.extend({
   changes: z.array(fileSummarySchema),
   effects: z.array(effectSchema),
   findings: z.array(findingSchema),
-  /** Ignored files that the agent changed, and that the reviewer can add to the transaction. */
+  /** Ignored files that the agent changed, and that the reviewer can add to the transaction. `findings` covers them. */
+  ignored: z.array(fileSummarySchema),
+  /** Their paths. */
   includable: z.array(z.string()),
+  turns: z.array(turnSchema),
   checks: z.array(checkSchema),
   marks: marksSchema,
   verdict: verdictSchema.nullable(),
@@ -23,3 +27,9 @@ export const reviewSchema = transactionSchema.extend({
   settings: settingsSchema,
 });
 export type Review = z.infer<typeof reviewSchema>;
+
+/** Those of its files, after that of its branch, whose path is ".". */
+export function allConflicts({ branch = "a detached HEAD", elsewhere, conflicts }: Review): Conflict[] {
+  const reason = `It was made on ${branch}, and the workspace is on ${elsewhere}`;
+  return elsewhere === undefined ? conflicts : [{ path: ".", reason }, ...conflicts];
+}

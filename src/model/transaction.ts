@@ -36,6 +36,15 @@ export type Progress = z.infer<typeof progressSchema>;
 export const requestSchema = z.object({ text: z.string(), source: z.enum(["user", "agent"]) });
 export type TaskRequest = z.infer<typeof requestSchema>;
 
+/** Where in its repository some work began. A detached HEAD has no branch, and a new repository no commit. */
+export const baseSchema = z.object({
+  branch: z.string().optional(),
+  commit: z.string().optional(),
+  /** All that there were, so that one made since can be told from them. */
+  branches: z.array(z.string()),
+});
+export type Base = z.infer<typeof baseSchema>;
+
 const statsSchema = z.object({ files: z.int(), added: z.int(), removed: z.int() });
 
 /** What the log says of a revision. Revision 0, where every transaction starts, changes nothing. */
@@ -57,6 +66,19 @@ export interface Content {
   /** The canonical diff of the deltas. */
   changes: FileSummary[];
 }
+
+/** A prompt and the work up to the agent's stop, with the revision that it left. Turns count from 1 in a task. */
+export const turnSchema = z.object({
+  turn: z.int().min(1),
+  revision: z.int().min(0),
+  digest: z.string(),
+  request: z.string().nullable(),
+  /** The agent's last words. */
+  reply: z.string().optional(),
+  /** Of the whole revision. */
+  stats: statsSchema,
+});
+export type Turn = z.infer<typeof turnSchema>;
 
 export const deciderSchema = z.enum(["user", "jev", "agent"]);
 export type Decider = z.infer<typeof deciderSchema>;
@@ -81,20 +103,38 @@ export const transactionSchema = progressSchema.extend({
   stats: statsSchema,
   /** The agent made something that is in no revision: ignored files, commits, or what could not be carried. */
   hasLeftOut: z.boolean(),
-  /** Why it is `stale`. */
+  /** The branch that it was made on. */
+  branch: z.string().optional(),
+  /** Why it is `stale`: the other branch that the workspace is on, and the files that cannot be merged. */
+  elsewhere: z.string().optional(),
   conflicts: z.array(conflictSchema),
-  decision: z.object({ by: deciderSchema, at: z.iso.datetime(), reason: z.string().optional() }).optional(),
+  /** The commands that failed when they were last tried on this work. */
+  failedChecks: z.array(z.string()),
+  /** `past` is what spoke against a commit. */
+  decision: z
+    .object({
+      by: deciderSchema,
+      at: z.iso.datetime(),
+      reason: z.string().optional(),
+      past: z.array(z.string()).optional(),
+    })
+    .optional(),
   /** The two halves of a partial commit name each other. */
   splitFrom: idSchema.optional(),
   restIn: idSchema.optional(),
 });
 export type Transaction = z.infer<typeof transactionSchema>;
 
-/** A command's result on the tree that `digest` describes. */
+/** A command that was tried on the workspace with the changes that `digest` describes. */
 export const checkSchema = z.object({
   command: z.string(),
   digest: z.string(),
-  exitCode: z.int(),
   at: z.iso.datetime(),
+  /** Absent while it runs. */
+  exitCode: z.int().optional(),
+  /** It is about what is ticked, in the workspace as it is now. */
+  isCurrent: z.boolean(),
+  /** The end of what it printed, unless that went to a terminal. */
+  output: z.string().optional(),
 });
 export type Check = z.infer<typeof checkSchema>;

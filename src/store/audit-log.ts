@@ -25,6 +25,8 @@ const auditEntrySchema = z.object({
   agent: z.string().optional(),
   /** With secrets redacted. */
   summary: z.string(),
+  /** The failed checks and warnings that a commit went past. */
+  past: z.array(z.string()).optional(),
   verdict: verdictSchema
     .omit({ parts: true, questions: true, decisionPart: true, concernPart: true })
     .optional(),

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { pathWithin, readIfPresent, realPathSoFar, replaceFile } from "../disk/files";
-import type { WorkspacePath } from "../model/paths";
+import { foldPath, type WorkspacePath } from "../model/paths";
 import { Claim, liveClaims } from "./claim";
+import type { Store } from "./store";
 
 const pathsSchema = z.array(z.string());
 
@@ -25,6 +26,17 @@ export class UnsavedBuffers implements Disposable {
   [Symbol.dispose](): void {
     this.claim[Symbol.dispose]();
   }
+}
+
+/** Those of some changes' paths that an editor has unsaved changes in. */
+export function unsavedAmong(
+  { stateFolder, root }: Store,
+  changes: readonly { path: WorkspacePath }[],
+): WorkspacePath[] {
+  const unsaved = new Set(unsavedPaths(stateFolder, root).map(foldPath));
+  return unsaved.size === 0
+    ? []
+    : changes.map(({ path }) => path).filter((path) => unsaved.has(foldPath(path)));
 }
 
 export function unsavedPaths(stateFolder: string, root: string): WorkspacePath[] {

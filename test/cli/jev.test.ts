@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { advance } from "../../src/engine/judging";
 import { hasMount } from "../support/isolations";
 import { startJevServer } from "../support/jev-server";
 import { LiveShell } from "../support/live-shell";
@@ -132,6 +133,40 @@ describe.runIf(hasMount)("enforce in mount isolation", () => {
     await shell.review({ state: "pending", verdict: { decision: "approve" } });
     expect(project.read("a")).toBe("1\n");
     expect(await shell.end()).toMatchObject({ state: "committed" });
+  });
+
+  test("turns nothing back in mid-turn, and judges the whole at the end", async () => {
+    const project = await projectIn("enforce");
+    jev.reply(({ text }) =>
+      text.includes("needs the draft") ? {} : { decision: ["reject", 0.95], concern: ["unsafe_change", 0.9] },
+    );
+    const shell = await LiveShell.start(project, "mount", ASKED);
+    await shell.do("echo draft > draft");
+    const { id } = await shell.review({ state: "pending", verdict: { decision: "reject" } });
+    await advance(project.workspace(jev.access), id);
+    await shell.do("cat draft && echo needs the draft > user");
+    expect(await shell.end()).toMatchObject({ id, state: "committed", stats: { files: 2 } });
+  });
+
+  test("never applies what is left of a turn after a person has discarded its start", async () => {
+    const project = await projectIn("enforce");
+    const shell = await LiveShell.start(project, "mount", ASKED);
+    await shell.do("echo draft > draft");
+    await project.json("discard", (await shell.review({ state: "pending" })).id);
+    await shell.sees("draft", undefined);
+    await shell.do("echo needs the draft > user");
+    expect(await shell.end()).toMatchObject({ state: "pending", verdict: { decision: "approve" } });
+  });
+
+  test("checks again when another commit lands during a required check", async () => {
+    const project = await projectIn("enforce", { lib: "mul\n", "calls/none": "" });
+    const [started, go] = [project.path("../started"), project.path("../go")];
+    const check = `touch ${started}; until [ -e ${go} ]; do sleep 0.05; done; ! cat calls/* | grep -vxFf lib`;
+    await project.json("config", "set", "checks.required", check);
+    const second = project.run("echo mul > calls/new", "mount", ...ASKED);
+    await expect.poll(() => project.read("../started")).toBe("");
+    project.write({ lib: "times\n", "../go": "" });
+    expect(await second).toMatchObject({ state: "pending", failedChecks: [check] });
   });
 
   test("does not apply a run that was stopped, although it exits 0", async () => {

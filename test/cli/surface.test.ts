@@ -27,12 +27,14 @@ const VERDICT =
   "decision decisionConfidence concern concernConfidence model latencyMs inputTokens outputTokens costUsd";
 const RECORD = keys(
   "id state digest revision agent route isolation exitCode createdAt updatedAt",
+  "task enforced failedChecks awaitsAgent",
   under("request", "text source"),
   under("stats", "files added removed"),
 );
 const REVIEW = keys(
   RECORD,
   "includable missingEvidence",
+  under("turns", "turn revision request"),
   under("changes", "path kind from content added removed notes"),
   under("effects", "seq kind at origin summary path exitCode"),
   under("findings", "rule severity path line message"),
@@ -107,10 +109,11 @@ test("the fields of the other verbs", async () => {
 });
 
 test.for([
-  ["run", "--intent --isolation"],
+  ["run", "--continue --resolve --here --intent --isolation"],
   ["propose", "--intent"],
   ["show", "--patch --jev-request"],
-  ["commit", "--digest --only"],
+  ["commit", "--digest --only --here -y, --yes"],
+  ["rewind", "--to"],
   ["discard", "--reason"],
   ["request-changes", "--message --comment"],
   ["try", "--only --isolation"],

@@ -119,6 +119,22 @@ test("idle shadows go, but not one in use or one with uncaptured work", async ()
   expect(Slot.folders(store)).toEqual([busy.folder, uncaptured]);
 });
 
+test("a large shadow goes before any history does, however much newer it is", async () => {
+  const { workspace, offer } = open();
+  const landed = await commit(workspace, await offer(write("a", "a")));
+  passDays(5);
+  const slot = Slot.take(workspace.store, "large");
+  slot[Symbol.dispose]();
+  fs.writeFileSync(join(slot.folder, "layout.json"), Buffer.alloc(2 * 1024 * 1024));
+  fs.utimesSync(join(slot.folder, "layout.json"), new Date(), new Date());
+  await configure(workspace, "storage.maxMegabytes", 1);
+  await prune(workspace);
+  expect([idsIn(workspace), Slot.folders(workspace.store)]).toEqual([[landed.id], [slot.folder]]);
+  passDays(2);
+  await prune(workspace);
+  expect([idsIn(workspace), Slot.folders(workspace.store)]).toEqual([[landed.id], []]);
+});
+
 test("pruning comes due after a day, and makes no store where there is none", async () => {
   const { project, workspace, offer } = open();
   await pruneIfDue(workspace);

@@ -1,9 +1,10 @@
-import { chmodSync, readdirSync, utimesSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { advance } from "../../src/engine/judging";
 import { requestChanges } from "../../src/engine/marks";
 import { editProposal } from "../../src/engine/reviewer-edits";
+import { sessionFolder, spoolFile } from "../../src/store/hook-files";
 import { startJevServer } from "../support/jev-server";
 import { denied, GREET, HELLO, HookedProject } from "./support";
 
@@ -266,6 +267,17 @@ test("only the user's prompts make the request", async () => {
     await project.claude("UserPromptSubmit-none", changes).answer;
   project.claude("PreToolUse-Edit");
   expect((await project.waiting()).request).toEqual({ source: "user", text: "Rename it" });
+});
+
+test("the ledger has every call before an edit, however many", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const session = { session_id: "s" };
+  await project.claude("PostToolUse-Read", session).answer;
+  const calls = spoolFile(sessionFolder(project.workspace().store.folder, "claude", "s"));
+  writeFileSync(calls, readFileSync(calls, "utf8").repeat(450));
+  await project.claude("PreToolUse-Bash", session).answer;
+  project.claude("PreToolUse-Edit", session);
+  expect((await project.waiting()).effects.filter(({ kind }) => kind === "read")).toHaveLength(450);
 });
 
 test("a file that has changed since the agent read it is missing evidence", async () => {

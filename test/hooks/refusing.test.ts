@@ -84,7 +84,7 @@ test.for(["[", "[7]", '[{ "agent": "claude", "hasHooks": true }]'])(
 test("a conversation that cannot be read or saved stops no everyday command, and lets nothing else by", async () => {
   const project = await HookedProject.with(["claude"]);
   const session = { session_id: "s" };
-  const memory = join(sessionFolder(project.workspace().store.folder, "claude", "s"), "memory.json");
+  const memory = join(sessionFolder(project.workspace().store.folder, "claude", "s"), "task");
   mkdirSync(join(memory, "in the way"), { recursive: true });
   expect(await project.claude("PreToolUse-Bash", session).answer).toBeUndefined();
   denied(await project.claude("PreToolUse-Bash", { ...session, tool_input: { command: "rm -rf ~" } }).answer);

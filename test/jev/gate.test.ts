@@ -48,6 +48,8 @@ const COMPLETE: GateInput = {
   hasKey: true,
   settings: settingsWith(),
   checks: [],
+  failedChecks: [],
+  isRemainder: false,
   movedPaths: [],
   unsavedPaths: [],
   changedReads: [],
@@ -71,7 +73,13 @@ const yes = (value: number) =>
 const via = (progress: Progress) => set({ progress });
 const found = (severity: Finding["severity"]) =>
   set({ findings: [{ rule: "r", severity, path: "a.ts", message: "m" }] });
-const check = (exitCode: number, digest = "d", at = AT) => ({ command: "npm test", digest, exitCode, at });
+const check = (exitCode: number | undefined, isCurrent = true) => ({
+  command: "npm test",
+  digest: "d",
+  exitCode,
+  at: AT,
+  isCurrent,
+});
 const checked =
   (...checks: ReturnType<typeof check>[]): Change =>
   (input) =>
@@ -84,7 +92,6 @@ const gapsOf = (...changes: Change[]) => decide(...changes).missingEvidence.map(
 const reject = said({ decision: "reject", concern: "unsafe_change" });
 const off = setting({ "jev.mode": "off" });
 const advise = setting({ "jev.mode": "advise" });
-const LATER = "2026-01-01T00:00:01Z";
 
 const ENOUGH: [string, Change][] = [
   ["a run that exited 0", via(RUN)],
@@ -93,7 +100,6 @@ const ENOUGH: [string, Change][] = [
   ["a yes just under the review threshold", yes(0.29)],
   ["a verdict that a window got with its own key", set({ hasKey: false })],
   ["a required check that passed", checked(check(0))],
-  ["a required check that passed on a second try", checked(check(0, "d", LATER), check(1))],
 ];
 
 /** Each takes some evidence away. */
@@ -121,7 +127,8 @@ const LOSSES: [string, Change, RegExp][] = [
   ["a changed read", set({ changedReads: ["b.ts"] }), /read it: b\.ts/],
   ["something uncarried", set({ uncarried: ["A socket was left out"] }), /socket/],
   ["a check not run", checked(), /not yet run.*npm test/],
-  ["a check on other content", checked(check(0, "old")), /not yet run/],
+  ["a check on other content", checked(check(0, false)), /not yet run/],
+  ["a check that is running", checked(check(undefined)), /still running.*npm test/],
 ];
 
 const OBSTACLES: [string, Change, RegExp][] = [
@@ -133,7 +140,8 @@ const OBSTACLES: [string, Change, RegExp][] = [
   ["a moved base", set({ movedPaths: ["a.ts"] }), /Changed in the workspace.*a\.ts/],
   ["an unsaved buffer", set({ unsavedPaths: ["a.ts"] }), /Unsaved.*a\.ts/],
   ["a reviewer's hand", set({ reviewerTouched: true }), /A person restored/],
-  ["a check that last failed", checked(check(1, "d", LATER), check(0)), /check failed: npm test/],
+  ["a failed check", set({ failedChecks: ["npm test"] }), /check failed: npm test/],
+  ["the remainder of a turn", set({ isRemainder: true }), /Earlier work of this turn/],
   ["review", said({ decision: "review" }), /asks for a person/],
   ["an unsure approve", said({ decisionConfidence: 0.68 }), /leans to approve.*0\.68, needs 0\.69/],
   ["an unsure reject", said({ decision: "reject", decisionConfidence: 0.68 }), /leans to reject/],

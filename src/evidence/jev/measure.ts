@@ -133,6 +133,8 @@ function outcomeOf({ evidence, judgement }: Answered, settings: Settings): GateR
     areRulesChecked: true,
     hasKey: true,
     checks: [],
+    failedChecks: [],
+    isRemainder: false,
     movedPaths: [],
     unsavedPaths: [],
     changedReads: [],

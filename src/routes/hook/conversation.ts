@@ -31,7 +31,8 @@ export class Conversation {
     return workspace.write((locked) => {
       const file = join(folder, "task");
       let task = workspace.tasks.find(readIfPresent(file)?.toString() ?? "");
-      if (!task) {
+      // One that a guarded run has taken over is no longer held by hooks.
+      if (task?.joined.route.kind !== HOOK_ROUTE.kind) {
         forgetOldOnes(workspace, dirname(folder));
         task = workspace.tasks.start(locked, { agent, route: HOOK_ROUTE, preamble: [UNHELD] }, null);
         disk.ensureFolder(folder);

@@ -3,7 +3,6 @@ import { digestOf } from "../../diff/digest";
 import { TreeView } from "../../disk/tree-view";
 import type { Edit } from "../../edits/edit";
 import { admitUnapproved, conclude, withdraw } from "../../engine/approval";
-import { unsavedAmong } from "../../engine/commit";
 import { turnAway } from "../../engine/decisions";
 import { findingsOn } from "../../engine/evidence";
 import { advanceOrNotify } from "../../engine/judging";
@@ -16,6 +15,7 @@ import { listSome } from "../../model/text";
 import type { Decider } from "../../model/transaction";
 import { Approvals } from "../../store/approvals";
 import { Claim } from "../../store/claim";
+import { unsavedAmong } from "../../store/unsaved-buffers";
 import type { Conversation } from "./conversation";
 import { type Habits, preview } from "./preview";
 
@@ -174,7 +174,7 @@ async function recheck(locked: Locked, stored: StoredTransaction, isOutOfTime: b
   const { deltas } = workspace.contents.of(stored);
   if (
     movedDeltas(new TreeView(workspace.root), deltas).length > 0 ||
-    unsavedAmong(workspace, deltas).length > 0
+    unsavedAmong(workspace.store, deltas).length > 0
   )
     await withdraw(locked, stored, "The workspace changed before the agent could write this");
   else if (isOutOfTime && new Approvals(workspace.store).releasedAtMs(stored.id) === undefined)

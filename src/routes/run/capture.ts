@@ -7,8 +7,8 @@ import type { Locked } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError } from "../../model/errors";
-import type { TaskEvent } from "../../model/events";
-import { idSchema, type Progress } from "../../model/transaction";
+import type { EventOf, TaskEvent } from "../../model/events";
+import { idSchema } from "../../model/transaction";
 import type { Scan, Shadow, Synced } from "../../shadow/shadow";
 import { unreportedWrites } from "./ledger-entries";
 
@@ -23,10 +23,10 @@ export class Capture {
   /** The last one that was decided during this run. */
   private previous: StoredTransaction | undefined;
 
-  /** For a shadow that has just been given the transaction's work. */
-  static async begin(shadow: Shadow, stored: StoredTransaction): Promise<Capture> {
-    const capture = new Capture(shadow, stored, stored.latest.number);
-    await capture.moveOn(stored, stored.latest.number);
+  /** For a shadow that has just been given the work of that revision. */
+  static async begin(shadow: Shadow, stored: StoredTransaction, revision: number): Promise<Capture> {
+    const capture = new Capture(shadow, stored, revision);
+    await capture.moveOn(stored, revision);
     return capture;
   }
 
@@ -53,7 +53,8 @@ export class Capture {
           hasLanded: first.outcome === "committed" || first.outcome === "undone",
         };
     const { effects, moved } = shadow.sync(scan, decision);
-    const stored = next ?? (await openTransaction(locked, task, { progress: first.progress }));
+    const stored =
+      next ?? (await openTransaction(locked, task, { progress: first.progress, isRemainder: true }));
     if (decision) await this.moveOn(stored, stored.authored.number);
     this.revision = Math.max(this.revision, stored.authored.number);
     task.note(
@@ -66,12 +67,15 @@ export class Capture {
 
   /** Whether the shadow, at the latest scan, held something else than the transaction does. */
   isBehind(): boolean {
-    return digestOf(this.deltas()) !== this.stored.authored.digest;
+    const { authored, revisions } = this.stored;
+    // A continued task starts from a merge, which is no change of the agent's.
+    return ![authored.digest, revisions.get(this.revision)?.digest].includes(digestOf(this.deltas()));
   }
 
   /** Records what the shadow held at the latest scan. */
   async save(locked: Locked, ...alongside: TaskEvent[]): Promise<void> {
     const { stored } = this;
+    if (!this.isBehind()) return stored.task.record(locked, ...alongside);
     await revise(locked, stored, { author: "agent", deltas: this.deltas() }, ...alongside);
     if (stored.authored.number <= this.revision) return;
     await this.moveOn(stored, stored.authored.number);
@@ -91,9 +95,14 @@ export class Capture {
    * Captures a shadow whose agent has gone, and frees it for the next run. `closing` is the ledger's word on how
    * the run ended. Returns the transaction to show: the last one, unless that was never used.
    */
-  async finish(locked: Locked, { refusal }: Scan, to: Progress, closing: NewEffect): Promise<string> {
+  async finish(
+    locked: Locked,
+    { refusal }: Scan,
+    progress: Pick<EventOf<"progressed">, "to" | "reply">,
+    closing: NewEffect,
+  ): Promise<string> {
     const { stored, shadow } = this;
-    const ended = { type: "progressed", transaction: stored.id, to } as const;
+    const ended = { type: "progressed", transaction: stored.id, ...progress } as const;
     if (refusal) {
       // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
       const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;

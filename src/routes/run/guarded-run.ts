@@ -5,22 +5,28 @@ import { uniqueName } from "../../disk/files";
 import { advance } from "../../engine/judging";
 import { openTransaction, refresh } from "../../engine/revise";
 import { listTransactions } from "../../engine/status";
-import type { Workspace } from "../../engine/workspace";
+import type { StoredTransaction } from "../../engine/stored-transaction";
+import { asking, type News } from "../../engine/task";
+import type { Joining } from "../../engine/tasks";
+import type { Locked, Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
-import { launch, type Running, requireCommand, SignalRelay } from "../../sandbox/launch";
+import type { TaskRequest } from "../../model/transaction";
+import { launch, type Running, SignalRelay } from "../../sandbox/launch";
 import { chooseSandbox, type IsolationChoice, type Sandbox } from "../../sandbox/sandbox";
 import { Shadow } from "../../shadow/shadow";
 import { Slot } from "../../shadow/slot";
 import type { Watcher } from "../../shadow/watcher";
 import { Claim } from "../../store/claim";
 import { Capture } from "./capture";
+import type { Continued } from "./continuing";
 import { Inbox } from "./inbox";
 import { preambleFor, routeIn } from "./ledger-entries";
 import { LiveRun } from "./live-run";
 import { captureLateWork, captureLostRun } from "./lost-run";
+import { Messenger } from "./messenger";
 import type { Instrumented, Reporter } from "./reporter";
 
 /** As a shell reports it. */
@@ -36,23 +42,31 @@ export interface RunOptions {
   stdio: StdioOptions;
   /** For an agent that can report through hooks. */
   reporter?: Reporter;
+  /** Without this, the run starts a new task. */
+  continued?: Continued;
+  /** News that is in the command's own prompt. */
+  prompted?: readonly News[];
   onPhase(phase: Phase, sandbox: Sandbox, reminders?: readonly string[]): void;
+}
+
+export interface RunResult {
+  /** The run's last transaction. */
+  id: string;
+  exitCode: number;
 }
 
 export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
 
-/** Runs a command on a shadow of the workspace, and holds what it changes. Returns its last transaction. */
-export async function guardedRun(
-  workspace: Workspace,
-  options: RunOptions,
-): Promise<{ id: string; exitCode: number }> {
-  const { command, intent, folder, stdio, reporter } = options;
-  requireCommand(command);
+/** Runs a command on a shadow of the workspace, and holds what it changes. */
+export async function guardedRun(workspace: Workspace, options: RunOptions): Promise<RunResult> {
+  const { command, intent, folder, stdio, reporter, continued } = options;
   const sandbox = await chooseSandbox(workspace.store, options.isolation);
   using slot = Slot.take(workspace.store, sandbox.isolation);
   await captureLostRun(workspace, slot);
   const shadow = await Shadow.checkout(slot, {
     sandbox,
+    work: continued?.held?.deltas,
+    parked: continued?.task.parkedFolder,
     onStart: (isFirstCopy) => options.onPhase(isFirstCopy ? "copying" : "syncing", sandbox),
     rescue: (leftovers) => captureLateWork(workspace, sandbox, leftovers),
   });
@@ -66,23 +80,34 @@ export async function guardedRun(
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
     route: routeIn(sandbox),
     preamble: preambleFor(command, shadow, sandbox, reporter !== undefined, instrumented.gaps),
+    launch: { command: [...command], folder },
   };
-  const reminders = unseenWork(workspace);
   const request = intent ? ({ text: intent, source: "user" } as const) : null;
-  const task = await workspace.write((locked) => workspace.tasks.start(locked, joining, request));
+  const task =
+    continued?.task ?? (await workspace.write((locked) => workspace.tasks.start(locked, joining, request)));
   using runLock = new Claim(task.runLock);
-  const capture = await Capture.begin(
-    shadow,
-    await workspace.write((locked) => openTransaction(locked, task)),
+  const stored = await workspace.write((locked) =>
+    continued ? rejoin(locked, continued, joining, request) : openTransaction(locked, task),
   );
-  using live = new LiveRun(workspace, sandbox, shadow, capture, inbox, folder);
+  const capture = await Capture.begin(shadow, stored, continued?.held?.revision ?? 0);
+  using messenger = new Messenger(task, join(slot.folder, "feedback"), inbox, options.prompted);
+  const live = new LiveRun(workspace, sandbox, shadow, capture, inbox, messenger, folder);
 
-  options.onPhase("running", sandbox, reminders);
+  options.onPhase("running", sandbox, unseenWork(stored));
   using watcher = shadow.watch(inbox?.folder);
-  const exposed = inbox ? [inbox.folder] : [];
+  const exposed = [...(inbox ? [inbox.folder] : []), ...messenger.exposed];
+  const env = { ...instrumented.env, ...messenger.env };
   using signals = new SignalRelay();
   const { installation } = workspace.host;
-  const running = launch(sandbox, shadow, { ...instrumented, runId, folder, stdio, exposed, installation });
+  const running = launch(sandbox, shadow, {
+    ...instrumented,
+    env,
+    runId,
+    folder,
+    stdio,
+    exposed,
+    installation,
+  });
   signals.target = running;
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
   using _outliving = running.pid === undefined ? undefined : new Claim(task.runLock, running.pid);
@@ -90,12 +115,29 @@ export async function guardedRun(
 
   options.onPhase("capturing", sandbox);
   const id = await live.finish(exitCode, signals.wasSignalled);
-  for (const over of [signals, live, runLock]) over[Symbol.dispose]();
+  for (const over of [signals, messenger, runLock, continued]) over?.[Symbol.dispose]();
   workspace.store.announce();
   options.onPhase("judging", sandbox);
   await judged;
   await advance(workspace, id);
   return { id, exitCode };
+}
+
+/** Returns the transaction that the agent works on. */
+async function rejoin(
+  locked: Locked,
+  { task, held }: Continued,
+  joining: Joining,
+  request: TaskRequest | null,
+): Promise<StoredTransaction> {
+  const transaction = held?.stored.id;
+  task.note(
+    { type: "joined", ...joining, transaction },
+    ...(request ? [asking(request, held !== undefined, transaction)] : []),
+  );
+  if (!held) return openTransaction(locked, task);
+  await task.record(locked, { type: "progressed", transaction: held.stored.id, to: { progress: "working" } });
+  return held.stored;
 }
 
 /** Runs passes until the command ends. A pass that fails never ends the agent: the last scan still decides. */
@@ -130,9 +172,14 @@ async function supervise(
   return { exitCode: await exited, judged };
 }
 
-/** An agent that resumes its conversation takes its earlier edits for granted. */
-function unseenWork(workspace: Workspace): string[] {
-  const waiting = listTransactions(workspace).transactions.filter(({ state }) => isWaiting(state));
+/** An agent may take other tasks' edits for granted. */
+function unseenWork({ workspace, id: own }: StoredTransaction): string[] {
+  const waiting = listTransactions(workspace).transactions.filter(
+    ({ id, state }) => id !== own && isWaiting(state),
+  );
   if (waiting.length === 0) return [];
-  return [`This run does not see changes that are still held: ${listSome(waiting.map(({ id }) => id))}`];
+  const ids = listSome(waiting.map(({ id }) => id));
+  return [
+    `This run does not see changes that are still held: ${ids}. To go on with them: anteroom run --continue ID`,
+  ];
 }

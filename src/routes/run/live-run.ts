@@ -1,28 +1,29 @@
 import { isDeepStrictEqual } from "node:util";
+import { followBranch } from "../../engine/branches";
 import type { Locked, Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import type { TaskEvent } from "../../model/events";
 import type { WorkspacePath } from "../../model/paths";
 import { count } from "../../model/text";
+import type { Revision } from "../../model/transaction";
 import type { Sandbox } from "../../sandbox/sandbox";
 import { EVERYTHING, type Scan, SHADOW_ONLY, type Shadow } from "../../shadow/shadow";
 import type { Due } from "../../shadow/watcher";
-import type { Claim } from "../../store/claim";
 import type { Capture } from "./capture";
 import { Conversation } from "./conversation";
 import type { Inbox, Report } from "./inbox";
 import { effectOf } from "./ledger-entries";
+import type { Messenger } from "./messenger";
 import type { AgentEvent } from "./reporter";
 
 const MOST_LISTED_UNHELD = 20;
 const NEVER_REPORTED = "The agent's hooks never reported, so only its net changes are known";
 
 /** Keeps a running agent, its transaction and the workspace in step, one pass at a time. */
-export class LiveRun implements Disposable {
+export class LiveRun {
   private readonly conversation: Conversation;
+  private readonly startedFrom: Revision;
   private readonly listedUnheld = new Set<string>();
-  /** From the agent's first report on, as only its hooks can carry news to it. */
-  private listening: Claim | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -30,15 +31,17 @@ export class LiveRun implements Disposable {
     private readonly shadow: Shadow,
     private readonly capture: Capture,
     private readonly inbox: Inbox | undefined,
+    private readonly messenger: Messenger,
     private readonly folder: WorkspacePath,
   ) {
     this.conversation = new Conversation(capture.stored.id);
+    this.startedFrom = capture.stored.authored;
   }
 
   /** Returns the transaction in hand if it has changed, and so may need checking. */
   async pass(due: Due): Promise<string | undefined> {
     const { workspace, shadow, capture, conversation, inbox } = this;
-    const reports = inbox?.read() ?? [];
+    const reports = ofOneTurn(inbox?.read() ?? []);
     const isPrompted = reports.some((report) => has(report, "prompt"));
     const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
@@ -56,13 +59,17 @@ export class LiveRun implements Disposable {
       if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
       if (due.isQuiet) conversation.noteQuiet();
       if (conversation.isAtRest && (isChanged || isFull)) await capture.saveLeftOut(locked, false);
-      const progressed = { type: "progressed", transaction: stored.id, to: conversation.progress } as const;
+      const progressed = {
+        type: "progressed",
+        transaction: stored.id,
+        to: conversation.progress,
+        reply: conversation.reply,
+      } as const;
       const hasProgressed = !isDeepStrictEqual(progressed.to, stored.progress);
       if (isChanged) await capture.save(locked, progressed);
       else if (hasProgressed) await stored.task.record(locked, progressed);
 
-      for (const { index, kind, text } of stored.task.untold())
-        inbox?.leave({ id: index, text, wakes: kind === "request" });
+      this.messenger.leaveNews();
       inbox?.acknowledge(reports);
       return hasMoved || isChanged || hasProgressed || isPrompted ? stored.id : undefined;
     });
@@ -76,7 +83,7 @@ export class LiveRun implements Disposable {
     return workspace.write(async (locked) => {
       await this.sync(locked, scan, this.inbox?.read() ?? []);
       const { stored } = capture;
-      if (this.inbox && !this.listening)
+      if (this.inbox && !this.messenger.hasHeardFromAgent)
         stored.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
       conversation.noteExit(exitCode, wasSignalled);
       const closing: NewEffect = {
@@ -85,12 +92,9 @@ export class LiveRun implements Disposable {
         summary: `${stored.joined.agent} ended`,
         exitCode,
       };
-      return capture.finish(locked, scan, conversation.progress, closing);
+      this.messenger.noteEnd(exitCode === 0 || capture.isBehind() || stored.authored !== this.startedFrom);
+      return capture.finish(locked, scan, { to: conversation.progress, reply: conversation.reply }, closing);
     });
-  }
-
-  [Symbol.dispose](): void {
-    this.listening?.[Symbol.dispose]();
   }
 
   /** Returns whether a tracked path has changed in the workspace. */
@@ -108,7 +112,8 @@ export class LiveRun implements Disposable {
         ...(effect ? [{ type: "noted" as const, transaction: stored.id, effects: [effect] }] : []),
       ]),
     );
-    if (heard.some(({ event }) => event)) this.listening ??= stored.task.listen();
+    for (const { event } of heard) if (event) this.messenger.noteReport(event.kind === "prompt");
+    if (scan.isGitMoved) followBranch(stored);
     if (!this.sandbox.isEnforced) this.logUnheld([...moved.tracked, ...moved.ignored]);
     return moved.tracked.length > 0;
   }
@@ -128,6 +133,11 @@ export class LiveRun implements Disposable {
     const listed = fresh.slice(0, MOST_LISTED_UNHELD).map((path) => entry(path, path));
     this.capture.stored.log(more > 0 ? [...listed, entry(count(more, "more file"))] : listed);
   }
+}
+
+/** A turn's files are stored before the next one's prompt is, so the rest waits for the next pass. */
+function ofOneTurn(reports: readonly Report[]): Report[] {
+  return reports.slice(0, reports.findIndex((report) => has(report, "turn-end")) + 1 || undefined);
 }
 
 function has({ events }: Report, kind: AgentEvent["kind"]): boolean {

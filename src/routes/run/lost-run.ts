@@ -35,7 +35,7 @@ export async function captureLostRun(workspace: Workspace, slot: Slot): Promise<
     const capture = new Capture(shadow, stored, owner.revision);
     const scan = shadow.scan(SHADOW_ONLY);
     await capture.sync(locked, scan);
-    return capture.finish(locked, scan, LOST, KILLED);
+    return capture.finish(locked, scan, { to: LOST }, KILLED);
   });
   const found = id === undefined ? undefined : await refresh(workspace, id);
   return found && (isHeld(found.state) || found.hasLeftOut) ? id : undefined;

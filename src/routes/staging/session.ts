@@ -1,6 +1,7 @@
 import { hashBytes } from "../../disk/read-state";
 import { applyEdit, type Edit } from "../../edits/edit";
 import { existingBytes } from "../../edits/entries";
+import { amended } from "../../engine/amend";
 import { deltasBetween } from "../../engine/content";
 import { followWorkspace, openTransaction, refresh, revise } from "../../engine/revise";
 import { statusOf } from "../../engine/status";
@@ -84,7 +85,7 @@ export class StagingSession {
       if (stored) {
         const transaction = stored.id;
         const working = { type: "progressed", transaction, to: { progress: "working" } } as const;
-        await revise(locked, stored, { author: "agent", deltas }, working, {
+        await revise(locked, stored, { author: "agent", deltas: amended(stored, deltas) }, working, {
           type: "noted",
           transaction,
           effects,
@@ -159,8 +160,13 @@ export class StagingSession {
     await this.refresh();
   }
 
+  /** Once a guarded run has taken the task over, the next edit starts another. */
   private task(): Task | undefined {
-    return this.joined && this.workspace.tasks.find(this.joined.task);
+    const task = this.joined && this.workspace.tasks.find(this.joined.task);
+    if (task && !task.isRunning && task.joined.route.kind === STAGING_ROUTE.kind) return task;
+    this.joined?.listening[Symbol.dispose]();
+    this.joined = undefined;
+    return undefined;
   }
 
   private untold(): News[] {
@@ -190,7 +196,7 @@ export class StagingSession {
   private join(locked: Locked): Task {
     const joining = { agent: this.agent, route: STAGING_ROUTE, preamble: [UNSEEN] };
     const task = this.task() ?? this.workspace.tasks.start(locked, joining, null);
-    if (task.id !== this.joined?.task) this.joined = { task: task.id, listening: task.listen() };
+    this.joined ??= { task: task.id, listening: task.listen() };
     return task;
   }
 }

@@ -1,0 +1,61 @@
+import { mergeStates } from "../commit/rebase";
+import type { Delta } from "../model/change";
+import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
+import { ancestorsOf, type WorkspacePath } from "../model/paths";
+import type { Blobs } from "../store/blobs";
+import type { StoredTransaction } from "./stored-transaction";
+
+/** The revision under review with some deltas put in. Whatever is to be there gets its folders. */
+export function withDeltas(stored: StoredTransaction, replacements: readonly Delta[]): Delta[] {
+  const { workspace } = stored;
+  const deltas = byPath([...workspace.contents.of(stored).deltas, ...replacements]);
+  const tree = workspace.files();
+  const staying = replacements.filter(({ after }) => after.kind !== "absent");
+  for (const path of staying.flatMap(({ path }) => ancestorsOf(path))) {
+    const delta = deltas.get(path);
+    if (delta ? delta.after.kind === "absent" : !tree.stat(path))
+      deltas.set(path, { path, before: delta?.before ?? ABSENT, after: DIRECTORY });
+  }
+  return changesAmong(deltas);
+}
+
+/**
+ * Someone has changed the revision under review into `wanted`. If that revision is a merge, it lacks whatever
+ * the workspace has for the moment, as on another branch. So the change is made to the authored revision instead.
+ */
+export function amended(stored: StoredTransaction, wanted: readonly Delta[]): readonly Delta[] {
+  if (stored.latest === stored.authored) return wanted;
+  const { contents, store } = stored.workspace;
+  const authored = contents.of(stored, stored.authored);
+  const [result, shown, next] = [byPath(authored.deltas), byPath(contents.of(stored).deltas), byPath(wanted)];
+  const renamedFrom = new Map(authored.changes.map(({ path, from }) => [path, from]));
+
+  for (const [path, either] of new Map([...shown, ...next])) {
+    const unchanged = { ...either, after: either.before };
+    const [was, now, own] = [shown.get(path) ?? unchanged, next.get(path) ?? unchanged, result.get(path)];
+    const hasSameBase = sameState(was.before, now.before);
+    if (hasSameBase && sameState(was.after, now.after)) continue;
+    const after = own && hasSameBase ? carried(store.blobs, own, was.after, now) : undefined;
+    result.set(path, own && after ? { ...own, after } : now);
+    // What the workspace has under a file's old name is part of the new content now.
+    const source = after ? undefined : next.get(renamedFrom.get(path) ?? "");
+    if (source) result.set(source.path, source);
+  }
+  return changesAmong(result);
+}
+
+/** `own` with the step from `shown` to `now` made to it, if merging that with the workspace gives `now` again. */
+function carried(blobs: Blobs, own: Delta, shown: FileState, now: Delta): FileState | undefined {
+  const after = mergeStates(blobs, shown, own.after, now.after);
+  if (typeof after === "string") return undefined;
+  const merged = mergeStates(blobs, own.before, now.before, after);
+  return typeof merged !== "string" && sameState(merged, now.after) ? after : undefined;
+}
+
+function byPath(deltas: readonly Delta[]): Map<WorkspacePath, Delta> {
+  return new Map(deltas.map((delta) => [delta.path, delta]));
+}
+
+function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
+  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after));
+}

@@ -1,0 +1,74 @@
+import { objectionsIn } from "../evidence/jev/thresholds";
+import { pathsOf } from "../model/change";
+import { AnteroomError } from "../model/errors";
+import type { Finding } from "../model/finding";
+import type { WorkspacePath } from "../model/paths";
+import { listSome } from "../model/text";
+import { checkRules } from "./evidence";
+import { marksOf } from "./marks";
+import { readPolicy } from "./policy";
+import { type Part, partOf } from "./split";
+import { statusOf } from "./status";
+import type { StoredTransaction } from "./stored-transaction";
+import type { Workspace } from "./workspace";
+
+/** What the user is told before a commit. It is all about what is ticked. */
+export interface CommitPreview {
+  digest: string;
+  agent: string;
+  /** One for each change. A rename goes by its new path. */
+  files: WorkspacePath[];
+  /** What speaks against it. The user is asked first. */
+  concerns: string[];
+  /** What stops it. */
+  obstacles: string[];
+}
+
+export async function previewCommit(
+  workspace: Workspace,
+  id: string,
+  part: Part = {},
+): Promise<CommitPreview> {
+  const stored = workspace.tasks.transaction(id);
+  const { digest, agent, conflicts } = statusOf(stored);
+  try {
+    const landing = workspace.contents.describe(partOf(stored, part).chosen, workspace.contents.of(stored));
+    const findings = await checkRules(stored, landing);
+    const paths = new Set(landing.changes.flatMap(pathsOf));
+    const unseen = marksOf(workspace, { id }).news.flatMap(({ path }) => (paths.has(path) ? path : []));
+    const concerns = [
+      ...concernsAbout(stored, findings),
+      ...(unseen.length > 0 ? [`You have not seen the latest changes to ${listSome(unseen)}.`] : []),
+    ];
+    const obstacles = [
+      ...conflicts.filter(({ path }) => paths.has(path)).map(({ path, reason }) => `${path}: ${reason}`),
+      ...findings.filter(({ severity }) => severity === "deny").map(describe),
+    ];
+    return { digest, agent, files: landing.changes.map(({ path }) => path), concerns, obstacles };
+  } catch (error) {
+    if (!(error instanceof AnteroomError && (error.code === "invalid" || error.code === "conflict")))
+      throw error;
+    return { digest, agent, files: [], concerns: [], obstacles: [error.message] };
+  }
+}
+
+/** `findings` are those on the part that would land. */
+export function concernsAbout(stored: StoredTransaction, findings: readonly Finding[]): string[] {
+  const { workspace, latest, failedChecks } = stored;
+  const [{ problem }, settings] = [readPolicy(workspace), workspace.store.settings.read()];
+  const verdict =
+    settings["jev.mode"] !== "off" && stored.evidenceOn("jev", latest.digest)?.judgement.verdict;
+  const objections = verdict ? objectionsIn(verdict, settings) : [];
+  if (verdict && verdict.decision === "reject" && objections.length === 0)
+    objections.push("Jev leans to reject the change.");
+  return [
+    ...failedChecks.map((command) => `A check failed: ${command}`),
+    ...(problem === undefined ? [] : [`The policy was not applied: ${problem}`]),
+    ...objections,
+    ...findings.filter(({ severity }) => severity === "warn").map(describe),
+  ];
+}
+
+function describe({ path, line, message }: Finding): string {
+  return `${path}${line ? `:${line}` : ""}: ${message}`;
+}
