@@ -44,9 +44,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
     connector: new Connector(context.globalState, engine, folders, reports),
     jev: all.own(new Jev(context.secrets, engine, reports)),
     terminals: all.own(new Terminals(context, engine, folders)),
-    panel: all.own(
-      new ReviewPanel(context, engine, folders, comments, (action, root) => perform(parts, action, root)),
-    ),
+    panel: all.own(new ReviewPanel(context, engine, folders, (action, root) => perform(parts, action, root))),
   };
   all.own(registerCommands(parts));
 

@@ -44,8 +44,8 @@ export const marksSchema = z.object({
     }),
   ),
   viewed: z.array(workspacePathSchema),
-  /** Files that differ from what the reviewer last saw of them, which was in the revision with the digest `since`. */
-  news: z.array(z.object({ path: workspacePathSchema, since: z.string() })),
+  /** Files that differ from what the reviewer last saw of them, which was in `revision`, with the digest `since`. */
+  news: z.array(z.object({ path: workspacePathSchema, since: z.string(), revision: revisionNumberSchema })),
   comments: z.array(commentSchema),
   /** The latest request for changes. */
   lastRound: z.object({ revision: revisionNumberSchema, digest: z.string(), message: z.string() }).optional(),

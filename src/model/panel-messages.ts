@@ -2,6 +2,7 @@ import * as z from "zod";
 import { selectionSchema } from "./change";
 import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff";
 import { stateKey } from "./file-state";
+import { commentDraftSchema } from "./marks";
 import { workspacePathSchema } from "./paths";
 import { reviewSchema } from "./review";
 import { idSchema } from "./transaction";
@@ -29,20 +30,27 @@ const seen = z.object({ id: idSchema, digest: z.string() });
  */
 const read = seen.extend({ requestId: z.int(), since: z.string().optional() });
 
+const markChangeSchema = z.discriminatedUnion("kind", [
+  /** Hunk indexes are those of the diffs read without `since`. */
+  z.object({ kind: z.literal("tick"), parts: selectionSchema, isTicked: z.boolean() }),
+  z.object({ kind: z.literal("viewed"), paths: z.array(workspacePathSchema), isViewed: z.boolean() }),
+  /** All that is new in these files has been on screen. */
+  z.object({ kind: z.literal("seen"), paths: z.array(workspacePathSchema) }),
+  z.object({ kind: z.literal("comment"), draft: commentDraftSchema }),
+]);
+export type MarkChange = z.infer<typeof markChangeSchema>;
+
 /** What the user can ask for. The host ends each one with an `action` message. */
 const actionSchema = z.discriminatedUnion("type", [
-  /**
-   * Everything, or `selection` alone; its hunk indexes are those of the diffs read without `since`.
-   * The host asks the one modal question before committing over a `warn` or a reject.
-   */
-  seen.extend({ type: z.literal("commit"), selection: selectionSchema.optional() }),
+  /** Write what is ticked. The host asks the one modal question if anything speaks against that. */
+  seen.extend({ type: z.literal("commit") }),
   seen.extend({ type: z.literal("discard") }),
   seen.extend({ type: z.literal("undo") }),
   seen.extend({ type: z.literal("restore") }),
-  /** Return the draft comments and the unticked part, which may be empty. The host may ask for a note. */
-  seen.extend({ type: z.literal("request-changes"), rejected: selectionSchema }),
-  /** Ask for a command, and run it on the proposed tree: all of it, or `selection` alone. */
-  seen.extend({ type: z.literal("try"), selection: selectionSchema.optional() }),
+  /** Ask for a message, and return it with the comments, the reviewer's edits and what is unticked. */
+  seen.extend({ type: z.literal("request-changes") }),
+  /** Ask for a command, and run it on what is ticked. */
+  seen.extend({ type: z.literal("try") }),
   /** Open a change in the native diff editor. `line` is in the proposed file unless `side` is `before`. */
   seen.extend({
     type: z.literal("open-file"),
@@ -75,8 +83,8 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
    * `review`, and from then on sends one whenever it changes.
    */
   z.object({ type: z.literal("ready") }),
-  /** The reviewer has had this revision in front of them. It feeds `lastLook`, and needs no answer. */
-  seen.extend({ type: z.literal("looked"), revision: z.int().min(1) }),
+  /** Answered by `marked`, after the `review` that shows it. No later action starts before it is stored. */
+  seen.extend({ type: z.literal("mark"), requestId: z.int(), change: markChangeSchema }),
   /** Answered by `diffs`, with one for each path. A rename goes by its new path. */
   read.extend({ type: z.literal("read-diffs"), paths: z.array(workspacePathSchema) }),
   /** Answered by `lines`. */
@@ -84,11 +92,13 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
   /** Answered by `images`. */
   read.extend({ type: z.literal("read-images"), path: workspacePathSchema }),
   /** Answered by `changes`. */
-  read.extend({ type: z.literal("read-changes"), since: z.string() }),
+  read.extend({ type: z.literal("read-changes") }),
   ...actionSchema.options,
 ]);
 export type PanelMessage = z.infer<typeof panelMessageSchema>;
-export type PanelRead = Extract<PanelMessage, { requestId: number }>;
+export type PanelRequest = Extract<PanelMessage, { requestId: number }>;
+export type PanelMark = Extract<PanelRequest, { type: "mark" }>;
+export type PanelRead = Exclude<PanelRequest, PanelMark>;
 
 /** The panel only compares a change's two states, and checking thousands of them field by field is slow. */
 const shownChangeSchema = fileSummarySchema.omit({ before: true, after: true }).extend({
@@ -130,12 +140,8 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
     othersWaiting: z.int().min(0),
     /** When false, the panel offers nothing that runs a command or asks Jev. */
     trusted: z.boolean(),
-    /** Line comments that Request Changes would send. */
-    draftComments: z.int().min(0),
-    /** The newest revision before this one that the reviewer `looked` at or requested changes on. */
-    lastLook: z.object({ revision: z.int().min(1), digest: z.string() }).nullable(),
     /** Every revision after this one is the reviewer's own work, so it is no surprise to them. */
-    ownEditsAfter: z.int().min(1).optional(),
+    ownEditsAfter: z.int().min(0).optional(),
   }),
   reply.extend({ type: z.literal("diffs"), diffs: z.array(shownDiffSchema) }),
   /** Every line of the proposed file, decoded and numbered as in its diff, without endings. */
@@ -144,6 +150,7 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
   reply.extend({ type: z.literal("images"), before: imageUrl, after: imageUrl }),
   /** The canonical diff from the result of `since` to the result of `digest`. */
   reply.extend({ type: z.literal("changes"), changes: z.array(shownChangeSchema) }),
+  reply.extend({ type: z.literal("marked") }),
   reply.extend({ type: z.literal("unavailable"), message: z.string() }),
   /**
    * How an action ended. The panel does not repeat it until then, so `done` is sent also when the user cancels

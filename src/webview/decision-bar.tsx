@@ -7,7 +7,7 @@ import { useShortcuts } from "./keys";
 import { LineCounts } from "./labels";
 import { ActionButton, usePanel } from "./panel";
 import { Plain } from "./plain";
-import { choiceOf, describeChoice } from "./ticks";
+import { describeTicked, tickedAmong } from "./ticks";
 
 const STATES: Record<State, { label: string; icon: string; tone?: string }> = {
   open: { label: "In progress", icon: "edit" },
@@ -25,22 +25,21 @@ const STATES: Record<State, { label: string; icon: string; tone?: string }> = {
 
 const UNTRUSTED = "Trust this workspace to run commands.";
 
-function HeldButtons({ locked }: { locked: boolean }): JSX.Element {
-  const { review, files, notes, trusted, draftComments, actions } = usePanel();
-  const choice = useMemo(() => choiceOf(notes.unticked, files), [notes.unticked, files]);
-  const isWhole = choice.rejected.length === 0 && review.state !== "denied";
-  const part = isWhole ? {} : { selection: choice.ticked };
-  const blocked = locked || actions.isBusy("commit") || actions.isBusy("discard");
-  const noneTicked = choice.ticked.length === 0;
+function HeldButtons(): JSX.Element {
+  const { review, files, marks, trusted, isAcknowledged, actions } = usePanel();
+  const ticked = useMemo(() => tickedAmong(marks.unticked, files), [marks.unticked, files]);
+  const blocked = !isAcknowledged || actions.isBusy("commit") || actions.isBusy("discard");
+  const hasConflict = ticked.some(({ conflict }) => conflict !== undefined);
+  const cannotLand = blocked || ticked.length === 0 || hasConflict;
+  const drafts = review.marks.comments.filter(({ isSent }) => !isSent).length;
   useShortcuts({ c: () => document.querySelector<HTMLElement>(".decision-bar .primary")?.focus() });
-  const isStale = review.state === "stale";
   return (
     <>
       <ActionButton
         look="quiet"
         icon="play"
-        action={{ type: "try", ...part }}
-        disabled={blocked || noneTicked || isStale || !trusted}
+        action={{ type: "try" }}
+        disabled={cannotLand || !trusted}
         hint={trusted ? "Run a command on the ticked changes, leaving the workspace as it is" : UNTRUSTED}
       >
         Try…
@@ -48,11 +47,11 @@ function HeldButtons({ locked }: { locked: boolean }): JSX.Element {
       <ActionButton
         look="quiet"
         icon="comment"
-        action={{ type: "request-changes", rejected: choice.rejected }}
+        action={{ type: "request-changes" }}
         disabled={blocked}
-        hint="Return your line comments and whatever is unticked to the agent"
+        hint="Send the agent a message, with your comments, your edits and whatever is unticked"
       >
-        Request Changes{draftComments > 0 && ` (${count(draftComments, "comment")})`}
+        Request Changes{drafts > 0 && ` (${count(drafts, "comment")})`}
       </ActionButton>
       <ActionButton
         action={{ type: "discard" }}
@@ -64,18 +63,18 @@ function HeldButtons({ locked }: { locked: boolean }): JSX.Element {
       <ActionButton
         look="primary"
         icon="check"
-        action={{ type: "commit", ...part }}
-        disabled={blocked || noneTicked || isStale}
-        hint={isStale ? "Resolve the conflicts first." : undefined}
+        action={{ type: "commit" }}
+        disabled={cannotLand}
+        hint={hasConflict ? "Resolve each conflict, or untick its file." : undefined}
       >
-        Commit {describeChoice(choice, files.length)}
+        Commit {describeTicked(marks.unticked, ticked, files.length)}
       </ActionButton>
     </>
   );
 }
 
 /** Where the transaction stands and what can be done to it. It never scrolls away. */
-export function DecisionBar({ locked }: { locked: boolean }): JSX.Element {
+export function DecisionBar(): JSX.Element {
   const { review, folderName, othersWaiting, actions, files } = usePanel();
   const { label, icon, tone } = STATES[review.state];
   const decidable = isHeld(review.state) && files.length > 0;
@@ -95,7 +94,7 @@ export function DecisionBar({ locked }: { locked: boolean }): JSX.Element {
         )}
       </div>
       <div class="buttons" role="toolbar" aria-label="Decide">
-        {decidable && <HeldButtons locked={locked} />}
+        {decidable && <HeldButtons />}
         {review.state === "committed" && (
           <ActionButton icon="discard" action={{ type: "undo" }}>
             Undo

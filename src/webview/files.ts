@@ -1,9 +1,27 @@
 import { type Finding, type Severity, severitySchema } from "../model/finding";
+import type { LineComment } from "../model/marks";
 import type { ShownChange, ShownReview } from "../model/panel-messages";
+
+/** The revisions that a diff compares: from the result of `since`, or else from the base. */
+export interface Scope {
+  digest: string;
+  since?: string;
+}
+
+/** What is said about a line, or about a whole file. */
+export type Remark = Finding | LineComment;
 
 /** A change, with what the review holds against it. */
 export interface ReviewFile {
   change: ShownChange;
+  /**
+   * `whole`: as it would be committed. `since`: what is new in it, so its old side is not the base.
+   * `turn`: as one turn left it. `ignored`: git ignores it, and it has not been included.
+   */
+  shows: "whole" | "since" | "turn" | "ignored";
+  scope: Scope;
+  /** Its findings, then its comments. */
+  remarks: readonly Remark[];
   /** Worst first. */
   findings: readonly Finding[];
   conflict: string | undefined;
@@ -30,7 +48,7 @@ export function bySeverity(a: Finding, b: Finding): number {
 }
 
 /** Each message from the host brings new objects. */
-export function isSameFinding(a: Finding, b: Finding | undefined): boolean {
+export function isSameRemark(a: Remark, b: Remark | undefined): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
@@ -51,9 +69,7 @@ function doubtedPaths({ verdict }: ShownReview): Set<string> {
 }
 
 /** Riskiest first, and by path among equals. */
-export function filesOf(review: ShownReview, changes: readonly ShownChange[]): ReviewFile[] {
-  const findings = Map.groupBy(review.findings, ({ path }) => path);
-  const conflicts = new Map(review.conflicts.map(({ path, reason }) => [path, reason]));
+export function byRisk(review: ShownReview, files: readonly ReviewFile[]): ReviewFile[] {
   const doubted = doubtedPaths(review);
 
   function rankOf(file: ReviewFile): number {
@@ -65,17 +81,41 @@ export function filesOf(review: ShownReview, changes: readonly ShownChange[]): R
     return worstOf(file) === "note" ? 4 : 5;
   }
 
-  const files = changes.map((change) => {
+  return files.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+const NONE: readonly never[] = [];
+
+export function filesOf(
+  review: ShownReview,
+  changes: readonly ShownChange[],
+  shows: ReviewFile["shows"],
+  scope: Scope = { digest: review.digest },
+): ReviewFile[] {
+  // All of these are about the files as they are now.
+  const ofNow = <Item extends { path: string }>(items: Item[]): Map<string, Item[]> =>
+    Map.groupBy(shows === "turn" ? [] : items, ({ path }) => path);
+  const [allFindings, comments, conflicts] = [
+    ofNow(review.findings),
+    ofNow(review.marks.comments),
+    ofNow(review.conflicts),
+  ];
+  return changes.map((change) => {
     const { path, from = path } = change;
-    const isFlagged = findings.has(path) || findings.has(from);
+    const isFlagged = allFindings.has(path) || allFindings.has(from);
+    const findings = isFlagged
+      ? pathsOf(change)
+          .flatMap((each) => allFindings.get(each) ?? [])
+          .sort(bySeverity)
+      : NONE;
     return {
       change,
-      findings: (isFlagged ? pathsOf(change).flatMap((each) => findings.get(each) ?? []) : []).sort(
-        bySeverity,
-      ),
-      conflict: conflicts.get(path) ?? conflicts.get(from),
+      shows,
+      scope,
+      findings,
+      remarks: comments.has(path) ? [...findings, ...(comments.get(path) ?? [])] : findings,
+      conflict: (conflicts.get(path) ?? conflicts.get(from))?.[0]?.reason,
       bulk: bulkOf(change),
     };
   });
-  return files.sort((a, b) => rankOf(a) - rankOf(b));
 }

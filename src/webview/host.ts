@@ -4,7 +4,7 @@ import {
   type HostMessage,
   hostMessageSchema,
   type PanelMessage,
-  type PanelRead,
+  type PanelRequest,
 } from "../model/panel-messages";
 
 export interface WebviewApi {
@@ -15,7 +15,7 @@ export interface WebviewApi {
 
 export type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
-type Read = Without<PanelRead, "requestId">;
+type Request = Without<PanelRequest, "requestId">;
 type Reply = Extract<HostMessage, { requestId: number }>;
 type ReplyOf<Type extends Reply["type"]> = Extract<Reply, { type: Type }>;
 /** What the host says without being asked for content. */
@@ -45,7 +45,7 @@ export class Host {
     this.api.postMessage(message);
   }
 
-  async read<Type extends Reply["type"]>(request: Read, expected: Type): Promise<ReplyOf<Type>> {
+  async ask<Type extends Reply["type"]>(request: Request, expected: Type): Promise<ReplyOf<Type>> {
     const requestId = ++this.lastRequestId;
     const reply = await new Promise<Reply>((resolve) => {
       this.waiting.set(requestId, resolve);

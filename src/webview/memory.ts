@@ -19,23 +19,33 @@ const placeSchema = z.object({ path: z.string(), part: z.string(), offset: z.num
 /** A point in the list of changes that stays put when what is above it changes height. */
 export type Place = z.infer<typeof placeSchema>;
 
+const viewSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("all") }),
+  /** What has changed in each file since the reviewer last saw it. */
+  z.object({ kind: z.literal("news") }),
+  /** What has changed since the last request for changes. */
+  z.object({ kind: z.literal("round") }),
+]);
+/** Which changes the list shows. */
+export type View = z.infer<typeof viewSchema>;
+
 const notesSchema = z.object({
   id: z.string(),
   /** The revision that the reviewer knows is on screen. No other can be decided on. */
-  seen: z.object({ revision: z.int(), digest: z.string() }).optional(),
-  /** Files left out whole (`all`), or in part. Hunk indexes hold for one version of the file. */
-  unticked: pathMap(z.union([z.literal("all"), z.object({ version: z.string(), hunks: z.array(z.int()) })])),
-  /** The version that was viewed. */
-  viewed: pathMap(z.string()),
+  acknowledged: z.object({ revision: z.int(), digest: z.string() }).optional(),
   /** Folds that the reviewer set, each for one version of the file. */
   folds: pathMap(z.object({ version: z.string(), folded: z.boolean() })),
   tab: z.enum(["changes", "ledger"]).default("changes"),
   filter: z.string().default(""),
-  sinceLastLook: z.boolean().default(false),
+  view: viewSchema.default({ kind: "all" }),
+  /** The digests that this view's diffs start from, for the files that have one of their own. */
+  starts: pathMap(z.string()),
+  /** The digest of the last request for changes whose answer the panel has opened on. */
+  openedRound: z.string().optional(),
   scrollTop: z.number().default(0),
   place: placeSchema.optional(),
 });
-/** What the reviewer has done in the panel to one transaction. */
+/** How one transaction is laid out on screen. Whatever bears on a decision is in the store instead. */
 export type Notes = z.infer<typeof notesSchema>;
 
 const savedSchema = panelAddressSchema.partial().extend({
@@ -77,8 +87,7 @@ export class Memory {
     this.saved = { ...this.saved, ...change };
     const reviews = this.saved.reviews.map((notes) => ({
       ...notes,
-      unticked: [...notes.unticked],
-      viewed: [...notes.viewed],
+      starts: [...notes.starts],
       folds: [...notes.folds],
     }));
     this.api.setState({ ...this.saved, reviews });

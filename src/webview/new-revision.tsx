@@ -1,16 +1,14 @@
 import type { JSX } from "preact";
-import { listSome } from "../model/text";
 import { Button, Icon } from "./controls";
+import type { View } from "./memory";
 import { usePanel } from "./panel";
-import { Plain } from "./plain";
-import { lostHunkTicks } from "./ticks";
 
 export function NewRevision({ was, onAcknowledge }: { was: number; onAcknowledge: () => void }): JSX.Element {
-  const { review, lastLook, files, notes, note } = usePanel();
-  const reset = files.filter((file) => lostHunkTicks(notes.unticked, file)).map(({ change }) => change.path);
+  const { review, marks, notes, show } = usePanel();
+  const isRound = notes.view.kind === "round";
 
-  function show(sinceLastLook: boolean): void {
-    note(sinceLastLook ? { sinceLastLook, tab: "changes", filter: "" } : { sinceLastLook });
+  function open(view: View): void {
+    if (view.kind !== "all" || notes.view.kind !== "all") show(view);
     onAcknowledge();
   }
 
@@ -20,11 +18,12 @@ export function NewRevision({ was, onAcknowledge }: { was: number; onAcknowledge
       <p>
         <strong>The changes are not the ones you were reading.</strong> Revision {review.revision} has
         replaced revision {was}. Look at it before you decide.
-        {reset.length > 0 && <Plain text={` Every hunk is ticked again in ${listSome(reset)}.`} />}
       </p>
       <div class="buttons">
-        {lastLook && <Button onClick={(): void => show(true)}>Show What Changed</Button>}
-        <Button look="primary" onClick={(): void => show(false)}>
+        {marks.news.size > 0 && !isRound && (
+          <Button onClick={(): void => open({ kind: "news" })}>Show What Changed</Button>
+        )}
+        <Button look="primary" onClick={(): void => open(isRound ? notes.view : { kind: "all" })}>
           Review Revision {review.revision}
         </Button>
       </div>

@@ -1,21 +1,21 @@
 import { createContext, type JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { AnteroomError } from "../model/errors";
-import type { Finding } from "../model/finding";
 import type { PanelAction, ReviewMessage } from "../model/panel-messages";
 import type { Actions } from "./actions";
 import { Button, type ButtonProps } from "./controls";
-import type { ReviewFile } from "./files";
+import type { Remark, ReviewFile } from "./files";
 import type { Host, Without } from "./host";
-import type { Notes } from "./memory";
+import type { ReviewerMarks } from "./marks";
+import type { Notes, View } from "./memory";
 
 /** An action on the revision that is on screen. */
 type ReviewAction = Without<Extract<PanelAction, { digest: string }>, "id" | "digest">;
 
-/** A file to bring into view, or one of its findings. */
+/** A file to bring into view, or one of its remarks. */
 export interface Target {
   path: string;
-  finding?: Finding;
+  remark?: Remark;
 }
 
 /** What every part of the panel can know and do about the review on screen. */
@@ -23,10 +23,14 @@ export interface Panel extends ReviewMessage {
   host: Host;
   actions: Actions;
   files: readonly ReviewFile[];
+  marks: ReviewerMarks;
+  /** False while the revision on screen is not the one that the reviewer was reading. */
+  isAcknowledged: boolean;
   notes: Notes;
   note(change: Partial<Notes>): void;
   act(action: ReviewAction): void;
   reveal(target: Target): void;
+  show(view: View): void;
 }
 
 export const PanelContext = createContext<Panel | undefined>(undefined);

@@ -1,16 +1,19 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ReviewMessage } from "../model/panel-messages";
 import { isHeld } from "../model/states";
 import type { Actions } from "./actions";
 import { DecisionBar } from "./decision-bar";
-import { filesOf } from "./files";
+import { byRisk, filesOf } from "./files";
 import type { Host } from "./host";
-import type { Memory, Notes } from "./memory";
+import { useMarks } from "./marks";
+import type { Memory, Notes, View } from "./memory";
 import { NewRevision } from "./new-revision";
 import { type Panel, PanelContext, type Target } from "./panel";
 import { ReviewBody } from "./review-body";
-import { lostHunkTicks } from "./ticks";
+import { canTick } from "./ticks";
+
+const GOES_BY_TICKS = new Set(["commit", "try", "request-changes"]);
 
 interface Props {
   shown: ReviewMessage;
@@ -23,7 +26,9 @@ interface Props {
 export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element {
   const { review } = shown;
   const { id, digest, revision } = review;
-  const files = useMemo(() => filesOf(review, review.changes), [review]);
+  const files = useMemo(() => byRisk(review, filesOf(review, review.changes, "whole")), [review]);
+  const marks = useMarks(host, review, actions.fail);
+  const isOpen = isHeld(review.state) && files.length > 0;
   const [notes, setNotes] = useState(() => memory.notesOn(id));
   const [target, setTarget] = useState<Target>();
 
@@ -32,39 +37,61 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
     setNotes(memory.notesOn(id));
   }
 
+  function show(view: View): void {
+    note({ view, starts: new Map(), tab: "changes", filter: "" });
+  }
+
   // Set while rendering: an effect would leave a moment in which a second revision could pass for the first.
-  const seen = useRef(notes.seen);
-  if (files.length > 0) seen.current ??= { revision, digest };
-  // The reviewer's own edit is no surprise, unless it has ticked hunks that they had left out.
-  const isOwnEdit = seen.current !== undefined && seen.current.revision >= (shown.ownEditsAfter ?? revision);
-  if (
-    isOwnEdit &&
-    seen.current?.digest !== digest &&
-    !files.some((file) => lostHunkTicks(notes.unticked, file))
-  )
-    seen.current = { revision, digest };
-  const replaced = isHeld(review.state) && seen.current?.digest !== digest ? seen.current : undefined;
+  const known = useRef(notes.acknowledged);
+  // The reviewer's own edit is no surprise.
+  const isOwnEdit = (known.current?.revision ?? 0) >= (shown.ownEditsAfter ?? revision);
+  if (files.length > 0 && (!known.current || isOwnEdit)) known.current = { revision, digest };
+  const replaced = isHeld(review.state) && known.current?.digest !== digest ? known.current : undefined;
 
   function acknowledge(): void {
-    seen.current = { revision, digest };
-    note({ seen: seen.current });
-    host.post({ type: "looked", id, digest, revision });
+    known.current = { revision, digest };
+    note({ acknowledged: known.current });
   }
 
   useEffect(() => {
-    if (!replaced && files.length > 0 && isHeld(review.state)) acknowledge();
-  }, [digest, revision]);
+    if (isOpen && !replaced) acknowledge();
+  }, [digest, revision, isOpen]);
+
+  // The first look fixes what counts as new from then on.
+  useEffect(() => {
+    if (isOpen) marks.setSeen([]);
+  }, [isOpen]);
+
+  // The agent's answer to a request for changes opens, once, on what it changed.
+  const { lastRound } = review.marks;
+  const isAnswered = lastRound && lastRound.digest !== digest && !review.awaitsAgent;
+  useLayoutEffect(() => {
+    if (!isAnswered || notes.openedRound === lastRound.digest) return;
+    show({ kind: "round" });
+    note({ openedRound: lastRound.digest });
+  }, [isAnswered, lastRound?.digest]);
 
   const panel: Panel = {
     ...shown,
     host,
     actions,
     files,
+    marks,
+    isAcknowledged: !replaced,
     notes,
     note,
-    act: (action) => actions.start({ ...action, id, digest }),
+    show,
+    act(action): void {
+      // A denied file shows as unticked. Only now is that stored, so that mending the policy would have freed it.
+      if (GOES_BY_TICKS.has(action.type))
+        marks.tickFiles(
+          files.filter((file) => !canTick(file)),
+          false,
+        );
+      actions.start({ ...action, id, digest });
+    },
     reveal(wanted): void {
-      note({ tab: "changes", filter: "", sinceLastLook: false });
+      show({ kind: "all" });
       setTarget(wanted);
     },
   };
@@ -72,7 +99,7 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
   return (
     <PanelContext.Provider value={panel}>
       <header class="top">
-        <DecisionBar locked={replaced !== undefined} />
+        <DecisionBar />
         {replaced && <NewRevision was={replaced.revision} onAcknowledge={acknowledge} />}
       </header>
       <ReviewBody memory={memory} target={target} setTarget={setTarget} />

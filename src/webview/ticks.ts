@@ -1,35 +1,19 @@
-import type { Selection } from "../model/change";
+import type { Marks } from "../model/marks";
 import { count } from "../model/text";
 import type { Tick } from "./controls";
 import { type ReviewFile, worstOf } from "./files";
-import type { Notes } from "./memory";
 
-type Unticked = Notes["unticked"];
+/** By path. */
+export type Unticked = ReadonlyMap<string, Marks["unticked"][number]>;
 
 export function canTick(file: ReviewFile): boolean {
   return worstOf(file) !== "deny";
 }
 
-function hunksOf({ change }: ReviewFile): number[] {
-  return Array.from({ length: change.hunkCount }, (_, index) => index);
-}
-
-/** A file that was left out whole stays out when it changes. A choice of hunks cannot carry over. */
-function leftOut(unticked: Unticked, file: ReviewFile): "all" | number[] {
-  const entry = canTick(file) ? unticked.get(file.change.path) : "all";
-  if (entry === "all") return entry;
-  return entry && entry.version === file.change.version ? entry.hunks : [];
-}
-
-export function lostHunkTicks(unticked: Unticked, { change }: ReviewFile): boolean {
-  const entry = unticked.get(change.path);
-  return typeof entry === "object" && entry.version !== change.version;
-}
-
 export function tickOf(unticked: Unticked, file: ReviewFile): Tick {
-  const out = leftOut(unticked, file);
-  if (out === "all") return false;
-  return out.length === 0 || "mixed";
+  const entry = unticked.get(file.change.path);
+  if (!canTick(file)) return false;
+  return entry ? entry.hunks !== undefined && "mixed" : true;
 }
 
 export function tickOfAll(unticked: Unticked, files: readonly ReviewFile[]): Tick {
@@ -38,54 +22,38 @@ export function tickOfAll(unticked: Unticked, files: readonly ReviewFile[]): Tic
 }
 
 export function isHunkTicked(unticked: Unticked, file: ReviewFile, hunk: number): boolean {
-  const out = leftOut(unticked, file);
-  return out !== "all" && !out.includes(hunk);
+  const tick = tickOf(unticked, file);
+  return tick === "mixed" ? !unticked.get(file.change.path)?.hunks?.includes(hunk) : tick;
 }
 
 export function withFiles(unticked: Unticked, files: readonly ReviewFile[], ticked: boolean): Unticked {
   const next = new Map(unticked);
   for (const { change } of files) {
     if (ticked) next.delete(change.path);
-    else next.set(change.path, "all");
+    else next.set(change.path, { path: change.path });
   }
   return next;
 }
 
 export function withHunk(unticked: Unticked, file: ReviewFile, hunk: number, ticked: boolean): Unticked {
-  const hunks = hunksOf(file).filter((index) =>
+  const { path, hunkCount } = file.change;
+  const hunks = [...Array(hunkCount).keys()].filter((index) =>
     index === hunk ? !ticked : !isHunkTicked(unticked, file, index),
   );
-  if (hunks.length === 0 || hunks.length === file.change.hunkCount) {
+  if (hunks.length === 0 || hunks.length === hunkCount)
     return withFiles(unticked, [file], hunks.length === 0);
-  }
-  return new Map(unticked).set(file.change.path, { version: file.change.version, hunks });
+  return new Map(unticked).set(path, { path, hunks });
 }
 
-/** A revision, divided by the ticks. */
-export interface Choice {
-  ticked: Selection;
-  rejected: Selection;
-}
-
-export function choiceOf(unticked: Unticked, files: readonly ReviewFile[]): Choice {
-  const choice: Choice = { ticked: [], rejected: [] };
-  for (const file of files) {
-    const { path } = file.change;
-    const out = leftOut(unticked, file);
-    if (out === "all") choice.rejected.push({ path });
-    else if (out.length === 0) choice.ticked.push({ path });
-    else {
-      choice.ticked.push({ path, hunks: hunksOf(file).filter((index) => !out.includes(index)) });
-      choice.rejected.push({ path, hunks: out });
-    }
-  }
-  return choice;
+/** The files of which anything would be committed. */
+export function tickedAmong(unticked: Unticked, files: readonly ReviewFile[]): ReviewFile[] {
+  return files.filter((file) => tickOf(unticked, file) !== false);
 }
 
 /** "4 files", "2 of 4 files", "4 files, 1 in part". */
-export function describeChoice({ ticked }: Choice, total: number): string {
+export function describeTicked(unticked: Unticked, ticked: readonly ReviewFile[], total: number): string {
   const some = ticked.length === total ? "" : `${ticked.length.toLocaleString("en-US")} of `;
-  const inPart = ticked.filter(({ hunks }) => hunks).length;
+  const inPart = ticked.filter(({ change }) => unticked.has(change.path)).length;
   if (ticked.length === 1 && inPart === 1) return "part of 1 file";
   return `${some}${count(total, "file")}${inPart === 0 ? "" : `, ${inPart} in part`}`;
 }

@@ -244,8 +244,8 @@ describe("what was seen", () => {
     await markSeen(workspace, second, ["a"]);
     await agentWrites({ a: "3" });
     expect((await marks()).news).toEqual([
-      { path: "a", since: second.digest },
-      { path: "c", since: first.digest },
+      { path: "a", since: second.digest, revision: second.revision },
+      { path: "c", since: first.digest, revision: first.revision },
     ]);
   });
 

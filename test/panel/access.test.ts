@@ -41,7 +41,7 @@ test.each(THEMES)("axe finds nothing serious in the %s theme", async (theme) => 
 
 test("nothing sticks out of a narrow column", async () => {
   const long = { text: "x".repeat(200), source: "user" } as const;
-  const { page, region } = await open(sample({ request: long }, { othersWaiting: 3, draftComments: 12 }), {
+  const { page, region } = await open(sample({ request: long }, { othersWaiting: 3 }), {
     width: 300,
     height: 3600,
   });

@@ -2,6 +2,7 @@ import { canonicalChanges } from "../../src/diff/canonical";
 import { digestOf } from "../../src/diff/digest";
 import { diffChange, summaryOf } from "../../src/diff/file-diff";
 import type { FileDiff } from "../../src/model/file-diff";
+import { NO_MARKS } from "../../src/model/marks";
 import { forShow, type ReviewMessage, type ShownReview } from "../../src/model/panel-messages";
 import { DEFAULT_SETTINGS } from "../../src/model/settings";
 import { type Content, MemoryBlobs } from "../support/deltas";
@@ -38,8 +39,6 @@ export function propose(
       folderName: "shop",
       othersWaiting: 0,
       trusted: true,
-      draftComments: 0,
-      lastLook: null,
       ...around,
       review: {
         id: "k3f9a2",
@@ -65,6 +64,7 @@ export function propose(
         findings: [],
         includable: [],
         checks: [],
+        marks: NO_MARKS,
         verdict: null,
         jev: "off",
         gate: { outcome: "hold", reasons: [], missingEvidence: [] },

@@ -92,6 +92,22 @@ export function sample(review: Partial<ShownReview> = {}, around: Partial<Review
       ],
       includable: [".env.local"],
       checks: [{ command: "npm test", digest: "earlier", exitCode: 1, at: AT }],
+      marks: {
+        unticked: [{ path: "docs/payments.md", earlier: true }],
+        viewed: [],
+        news: [{ path: "src/retry.py", since: "earlier", revision: 1 }],
+        comments: [
+          {
+            id: "1",
+            path: "src/client.ts",
+            line: 5,
+            text: "A minute is too long to keep a customer waiting.",
+            quote: "  private readonly timeoutMs = 60_000;",
+            isSent: true,
+            answer: { isChanged: true, text: "  private readonly timeoutMs = 30_000;" },
+          },
+        ],
+      },
       jev: "answered",
       verdict: {
         decision: "review",

@@ -3,11 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, extname } from "node:path";
 import { build } from "esbuild";
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import which from "which";
-import type { HostMessage } from "../../src/model/panel-messages";
-import type { Proposal } from "./proposal";
-import { StandInHost } from "./stand-in-host";
+import type { TestHost } from "./test-host";
 import { type Theme, themeCss } from "./themes";
 
 const POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src data:";
@@ -61,17 +59,16 @@ export async function startStage() {
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
 
-  async function open(
-    first?: Proposal | HostMessage,
+  async function open<Host extends TestHost>(
+    hostOf: (page: Page) => Host,
     { theme = "dark", width = 1100, height = 800 }: View = {},
   ) {
     const page = await browser.newPage({ viewport: { width, height } });
     page.setDefaultTimeout(20_000);
-    const host = new StandInHost(page);
+    const host = hostOf(page);
     const errors: string[] = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    if (first) host.prepare(first);
     await page.exposeFunction("toHost", (json: string) => host.receive(json));
     await page.addInitScript(EDITOR_API);
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/${theme}`);

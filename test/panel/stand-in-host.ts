@@ -1,79 +1,55 @@
-import type { Page } from "playwright-core";
-import { summaryOf } from "../../src/diff/file-diff";
 import type { FileState } from "../../src/model/file-state";
 import {
   forShow,
   type HostMessage,
   imageTypeOf,
-  type PanelMessage,
-  panelMessageSchema,
+  type PanelRead,
+  type PanelRequest,
 } from "../../src/model/panel-messages";
-import { blobs, diffsOf, type Files, type Proposal } from "./proposal";
-
-type Read = Extract<PanelMessage, { requestId: number }>;
+import { blobs, type Proposal } from "./proposal";
+import { TestHost } from "./test-host";
 
 const bytesOf = (state: FileState) => (state.kind === "file" ? Buffer.from(blobs.read(state.blob)) : null);
 
-/** The extension's side of the protocol. It serves content, and records actions without carrying them out. */
-export class StandInHost {
-  readonly received: PanelMessage[] = [];
+/** Serves reviews that a test makes up. It has no store, so a mark stays on its way, and on show. */
+export class StandInHost extends TestHost {
   /** Set, it is why no content can be read. */
   outage: string | undefined;
-  /** Set, actions stay under way. */
-  holdsActions = false;
   private readonly revisions: Proposal[] = [];
   /** Until it is set, the panel is left loading. */
-  private shown: HostMessage | undefined;
-
-  constructor(private readonly page: Page) {}
+  private message: HostMessage | undefined;
 
   /** What the next `ready` is answered with. */
   prepare(next: Proposal | HostMessage) {
     if ("message" in next && "diffs" in next) {
       this.revisions.push(next);
-      this.shown = next.message;
-    } else this.shown = next;
+      this.message = next.message;
+    } else this.message = next;
   }
 
   async show(next: Proposal | HostMessage) {
     this.prepare(next);
-    await this.send(this.shown);
+    await this.send(this.message);
   }
 
-  async send(message: unknown) {
-    await this.page.evaluate(
-      (json) => window.postMessage(new TextEncoder().encode(json), "*"),
-      JSON.stringify(message),
-    );
+  protected shown() {
+    return this.message;
   }
 
-  sent(type: PanelMessage["type"]) {
-    return this.received.filter((message) => message.type === type);
+  protected answer(request: PanelRequest) {
+    return request.type === "mark" ? undefined : { requestId: request.requestId, ...this.read(request) };
   }
 
-  /** The reply, if the message has one. */
-  receive(json: string): string | undefined {
-    const message = panelMessageSchema.parse(JSON.parse(json));
-    this.received.push(message);
-    if (message.type === "ready") return JSON.stringify(this.shown);
-    if ("requestId" in message)
-      return JSON.stringify({ requestId: message.requestId, ...this.read(message) });
-    if (message.type === "looked" || this.holdsActions) return undefined;
-    return JSON.stringify({ type: "action", action: message.type, status: "done" });
-  }
-
-  private read(request: Read) {
+  private read(request: PanelRead) {
     const present = this.revisions.at(-1);
     if (this.outage || present?.message.review.digest !== request.digest) {
       return { type: "unavailable", message: this.outage ?? "The transaction has moved on." };
     }
-    const earlier = this.revisions.find(({ message }) => message.review.digest === request.since);
-    const diffs = earlier ? diffsOf(between(earlier.files, present.files)) : present.diffs;
-    if (request.type === "read-changes")
-      return { type: "changes", changes: diffs.map(summaryOf).map(forShow) };
+    const { diffs } = present;
     if (request.type === "read-diffs") {
       return { type: "diffs", diffs: diffs.filter(({ path }) => request.paths.includes(path)).map(forShow) };
     }
+    if (request.type === "read-changes") return { type: "unavailable", message: "There is one revision." };
     const diff = diffs.find(({ path }) => path === request.path);
     if (!diff) return { type: "unavailable", message: "No such change." };
     if (request.type === "read-lines") {
@@ -84,14 +60,4 @@ export class StandInHost {
       .map((bytes) => bytes && `data:${imageTypeOf(diff.path)};base64,${bytes.toString("base64")}`);
     return { type: "images", before, after };
   }
-}
-
-function between(earlier: Files, present: Files): Files {
-  const resultOf = (own: Files, other: Files, path: string) => (path in own ? own[path][1] : other[path][0]);
-  return Object.fromEntries(
-    Object.keys({ ...earlier, ...present })
-      .map((path) => [path, [resultOf(earlier, present, path), resultOf(present, earlier, path)]] as const)
-      .filter(([, [before, after]]) => before !== after)
-      .map(([path, sides]) => [path, [...sides]]),
-  );
 }

@@ -17,7 +17,7 @@ test("loading, empty and failed each lead somewhere", async () => {
   await textOf(page.getByRole("alert")).toBe("The record is damaged.");
   host.prepare(sample());
   await button("Try Again").click();
-  await button("Commit 7 files").waitFor();
+  await button("Commit 6 of 7 files").waitFor();
   expect(host.received.slice(0, 4).map(({ type }) => type)).toEqual([
     "ready",
     "start-agent",
@@ -28,7 +28,7 @@ test("loading, empty and failed each lead somewhere", async () => {
 
 test("a malformed review is refused, naming the field", async () => {
   const { page, host, button } = await open(sample());
-  await button("Commit 7 files").waitFor();
+  await button("Commit 6 of 7 files").waitFor();
   await host.send({ ...sample().message, trusted: "yes" });
   await textOf(page.getByRole("alert")).toContain("trusted");
   expect(await button(/^Commit/).count()).toBe(0);
@@ -71,7 +71,7 @@ test("each state offers only what can be done in it", async () => {
   const held = ["Try…", "Request Changes", "Discard", "Commit 1 file"];
   const offers: [State, string, string[]][] = [
     ["open", "still working", held],
-    ["stale", "Resolve each conflict", ["Request Changes", "Discard"]],
+    ["stale", "Resolve each conflict", held],
     ["rejected", "Jev turned this back", ["Restore"]],
     ["approved", "about to write", []],
     ["committing", "being written", []],
@@ -99,13 +99,9 @@ test("a conflict is named, and can be resolved", async () => {
 
 test("each route says what it could not hold", async () => {
   const routes: [Route, string, string][] = [
-    [
-      { kind: "run", runId: "r", isolation: "copy", progress: "exited", exitCode: 2 },
-      "weaker guard",
-      "absolute path",
-    ],
-    [{ kind: "staging", submitted: true }, "Staging tools", "do not hold edits made through a shell"],
-    [{ kind: "hook", previewedExactly: true }, "Hook", "do not hold their edits"],
+    [{ kind: "run", isolation: "copy", enforced: false }, "weaker guard", "absolute path"],
+    [{ kind: "staging", enforced: false }, "Staging tools", "do not hold edits made through a shell"],
+    [{ kind: "hook", enforced: false }, "Hook", "do not hold their edits"],
   ];
   const { host, region } = await open();
   for (const [route, name, blindSpot] of routes) {

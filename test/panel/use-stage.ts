@@ -1,11 +1,16 @@
 import type { Locator } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { startStage } from "./stage";
+import type { Workspace } from "../../src/engine/workspace";
+import type { HostMessage } from "../../src/model/panel-messages";
+import { EngineHost } from "./engine-host";
+import type { Proposal } from "./proposal";
+import { startStage, type View } from "./stage";
+import { StandInHost } from "./stand-in-host";
 
 type Stage = Awaited<ReturnType<typeof startStage>>;
 
 /** Gives a file's tests a way to open the panel. A script error or a breach of the policy fails the test. */
-export function useStage(): Stage["open"] {
+function usePanels(): Stage["open"] {
   let stage: Stage;
   const opened: Awaited<ReturnType<Stage["open"]>>[] = [];
   beforeAll(async () => {
@@ -17,11 +22,29 @@ export function useStage(): Stage["open"] {
     for (const { page } of panels) await page.close();
     expect(panels.flatMap(({ errors }) => errors)).toEqual([]);
   });
-  return async (...options) => {
-    const panel = await stage.open(...options);
+  return async (hostOf, view) => {
+    const panel = await stage.open(hostOf, view);
     opened.push(panel);
     return panel;
   };
+}
+
+/** Opens the panel on a review that the test makes up. */
+export function useStage() {
+  const open = usePanels();
+  return (first?: Proposal | HostMessage, view?: View) =>
+    open((page) => {
+      const host = new StandInHost(page);
+      if (first) host.prepare(first);
+      return host;
+    }, view);
+}
+
+/** Opens the panel, as a new tab, on a transaction in a real store. */
+export function useEngineStage() {
+  const open = usePanels();
+  return (workspace: Workspace, id: string, view?: View) =>
+    open((page) => new EngineHost(page, workspace, id), view);
 }
 
 export function textOf(locator: Locator) {

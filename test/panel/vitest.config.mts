@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  define: { ANTEROOM_VERSION: JSON.stringify("test") },
   test: {
     include: ["test/panel/*.test.ts"],
     // Each file starts a browser.

@@ -19,14 +19,11 @@ export function newsIn(tracker: Tracker): Marks["news"] {
   const looks = tracker.marksOf("seen");
   const [first] = looks;
   if (!first) return [];
-  const lastSeen = new Map(
-    looks.flatMap(({ digest, files }) => files.map((file) => [file.path, { digest, file }])),
-  );
+  const lastSeen = new Map(looks.flatMap((look) => look.files.map((file) => [file.path, { look, file }])));
   return tracker.latest.changes.flatMap((change) => {
     const seen = lastSeen.get(change.path);
-    return isSameDiff(tracker.versions, seen?.file, change)
-      ? []
-      : [{ path: change.path, since: (seen ?? first).digest }];
+    const { digest: since, revision } = seen?.look ?? first;
+    return isSameDiff(tracker.versions, seen?.file, change) ? [] : [{ path: change.path, since, revision }];
   });
 }
 

@@ -25,15 +25,15 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
   const { engine, decisions, terminals, jev } = parts;
   switch (action.type) {
     case "commit":
-      return decisions.commit(ref, action);
+      return decisions.commit(ref, {});
     case "discard":
     case "undo":
     case "restore":
       return decisions[action.type](ref);
     case "request-changes":
-      return decisions.requestChanges(ref, action.rejected);
+      return decisions.requestChanges(ref, []);
     case "try":
-      return terminals.tryCommand(ref, action.selection);
+      return terminals.tryCommand(ref);
     case "open-file":
       return openDiff(engine, ref, action);
     case "open-all":

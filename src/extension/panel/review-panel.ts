@@ -1,13 +1,11 @@
 import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { messageOf } from "../../model/errors";
-import type { PanelAction, PanelAddress } from "../../model/panel-messages";
+import type { PanelAction, PanelAddress, PanelMark } from "../../model/panel-messages";
 import type { Outcome } from "../decisions";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
-import type { Comments } from "../native/comments";
 import { Owner } from "../owner";
-import { Looks } from "./looks";
 import { type Packed, pack } from "./pack";
 import { loadPage } from "./page";
 
@@ -26,22 +24,21 @@ export class ReviewPanel extends Owner {
   private open: { panel: vscode.WebviewPanel; listeners: Owner } | undefined;
   private address: PanelAddress | undefined;
   private lastSent: Packed | undefined;
-  private readonly looks: Looks;
+  /** Marks on their way to the store. */
+  private readonly storing = new Set<Promise<void>>();
   private readonly inTurn = pLimit(1);
+  private lastSending = Promise.resolve();
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly engine: EngineProcess,
     private readonly folders: Folders,
-    private readonly comments: Comments,
     private readonly perform: Perform,
   ) {
     super();
-    this.looks = new Looks(context.workspaceState);
     const events: vscode.Event<unknown>[] = [
       engine.onDidTouch,
       folders.onDidChange,
-      comments.onDidChange,
       vscode.workspace.onDidGrantWorkspaceTrust,
     ];
     for (const event of events) this.own(event(() => this.update()));
@@ -109,30 +106,50 @@ export class ReviewPanel extends Owner {
     if (message.type === "ready") {
       this.lastSent = undefined;
       this.update();
-    } else if (message.type === "looked") {
-      this.looks.add(message);
     } else if ("requestId" in message) {
       const { requestId } = message;
-      const answer = await this.engine.api
-        .packAnswer(root ?? "", message)
-        .catch((error: unknown) => pack({ type: "unavailable", requestId, message: messageOf(error) }));
-      this.post(answer);
-    } else {
-      const ending = await this.perform(message, root).then(
-        (outcome) => ({ status: "done", message: outcome }) as const,
-        (error: unknown) => {
-          this.engine.logError(error);
-          return { status: "failed", message: messageOf(error) } as const;
-        },
+      const answer =
+        message.type === "mark"
+          ? this.store(root ?? "", message)
+          : this.engine.api.packAnswer(root ?? "", message);
+      this.post(
+        await answer.catch((error: unknown) =>
+          pack({ type: "unavailable", requestId, message: messageOf(error) }),
+        ),
       );
+    } else {
+      // A commit must not overtake an untick, nor go ahead without one that failed.
+      const ending = await Promise.all(this.storing)
+        .then(() => this.perform(message, root))
+        .then(
+          (outcome) => ({ status: "done", message: outcome }) as const,
+          (error: unknown) => {
+            this.engine.logError(error);
+            return { status: "failed", message: messageOf(error) } as const;
+          },
+        );
       // The result goes first, so that no button is free again while the old state is on show.
-      await this.inTurn(() => this.send());
+      await this.sendSoon();
       this.post(pack({ type: "action", action: message.type, ...ending }));
     }
   }
 
+  private async store(root: string, mark: PanelMark): Promise<Packed> {
+    const stored = this.engine.api.storeMark(root, mark);
+    this.storing.add(stored);
+    await stored.finally(() => this.storing.delete(stored));
+    await this.sendSoon();
+    return pack({ type: "marked", requestId: mark.requestId });
+  }
+
+  /** Resolves once the panel has been sent the review as it is now. Calls that come together share a sending. */
+  private sendSoon(): Promise<void> {
+    if (this.inTurn.pendingCount === 0) this.lastSending = this.inTurn(() => this.send());
+    return this.lastSending;
+  }
+
   private update(): void {
-    if (this.open?.panel.visible && this.inTurn.pendingCount === 0) void this.inTurn(() => this.send());
+    if (this.open?.panel.visible) void this.sendSoon();
   }
 
   private async send(): Promise<void> {
@@ -158,8 +175,6 @@ export class ReviewPanel extends Owner {
       folderName: folders.find(root)?.name ?? "",
       othersWaiting: folders.waiting.filter((other) => other.id !== id).length,
       trusted: vscode.workspace.isTrusted,
-      draftComments: this.comments.draftsOn(id).length,
-      looks: this.looks.at(id),
     });
     if (this.address !== address) return this.describe();
     if (review) return review;

@@ -30,7 +30,7 @@ import { commandFrom } from "./command-line";
 import { previewCommit } from "./commit-preview";
 import { knownAgents, renewLaunchers, writeWrapper } from "./connections";
 import { takeOpenReviewMarker } from "./open-review-marker";
-import { packAnswer, packReview } from "./panel-content";
+import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
 import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
@@ -66,6 +66,7 @@ export class EngineApi {
 
   readonly packReview = this.inWorkspace(packReview);
   readonly packAnswer = this.inWorkspace(packAnswer);
+  readonly storeMark = this.inWorkspace(storeMark);
   readonly record = this.inWorkspace(transactionOf);
   readonly files = this.inWorkspace((workspace, { id, digest }: Required<Seen>) =>
     changesOf(workspace, id, digest).map(listedFile),

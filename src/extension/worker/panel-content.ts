@@ -1,5 +1,6 @@
 import { decodeText, splitLines, withoutEnding } from "../../diff/text";
 import { changesOf } from "../../engine/content";
+import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
@@ -9,6 +10,7 @@ import {
   forShow,
   type HostMessage,
   imageTypeOf,
+  type PanelMark,
   type PanelRead,
   type ReviewMessage,
 } from "../../model/panel-messages";
@@ -17,30 +19,26 @@ import { type Packed, pack } from "../panel/pack";
 const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
 
 /** What the window knows, and the store does not. */
-export type Surroundings = Omit<ReviewMessage, "type" | "review" | "lastLook" | "ownEditsAfter"> & {
-  /** At this transaction, newest first. */
-  looks: NonNullable<ReviewMessage["lastLook"]>[];
-};
+export type Surroundings = Omit<ReviewMessage, "type" | "review" | "ownEditsAfter">;
 
 /** Undefined for a transaction that has been pruned. */
-export function packReview(
-  workspace: Workspace,
-  id: string,
-  { looks, ...surroundings }: Surroundings,
-): Packed | undefined {
+export function packReview(workspace: Workspace, id: string, surroundings: Surroundings): Packed | undefined {
   const stored = workspace.tasks.findTransaction(id);
   if (!stored) return undefined;
   const review = reviewOf(workspace, id);
-  const lastLook = looks.find(
-    ({ revision, digest }) => revision < review.revision && digest !== review.digest,
-  );
   return pack({
     type: "review",
     review: { ...review, changes: review.changes.map(forShow) },
     ...surroundings,
-    lastLook: lastLook ?? null,
     ownEditsAfter: [...stored.revisions.values()].findLast(({ author }) => author !== "reviewer")?.number,
   });
+}
+
+export async function storeMark(workspace: Workspace, { change, ...seen }: PanelMark): Promise<void> {
+  if (change.kind === "tick") await setUnticked(workspace, seen, change.parts, !change.isTicked);
+  else if (change.kind === "viewed") await markViewed(workspace, seen, change.paths, change.isViewed);
+  else if (change.kind === "seen") await markSeen(workspace, seen, change.paths);
+  else await setComment(workspace, seen, change.draft);
 }
 
 export function packAnswer(workspace: Workspace, request: PanelRead): Packed {

@@ -1,8 +1,7 @@
 import type { DiffLine, Hunk } from "../../model/file-diff";
-import type { Finding } from "../../model/finding";
 import type { ShownChange, ShownDiff } from "../../model/panel-messages";
 import { imageTypeOf } from "../../model/panel-messages";
-import type { ReviewFile } from "../files";
+import type { Remark, ReviewFile } from "../files";
 import type { Loaded } from "./content";
 import { contextLines, gapBefore, linesOf, type Row, rowsOf } from "./rows";
 
@@ -21,7 +20,7 @@ type BodyPart =
 type Part =
   | BodyPart
   | { type: "header"; folded: boolean }
-  | { type: "remarks"; findings: Finding[] }
+  | { type: "remarks"; remarks: Remark[] }
   | { type: "images" };
 
 /** `name` is unique in its file, and stays the same while other parts come and go. */
@@ -38,17 +37,20 @@ function isImage(change: ShownChange): boolean {
   return change.content === "binary" && imageTypeOf(change.path) !== undefined;
 }
 
-/** In the view since the last look, old line numbers are not those that findings use. */
-export function isAt(finding: Finding, line: DiffLine, showsBase: boolean): boolean {
-  if (finding.line === undefined) return false;
-  return finding.side === "before"
-    ? showsBase && line.oldLine === finding.line
-    : line.newLine === finding.line;
+function lastLineOf(remark: Remark): number | undefined {
+  return ("endLine" in remark && remark.endLine) || remark.line;
 }
 
-export function holds(part: Part, finding: Finding, showsBase: boolean): boolean {
-  if (part.type === "remarks") return part.findings.includes(finding);
-  return part.type === "rows" && part.rows.flatMap(linesOf).some((line) => isAt(finding, line, showsBase));
+/** A remark stands under its last line. Its old numbers are those of the base, which not every diff starts from. */
+export function isAt(remark: Remark, line: DiffLine, file: ReviewFile): boolean {
+  const last = lastLineOf(remark);
+  if (last === undefined) return false;
+  return remark.side === "before" ? file.shows !== "since" && line.oldLine === last : line.newLine === last;
+}
+
+export function holds(part: Part, remark: Remark, file: ReviewFile): boolean {
+  if (part.type === "remarks") return part.remarks.includes(remark);
+  return part.type === "rows" && part.rows.flatMap(linesOf).some((line) => isAt(remark, line, file));
 }
 
 function rowParts(
@@ -105,35 +107,34 @@ function bodyOf(change: ShownChange, loaded: Loaded, sideBySide: boolean): Sized
   return [{ type: "unread", name: "unread", height: loaded.failure ? 0 : lines * HEIGHTS.line }];
 }
 
-/** The findings that have no line in the body to stand under. */
-function homeless(findings: readonly Finding[], body: readonly BodyPart[], showsBase: boolean): Finding[] {
-  if (findings.length === 0) return [];
+/** The remarks that have no line in the body to stand under. */
+function homeless(file: ReviewFile, body: readonly BodyPart[]): Remark[] {
+  if (file.remarks.length === 0) return [];
   // Until the lines are read, they are taken to be coming.
   const isAwaited = body.some(({ type }) => type === "unread");
   const lines = body.flatMap((part) => (part.type === "rows" ? part.rows.flatMap(linesOf) : []));
-  const before = new Set(showsBase ? lines.map(({ oldLine }) => oldLine) : []);
-  const after = new Set(lines.map(({ newLine }) => newLine));
-  return findings.filter(
-    ({ line, side }) => line === undefined || !(isAwaited || (side ? before : after).has(line)),
-  );
+  const before = new Map(lines.map((line) => [line.oldLine, line]));
+  const after = new Map(lines.map((line) => [line.newLine, line]));
+  return file.remarks.filter((remark) => {
+    const line = (remark.side ? before : after).get(lastLineOf(remark));
+    return remark.line === undefined || !(isAwaited || (line && isAt(remark, line, file)));
+  });
 }
 
 interface Layout {
   folded: boolean;
   sideBySide: boolean;
-  showsBase: boolean;
 }
 
-function partsOf(file: ReviewFile, loaded: Loaded, { folded, sideBySide, showsBase }: Layout): Sized<Part>[] {
+function partsOf(file: ReviewFile, loaded: Loaded, { folded, sideBySide }: Layout): Sized<Part>[] {
   const parts: Sized<Part>[] = [{ type: "header", name: "header", height: HEIGHTS.header, folded }];
   if (folded) return parts;
   const { change, conflict } = file;
   const body = bodyOf(change, loaded, sideBySide);
-  const findings = homeless(file.findings, loaded.failure && !loaded.diff ? [] : body, showsBase);
-  const remarks =
-    findings.length + change.notes.length + Number(!hasLines(change) || Boolean(conflict ?? loaded.failure));
-  if (remarks > 0)
-    parts.push({ type: "remarks", name: "remarks", height: remarks * HEIGHTS.remark, findings });
+  const remarks = homeless(file, loaded.failure && !loaded.diff ? [] : body);
+  const rows =
+    remarks.length + change.notes.length + Number(!hasLines(change) || Boolean(conflict ?? loaded.failure));
+  if (rows > 0) parts.push({ type: "remarks", name: "remarks", height: rows * HEIGHTS.remark, remarks });
   if (isImage(change)) parts.push({ type: "images", name: "images", height: HEIGHTS.images });
   return parts.concat(body);
 }
@@ -152,5 +153,5 @@ export function blocksOf(file: ReviewFile, loaded: Loaded, layout: Layout): Bloc
 }
 
 function isSameLayout(a: Layout, b: Layout): boolean {
-  return a.folded === b.folded && a.sideBySide === b.sideBySide && a.showsBase === b.showsBase;
+  return a.folded === b.folded && a.sideBySide === b.sideBySide;
 }

@@ -4,9 +4,10 @@ import { isHeld } from "../../model/states";
 import { Button, Checkbox } from "../controls";
 import { ShortcutHelp } from "../keys";
 import { ActionButton, usePanel } from "../panel";
-import { tickOfAll, withFiles } from "../ticks";
+import { canTick, tickOfAll } from "../ticks";
+import { isFolded, withFolds } from "./folds";
 import type { Listing } from "./listing";
-import { isFolded, isViewed, withFolds } from "./marks";
+import { ViewPicker } from "./view-picker";
 
 interface Props {
   listing: Listing;
@@ -16,18 +17,19 @@ interface Props {
 }
 
 export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): JSX.Element | null {
-  const { review, files, notes, note, lastLook } = usePanel();
+  const panel = usePanel();
+  const { review, files, marks, notes, note } = panel;
   // Each walks every file, and the toolbar is drawn again for any change in the panel.
   const wholes = useMemo(
     () => listing.files.map(listing.wholeOf).filter((whole) => whole !== undefined),
     [listing.files, files],
   );
-  const tick = useMemo(() => tickOfAll(notes.unticked, wholes), [notes.unticked, wholes]);
-  const viewed = useMemo(() => files.filter((file) => isViewed(notes, file)).length, [notes.viewed, files]);
+  const tick = useMemo(() => tickOfAll(marks.unticked, wholes), [marks.unticked, wholes]);
   if (files.length === 0) return null;
-  const allFolded = listing.files.every((file) => isFolded(notes, file, review.stats));
+  const allFolded = listing.files.every((file) => isFolded(panel, file));
   return (
     <div class="changes-tools">
+      <ViewPicker listing={listing} />
       <input
         id="filter"
         type="search"
@@ -43,29 +45,20 @@ export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): J
           event.currentTarget.closest("main")?.focus({ preventScroll: true });
         }}
       />
-      {isHeld(review.state) && (
+      {isHeld(review.state) && wholes.length > 0 && (
         <Checkbox
           label="All listed files"
           value={tick}
-          onChange={(ticked): void => note({ unticked: withFiles(notes.unticked, wholes, ticked) })}
+          onChange={(ticked): void => marks.tickFiles(wholes.filter(canTick), ticked)}
         >
           All
         </Checkbox>
       )}
-      {lastLook && (
-        <Button
-          look="quiet"
-          icon="history"
-          pressed={notes.sinceLastLook}
-          hint="Show only what changed since your last look. Commit is not limited to it."
-          onClick={(): void => note({ sinceLastLook: !notes.sinceLastLook })}
-        >
-          Since revision {lastLook.revision}
-        </Button>
+      {isHeld(review.state) && (
+        <span class="muted viewed-count">
+          {marks.viewed.size.toLocaleString("en-US")} of {files.length.toLocaleString("en-US")} viewed
+        </span>
       )}
-      <span class="muted viewed-count">
-        {viewed.toLocaleString("en-US")} of {files.length.toLocaleString("en-US")} viewed
-      </span>
       <div class="icons">
         {sideBySide !== undefined && (
           <Button

@@ -1,13 +1,7 @@
 import { messageOf } from "../../model/errors";
 import type { ShownChange, ShownDiff } from "../../model/panel-messages";
+import type { ReviewFile } from "../files";
 import type { Host } from "../host";
-
-/** Which diffs are meant. */
-interface Scope {
-  id: string;
-  digest: string;
-  since: string | undefined;
-}
 
 export interface Images {
   before: string | null;
@@ -40,6 +34,7 @@ export class Content {
 
   constructor(
     private readonly host: Host,
+    private readonly id: string,
     private readonly onChange: () => void,
   ) {}
 
@@ -47,30 +42,34 @@ export class Content {
     return this.loaded.get(change.path)?.get(change.version) ?? NOTHING;
   }
 
-  readDiffs(scope: Scope, changes: readonly ShownChange[]): Promise<void> {
-    const wanted = changes.filter((change) => !this.of(change).diff && this.isFirstAsk(scope, change));
-    return this.attempt(wanted, async () => {
-      const paths = wanted.map(({ path }) => path);
-      const { diffs } = await this.host.read({ type: "read-diffs", ...scope, paths }, "diffs");
-      for (const change of wanted) {
-        const diff = diffs.find((candidate) => keyOf(candidate) === keyOf(change));
-        this.update(change, { diff, failure: diff ? undefined : "The editor sent no diff for this file." });
-      }
+  readDiffs(files: readonly ReviewFile[]): void {
+    const wanted = files.filter((file) => !this.of(file.change).diff && this.isFirstAsk(file));
+    for (const [scope, own] of Map.groupBy(wanted, (file) => file.scope)) {
+      const changes = own.map(({ change }) => change);
+      void this.attempt(changes, async () => {
+        const paths = changes.map(({ path }) => path);
+        const { diffs } = await this.host.ask({ type: "read-diffs", id: this.id, ...scope, paths }, "diffs");
+        for (const change of changes) {
+          const diff = diffs.find((candidate) => keyOf(candidate) === keyOf(change));
+          this.update(change, { diff, failure: diff ? undefined : "The editor sent no diff for this file." });
+        }
+      });
+    }
+  }
+
+  readImages(file: ReviewFile): void {
+    const { change, scope } = file;
+    if (this.of(change).images || !this.isFirstAsk(file)) return;
+    void this.attempt([change], async () => {
+      const request = { type: "read-images", id: this.id, ...scope, path: change.path } as const;
+      this.update(change, { images: await this.host.ask(request, "images"), failure: undefined });
     });
   }
 
-  readImages(scope: Scope, change: ShownChange): Promise<void> {
-    const wanted = !this.of(change).images && this.isFirstAsk(scope, change) ? [change] : [];
-    return this.attempt(wanted, async () => {
-      const images = await this.host.read({ type: "read-images", ...scope, path: change.path }, "images");
-      this.update(change, { images, failure: undefined });
-    });
-  }
-
-  revealContext(scope: Scope, change: ShownChange, gap: number, more: number): Promise<void> {
-    return this.attempt([change], async () => {
-      const request = { type: "read-lines", ...scope, path: change.path } as const;
-      const lines = this.of(change).lines ?? (await this.host.read(request, "lines")).lines;
+  revealContext({ change, scope }: ReviewFile, gap: number, more: number): void {
+    void this.attempt([change], async () => {
+      const request = { type: "read-lines", id: this.id, ...scope, path: change.path } as const;
+      const lines = this.of(change).lines ?? (await this.host.ask(request, "lines")).lines;
       const { revealed } = this.of(change);
       this.update(change, {
         lines,
@@ -80,13 +79,13 @@ export class Content {
     });
   }
 
-  retry(scope: Scope, change: ShownChange): void {
+  retry({ change, scope }: ReviewFile): void {
     this.asked.delete(`${scope.digest} ${keyOf(change)}`);
     this.update(change, { failure: undefined });
     this.onChange();
   }
 
-  private isFirstAsk(scope: Scope, change: ShownChange): boolean {
+  private isFirstAsk({ change, scope }: ReviewFile): boolean {
     const key = `${scope.digest} ${keyOf(change)}`;
     if (this.asked.has(key)) return false;
     this.asked.add(key);
@@ -94,7 +93,6 @@ export class Content {
   }
 
   private async attempt(changes: readonly ShownChange[], read: () => Promise<void>): Promise<void> {
-    if (changes.length === 0) return;
     try {
       await read();
     } catch (error) {

@@ -6,7 +6,7 @@ import { usePanel } from "../panel";
 import { isAt } from "./blocks";
 import { Code } from "./code";
 import { tokensOf } from "./highlight";
-import { FindingNote } from "./remarks";
+import { RemarkNote } from "./remarks";
 import { linesOf, type Row } from "./rows";
 
 const SIGNS: Record<DiffLine["kind"], string> = { context: "", added: "+", removed: "−" };
@@ -15,16 +15,17 @@ interface Props {
   file: ReviewFile;
   rows: Row[];
   passage: readonly DiffLine[];
-  showsBase: boolean;
 }
 
-export function DiffRows({ file, rows, passage, showsBase }: Props): JSX.Element {
+export function DiffRows({ file, rows, passage }: Props): JSX.Element {
   const { act, review } = usePanel();
   const { path } = file.change;
 
+  const opens = (side?: "before"): boolean => file.shows === "whole" || (file.shows === "since" && !side);
+
   // The keyboard reaches the editor from each hunk, so the numbers stay out of the tab order.
   function number(line: number | undefined, side?: "before"): JSX.Element {
-    if (line === undefined || (side && !showsBase)) return <span class="number">{line}</span>;
+    if (line === undefined || !opens(side)) return <span class="number">{line}</span>;
     return (
       <button
         type="button"
@@ -68,12 +69,12 @@ export function DiffRows({ file, rows, passage, showsBase }: Props): JSX.Element
               {cell(row, "after")}
             </div>
           ),
-          file.findings
-            .filter((finding) => linesOf(row).some((line) => isAt(finding, line, showsBase)))
-            .map((finding, index) => <FindingNote key={index} file={file} finding={finding} />),
+          file.remarks
+            .filter((remark) => linesOf(row).some((line) => isAt(remark, line, file)))
+            .map((remark, index) => <RemarkNote key={index} file={file} remark={remark} />),
         ])}
       </>
     ),
-    [rows, file, showsBase, review.digest],
+    [rows, file, review.digest],
   );
 }

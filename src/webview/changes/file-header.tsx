@@ -6,30 +6,32 @@ import { type ReviewFile, worstOf } from "../files";
 import { KindIcon, LineCounts, PathLabel, SeverityIcon } from "../labels";
 import { ActionButton, usePanel } from "../panel";
 import { Plain } from "../plain";
-import { canTick, tickOf, withFiles } from "../ticks";
-import { isViewed, withFolds, withViewed } from "./marks";
+import { canTick, tickOf } from "../ticks";
+import { setViewed, withFolds } from "./folds";
 
 interface Props {
   file: ReviewFile;
-  /** Absent when, since the last look, the file went back to what the workspace holds. */
+  /** Absent when the revision does not change the file. */
   whole: ReviewFile | undefined;
   folded: boolean;
 }
 
 export function FileHeader({ file, whole, folded }: Props): JSX.Element {
-  const { review, notes, note } = usePanel();
+  const panel = usePanel();
+  const { review, marks, notes, note } = panel;
   const { change, bulk } = file;
   const name = printable(change.path);
   const worst = worstOf(file);
+  const isOpen = whole !== undefined && isHeld(review.state);
   return (
     <div class="file-header">
-      {whole && isHeld(review.state) && (
+      {isOpen && (
         <Checkbox
           label={name}
-          value={tickOf(notes.unticked, whole)}
+          value={tickOf(marks.unticked, whole)}
           disabled={!canTick(whole)}
           hint={canTick(whole) ? "Commit this file" : "A rule denies this change, so it cannot be committed"}
-          onChange={(ticked): void => note({ unticked: withFiles(notes.unticked, [whole], ticked) })}
+          onChange={(ticked): void => marks.tickFiles([whole], ticked)}
         />
       )}
       <h3>
@@ -52,28 +54,34 @@ export function FileHeader({ file, whole, folded }: Props): JSX.Element {
           {worst && <SeverityIcon severity={worst} />}
           {file.conflict !== undefined && <span class="tag warn">conflict</span>}
           {bulk && <span class="tag">{bulk}</span>}
-          {!whole && <span class="tag">no longer changed</span>}
+          {isOpen && marks.news.has(change.path) && <span class="tag note">new</span>}
+          {isOpen && marks.unticked.get(change.path)?.earlier && (
+            <span class="tag" title="You left this out of an earlier commit">
+              refused before
+            </span>
+          )}
+          {!whole && file.shows === "since" && <span class="tag">no longer changed</span>}
         </button>
       </h3>
       <LineCounts {...change} />
+      {isOpen && (
+        <Checkbox
+          label={`Viewed ${name}`}
+          value={marks.viewed.has(change.path)}
+          onChange={(viewed): void => setViewed(panel, file, viewed)}
+        >
+          <Icon name="eye" tone="muted" />
+          <span class="muted viewed-word">Viewed</span>
+        </Checkbox>
+      )}
       {whole && (
-        <>
-          <Checkbox
-            label={`Viewed ${name}`}
-            value={isViewed(notes, whole)}
-            onChange={(viewed): void => note(withViewed(notes, file, whole, viewed))}
-          >
-            <Icon name="eye" tone="muted" />
-            <span class="muted viewed-word">Viewed</span>
-          </Checkbox>
-          <ActionButton
-            look="quiet"
-            icon="go-to-file"
-            label={`Open ${name} in the editor`}
-            hint="Open in the editor, to comment or edit"
-            action={{ type: "open-file", path: change.path }}
-          />
-        </>
+        <ActionButton
+          look="quiet"
+          icon="go-to-file"
+          label={`Open ${name} in the editor`}
+          hint="Open in the editor, to comment or edit"
+          action={{ type: "open-file", path: change.path }}
+        />
       )}
     </div>
   );

@@ -9,11 +9,12 @@ import { type Block, blocksOf } from "./blocks";
 import { Content } from "./content";
 import { DiffRows } from "./diff-rows";
 import { FileHeader } from "./file-header";
+import { isFolded } from "./folds";
 import { HunkHeader } from "./hunk-header";
 import type { Listing } from "./listing";
-import { isFolded } from "./marks";
 import { useFileShortcuts, useKeptPlace, useTarget } from "./navigation";
 import { ImagePair, Remarks } from "./remarks";
+import { useSeen } from "./seen";
 import { type Frame, useVirtualBlocks } from "./virtual-blocks";
 
 interface Props {
@@ -26,31 +27,31 @@ interface Props {
 
 /** Every file's diff in one list, of which only the blocks near the view exist. */
 export function FileList({ listing, frame, sideBySide, target, setTarget }: Props): JSX.Element {
-  const { host, review, notes } = usePanel();
-  const scope = { id: review.id, digest: review.digest, since: listing.since };
-  const showsBase = listing.since === undefined;
+  const panel = usePanel();
+  const { host, review, notes, marks } = panel;
   const [reads, countRead] = useReducer<number, void>((reads) => reads + 1, 0);
-  const [content] = useState(() => new Content(host, countRead));
+  const [content] = useState(() => new Content(host, review.id, countRead));
   const blocks = useMemo(() => {
     // Not `flatMap`, which is several times slower on thousands of files.
     const all: Block[] = [];
     for (const file of listing.files) {
-      const layout = { folded: isFolded(notes, file, review.stats), sideBySide, showsBase };
+      const layout = { folded: isFolded(panel, file), sideBySide };
       for (const block of blocksOf(file, content.of(file.change), layout)) all.push(block);
     }
     return all;
-  }, [listing.files, notes.folds, sideBySide, reads]);
+  }, [listing.files, notes.folds, marks.viewed, sideBySide, reads]);
   const virtual = useVirtualBlocks(blocks, frame);
   const list = { listing, blocks, content, virtual, frame, target, setTarget };
   useKeptPlace(list);
   useTarget(list);
   useFileShortcuts(list);
+  useSeen(list);
 
   useEffect(() => {
-    const changesOf = (type: Block["type"]): Block["file"]["change"][] =>
-      virtual.mounted.filter(({ block }) => block.type === type).map(({ block }) => block.file.change);
-    void content.readDiffs(scope, changesOf("unread"));
-    for (const change of changesOf("images")) void content.readImages(scope, change);
+    const filesWith = (type: Block["type"]): Block["file"][] =>
+      virtual.mounted.filter(({ block }) => block.type === type).map(({ block }) => block.file);
+    content.readDiffs(filesWith("unread"));
+    for (const file of filesWith("images")) content.readImages(file);
   });
 
   function draw(block: Block): JSX.Element {
@@ -60,30 +61,27 @@ export function FileList({ listing, frame, sideBySide, target, setTarget }: Prop
       case "header":
         return <FileHeader file={file} whole={listing.wholeOf(file)} folded={block.folded} />;
       case "remarks":
-        return (
-          <Remarks
-            {...block}
-            failure={loaded.failure}
-            onRetry={(): void => content.retry(scope, file.change)}
-          />
-        );
+        return <Remarks {...block} failure={loaded.failure} onRetry={(): void => content.retry(file)} />;
       case "images":
         return <ImagePair path={file.change.path} images={loaded.images} />;
       case "unread":
         return <div style={{ height: `${block.height}px` }} aria-busy={!loaded.failure} />;
-      case "hunk": {
-        const reveal = (lines: number): void =>
-          void content.revealContext(scope, file.change, block.index, lines);
-        return <HunkHeader {...block} showsBase={showsBase} onReveal={reveal} />;
-      }
+      case "hunk":
+        return (
+          <HunkHeader
+            {...block}
+            onReveal={(lines): void => content.revealContext(file, block.index, lines)}
+          />
+        );
       case "rows": {
         const { hunkIndex } = block;
-        const isTickable = showsBase && hunkIndex !== undefined && isHeld(review.state) && canTick(file);
+        const isTickable =
+          file.shows === "whole" && hunkIndex !== undefined && isHeld(review.state) && canTick(file);
         return (
           <div
-            class={isTickable && !isHunkTicked(notes.unticked, file, hunkIndex) ? "rows left-out" : "rows"}
+            class={isTickable && !isHunkTicked(marks.unticked, file, hunkIndex) ? "rows left-out" : "rows"}
           >
-            <DiffRows {...block} showsBase={showsBase} />
+            <DiffRows {...block} />
           </div>
         );
       }

@@ -5,7 +5,7 @@ import { count, printable } from "../../model/text";
 import { Button, Checkbox } from "../controls";
 import type { ReviewFile } from "../files";
 import { ActionButton, usePanel } from "../panel";
-import { canTick, isHunkTicked, withHunk } from "../ticks";
+import { canTick, isHunkTicked } from "../ticks";
 
 const LINES_AT_ONCE = 20;
 
@@ -14,17 +14,17 @@ interface Props {
   index: number;
   hunk: Hunk | undefined;
   hidden: number | undefined;
-  /** Hunks since the last look are not those that a commit counts, so they have no ticks. */
-  showsBase: boolean;
   onReveal(lines: number): void;
 }
 
-export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: Props): JSX.Element {
-  const { review, notes, note } = usePanel();
+export function HunkHeader({ file, index, hunk, hidden, onReveal }: Props): JSX.Element {
+  const { review, marks } = usePanel();
   const { path, hunkCount } = file.change;
   const name = `Hunk ${index + 1} of ${printable(path)}`;
-  const isTickable = hunk !== undefined && showsBase && isHeld(review.state);
-  const isTicked = isHunkTicked(notes.unticked, file, index);
+  // The hunks of any other diff are not those that a commit counts.
+  const isWhole = file.shows === "whole";
+  const isTickable = hunk !== undefined && isWhole && isHeld(review.state);
+  const isTicked = isHunkTicked(marks.unticked, file, index);
   const firstChanged = hunk?.lines.findIndex(({ kind }) => kind !== "context") ?? 0;
   return (
     <div class="hunk-header">
@@ -33,7 +33,7 @@ export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: P
           label={name}
           value={isTicked}
           disabled={!canTick(file)}
-          onChange={(ticked): void => note({ unticked: withHunk(notes.unticked, file, index, ticked) })}
+          onChange={(ticked): void => marks.tickHunk(file, index, ticked)}
         >
           <span class="muted">
             Hunk {index + 1}
@@ -41,7 +41,9 @@ export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: P
           </span>
         </Checkbox>
       )}
-      {isTickable && !isTicked && <span class="tag">left out</span>}
+      {isTickable && !isTicked && (
+        <span class="tag">{marks.unticked.get(path)?.earlier ? "refused before" : "left out"}</span>
+      )}
       {hidden !== 0 && (
         <Button
           look="quiet"
@@ -57,7 +59,7 @@ export function HunkHeader({ file, index, hunk, hidden, showsBase, onReveal }: P
           Show all
         </Button>
       )}
-      {hunk && showsBase && (
+      {hunk && isWhole && (
         <ActionButton
           look="quiet"
           icon="comment"

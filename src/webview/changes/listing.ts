@@ -1,58 +1,109 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../model/errors";
-import type { ShownChange } from "../../model/panel-messages";
+import type { ShownChange, ShownReview } from "../../model/panel-messages";
 import { foldPath } from "../../model/paths";
-import { filesOf, pathsOf, type ReviewFile } from "../files";
+import { isHeld } from "../../model/states";
+import { byRisk, filesOf, pathsOf, type ReviewFile, type Scope } from "../files";
+import type { View } from "../memory";
 import { usePanel } from "../panel";
 
-/** The files that the list shows: the whole revision or what changed since the last look, filtered. */
+/** The files that the list shows: those of its view, filtered. */
 export interface Listing {
+  view: View;
   files: readonly ReviewFile[];
-  /** The digest that the diffs start from, when that is not the base. */
-  since: string | undefined;
+  /** False until the view's files are known. */
+  isReady: boolean;
   /** What to say when there are no files. */
   whyEmpty: string;
-  /** The revision's own change at a listed path. Ticks and viewed marks belong to it, in either view. */
+  /** The revision's own change at a listed path. Ticks and viewed marks belong to it. */
   wholeOf(file: ReviewFile): ReviewFile | undefined;
 }
 
-interface Comparison {
-  digest: string;
-  since: string;
-  changes?: ShownChange[];
+const ALL: View = { kind: "all" };
+const WHY_NONE = {
+  news: "Nothing has changed since you last saw it.",
+  round: "Nothing has changed since your review.",
+};
+
+/** A decided review shows what was decided on, whatever was being compared until then. */
+function viewOf({ state, marks }: ShownReview, wanted: View): View {
+  return isHeld(state) && (wanted.kind !== "round" || marks.lastRound) ? wanted : ALL;
+}
+
+/**
+ * The digests that unread files are compared with, by path, where the view would otherwise leave out some of
+ * what is new in them. A file keeps its own after it has been read, so that the list holds still.
+ */
+function useStarts(view: View): ReadonlyMap<string, string> {
+  const { review, notes, note } = usePanel();
+  const { news, lastRound } = review.marks;
+  const starts = useMemo(() => {
+    const unread = news.filter(
+      ({ path, revision }) =>
+        !notes.starts.has(path) &&
+        (view.kind === "news" || (view.kind === "round" && revision <= (lastRound?.revision ?? 0))),
+    );
+    const added = unread.map(({ path, since }) => [path, since] as const);
+    return added.length === 0 ? notes.starts : new Map([...notes.starts, ...added]);
+  }, [news, view, notes.starts]);
+  useEffect(() => {
+    if (starts !== notes.starts) note({ starts });
+  }, [starts]);
+  return starts;
+}
+
+interface Comparisons {
+  /** One list for each scope. */
+  changes?: ShownChange[][];
   failure?: string;
 }
 
-function useComparison(since: string | undefined): Comparison | undefined {
+function useComparisons(scopes: readonly Scope[]): Comparisons {
   const { host, review } = usePanel();
-  const { id, digest } = review;
-  const [comparison, setComparison] = useState<Comparison>();
+  const key = JSON.stringify(scopes);
+  const [read, setRead] = useState<Comparisons & { key: string }>();
   useEffect(() => {
-    if (since === undefined) return undefined;
     let isWanted = true;
-    host.read({ type: "read-changes", id, digest, since }, "changes").then(
-      ({ changes }) => isWanted && setComparison({ digest, since, changes }),
-      (error) => isWanted && setComparison({ digest, since, failure: messageOf(error) }),
+    const replies = scopes.map((scope) =>
+      host.ask({ type: "read-changes", id: review.id, ...scope }, "changes"),
+    );
+    Promise.all(replies).then(
+      (all) => isWanted && setRead({ key, changes: all.map(({ changes }) => changes) }),
+      (error) => isWanted && setRead({ key, failure: messageOf(error) }),
     );
     return (): void => {
       isWanted = false;
     };
-  }, [digest, since]);
-  return comparison?.digest === digest && comparison.since === since ? comparison : undefined;
+  }, [key]);
+  return read?.key === key ? read : {};
 }
 
 export function useListing(): Listing {
-  const { review, files, notes, lastLook } = usePanel();
-  const since = notes.sinceLastLook ? lastLook?.digest : undefined;
-  const comparison = useComparison(since);
-  const wholes = useMemo(
-    () => (since === undefined ? undefined : new Map(files.map((file) => [file.change.path, file]))),
-    [files, since],
-  );
-  const all = useMemo(
-    () => (since === undefined ? files : filesOf(review, comparison?.changes ?? [])),
-    [files, since, comparison],
-  );
+  const { review, files, notes } = usePanel();
+  const view = viewOf(review, notes.view);
+  const starts = useStarts(view);
+  const usualStart = view.kind === "round" ? review.marks.lastRound?.digest : undefined;
+  const scopes = useMemo((): Scope[] => {
+    if (view.kind === "all") return [];
+    const sinces = new Set([usualStart ?? [], ...starts.values()].flat());
+    return [...sinces].map((since) => ({ digest: review.digest, since }));
+  }, [view, review, starts]);
+  const { changes, failure } = useComparisons(scopes);
+  const wholes = useMemo(() => new Map(files.map((file) => [file.change.path, file])), [files]);
+
+  const all = useMemo(() => {
+    if (view.kind === "all") return files;
+    if (!changes) return [];
+    const compared = scopes.flatMap((scope, index) => {
+      const own = changes[index]?.filter(({ path }) => (starts.get(path) ?? usualStart) === scope.since);
+      return filesOf(review, own ?? [], "since", scope);
+    });
+    // A change can be new although its result is not, as when the workspace has moved under it.
+    const listed = new Set(compared.map(({ change }) => change.path));
+    const others = files.filter(({ change }) => starts.has(change.path) && !listed.has(change.path));
+    return byRisk(review, [...compared, ...others]);
+  }, [files, scopes, changes]);
+
   const wanted = foldPath(notes.filter.trim());
   const matching = useMemo(
     () =>
@@ -64,15 +115,15 @@ export function useListing(): Listing {
 
   function whyEmpty(): string {
     if (all.length > 0) return "No file matches the filter.";
-    if (since === undefined) return "No file has changed.";
-    if (!comparison) return "Comparing the revisions…";
-    return comparison.failure ?? `Nothing has changed since revision ${lastLook?.revision}.`;
+    if (view.kind === "all") return "No file has changed.";
+    return failure ?? (changes ? WHY_NONE[view.kind] : "Comparing the revisions…");
   }
 
   return {
+    view,
     files: matching,
-    since,
+    isReady: view.kind === "all" || changes !== undefined,
     whyEmpty: whyEmpty(),
-    wholeOf: (file) => (wholes ? wholes.get(file.change.path) : file),
+    wholeOf: (file) => (file.shows === "turn" ? undefined : wholes.get(file.change.path)),
   };
 }

@@ -1,14 +1,14 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Finding } from "../../model/finding";
 import { isHeld } from "../../model/states";
-import { isSameFinding, type ReviewFile } from "../files";
+import { isSameRemark, type ReviewFile } from "../files";
 import { isInView, useShortcuts } from "../keys";
 import { type Target, usePanel } from "../panel";
-import { tickOf, withFiles } from "../ticks";
+import { canTick, tickOf } from "../ticks";
 import { type Block, holds } from "./blocks";
 import type { Content } from "./content";
+import { setViewed, withFolds } from "./folds";
 import type { Listing } from "./listing";
-import { isViewed, withFolds, withViewed } from "./marks";
 import type { Frame, VirtualBlocks } from "./virtual-blocks";
 
 export interface List {
@@ -52,19 +52,19 @@ export function useKeptPlace(list: List): void {
 export function useTarget(list: List): void {
   const { notes, note } = usePanel();
   useLayoutEffect(() => {
-    const { target, blocks, virtual, frame, listing } = list;
+    const { target, blocks, virtual, frame } = list;
     if (!target) return;
-    const { path, finding } = target;
+    const { path } = target;
     const own = blocks.filter(({ file }) => file.change.path === path);
     const [header] = own;
     if (header?.type !== "header") return list.setTarget(undefined);
-    if (finding && header.folded) return note(withFolds(notes, [header.file], false));
-    const isWaiting = finding !== undefined && isUnread(list, path);
-    const block =
-      (finding && own.find((part) => holds(part, finding, listing.since === undefined))) ?? header;
+    const { file } = header;
+    const remark = file.remarks.find((each) => isSameRemark(each, target.remark));
+    if (remark && header.folded) return note(withFolds(notes, [file], false));
+    const isWaiting = remark !== undefined && isUnread(list, path);
+    const block = (remark && own.find((part) => holds(part, remark, file))) ?? header;
     const index = blocks.indexOf(block);
-    const selector =
-      finding && block !== header ? `[data-finding="${header.file.findings.indexOf(finding)}"]` : ".fold";
+    const selector = remark && block !== header ? `[data-remark="${file.remarks.indexOf(remark)}"]` : ".fold";
     const element = frame.scroller.querySelector<HTMLElement>(`[data-index="${index}"] ${selector}`);
     if (!element || block === header) virtual.scrollTo({ path, part: block.name, offset: 0 });
     if (!element || isWaiting) return;
@@ -75,7 +75,8 @@ export function useTarget(list: List): void {
 }
 
 export function useFileShortcuts({ listing, blocks, virtual, frame, target, setTarget }: List): void {
-  const { review, notes, note, act } = usePanel();
+  const panel = usePanel();
+  const { review, marks, note, act } = panel;
   const { files } = listing;
   const lastFinding = useRef<Finding>(undefined);
 
@@ -95,12 +96,12 @@ export function useFileShortcuts({ listing, blocks, virtual, frame, target, setT
   function nextFinding(): void {
     const from = Math.max(0, currentIndex());
     const all = [...files.slice(from), ...files.slice(0, from)].flatMap(({ change, findings }) =>
-      findings.map((finding) => ({ path: change.path, finding })),
+      findings.map((finding) => ({ path: change.path, remark: finding })),
     );
     const done =
-      files[from]?.findings.findIndex((finding) => isSameFinding(finding, lastFinding.current)) ?? -1;
+      files[from]?.findings.findIndex((finding) => isSameRemark(finding, lastFinding.current)) ?? -1;
     const next = all[(done + 1) % all.length];
-    lastFinding.current = next?.finding;
+    lastFinding.current = next?.remark;
     setTarget(next);
   }
 
@@ -122,10 +123,12 @@ export function useFileShortcuts({ listing, blocks, virtual, frame, target, setT
     k: () => step(-1),
     n: nextFinding,
     x: onCurrent((whole) => {
-      const ticked = tickOf(notes.unticked, whole) !== true;
-      if (isHeld(review.state)) note({ unticked: withFiles(notes.unticked, [whole], ticked) });
+      if (isHeld(review.state) && canTick(whole))
+        marks.tickFiles([whole], tickOf(marks.unticked, whole) !== true);
     }),
-    v: onCurrent((whole, file) => note(withViewed(notes, file, whole, !isViewed(notes, whole)))),
+    v: onCurrent(({ change }, file) => {
+      if (isHeld(review.state)) setViewed(panel, file, !marks.viewed.has(change.path));
+    }),
     o: onCurrent(({ change }) => act({ type: "open-file", path: change.path })),
     "/": () => document.getElementById("filter")?.focus(),
     Escape: () => note({ filter: "" }),

@@ -1,29 +1,68 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../model/finding";
+import type { LineComment } from "../../model/marks";
 import type { ShownChange } from "../../model/panel-messages";
 import { printable } from "../../model/text";
+import { AddAsComment, CommentedLines, CommentStanding, DeleteComment } from "../comments";
 import { Button, Icon } from "../controls";
-import type { ReviewFile } from "../files";
+import type { Remark, ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
-import { Plain } from "../plain";
+import { Plain, Prose } from "../plain";
 import { hasLines } from "./blocks";
 import type { Images } from "./content";
 
-export function FindingNote({ file, finding }: { file: ReviewFile; finding: Finding }): JSX.Element {
+function FindingText({ file, finding }: { file: ReviewFile; finding: Finding }): JSX.Element {
   return (
-    <div
-      class={`remark finding ${finding.severity}`}
-      role="note"
-      tabIndex={-1}
-      data-finding={file.findings.indexOf(finding)}
-    >
+    <>
       <SeverityIcon severity={finding.severity} />
-      <p>
+      <p class="grows">
         <Plain text={finding.message} />{" "}
         <span class="muted">
           <Plain text={finding.line === undefined ? finding.rule : `${finding.rule}, line ${finding.line}`} />
         </span>
       </p>
+      {file.shows !== "ignored" && <AddAsComment finding={finding} change={file.change} />}
+    </>
+  );
+}
+
+function CommentText({ comment, isApart }: { comment: LineComment; isApart: boolean }): JSX.Element {
+  return (
+    <>
+      <Icon name="comment" label="Your comment" />
+      <div class="grows">
+        <p>
+          <Prose text={comment.text} /> {isApart && <span class="muted">line {comment.line} </span>}
+          <CommentStanding comment={comment} />
+        </p>
+        {isApart && <CommentedLines comment={comment} />}
+      </div>
+      <DeleteComment comment={comment} />
+    </>
+  );
+}
+
+interface NoteProps {
+  file: ReviewFile;
+  remark: Remark;
+  /** Its line is not on screen. */
+  isApart?: boolean;
+}
+
+export function RemarkNote({ file, remark, isApart = false }: NoteProps): JSX.Element {
+  const isFinding = "rule" in remark;
+  return (
+    <div
+      class={isFinding ? `remark finding ${remark.severity}` : "remark comment"}
+      role="note"
+      tabIndex={-1}
+      data-remark={file.remarks.indexOf(remark)}
+    >
+      {isFinding ? (
+        <FindingText file={file} finding={remark} />
+      ) : (
+        <CommentText comment={remark} isApart={isApart} />
+      )}
     </div>
   );
 }
@@ -37,12 +76,12 @@ function notesOf(change: ShownChange): string[] {
 interface Props {
   file: ReviewFile;
   /** Those with no line on screen to stand under. */
-  findings: Finding[];
+  remarks: Remark[];
   failure: string | undefined;
   onRetry(): void;
 }
 
-export function Remarks({ file, findings, failure, onRetry }: Props): JSX.Element {
+export function Remarks({ file, remarks, failure, onRetry }: Props): JSX.Element {
   const { change, conflict } = file;
   return (
     <>
@@ -54,8 +93,8 @@ export function Remarks({ file, findings, failure, onRetry }: Props): JSX.Elemen
           </span>
         </p>
       )}
-      {findings.map((finding, index) => (
-        <FindingNote key={index} file={file} finding={finding} />
+      {remarks.map((remark, index) => (
+        <RemarkNote key={index} file={file} remark={remark} isApart />
       ))}
       {notesOf(change).map((note) => (
         <p key={note} class="remark">

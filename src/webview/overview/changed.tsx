@@ -8,7 +8,7 @@ import { Plain } from "../plain";
 import { Section } from "./section";
 
 export function Changed(): JSX.Element {
-  const { review, files, reveal } = usePanel();
+  const { review, files, marks, reveal } = usePanel();
   const canInclude = isHeld(review.state) || review.state === "empty";
   return (
     <Section title="Files">
@@ -27,6 +27,7 @@ export function Changed(): JSX.Element {
                 <PathLabel path={change.path} />
               </Button>
               <LineCounts {...change} />
+              {isHeld(review.state) && marks.news.has(change.path) && <span class="tag note">new</span>}
             </>
           )}
         </ShortList>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Finding } from "../../model/finding";
 import { count } from "../../model/text";
+import { AddAsComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
 import { bySeverity, pathsOf } from "../files";
 import { SeverityIcon } from "../labels";
@@ -18,16 +19,17 @@ function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
   return (
     <>
       <SeverityIcon severity={finding.severity} />
-      <p>
+      <p class="grows">
         <Plain text={finding.message} />{" "}
         {change ? (
-          <Button look="link" onClick={(): void => reveal({ path: change.path, finding })}>
+          <Button look="link" onClick={(): void => reveal({ path: change.path, remark: finding })}>
             {where}
           </Button>
         ) : (
           <span class="muted">{where}</span>
         )}
       </p>
+      {change && <AddAsComment finding={finding} change={change} />}
     </>
   );
 }

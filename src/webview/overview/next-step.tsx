@@ -14,7 +14,8 @@ const ADVICE: Record<Exclude<State, "pending">, string> = {
     "There is nothing to commit: no file differs from the workspace. The ledger shows what the agent did.",
   denied: "A rule denies part of this. Commit the rest, request changes, or discard it all.",
   rejected: "Jev turned this back, and nothing was written. Restore it to decide for yourself.",
-  stale: "The workspace has changed in the same places. Resolve each conflict, or discard the proposal.",
+  stale:
+    "The workspace has changed in the same places. Resolve each conflict, or untick its file and commit the rest.",
   approved: "The agent is about to write this itself. It counts as committed once the bytes match.",
   committing: "The files are being written. If that is cut short, Anteroom finishes it or rolls it back.",
   committed: "These changes are in your workspace. Undo takes them out and keeps your later edits.",

@@ -8,6 +8,7 @@ import { NextStep } from "./next-step";
 import { Request } from "./request";
 import { Unknowns } from "./unknowns";
 import { JevVerdict } from "./verdict";
+import { YourReview } from "./your-review";
 
 /** The first screen: what was asked, what is worrying, what changed and what is unknown. */
 export function Overview(): JSX.Element {
@@ -18,6 +19,7 @@ export function Overview(): JSX.Element {
       <Request />
       <div class="columns">
         <div>
+          <YourReview />
           <Findings />
           <Changed />
         </div>

@@ -1,0 +1,71 @@
+import { useEffect, useRef } from "preact/hooks";
+import { isHeld } from "../../model/states";
+import type { ReviewFile } from "../files";
+import { isInView } from "../keys";
+import type { ReviewerMarks } from "../marks";
+import { usePanel } from "../panel";
+import type { Block } from "./blocks";
+import type { List } from "./navigation";
+
+/** A block has been on screen if two looks in a row, this far apart, find it there. */
+const LOOK_EVERY_MS = 150;
+
+/** Whether a file cannot be called seen without this block. A folded file never can. */
+function isPartOfChange(block: Block): boolean {
+  if (block.type === "header") return block.folded;
+  return block.type === "rows" ? block.hunkIndex !== undefined : block.type !== "hunk";
+}
+
+function isNews({ shows, change }: ReviewFile, { news }: ReviewerMarks): boolean {
+  return shows !== "turn" && news.has(change.path);
+}
+
+function keyOf({ file: { change }, name }: Block): string {
+  return `${change.path}\0${change.version}\0${name}`;
+}
+
+function isShowing(block: Block, { content }: List): boolean {
+  if (block.type === "images") return content.of(block.file.change).images !== undefined;
+  return isPartOfChange(block) && block.type !== "header" && block.type !== "unread";
+}
+
+/** Tells the store of each new file once all of its change has been on screen. */
+export function useSeen(list: List): void {
+  const panel = usePanel();
+  const latest = useRef({ list, panel });
+  latest.current = { list, panel };
+
+  useEffect(() => {
+    const shown = new Set<string>();
+    let atLastLook = new Set<string>();
+
+    function look(): void {
+      const { list, panel } = latest.current;
+      const { marks, review, isAcknowledged } = panel;
+      // Until a new revision is acknowledged, there may be nobody in front of the screen.
+      const isWatched = !document.hidden && isAcknowledged && isHeld(review.state);
+      const inView = (isWatched && marks.news.size > 0 ? blocksInView(list) : []).filter(
+        (block) => isNews(block.file, marks) && isShowing(block, list),
+      );
+      const fresh = inView.filter((block) => atLastLook.has(keyOf(block)) && !shown.has(keyOf(block)));
+      atLastLook = new Set(inView.map(keyOf));
+      for (const block of fresh) shown.add(keyOf(block));
+
+      const seen = [...new Set(fresh.map(({ file }) => file))].filter((file) =>
+        list.blocks.every(
+          (block) => block.file !== file || !isPartOfChange(block) || shown.has(keyOf(block)),
+        ),
+      );
+      if (seen.length > 0) marks.setSeen(seen.map(({ change }) => change.path));
+    }
+
+    const timer = setInterval(look, LOOK_EVERY_MS);
+    return (): void => clearInterval(timer);
+  }, [panel.review.digest]);
+}
+
+function blocksInView({ blocks, frame }: List): Block[] {
+  return [...frame.scroller.querySelectorAll<HTMLElement>(".file > [data-index]")]
+    .filter((element) => isInView(element, frame.scroller))
+    .flatMap((element) => blocks[Number(element.dataset.index)] ?? []);
+}

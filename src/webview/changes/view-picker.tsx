@@ -1,0 +1,47 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { isHeld } from "../../model/states";
+import { count } from "../../model/text";
+import { Button } from "../controls";
+import type { View } from "../memory";
+import { usePanel } from "../panel";
+import type { Listing } from "./listing";
+
+/** Chooses which changes are listed, and says so when the choice or the filter hides any that are new. */
+export function ViewPicker({ listing }: { listing: Listing }): JSX.Element {
+  const { review, marks, show } = usePanel();
+  const { lastRound } = review.marks;
+  const isOpen = isHeld(review.state);
+  const news = isOpen ? marks.news.size : 0;
+  const hidden = useMemo(
+    () =>
+      news - listing.files.filter((file) => listing.wholeOf(file) && marks.news.has(file.change.path)).length,
+    [listing.files, marks.news, news],
+  );
+
+  const views = new Map<string, View>([["All changes", { kind: "all" }]]);
+  if (news > 0 || listing.view.kind === "news") views.set("New since you looked", { kind: "news" });
+  if (isOpen && lastRound) views.set("Since your review", { kind: "round" });
+  const chosen = [...views].find(([, view]) => JSON.stringify(view) === JSON.stringify(listing.view));
+  return (
+    <>
+      {hidden > 0 && listing.isReady && (
+        <Button look="link" onClick={(): void => show({ kind: "news" })}>
+          {count(hidden, "new file")} not listed
+        </Button>
+      )}
+      {views.size > 1 && (
+        <select
+          aria-label="Changes to list"
+          title="Commit writes all that is ticked, listed or not"
+          value={chosen?.[0]}
+          onChange={({ currentTarget }): void => show(views.get(currentTarget.value) ?? listing.view)}
+        >
+          {[...views.keys()].map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      )}
+    </>
+  );
+}

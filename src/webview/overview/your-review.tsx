@@ -1,0 +1,56 @@
+import type { JSX } from "preact";
+import type { LineComment } from "../../model/marks";
+import { CommentedLines, CommentStanding, DeleteComment } from "../comments";
+import { Button, Icon, ShortList } from "../controls";
+import { usePanel } from "../panel";
+import { Plain, Prose } from "../plain";
+import { Section } from "./section";
+
+function CommentEntry({ comment }: { comment: LineComment }): JSX.Element {
+  const { files, reveal } = usePanel();
+  const { path, line, text } = comment;
+  const where = <Plain text={`${path}:${line}`} />;
+  return (
+    <>
+      <Icon name="comment" />
+      <div class="grows">
+        <p>
+          <Prose text={text} />{" "}
+          {files.some(({ change }) => change.path === path) ? (
+            <Button look="link" onClick={(): void => reveal({ path, remark: comment })}>
+              {where}
+            </Button>
+          ) : (
+            <span class="muted">{where}</span>
+          )}{" "}
+          <CommentStanding comment={comment} />
+        </p>
+        {comment.answer && <CommentedLines comment={comment} />}
+      </div>
+      <DeleteComment comment={comment} />
+    </>
+  );
+}
+
+/** What the reviewer has said, each comment beside its answer. */
+export function YourReview(): JSX.Element | null {
+  const { comments, lastRound } = usePanel().review.marks;
+  if (comments.length === 0 && !lastRound?.message) return null;
+  return (
+    <Section title="Your review">
+      {lastRound?.message && (
+        <div class="entry">
+          <Icon name="comment-discussion" />
+          <p>
+            <Prose text={lastRound.message} /> <span class="muted">on revision {lastRound.revision}</span>
+          </p>
+        </div>
+      )}
+      {comments.length > 0 && (
+        <ShortList items={comments} first={4}>
+          {(comment): JSX.Element => <CommentEntry comment={comment} />}
+        </ShortList>
+      )}
+    </Section>
+  );
+}
