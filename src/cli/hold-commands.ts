@@ -79,7 +79,9 @@ export function addHoldCommands(program: Command, session: Session): void {
       const patch = await readInput(file);
       // Agents run this verb too, so what it is told is a claim.
       const request = intent ? ({ text: intent, source: "agent" } as const) : null;
-      const { id } = await propose(workspace, { agent: "patch", request }, [{ kind: "patch", patch }]);
+      const { id } = await propose(workspace, { agent: "patch", request }, [
+        { kind: "patch", patch, folder: session.folderIn(workspace) },
+      ]);
       session.sayWhoAsksJev(workspace);
       await advance(workspace, id);
       const { state } = session.printSummary(workspace, id);

@@ -25,7 +25,7 @@ async function main(args: readonly string[]): Promise<void> {
   const program = new Command("anteroom")
     .description("Holds a coding agent's edits outside your workspace until you commit them.")
     .version(ANTEROOM_VERSION)
-    .option("-C <dir>", "the workspace (default: the one you are in)")
+    .option("-C <dir>", "the workspace (default: the top of the repository that you are in)")
     .option("--json", "print one JSON value, and nothing else, on standard output")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (): void => undefined })

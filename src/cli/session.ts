@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../disk/files";
 import { reviewOf } from "../engine/review";
-import { findWorkspaceRoot, Workspace } from "../engine/workspace";
+import { Workspace } from "../engine/workspace";
+import { findWorkspaceRoot } from "../engine/workspace-root";
 import { isRelay, type JevAccess, type JevKey } from "../evidence/jev/client";
 import { findRelay } from "../evidence/jev/relay";
 import { migrate } from "../migration/migrate";

@@ -29,7 +29,8 @@ export const editSchema = z.discriminatedUnion("kind", [
     newText: z.string(),
     all: z.boolean().optional(),
   }),
-  z.object({ kind: z.literal("patch"), patch: textOrBytes }),
+  /** `folder` is where in the workspace the patch was given. */
+  z.object({ kind: z.literal("patch"), patch: textOrBytes, folder: z.string().optional() }),
   /** `insert` goes after `cellId`, or first when there is none. */
   z.object({
     kind: z.literal("notebook"),
@@ -78,7 +79,7 @@ export function applyEdit(draft: Draft, edit: Edit): void {
       break;
     }
     case "patch":
-      applyPatch(draft, edit.patch);
+      applyPatch(draft, edit.patch, edit.folder);
       break;
     case "move":
       if (edit.ifTaken === "skip" && isTaken(draft, edit.to)) break;

@@ -1,3 +1,4 @@
+import { isAbsolute, posix } from "node:path";
 import { GIT_MODES } from "../diff/git-format";
 import { decodeText } from "../diff/text";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
@@ -14,8 +15,27 @@ type Content = Exclude<DraftEntry, { kind: "directory" }>;
 type Outcome = { patch: FilePatch; old: Content | undefined; result: Content };
 
 /** Applies a unified, git or `*** Begin Patch` patch. */
-export function applyPatch(draft: Draft, patch: string | Uint8Array): void {
-  for (const step of stepsOf(parsePatch(patch))) applyStep(draft, step);
+export function applyPatch(draft: Draft, patch: string | Uint8Array, folder = ""): void {
+  const patches = parsePatch(patch);
+  const isFromRoot = folder === "" || startsAtRoot(draft, patches, folder);
+  const placed = (path: string | undefined): string | undefined =>
+    path === undefined || isFromRoot || isAbsolute(path) ? path : posix.join(folder, path);
+  for (const step of stepsOf(
+    patches.map((each) => ({ ...each, from: placed(each.from), to: placed(each.to) })),
+  ))
+    applyStep(draft, step);
+}
+
+/** As for `git apply`, git's own patches do, and others start from the current folder unless their paths say not. */
+function startsAtRoot(draft: Draft, patches: readonly FilePatch[], folder: string): boolean {
+  const isOnlyAtRoot = (path: string | undefined): boolean =>
+    path !== undefined &&
+    isWorkspacePath(path) &&
+    !draft.read(`${folder}/${path}`, { link: true }) &&
+    draft.read(path, { link: true }) !== undefined;
+  return patches.some(
+    ({ isGit, from, to }) => isGit || (to ?? from)?.startsWith(`${folder}/`) || isOnlyAtRoot(from),
+  );
 }
 
 /** The files of one step change at once, so two can swap names. A file patched again starts a new step. */

@@ -1,9 +1,9 @@
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { describeKept } from "../commit/kept";
 import { type Recovery, recover } from "../commit/recover";
 import { disk } from "../disk/disk";
-import { exists, pathWithin, realPathSoFar } from "../disk/files";
+import { pathWithin, realPathSoFar } from "../disk/files";
 import { FileHashes } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
 import type { JevAccess } from "../evidence/jev/client";
@@ -117,19 +117,5 @@ export class Workspace {
       this.host.notify(`That could not be logged: ${messageOf(error)}.`);
     }
     this.store.announce();
-  }
-}
-
-/**
- * The workspace meant by someone standing in `folder`: the nearest one that Anteroom knows, looking no
- * higher than the top of their git repository. Otherwise the folder itself.
- */
-export function findWorkspaceRoot(folder: string, stateFolder = locateStateFolder()): string {
-  const start = realPathSoFar(resolve(folder));
-  let known: string | undefined;
-  for (let at = start; ; at = dirname(at)) {
-    known ??= new Store(stateFolder, at).exists() ? at : undefined;
-    if (exists(join(at, ".git"))) return known ?? start;
-    if (dirname(at) === at) return start;
   }
 }

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { AnteroomError, messageOf } from "../model/errors";
 import { isWaiting } from "../model/states";
@@ -34,6 +35,10 @@ export class Folders extends Owner {
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly byRoot = new Map<string, Folder>();
+  /** The workspace that each folder of the window is in. Several may be in one. */
+  private readonly roots = new Map<string, string>();
+  /** For workspaces that reach beyond the window's folders. */
+  private readonly watchers = new Map<string, vscode.Disposable>();
   private readonly changedFiles = new Set<string>();
   private nextReport: NodeJS.Timeout | undefined;
   /** Settles once the first folders have been opened. */
@@ -56,7 +61,7 @@ export class Folders extends Owner {
     );
     this.own(
       workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-        for (const { uri } of removed) this.remove(uri.fsPath);
+        for (const { uri } of removed) this.removeFolder(uri.fsPath);
         void this.addAll(added);
       }),
     );
@@ -65,10 +70,11 @@ export class Folders extends Owner {
         if (this.list("runs").length > 0) engine.api.recover().catch(engine.logError);
       }),
     );
-    const watcher = this.own(workspace.createFileSystemWatcher("**/*"));
-    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
-      this.own(event((uri) => this.noteFile(uri)));
-    this.onDispose(() => clearTimeout(this.nextReport));
+    this.own(this.watch("**/*"));
+    this.onDispose(() => {
+      clearTimeout(this.nextReport);
+      for (const watcher of this.watchers.values()) watcher.dispose();
+    });
     this.ready = this.addAll(workspace.workspaceFolders ?? []);
   }
 
@@ -78,10 +84,20 @@ export class Folders extends Owner {
 
   /** The workspace's own folders, without the sample and those that are refused. */
   get guardable(): Folder[] {
-    const folders = (vscode.workspace.workspaceFolders ?? []).flatMap(
-      ({ uri }) => this.byRoot.get(uri.fsPath) ?? [],
+    return this.inWindow.filter(({ refusal }) => !refusal);
+  }
+
+  private get inWindow(): Folder[] {
+    const roots = (vscode.workspace.workspaceFolders ?? []).flatMap(
+      ({ uri }) => this.roots.get(uri.fsPath) ?? [],
     );
-    return folders.filter(({ refusal }) => !refusal);
+    return [...new Set(roots)].flatMap((root) => this.byRoot.get(root) ?? []);
+  }
+
+  /** Where an agent starts: in the window's own folder, which may lie below the workspace's root. */
+  startingFolder(root: string): string {
+    const [only, ...others] = [...this.roots.keys()].filter((folder) => this.roots.get(folder) === root);
+    return only !== undefined && others.length === 0 ? only : root;
   }
 
   /** Oldest first, as they are to be reviewed. */
@@ -127,9 +143,11 @@ export class Folders extends Owner {
 
   /** The one folder of the workspace, or the one that the user chooses. Undefined if they cancel. */
   async choose(placeHolder: string): Promise<string | undefined> {
-    const choices = (vscode.workspace.workspaceFolders ?? [])
-      .filter(({ uri }) => this.byRoot.has(uri.fsPath))
-      .map(({ name, uri }) => ({ label: inert(name), description: inert(uri.fsPath), root: uri.fsPath }));
+    const choices = this.inWindow.map(({ name, root }) => ({
+      label: inert(name),
+      description: inert(root),
+      root,
+    }));
     if (choices.length === 0) throw new AnteroomError("invalid", "Open a project folder first.");
     return (choices.length > 1 ? await vscode.window.showQuickPick(choices, { placeHolder }) : choices[0])
       ?.root;
@@ -137,7 +155,32 @@ export class Folders extends Owner {
 
   private addAll(folders: readonly vscode.WorkspaceFolder[]): Promise<unknown> {
     const onDisk = folders.filter(({ uri }) => uri.scheme === "file");
-    return Promise.all(onDisk.map(({ uri, name }) => this.add(uri.fsPath, name)));
+    return Promise.all(onDisk.map(({ uri, name }) => this.addFolder(uri.fsPath, name)));
+  }
+
+  private async addFolder(folder: string, name: string): Promise<void> {
+    // Opening the folder itself meets the same failure again, and shows it.
+    const root = await this.engine.api.rootFor(folder).catch(() => folder);
+    this.roots.set(folder, root);
+    if (root !== folder && !this.watchers.has(root))
+      this.watchers.set(root, this.watch(new vscode.RelativePattern(vscode.Uri.file(root), "**/*")));
+    if (!this.byRoot.has(root)) await this.add(root, root === folder ? name : basename(root));
+  }
+
+  private removeFolder(folder: string): void {
+    const root = this.roots.get(folder);
+    this.roots.delete(folder);
+    if (root === undefined || [...this.roots.values()].includes(root)) return;
+    this.watchers.get(root)?.dispose();
+    this.watchers.delete(root);
+    this.remove(root);
+  }
+
+  private watch(files: vscode.GlobPattern): vscode.Disposable {
+    const watcher = vscode.workspace.createFileSystemWatcher(files);
+    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
+      event((uri) => this.noteFile(uri));
+    return watcher;
   }
 
   private async open(root: string): Promise<void> {

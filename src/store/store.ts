@@ -66,6 +66,11 @@ export class Store {
     return this.exists() && !exists(this.tasksFolder);
   }
 
+  /** Whether it holds anything. A window that merely opens a folder makes a store. */
+  isUsed(): boolean {
+    return exists(this.audit.path) || disk.list(this.transactionsFolder).length > 0;
+  }
+
   async prepare(): Promise<void> {
     if (this.isOutdated())
       throw new AnteroomError("failed", `${this.folder} has yet to be upgraded. Run "anteroom recover".`);

@@ -1,6 +1,9 @@
+import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { readPolicy } from "../../src/engine/policy";
+import { findWorkspaceRoot } from "../../src/engine/workspace-root";
 import { Privacy } from "../../src/evidence/jev/privacy";
+import { ISOLATIONS } from "../support/isolations";
 import { Project } from "../support/project";
 
 const create = (path: string) => `--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+new\n`;
@@ -20,6 +23,78 @@ function monorepo(policy: object | string = {}) {
   };
   return { project, inApp };
 }
+
+describe("from a folder of a repository", () => {
+  test.each(ISOLATIONS)("a first run in %s has the whole repository, and its policy", async (isolation) => {
+    const { project, inApp } = monorepo({ protectedPaths: ["/packages/shared"] });
+    const script =
+      "cat ../shared/index.js ../../node_modules/left/index.js > got; echo more >> ../shared/index.js";
+    const held = await inApp(["run", "--isolation", isolation, "--", "sh", "-ec", script]);
+    expect(held).toMatchObject({ state: "denied", findings: [{ path: "packages/shared/index.js" }] });
+    expect(await project.json("list")).toMatchObject([{ id: held.id }]);
+    await inApp(["commit", held.id, "--only", "got"]);
+    expect(project.read("packages/app/got")).toBe("shared\nhoisted\n");
+  });
+
+  test.each([
+    ["a plain patch", create("a"), "packages/app/a"],
+    ["a git patch", `diff --git a/a b/a\nnew file mode 100644\n${create("a")}`, "a"],
+    ["a patch that names the folder", create("packages/app/a"), "packages/app/a"],
+    [
+      "a patch for a file that only the top has",
+      "--- .gitignore\n+++ .gitignore\n@@\n-scratch\n+b\n",
+      ".gitignore",
+    ],
+  ])("%s goes where its author meant", async (_name, patch, path) => {
+    expect((await monorepo().inApp(["propose"], patch)).changes).toMatchObject([{ path }]);
+  });
+
+  test("hooks that are connected there hold an edit anywhere in the repository", async () => {
+    const { project, inApp } = monorepo();
+    await inApp(["connect", "claude", "--hooks", "--yes"]);
+    const input = JSON.stringify({
+      cwd: project.path("packages/app"),
+      tool_name: "Write",
+      tool_input: { file_path: project.path("packages/shared/a"), content: "a" },
+    });
+    await project.cli(["hook", "claude", "PreToolUse", "--wait", "1"], { input });
+    const [{ id }] = await project.json("list");
+    expect((await project.json("show", id)).changes).toMatchObject([{ path: "packages/shared/a" }]);
+  });
+
+  test("the MCP server serves the repository, and says where paths start", async () => {
+    const { project } = monorepo();
+    const params = {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "a", version: "1" },
+    };
+    const server = project.start(["mcp", "--from", project.path("packages/app")], { cwd: project.temp });
+    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
+    expect(String(await once(server.stdout, "data"))).toContain(`paths start from ${project.root}.`);
+  });
+
+  test("a folder stays a workspace of its own if it has been one, has a policy, or is ignored", async () => {
+    const { project, inApp } = monorepo();
+    project.write({ "packages/own/.anteroom/policy.json": "{}", "scratch/a": "", "packages/app/src/a": "" });
+    await inApp(["-C", ".", "propose"], create("a"));
+    const roots = {
+      "packages/app/src": "packages/app",
+      "packages/own": "packages/own",
+      scratch: "scratch",
+      packages: "",
+    };
+    for (const [folder, root] of Object.entries(roots))
+      expect(findWorkspaceRoot(project.path(folder), project.stateFolder)).toBe(project.path(root));
+  });
+
+  test("a repository that holds the home folder is no workspace", async () => {
+    const { project } = monorepo();
+    const cwd = project.path("packages");
+    const { stdout } = await project.cli(["--json", "status"], { cwd, env: { HOME: project.root } });
+    expect(JSON.parse(stdout).workspace).toBe(cwd);
+  });
+});
 
 describe("a workspace that -C narrows", () => {
   test("is under the repository's policy as well as its own", async () => {

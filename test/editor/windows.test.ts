@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test, vi } from "vitest";
 import { type JevServer, startJevServer } from "../support/jev-server";
 import { makeHome } from "../support/offline-home";
@@ -81,4 +82,21 @@ test("a folder that is removed takes its reviews along", async () => {
   await roots.window.command("Workspaces: Remove Folder from Workspace...");
   await roots.window.pick("client");
   await roots.seeStatus("Not guarding");
+});
+
+test("a window on one folder of a repository reviews and watches all of it", async () => {
+  const mono = new Repository(home, { "packages/app/a.txt": "a\n", "shared.txt": "shared\n" }, "mono");
+  const inner = new Reviewer(await editor.open(join(mono.root, "packages/app")));
+  await inner.window.answerTrust(true);
+  await inner.started();
+  await inner.window.command("Anteroom: Start Guarded Agent");
+  await inner.window.quickInput.getByText("Start Guarded Agent", { exact: true }).waitFor();
+  if (await inner.window.quickInput.getByText("Another Command…").isVisible())
+    await inner.window.pick("Another Command…");
+  await inner.window.answer("Press 'Enter'", "cp a.txt ../../shared.txt");
+  await inner.openWaiting("shared.txt");
+
+  mono.write({ "shared.txt": "mine\n" });
+  await inner.see(/conflict/i);
+  await inner.window.close();
 });

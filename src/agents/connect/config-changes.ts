@@ -57,7 +57,7 @@ function partsFor(stateFolder: string, agent: AgentName): ConfigPart[] {
   const server = {
     command: launchersIn(stateFolder).mcp,
     // biome-ignore lint/suspicious/noTemplateCurlyInString: Cursor fills it in.
-    args: ["--agent", agent, "-C", "${workspaceFolder}"],
+    args: ["--agent", agent, "--from", "${workspaceFolder}"],
   };
   const entries = [{ section: "mcpServers", key: "anteroom", value: server, isItem: false }];
   return [{ file: join(adapter.folder(), "mcp.json"), entries }, ...hooks];

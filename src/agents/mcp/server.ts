@@ -17,7 +17,7 @@ const NOT_NEEDED =
 /** Serves the staging tools on standard input and output, until the client leaves. */
 export async function serveStagingTools(workspace: Workspace, agent: string): Promise<void> {
   const session = new StagingSession(workspace, agent);
-  const server = serverWith(STAGING_INSTRUCTIONS);
+  const server = serverWith(`${STAGING_INSTRUCTIONS} Relative paths start from ${workspace.root}.`);
   const offers = STAGING_TOOLS.map((tool) => {
     const { name, title, description, input: inputSchema, readOnly } = tool;
     // Nothing is destroyed by staging, and only a question to Jev leaves the machine.

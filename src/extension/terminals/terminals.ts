@@ -112,7 +112,7 @@ export class Terminals extends Owner {
     return {
       name: inert(shorten(name, 40)),
       iconPath: new vscode.ThemeIcon("shield"),
-      cwd: vscode.Uri.file(root),
+      cwd: vscode.Uri.file(this.folders.startingFolder(root)),
       env: { ELECTRON_RUN_AS_NODE: "1" },
       shellPath: node ?? process.execPath,
       shellArgs: [

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { inspect } from "node:util";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
@@ -7,7 +7,7 @@ import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
-import { pathWithin } from "../../disk/files";
+import { pathWithin, realPathSoFar } from "../../disk/files";
 import { commit } from "../../engine/commit";
 import { configure } from "../../engine/configure";
 import { changesOf } from "../../engine/content";
@@ -21,6 +21,7 @@ import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
 import { undo } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
+import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
 import { AnteroomError } from "../../model/errors";
@@ -110,6 +111,13 @@ export class EngineApi {
   readonly writeTerminalJob = this.inWorkspace(writeTerminalJob);
   readonly takeOpenReviewMarker = this.inWorkspace(takeOpenReviewMarker);
   readonly runSample = runSample;
+
+  /** The workspace that a folder of the window is in, spelled as the editor would spell it. */
+  rootFor(folder: string): string {
+    const root = findWorkspaceRoot(folder);
+    const spelled = resolve(folder, relative(realPathSoFar(folder), root));
+    return realPathSoFar(spelled) === root ? spelled : root;
+  }
 
   async open(root: string): Promise<void> {
     this.close(root);

@@ -8,6 +8,7 @@ import { replaceFile, uniqueName } from "../../disk/files";
 import { readJson } from "../../disk/json";
 import { shellCommand, tryCommand } from "../../engine/try";
 import { Workspace } from "../../engine/workspace";
+import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { selectionSchema } from "../../model/change";
 import { messageOf } from "../../model/errors";
 import { printable } from "../../model/text";
@@ -71,7 +72,9 @@ async function stayOpen(): Promise<void> {
 
 async function run(root: string, { line, intent }: Extract<TerminalJob, { kind: "run" }>): Promise<void> {
   const options = intent ? [`--intent=${intent}`] : [];
-  const args = [join(__dirname, "cli.js"), "-C", root, "run", ...options, "--", ...commandFrom(line)];
+  // Without -C, the command starts in the terminal's own folder.
+  const place = findWorkspaceRoot(process.cwd()) === root ? [] : ["-C", root];
+  const args = [join(__dirname, "cli.js"), ...place, "run", ...options, "--", ...commandFrom(line)];
   await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit");
 }
 
