@@ -52,19 +52,33 @@ const builds = [
   },
 ];
 
-/** Replaces each bundle in one step, as a hook or a test may be starting it this moment. */
+/** Replaces a file in one step, as a hook or a test may be loading it this moment. */
+function replace(path, contents, mode = 0o644) {
+  writeFileSync(`${path}.${process.pid}`, contents, { mode });
+  renameSync(`${path}.${process.pid}`, path);
+}
+
 async function buildOnce(options) {
   const { outputFiles } = await esbuild.build({ ...options, write: false });
-  for (const { path, contents, text } of outputFiles) {
-    writeFileSync(`${path}.${process.pid}`, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-    renameSync(`${path}.${process.pid}`, path);
-  }
+  for (const { path, contents, text } of outputFiles)
+    replace(path, contents, text.startsWith("#!") ? 0o755 : 0o644);
 }
+
+/** Tree-sitter stays beside the bundles, which load it only when they have something to parse. */
+function copyGrammars() {
+  const from = "node_modules/@vscode/tree-sitter-wasm";
+  const grammars = Object.keys(JSON.parse(readFileSync("src/syntax/grammars.json", "utf8")));
+  mkdirSync("dist/grammars", { recursive: true });
+  replace("dist/grammars/LICENSE", readFileSync(`${from}/LICENSE`));
+  for (const ending of [".js", ".wasm", ...grammars.map((grammar) => `-${grammar}.wasm`)])
+    replace(`dist/grammars/tree-sitter${ending}`, readFileSync(`${from}/wasm/tree-sitter${ending}`));
+}
+
+copyGrammars();
 
 if (watch) {
   for (const build of builds) await (await esbuild.context(build)).watch();
 } else {
-  mkdirSync("dist", { recursive: true });
   const results = await Promise.allSettled(builds.map(buildOnce));
   for (const { reason } of results) if (reason) process.exitCode = 1;
   for (const { reason } of results) if (reason && !reason.errors) console.error(reason);
