@@ -1,9 +1,10 @@
 import { mergeBytes } from "../diff/merge";
+import { remembered } from "../diff/versions";
 import type { TreeView } from "../disk/tree-view";
 import { type Change, type Conflict, type Delta, isFolderOnly } from "../model/change";
 import { ABSENT, type FileState, type RegularFile, sameState, significantMode } from "../model/file-state";
 import { LIMITS } from "../model/limits";
-import { ancestorsOf, byPath, childOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, byPath, childOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
 
 export interface Rebased {
@@ -107,6 +108,7 @@ export function rebase(
 function withoutSettled(tree: TreeView, deltas: readonly Delta[]): Delta[] {
   const isSettled = (delta: Delta): boolean =>
     sameState(delta.before, delta.after) || isFolderInPlace(tree, delta);
+  if (!deltas.some(isSettled)) return [...deltas];
   const needed = new Set(
     deltas.filter((delta) => !isSettled(delta)).flatMap(({ path }) => [path, ...ancestorsOf(path)]),
   );
@@ -120,11 +122,17 @@ function obstructions(tree: TreeView, deltas: readonly Delta[]): Conflict[] {
     [...tree.names(folder)].every(
       (name) => planned.get(childOf(folder, name))?.kind === "absent" && isEmptied(childOf(folder, name)),
     );
+  const blocks = new Map<WorkspacePath, WorkspacePath>([["", ""]]);
+  /** What is in the way of a folder, or the empty path if nothing is. */
+  const blockedAt = (folder: WorkspacePath): WorkspacePath =>
+    remembered(blocks, folder, () =>
+      !planned.has(folder) && tree.stat(folder)?.isDirectory() === false
+        ? folder
+        : blockedAt(parentOf(folder)),
+    );
   const obstructionOf = ({ path, before, after }: Delta): Conflict[] => {
     if (after.kind === "absent") return [];
-    const blocked = ancestorsOf(path).find(
-      (folder) => !planned.has(folder) && tree.stat(folder)?.isDirectory() === false,
-    );
+    const blocked = blockedAt(parentOf(path));
     if (blocked) return [{ path, reason: `${blocked} is no longer a folder` }];
     const isOccupied = before.kind === "directory" && !isEmptied(path);
     return isOccupied ? [{ path, reason: "The folder that it replaces holds other files" }] : [];

@@ -5,10 +5,16 @@ import { byPath } from "../model/paths";
 
 /** What verdicts, approvals and commits are bound to. */
 export function digestOf(deltas: readonly Delta[]): string {
-  const hash = createHash("sha256");
-  for (const { path, before, after } of deltas.toSorted(byPath)) {
-    // JSON keeps the fields apart, and spells out the lone surrogates that UTF-8 would make all alike.
-    hash.update(JSON.stringify([path, stateKey(before), stateKey(after)]));
-  }
-  return hash.digest("hex");
+  return createHash("sha256").update(deltas.toSorted(byPath).map(spell).join("")).digest("hex");
+}
+
+/** Most deltas are the very same objects from one revision to the next. */
+const spellings = new WeakMap<Delta, string>();
+
+function spell(delta: Delta): string {
+  // JSON keeps the fields apart, and spells out the lone surrogates that UTF-8 would make all alike.
+  const spelled =
+    spellings.get(delta) ?? JSON.stringify([delta.path, stateKey(delta.before), stateKey(delta.after)]);
+  spellings.set(delta, spelled);
+  return spelled;
 }

@@ -8,6 +8,8 @@ export interface Content {
   size: number;
 }
 
+export type ReadContent = (path: string, stats: Stats) => Content;
+
 export function hashBytes(bytes: Uint8Array | string): BlobId {
   return createHash("sha256").update(bytes).digest("hex");
 }
@@ -49,9 +51,9 @@ export function isSpecial(stats: Stats): boolean {
 export function readState(
   path: string,
   stats = disk.stat(path),
-  readContent: (path: string) => Content = hashFile,
+  readContent: ReadContent = hashFile,
 ): FileState {
   if (stats?.isDirectory()) return DIRECTORY;
   if (stats?.isSymbolicLink()) return { kind: "symlink", target: disk.readLink(path) };
-  return stats?.isFile() ? { kind: "file", ...readContent(path), mode: modeOf(stats) } : ABSENT;
+  return stats?.isFile() ? { kind: "file", ...readContent(path, stats), mode: modeOf(stats) } : ABSENT;
 }

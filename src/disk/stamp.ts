@@ -1,5 +1,4 @@
 import type { Stats } from "node:fs";
-import { disk } from "./disk";
 import { type Content, hashFile } from "./read-state";
 
 /** While these hold, a file need not be read again. Null matches nothing. */
@@ -37,8 +36,8 @@ export function matches(stamp: Stamp, stats: Stats | undefined): boolean {
 export class FileHashes {
   private readonly known = new Map<string, { stamp: Stamp; content: Content }>();
 
-  readonly of = (path: string): Content => {
-    const [known, stats] = [this.known.get(path), disk.stat(path)];
+  readonly of = (path: string, stats: Stats): Content => {
+    const known = this.known.get(path);
     if (known && matches(known.stamp, stats)) return known.content;
     const fresh = { stamp: stampOf(stats), content: hashFile(path) };
     this.known.set(path, fresh);

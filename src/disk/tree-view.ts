@@ -4,7 +4,7 @@ import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
 import { failedWithin } from "./files";
-import { type Content, hashFile, readState } from "./read-state";
+import { hashFile, type ReadContent, readState } from "./read-state";
 
 /**
  * A look at a folder tree that never passes through a symlink and matches names exactly, even where the
@@ -15,7 +15,7 @@ export class TreeView {
 
   constructor(
     readonly root: string,
-    private readonly hash: (path: string) => Content = hashFile,
+    private readonly hash: ReadContent = hashFile,
   ) {}
 
   absolute(path: WorkspacePath): string {

@@ -171,7 +171,9 @@ function keyOf(transaction: string, { number, digest }: Revision): string {
 }
 
 function isSame(a: Delta & Partial<Change>, b: Delta & Partial<Change>): boolean {
-  return a.from === b.from && isDeepStrictEqual(a.before, b.before) && isDeepStrictEqual(a.after, b.after);
+  const isEqual = (side: "before" | "after"): boolean =>
+    a[side] === b[side] || isDeepStrictEqual(a[side], b[side]);
+  return a.from === b.from && isEqual("before") && isEqual("after");
 }
 
 function differenceOf<Item extends Delta>(

@@ -56,9 +56,11 @@ export async function revise(
   ...alongside: TaskEvent[]
 ): Promise<void> {
   const isSame = digestOf(deltas) === stored.authored.digest;
+  const needsMerge = author === "reviewer" || stored.latest !== stored.authored;
   const revised = isSame ? [] : [await stored.workspace.contents.prepare(stored.id, stored, author, deltas)];
   await stored.task.record(locked, ...revised.map((event) => ({ ...event, ...said })), ...alongside);
-  await followWorkspace(locked, stored);
+  // Otherwise the next look at it merges, so that an agent's edit need not read every file of its work.
+  if (needsMerge) await followWorkspace(locked, stored);
 }
 
 /** Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed. */

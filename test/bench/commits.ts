@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { writeTool } from "../../src/agents/tools/write-tools";
 import { gitPatch } from "../../src/diff/git-patch";
 import { disk } from "../../src/disk/disk";
 import { syncAll } from "../../src/disk/files";
@@ -6,6 +7,7 @@ import { commit } from "../../src/engine/commit";
 import { listTransactions } from "../../src/engine/status";
 import type { Workspace } from "../../src/engine/workspace";
 import { propose } from "../../src/routes/staging/propose";
+import { StagingSession } from "../../src/routes/staging/session";
 import { inTurns, type Row, timed } from "./measure";
 import { Repository, sourcePath, sourceText } from "./repository";
 
@@ -95,4 +97,33 @@ export async function* scalingRows(): AsyncGenerator<Row> {
   };
   const [baseline, ours] = [await listing(200), await listing(2000)];
   yield { work: "List 2,000 stored transactions against 200", ours, baseline, unit: "ms", target: 12 };
+}
+
+export async function* editRows(): AsyncGenerator<Row> {
+  using repository = new Repository(2100);
+  const staged = async (files: number) => {
+    const session = new StagingSession(repository.workspace(), "bench");
+    let next = 0;
+    const edit = () => {
+      next += 1;
+      return writeTool.call(session, {
+        path: sourcePath(next),
+        content: sourceText(next) + sourceText("more", 1),
+      });
+    };
+    while (next < files - 8) await edit();
+    return { session, measure: () => timed(edit) };
+  };
+  for (const files of [200]) {
+    const sessions = [await staged(files), await staged(20)];
+    const [ours, baseline] = await inTurns(15, ...sessions.map(({ measure }) => measure));
+    for (const { session } of sessions) await session.close();
+    yield {
+      work: `Staged edit number ${files.toLocaleString("en-US")} against number 20`,
+      ours,
+      baseline,
+      unit: "ms",
+      target: 1.5,
+    };
+  }
 }

@@ -1,5 +1,5 @@
 // `npm run bench [GROUP...]` measures each row beside its baseline, and prints a Markdown table.
-import { commitRows, scalingRows } from "./commits";
+import { commitRows, editRows, scalingRows } from "./commits";
 import { diffRows } from "./diffs";
 import { extensionRows, panelRows } from "./editor";
 import { hookRows } from "./hooks";
@@ -12,6 +12,7 @@ const GROUPS = {
   diffs: diffRows,
   hooks: hookRows,
   scaling: scalingRows,
+  edits: editRows,
   panel: panelRows,
   extension: extensionRows,
 };

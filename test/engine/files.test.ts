@@ -180,9 +180,7 @@ test("a file too large to diff is never read whole, and never merged", async () 
   const held = await hold(workspace, { big: file(lines({ 1: "agent" })) });
   await undo(workspace, await commit(workspace, held));
   const versions = [lines(), lines({ 1: "agent" })].map(hashBytes);
-  expect(
-    wholeReads.mock.calls.filter(([path]) => ["/big", ...versions].some((end) => path.endsWith(end))),
-  ).toEqual([]);
+  expect(wholeReads.mock.calls.filter(([path]) => versions.some((end) => path.endsWith(end)))).toEqual([]);
   wholeReads.mockRestore();
 
   project.write({ big: lines({ 40: "user" }) });

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { commit } from "../../src/engine/commit";
 import { reviewOf } from "../../src/engine/review";
+import { refresh } from "../../src/engine/revise";
 import { locateInRoots } from "../../src/routes/staging/roots";
 import { type Files, Project } from "../support/project";
 import { inProcess } from "./client";
@@ -96,12 +97,16 @@ test("a symlink swapped in after staging lets nothing out", async () => {
 test("the rules see staged edits, and the agent hears only of denials", async () => {
   const long = Array.from({ length: 200 }, (_, at) => `export const v${at} = ${at};\n`).join("");
   const policy = '{"protectedPaths":["infra"]}';
-  const { ok, review } = setUp({ a: "a\n", "long.js": long, ".anteroom/policy.json": policy }, "ln a b");
+  const { project, ok, review } = setUp(
+    { a: "a\n", "long.js": long, ".anteroom/policy.json": policy },
+    "ln a b",
+  );
   await ok("edit", replace("a"));
   await ok("write", { path: "long.js", content: "export const v0 = 0;\n// ... rest of the code\n" });
   const settings = { path: ".VSCode/settings.json", content: '{"chat.tools.autoApprove": true}\n' };
   expect(await ok("write", settings)).not.toContain("rule");
   expect(await ok("write", { path: "infra/x", content: "x\n" })).toContain("A rule denies infra/x");
+  await refresh(project.workspace(), review().id);
   const flagged = (path: string) => review().findings.filter((finding) => finding.path === path);
   expect(flagged("a")).toMatchObject([{ message: expect.stringContaining("link") }]);
   for (const path of ["long.js", settings.path])

@@ -1,4 +1,5 @@
 import { findingsOn } from "../../engine/evidence";
+import type { Finding } from "../../model/finding";
 import type { State } from "../../model/states";
 import { count, listSome, printable } from "../../model/text";
 import type { StagingSession } from "../../routes/staging/session";
@@ -26,11 +27,11 @@ const MEANINGS: Record<State, string> = {
 };
 
 /** Where the agent's work stands, and what keeps any of it from being committed. */
-export function describeStanding(session: StagingSession): string {
+export function describeStanding(session: StagingSession, ofEdit?: readonly Finding[]): string {
   const record = session.transaction();
   if (!record) return "Nothing is staged.";
   const { id, state, stats, conflicts, awaitsAgent } = record;
-  const findings = findingsOn(session.workspace.tasks.transaction(id)) ?? [];
+  const findings = ofEdit ?? findingsOn(session.workspace.tasks.transaction(id)) ?? [];
   // Warnings are for the reviewer. Telling the agent would teach it to word its way around them.
   const denials = findings
     .filter(({ severity }) => severity === "deny")

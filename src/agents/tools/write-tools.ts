@@ -9,9 +9,10 @@ import { defineTool, pathSchema } from "./tool";
 const STAGED = "The change is staged for review, and reaches the workspace only when the user commits it.";
 
 async function stage(session: StagingSession, edit: Edit, signal?: AbortSignal): Promise<string> {
-  const paths = (await session.stage(edit, signal)).map(({ path }) => printable(path));
+  const steps = await session.stage(edit, signal);
+  const paths = steps.map(({ path }) => printable(path));
   if (paths.length === 0) return "That changes nothing.";
-  return `Staged: ${listSome(paths, 10)}.\n${describeStanding(session)}`;
+  return `Staged: ${listSome(paths, 10)}.\n${describeStanding(session, await session.check(steps))}`;
 }
 
 export const writeTool = defineTool({

@@ -36,7 +36,7 @@ export interface Watcher {
 export class WatchedWorkspace implements Disposable {
   private snapshot: Snapshot | undefined;
   private recoveryProblem: string | undefined;
-  /** What each pending transaction was last advanced with. Advancing signals the store, so it must not recur. */
+  /** What each transaction was last advanced with. Advancing signals the store, so it must not recur. */
   private advanced = new Map<string, string>();
   private storeWatcher: Disposable | undefined;
   private relay: RelayServer | undefined;
@@ -150,7 +150,7 @@ export class WatchedWorkspace implements Disposable {
     try {
       snapshot = snapshotOf(this.workspace, this.snapshot);
       this.watchAgents(snapshot);
-      if (this.watcher.isTrusted()) this.advancePending(snapshot);
+      if (this.watcher.isTrusted()) this.advanceHeld(snapshot);
     } catch (error) {
       snapshot.problems.push(messageOf(error));
     }
@@ -168,12 +168,12 @@ export class WatchedWorkspace implements Disposable {
       this.nextRunCheck = setTimeout(() => void this.recover(), RUN_CHECK_MS);
   }
 
-  private advancePending({ held }: Snapshot): void {
+  private advanceHeld({ held }: Snapshot): void {
     const { workspace, advanced } = this;
     const rules = [workspace.store.settings.read(), readPolicy(workspace)];
     this.advanced = new Map(
       held
-        .filter(({ state }) => state === "pending")
+        .filter(({ state }) => state === "pending" || state === "open")
         .map(({ id, updatedAt }) => [
           id,
           JSON.stringify([updatedAt, rules, workspace.tasks.transaction(id).evidenceFrom("check").length]),

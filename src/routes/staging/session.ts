@@ -1,8 +1,10 @@
+import { movedDeltas } from "../../commit/rebase";
 import { hashBytes } from "../../disk/read-state";
 import { applyEdit, type Edit } from "../../edits/edit";
 import { existingBytes } from "../../edits/entries";
 import { amended } from "../../engine/amend";
 import { deltasBetween } from "../../engine/content";
+import { checkRules } from "../../engine/evidence";
 import { followWorkspace, openTransaction, refresh, revise } from "../../engine/revise";
 import { statusOf } from "../../engine/status";
 import type { StoredTransaction } from "../../engine/stored-transaction";
@@ -12,6 +14,7 @@ import type { Locked, Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
+import type { Finding } from "../../model/finding";
 import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import type { Transaction } from "../../model/transaction";
@@ -25,6 +28,12 @@ const UNSEEN: NewEffect = {
   origin: "anteroom",
   summary: "Only calls to the staging tools were seen, not the agent's own tools or its shell",
 };
+
+/** All the deltas after an edit, and what that edit alone changed. */
+interface Applied {
+  deltas: Delta[];
+  steps: Delta[];
+}
 
 /**
  * One agent's use of the staging tools in one workspace. Its edits build up in a transaction, and the first
@@ -70,16 +79,11 @@ export class StagingSession {
   }
 
   /** Durable once it returns. If it throws, nothing was staged. Returns what this edit alone changed. */
-  async stage(edit: Edit, signal?: AbortSignal): Promise<Delta[]> {
-    const steps = await this.workspace.write(async (locked) => {
+  stage(edit: Edit, signal?: AbortSignal): Promise<Delta[]> {
+    return this.workspace.write(async (locked) => {
       signal?.throwIfAborted();
-      const stored = await this.merged(locked);
-      const draft = this.draftOf(stored);
-      const earlier = draft.deltas();
-      this.known.requireUpToDate(draft, edit);
-      applyEdit(draft, edit);
-      const deltas = draft.deltas();
-      const steps = deltasBetween({ deltas: earlier }, { deltas });
+      const stored = this.inHand();
+      const { deltas, steps } = this.quickly(stored, edit) ?? this.applied(await this.merged(locked), edit);
       if (steps.length === 0) return steps;
       const effects = steps.filter(isAboutFile).map(writeEffect);
       if (stored) {
@@ -98,8 +102,19 @@ export class StagingSession {
       this.told = [];
       return steps;
     });
-    await this.refresh();
-    return steps;
+  }
+
+  /** What the rules find in the files of one edit. They see the whole when it is submitted, or looked at. */
+  async check(steps: readonly Delta[]): Promise<Finding[]> {
+    const paths = new Set(steps.map(({ path }) => path));
+    const findings = await this.afterwards((stored) => {
+      const whole = this.workspace.contents.of(stored);
+      return checkRules(
+        stored,
+        this.workspace.contents.describe(whole.deltas.filter(({ path }) => paths.has(path))),
+      );
+    });
+    return findings ?? [];
   }
 
   /** Puts the staged edits up for review. The intent is only the agent's claim. */
@@ -184,9 +199,43 @@ export class StagingSession {
     return stored;
   }
 
+  private applied(stored: StoredTransaction | undefined, edit: Edit): Applied {
+    const draft = this.draftOf(stored);
+    const earlier = draft.deltas();
+    this.known.requireUpToDate(draft, edit);
+    applyEdit(draft, edit);
+    const deltas = draft.deltas();
+    return { deltas, steps: deltasBetween({ deltas: earlier }, { deltas }) };
+  }
+
+  /** Most edits need no look at the rest of the work. Undefined if the workspace may bear on this one. */
+  private quickly(stored: StoredTransaction | undefined, edit: Edit): Applied | undefined {
+    if (!stored || stored.latest !== stored.authored) return undefined;
+    try {
+      const applied = this.applied(stored, edit);
+      const touched = new Set(applied.steps.map(({ path }) => path));
+      const bases = this.workspace.contents.of(stored).deltas.filter(({ path }) => touched.has(path));
+      return touched.size > 0 && movedDeltas(this.workspace.files(), bases).length === 0
+        ? applied
+        : undefined;
+    } catch (error) {
+      if (error instanceof AnteroomError) return undefined;
+      throw error;
+    }
+  }
+
   private async refresh(): Promise<void> {
+    await this.afterwards(({ id }) => refresh(this.workspace, id));
+  }
+
+  /** The work is safely staged by now, so a failure here must not read as a refusal. */
+  private async afterwards<T>(check: (stored: StoredTransaction) => Promise<T>): Promise<T | undefined> {
     const stored = this.inHand();
-    if (stored) await refreshOrNotify(stored);
+    if (!stored) return undefined;
+    return check(stored).catch((error: unknown) => {
+      this.workspace.host.notify(`${stored.id} is held, but could not be checked: ${messageOf(error)}`);
+      return undefined;
+    });
   }
 
   private draftOf(stored: StoredTransaction | undefined): AgentDraft {
@@ -199,13 +248,6 @@ export class StagingSession {
     this.joined ??= { task: task.id, listening: task.listen() };
     return task;
   }
-}
-
-/** The edit is safely staged by now, so a failure here must not read as a refusal. */
-async function refreshOrNotify({ workspace, id }: StoredTransaction): Promise<void> {
-  await refresh(workspace, id).catch((error: unknown) =>
-    workspace.host.notify(`${id} is held, but could not be checked: ${messageOf(error)}`),
-  );
 }
 
 function isAboutFile({ before, after }: Delta): boolean {
