@@ -6,11 +6,14 @@ import { readJson } from "../disk/json";
 import { TEMPORARY_PREFIX } from "../disk/swap";
 import { logEntrySchema } from "../model/events";
 import { idSchema } from "../model/transaction";
+import { moveSchema } from "./moves";
 import { stepSchema } from "./plan";
 
 const entrySchema = z.object({
   transaction: idSchema,
   steps: z.array(stepSchema),
+  /** Made once the steps stand. */
+  moves: z.array(moveSchema).optional(),
   task: idSchema,
   /** Appended to the task's log once the steps have all been taken, and never otherwise. */
   decision: logEntrySchema,

@@ -5,6 +5,7 @@ import type { Store } from "../store/store";
 import { TaskLog } from "../store/task-log";
 import { Journal, type JournalEntry } from "./journal";
 import { type Kept, Shelf } from "./kept";
+import { applyMoves } from "./moves";
 import { foldersOf, holdsOnly } from "./plan";
 import { rollBack } from "./roll-back";
 
@@ -42,7 +43,7 @@ export async function recover(
 
 async function rollForward(
   store: Store,
-  { transaction, steps, task, decision }: JournalEntry,
+  { transaction, steps, moves = [], task, decision }: JournalEntry,
 ): Promise<Kept[]> {
   const log = new TaskLog(join(store.tasksFolder, task));
   // Giving up a damaged task by deleting its folder must not block the workspace.
@@ -60,5 +61,6 @@ async function rollForward(
     const lateVersion = shelf.find();
     if (lateVersion) kept.push({ path, lateVersion });
   }
+  applyMoves(store.root, moves);
   return kept;
 }

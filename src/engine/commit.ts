@@ -1,6 +1,7 @@
 import { applyDeltas } from "../commit/apply";
 import { checkContainment } from "../commit/containment";
 import { digestOf } from "../diff/digest";
+import { ignoredMoves } from "../git/ignored-moves";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { TaskEvent } from "../model/events";
@@ -128,7 +129,13 @@ export async function writeToWorkspace(
   const { workspace, task, id: transaction } = stored;
   const events = [...before, { type: "decided", transaction, ...decision } as const];
   const entry = { at: new Date().toISOString(), events };
-  const raced = await applyDeltas(workspace.store, deltas, { transaction, task: task.id, decision: entry });
+  const moves = ignoredMoves(workspace.root, deltas, workspace.store.blobs.read);
+  const raced = await applyDeltas(workspace.store, deltas, {
+    transaction,
+    task: task.id,
+    decision: entry,
+    moves,
+  });
   task.catchUp();
   workspace.store.announce();
   workspace.tell(transaction, raced);

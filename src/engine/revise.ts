@@ -19,6 +19,7 @@ interface Opening {
   progress?: Progress;
   call?: EventOf<"opened">["call"];
   isRemainder?: boolean;
+  worktree?: string;
 }
 
 export async function openTransaction(

@@ -148,7 +148,7 @@ export class Task {
     const whole = this.transactions.get(event.split?.from ?? "");
     const stored = new StoredTransaction(this, event, at, whole);
     this.transactions.set(stored.id, stored);
-    if (!whole || whole === this.current) this.current = stored;
+    if (whole ? whole === this.current : event.worktree === undefined) this.current = stored;
   }
 }
 

@@ -86,6 +86,8 @@ const taskEventSchema = z.discriminatedUnion("type", [
     isRemainder: z.boolean().optional(),
     /** It holds one edit call. If the preview is exact, letting the call through writes the first revision. */
     call: z.object({ key: z.string(), isExact: z.boolean() }).optional(),
+    /** It holds the edits in a git worktree of the agent's own, beside the transaction in hand. */
+    worktree: z.string().optional(),
   }),
   /** `summary` is for the ledger, and a reviewer's is also what the agent is told. */
   event("revised", {

@@ -2,7 +2,15 @@ import { spawnSync } from "node:child_process";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { disk } from "../disk/disk";
-import { pathWithin, readIfPresent, realPathSoFar, removeTree, replaceFile, uniqueName } from "../disk/files";
+import {
+  exists,
+  pathWithin,
+  readIfPresent,
+  realPathSoFar,
+  removeTree,
+  replaceFile,
+  uniqueName,
+} from "../disk/files";
 import { findPrograms } from "../disk/programs";
 import { type Mirror, pinnedObjects } from "../git/mirror";
 import type { Shadow } from "../shadow/shadow";
@@ -89,7 +97,7 @@ function holdsEssentials(folder: string): boolean {
 }
 
 /** What the command sees. Later mounts cover earlier ones. */
-function mountsFor(shadow: Shadow, { installation, exposed }: Access): string[] {
+function mountsFor(shadow: Shadow, { installation, exposed, hidden = [] }: Access): string[] {
   const { root, stateFolder } = shadow.slot.store;
   const readOnly = [
     installation,
@@ -112,6 +120,7 @@ function mountsFor(shadow: Shadow, { installation, exposed }: Access): string[] 
     ["--bind", shadow.root, root],
     ...outer.map((mirror) => ["--bind", ...coverFor(mirror)]),
     ...overlays.map(({ at, lower, upper, work }) => ["--overlay-src", lower, "--overlay", upper, work, at]),
+    ...hidden.filter(exists).map((folder) => ["--tmpfs", realPathSoFar(folder)]),
     ["--tmpfs", stateFolder],
     ...shadow.mirrors.map(pinnedObjects).map((path) => ["--ro-bind-try", path, path]),
     ...lent.map((paths) => ["--ro-bind", ...paths]),

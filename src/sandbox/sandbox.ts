@@ -6,12 +6,14 @@ import { probeBubblewrap } from "./bubblewrap";
 
 export type IsolationChoice = Isolation | "auto";
 
-/** What a command may reach of Anteroom's own files. */
+/** What a command may reach besides its shadow. */
 export interface Access {
   /** The installed program, which it may read and not write. */
   installation: string;
   /** Parts of the state folder that it may write. */
   exposed: readonly string[];
+  /** Folders that it is to find empty, such as one with a daemon's socket. Only an enforcing sandbox can do that. */
+  hidden?: readonly string[];
 }
 
 export interface Wrapped {

@@ -10,7 +10,7 @@ import { entrySchema, StampIndex } from "./stamp-index";
 export const BASE_FILES = { log: "base.log", pack: "base.pack" };
 const SLACK_BYTES = 64 * 1024 * 1024;
 
-const baseEntrySchema = entrySchema.extend({
+export const baseEntrySchema = entrySchema.extend({
   state: fileStateSchema,
   /** Where the content starts in the pack. Files too large to merge are not packed. */
   packedAt: z.number().optional(),

@@ -103,7 +103,8 @@ export class HeldChanges {
     this.note(path, seen.kind === "file" && !isBase ? { ...seen, ...this.blobs.putFile(file) } : seen, stamp);
   }
 
-  private storeBase(path: WorkspacePath): FileState {
+  /** A path's base, with its content in the store. */
+  storeBase(path: WorkspacePath): FileState {
     const entry = this.base.get(path);
     // A file too large for the pack can come from the workspace, if that still has it.
     if (entry?.state.kind === "file" && !this.storeContent(entry)) {

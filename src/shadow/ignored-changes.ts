@@ -62,7 +62,11 @@ export function listIgnored(tree: ShadowTree, isLast: boolean): IgnoredListing {
     const summary = `${what} (not applied)`;
     listing.notices.push({ effect: { kind: "ignored", origin: "scan", path, summary }, version });
   };
-  const files = changes.filter(({ path, isFolder }) => !isFolder && !scanner.isTooLong(path));
+  const moved = new Set(tree.own.deltas().map(({ path }) => path));
+  const isReviewed = (path: WorkspacePath): boolean => moved.has(path) || tree.isInWorktree(path);
+  const files = changes.filter(
+    ({ path, isFolder }) => !isFolder && !scanner.isTooLong(path) && !isReviewed(path),
+  );
   for (const [folder, inFolder] of byFolder(tree, files)) {
     listing.kept.push({ path: folder, files: inFolder.length });
     if (inFolder.length > MOST_LISTED_PER_FOLDER) {
@@ -71,7 +75,7 @@ export function listIgnored(tree: ShadowTree, isLast: boolean): IgnoredListing {
     }
     for (const change of inFolder) {
       const hasRoom = listing.includable.length < MOST_INCLUDABLE_FILES;
-      const delta = hasRoom ? store(tree, workspace, change, largest) : undefined;
+      const delta = hasRoom ? deltaOf(tree, workspace, change, largest) : undefined;
       if (delta && !sameState(delta.before, delta.after)) listing.includable.push(delta);
       const what = `${change.file ? "Wrote" : "Deleted"} the ignored ${change.path}`;
       note(change.path, what, delta && stateKey(delta.after));
@@ -92,7 +96,8 @@ function byFolder(tree: ShadowTree, changes: readonly IgnoredChange[]): Map<Work
   return groups;
 }
 
-function store(
+/** Undefined for a file that is too large, or that cannot be read just now. */
+export function deltaOf(
   tree: ShadowTree,
   workspace: TreeView,
   { path, file }: IgnoredChange,

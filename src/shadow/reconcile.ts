@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
 import { mergeStates } from "../commit/rebase";
-import { diffChange } from "../diff/file-diff";
 import { disk } from "../disk/disk";
 import { removeTree } from "../disk/files";
 import { TreeView } from "../disk/tree-view";
@@ -10,7 +9,6 @@ import { AnteroomError } from "../model/errors";
 import { type FileState, sameState } from "../model/file-state";
 import { comparePaths, isInGitDirectory, type WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
-import type { BaseEntry } from "./base";
 import type { ShadowTree } from "./tree";
 
 export interface Decision {
@@ -22,6 +20,14 @@ export interface Decision {
   hasLanded: boolean;
 }
 
+interface Adopted {
+  /** The path's next base, and what the shadow is to have. */
+  wanted: Delta;
+  /** What the agent's later writes build on. */
+  common: FileState;
+  merged: FileState | string;
+}
+
 /**
  * Brings a reviewer's decision into a live shadow: a commit, a discard, a split or an edit. Whatever the
  * agent has written since the capture is merged on top. Where that cannot be done the agent's version
@@ -30,20 +36,37 @@ export interface Decision {
 export function adopt(shadow: ShadowTree, { captured, stillHeld, hasLanded }: Decision): NewEffect[] {
   const { tracked, held, base, store } = shadow;
   const workspace = new TreeView(store.root);
-  const capturedStates = new Map(captured.map(({ path, after }) => [path, after]));
+  const capturedDeltas = new Map(captured.map((delta) => [delta.path, delta]));
   const heldDeltas = new Map(stillHeld.map((delta) => [delta.path, delta]));
-  const paths = [...new Set([...capturedStates.keys(), ...heldDeltas.keys()])].filter((path) =>
+  const paths = [...new Set([...capturedDeltas.keys(), ...heldDeltas.keys()])].filter((path) =>
     shadow.tracks(path),
   );
   held.scan(paths);
+  const gitBases = shadow.own.bases();
 
-  const moves = paths.sort(comparePaths).map((path) => {
-    const wanted = heldDeltas.get(path) ?? unchanged(path, workspace.state(path, store.blobs.putFile));
-    const common = capturedStates.get(path) ?? base.stateOf(path);
-    return { wanted, common, merged: mergeStates(store.blobs, common, wanted.after, held.stateOf(path)) };
+  const withMerge = (wanted: Delta, common: FileState): Adopted => ({
+    wanted,
+    common,
+    merged: mergeStates(store.blobs, common, wanted.after, held.stateOf(wanted.path)),
   });
-  const isRemoval = ({ merged }: (typeof moves)[number]): boolean =>
-    typeof merged !== "string" && merged.kind === "absent";
+  const moves = paths.sort(comparePaths).map((path) => {
+    const [was, is, gitBase] = [capturedDeltas.get(path), heldDeltas.get(path), gitBases.get(path)];
+    const real = (): FileState =>
+      workspace.ifReadable(() => workspace.state(path, store.blobs.putFile)) ?? base.stateOf(path);
+    const decided = is ?? unchanged(path, real());
+    if (!gitBase) return withMerge(decided, was?.after ?? base.stateOf(path));
+    // The agent is on another branch, and gets what was decided without the rest of the workspace's version.
+    const onBranch = ({ before, after }: Delta, otherwise = after): FileState => {
+      const merged = mergeStates(store.blobs, before, after, gitBase);
+      return typeof merged === "string" ? otherwise : merged;
+    };
+    const common = was ? onBranch(was) : gitBase;
+    const after = is
+      ? onBranch(is)
+      : onBranch({ ...decided, before: base.stateOf(path) }, hasLanded ? common : gitBase);
+    return withMerge({ path, before: real(), after }, common);
+  });
+  const isRemoval = ({ merged }: Adopted): boolean => typeof merged !== "string" && merged.kind === "absent";
   const inOrder = [...moves.filter(isRemoval).reverse(), ...moves.filter((move) => !isRemoval(move))];
 
   const raced: WorkspacePath[] = [];
@@ -61,6 +84,13 @@ export function adopt(shadow: ShadowTree, { captured, stillHeld, hasLanded }: De
       tracked.moveBase(path, common);
   }
   tracked.rescueLateWrites();
+  // A file that was moved into an ignored folder has no base there, and takes the reviewer's edit as it is.
+  const isEditedMove = ({ path, after }: Delta): boolean => {
+    const was = shadow.own.destinations.has(path) ? capturedDeltas.get(path)?.after : undefined;
+    const { root, inner } = shadow.ignored.placeOf(path);
+    return was !== undefined && !sameState(was, after) && new TreeView(root).has(inner, was);
+  };
+  applyWork(shadow, stillHeld.filter(isEditedMove));
   const summary = `The agent changed ${listSome(raced)} again during the review, so its own version is held`;
   return raced.length > 0 ? [{ kind: "revision", origin: "scan", summary }] : [];
 }
@@ -89,50 +119,4 @@ export function applyWork(shadow: ShadowTree, deltas: readonly Delta[]): void {
     if (after.kind === "file") store.blobs.copyTo(after.blob, place, after.mode);
     if (after.kind === "symlink") disk.symlink(links.intoShadow(after.target), place);
   }
-}
-
-/** Later than this after a save, an agent has had every chance to read it. */
-const MEMORY_MS = 2 * 60_000;
-
-/**
- * An agent may read a file, be handed the user's save, and then write back what it had read with its own
- * change. Taken at face value that would revert the user. So a first write that is nearer to an earlier
- * version, and merges cleanly with the saves since, counts as made on that version. That is a guess, which
- * the review shows as missing evidence.
- */
-export function rebaseStaleWrites(shadow: ShadowTree): NewEffect[] {
-  const { tracked, held, base } = shadow;
-  return [...tracked.replaced].flatMap(([path, { versions: earlier, at }]): NewEffect[] => {
-    const [current, written] = [base.get(path), held.stateOf(path)];
-    if (!current || sameState(current.state, written)) return [];
-    tracked.replaced.delete(path);
-    const source = Date.now() - at < MEMORY_MS && likeliestSource(shadow, written, current, earlier);
-    if (!source) return [];
-    tracked.setBase(source);
-    const summary = `The agent's ${path} lacks a save that was just made in the workspace. It may not have seen it, so that save is merged back in`;
-    return [{ kind: "revision", origin: "scan", path, summary }];
-  });
-}
-
-function likeliestSource(
-  { held, store }: ShadowTree,
-  written: FileState,
-  current: BaseEntry,
-  earlier: readonly BaseEntry[],
-): BaseEntry | undefined {
-  // Nothing but an earlier version is a revert that was meant.
-  if (written.kind !== "file" || earlier.some(({ state }) => sameState(state, written))) return undefined;
-  const distances = [current, ...earlier.toReversed()]
-    .filter((entry) => held.storeContent(entry))
-    .map((entry) => {
-      const { added, removed } = diffChange(
-        { path: entry.path, kind: "modify", before: entry.state, after: written },
-        store.blobs.read,
-      );
-      return { entry, lines: added + removed };
-    });
-  const nearest = distances.sort((a, b) => a.lines - b.lines)[0]?.entry;
-  if (!nearest || nearest === current) return undefined;
-  const merged = mergeStates(store.blobs, nearest.state, current.state, written);
-  return typeof merged === "string" || sameState(merged, written) ? undefined : nearest;
 }

@@ -11,12 +11,14 @@ import { type BlobId, sameState } from "../model/file-state";
 import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import { linkTargetOutside } from "./ignored-files";
+import { isOccupied } from "./occupants";
 import type { Overlay } from "./overlays";
 import { Parked, park } from "./parking";
-import { adopt, applyWork, type Decision, rebaseStaleWrites } from "./reconcile";
+import { adopt, applyWork, type Decision } from "./reconcile";
 import { WHOLE_TREE } from "./scanner";
 import { type LeftOut, SideEffects } from "./side-effects";
 import type { Slot } from "./slot";
+import { rebaseStaleWrites } from "./stale-writes";
 import { ShadowTree } from "./tree";
 import { type Scope, Watcher } from "./watcher";
 
@@ -35,6 +37,10 @@ export interface Checkout {
 export interface Scan extends Scope {
   /** Why the shadow cannot be taken in: it is past a limit. */
   refusal: AnteroomError | undefined;
+}
+
+export interface LastScan extends Scan {
+  isInUse: boolean;
 }
 
 export interface Synced {
@@ -117,6 +123,13 @@ export class Shadow {
     return { ...scope, refusal: scope.inShadow.length > 0 ? this.tree.scan(scope.inShadow) : undefined };
   }
 
+  /** For when the command has ended. Where nothing ends its processes with it, some may still be at work. */
+  scanLast(scope: Scope): LastScan {
+    // Asked first: if none is there now, the scan misses nothing.
+    const isInUse = this.agentRoot === this.root && isOccupied(this.slot.folder);
+    return { ...this.scan(scope), isInUse };
+  }
+
   /** Brings in a reviewer's decision, and then the user's saves and commits. No commit may be under way. */
   sync({ inWorkspace, isGitMoved }: Scan, decision?: Decision): Synced {
     const { tree } = this;
@@ -131,7 +144,7 @@ export class Shadow {
   /** What the shadow holds, as of the latest scan. */
   snapshot(): Snapshot {
     return {
-      deltas: this.tree.held.deltas(),
+      deltas: this.tree.own.deltas(),
       leftOut: (keptFolder, isLast): LeftOut => this.sideEffects.observe(keptFolder, isLast),
     };
   }
@@ -151,7 +164,7 @@ export class Shadow {
 
   /** Whether a change at this path is held, rather than listed as one to an ignored file. */
   tracks(path: WorkspacePath): boolean {
-    return this.tree.tracks(path);
+    return this.tree.own.destinations.has(path) || this.tree.tracks(path);
   }
 
   /** The agent has read a file, so it knows of the user's saves. Returns what it saw, if that was theirs. */
@@ -207,5 +220,8 @@ function fill(
     parked.restoreFiles(tree, (path) => (reviewed.has(path) ? undefined : afterMoves(path, moves)));
   }
   if (parked || work.length > 0) tree.scan(WHOLE_TREE);
+  const switched = parked ? tree.mirrors.flatMap((mirror) => tree.own.gitBaseOf(mirror).toOwnBranch()) : [];
+  applyWork(tree, switched);
+  if (switched.length > 0) tree.scan(WHOLE_TREE);
   tree.save();
 }

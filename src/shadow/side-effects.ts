@@ -12,8 +12,11 @@ import type { IgnoredChange } from "./ignored-clones";
 import type { Obstacle } from "./scanner";
 import { moveInto } from "./slot";
 import type { ShadowTree } from "./tree";
+import { type WorktreeWork, worktreeWork } from "./worktrees";
 
 const LONGEST_SHOWN_PATH = 200;
+const ONLY_OWN_EDITS =
+  "Only the agent's own edits are under review. Files that git changed for it, as in a switch, a pull or a stash, are not";
 const UNCARRIED: Partial<Record<Obstacle, string>> = {
   special: "is a socket, pipe or device",
   unreadable: "cannot be read",
@@ -28,6 +31,8 @@ export interface LeftOut {
   ignored: Delta[];
   /** Each ignored file or folder that the agent changed, which parking keeps. */
   kept: { path: WorkspacePath; files: number }[];
+  /** Each is to be held as a transaction of its own. */
+  worktrees: WorktreeWork[];
   /** A plain sentence for each thing that could not be carried. */
   uncarried: string[];
 }
@@ -53,6 +58,8 @@ export class SideEffects {
     const keep = (file: string, name: string): string =>
       isLast && exists(file) ? ` It is kept at ${moveInto(keptFolder, file, name)}.` : "";
     const { notices, includable, kept, tooLong } = listIgnored(this.shadow, isLast);
+    // Before one that lies beside the workspace is moved away.
+    const worktrees = worktreeWork(this.shadow);
     const uncarried = this.uncarried(tooLong, keep);
     const repositories = this.shadow.newRepositories().map((path) => {
       const made = `Made a git repository in ${parentOf(path) || "the workspace"} (not applied).`;
@@ -63,11 +70,19 @@ export class SideEffects {
     });
     const news = [
       ...notices,
-      ...repositories.map((summary): Notice => ({ effect: { kind: "git", origin: "scan", summary } })),
+      ...[...repositories, ...(this.shadow.own.bases().size > 0 ? [ONLY_OWN_EDITS] : [])].map(
+        (summary): Notice => ({ effect: { kind: "git", origin: "scan", summary } }),
+      ),
       ...uncarried.map((summary): Notice => ({ effect: { kind: "gap", origin: "scan", summary } })),
     ].filter((notice) => this.isNews(notice, keptFolder));
     const git = this.shadow.mirrors.flatMap((mirror) => this.gitEffects(mirror, keptFolder));
-    return { effects: [...news.map(({ effect }) => effect), ...git], ignored: includable, kept, uncarried };
+    return {
+      effects: [...news.map(({ effect }) => effect), ...git],
+      ignored: includable,
+      kept,
+      worktrees,
+      uncarried,
+    };
   }
 
   /** A thing is said once in a transaction, and in a later one only if it has changed again. */
@@ -82,7 +97,7 @@ export class SideEffects {
     tooLong: readonly IgnoredChange[],
     keep: (file: string, name: string) => string,
   ): string[] {
-    const { held, tracked, root } = this.shadow;
+    const { held, own, tracked, root } = this.shadow;
     const obstacles = [...held.scanner.obstacles].flatMap(([path, obstacle]) => {
       const why = UNCARRIED[obstacle];
       return why ? [{ path, why, file: obstacle === "special" ? undefined : `${root}/${path}` }] : [];
@@ -93,7 +108,10 @@ export class SideEffects {
     }));
     const beside = this.shadow.besideRoot().map((stray) => ({ ...stray, why: "lies outside the workspace" }));
     const deep = tooLong.map((change) => ({ ...change, why: UNCARRIED["too-long"] }));
-    return [...obstacles, ...deep, ...raced, ...beside].map(
+    const unreadable = own
+      .unreadable()
+      .map((path) => ({ path, why: "cannot be read in the workspace", file: `${root}/${path}` }));
+    return [...obstacles, ...unreadable, ...deep, ...raced, ...beside].map(
       ({ path, why, file }) =>
         `${shorten(path, LONGEST_SHOWN_PATH)} ${why}, so the agent's version is not in the transaction.${file ? keep(file, nameOf(path)) : ""}`,
     );

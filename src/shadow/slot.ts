@@ -7,6 +7,7 @@ import { mirrorSchema } from "../git/mirror";
 import { isolationSchema } from "../model/transaction";
 import { Claim, liveClaims, tryLock } from "../store/claim";
 import type { Store } from "../store/store";
+import { isOccupied } from "./occupants";
 
 const OWNER_FILE = "run.json";
 
@@ -33,11 +34,13 @@ export class Slot implements Disposable {
     return lock && new Slot(store, folder, lock);
   }
 
-  /** The first one of a kind that is free. */
+  /** The first one of a kind that is free, also of processes that have outlived their run. */
   static take(store: Store, kind: string): Slot {
     for (let number = 1; ; number += 1) {
-      const slot = Slot.tryTake(store, join(store.shadowsFolder, `${kind}-${number}`));
-      if (slot) return slot;
+      const folder = join(store.shadowsFolder, `${kind}-${number}`);
+      const slot = Slot.tryTake(store, folder);
+      if (slot && Slot.hasOwner(folder) && isOccupied(folder)) slot[Symbol.dispose]();
+      else if (slot) return slot;
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
+import { isPlainFolder } from "../disk/files";
 import { type Content, hashBytes, readState } from "../disk/read-state";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
@@ -12,7 +13,7 @@ import type { BaseEntry, BaseIndex } from "./base";
 import type { HeldChanges } from "./held-changes";
 import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
-import type { Replacement, ShadowWriter } from "./writer";
+import type { Displaced, Replacement, ShadowWriter } from "./writer";
 
 const MOST_REPLACED_VERSIONS = 30;
 
@@ -107,19 +108,38 @@ export class TrackedFiles {
     this.replaced.delete(entry.path);
   }
 
-  /** Undoes any swap that the agent's own write raced with, so that its write is held like any other. */
+  /** Takes in what the agent wrote to files that had been swapped out, so that it is held like any other write. */
   rescueLateWrites(): void {
-    for (const { base, file } of this.writer.lateWrites()) {
+    for (const displaced of this.writer.lateWrites()) {
+      if (this.carryOverAppended(displaced)) continue;
+      const { base, file, was } = displaced;
       const now = readState(this.inShadow(base.path));
       const isAsWeLeftIt = sameState(this.links.outOfShadow(now), this.held.stateOf(base.path));
       const isOurs = isAsWeLeftIt && sameState(this.held.stateOf(base.path), this.base.stateOf(base.path));
       if (isOurs && this.writer.swap(this.entryOf(base.path), now, { spare: file })) {
         this.setBase(base);
+        this.moveBase(base.path, this.links.outOfShadow(was));
         this.held.scan([base.path]);
       } else {
         this.strays.push({ path: base.path, file });
       }
     }
+  }
+
+  /** What a descriptor that is still open has added goes to the end of the file that has the name now. */
+  private carryOverAppended({ base, file, was }: Displaced): boolean {
+    const [place, size] = [this.inShadow(base.path), disk.stat(file)?.size ?? 0];
+    if (was.kind !== "file" || size <= was.size || size > LIMITS.diffBytes) return false;
+    const [bytes, now] = [disk.read(file), disk.stat(place)];
+    const canTakeIt = now ? now.isFile() && (now.mode & 0o200) !== 0 : !sameState(was, base.state);
+    const isAppended = hashBytes(bytes.subarray(0, was.size)) === was.blob;
+    if (!isAppended || !canTakeIt || !isPlainFolder(this.held.scanner.root, parentOf(base.path)))
+      return false;
+    if (!now) disk.create(place, [], was.mode);
+    disk.append(place, bytes.subarray(was.size));
+    this.writer.watch({ base, file, was: { ...was, ...this.blobs.put(bytes) } });
+    this.held.scan([base.path]);
+    return true;
   }
 
   /** Whether the path has changed since it was last read. */

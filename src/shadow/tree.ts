@@ -8,18 +8,20 @@ import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
 import { createMirrors, type Mirror, nestedRepositories } from "../git/mirror";
 import { AnteroomError } from "../model/errors";
-import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import type { Store } from "../store/store";
 import { BASE_FILES, BaseIndex } from "./base";
 import { HeldChanges } from "./held-changes";
 import { CLONES_FILE } from "./ignored-clones";
 import { IgnoredFiles, linkTargetOutside } from "./ignored-files";
+import { OwnWork } from "./own-work";
 import { Relocation } from "./relocation";
 import { Scanner, WHOLE_TREE } from "./scanner";
 import type { Slot } from "./slot";
 import { type Layout, LayoutFile } from "./slot";
 import { TrackedFiles } from "./tracked-files";
+import { isLinkedWorktree } from "./worktrees";
 import { ShadowWriter } from "./writer";
 
 /** The parts of a shadow on disk: its files, their base, the ignored files and the git mirrors. */
@@ -34,9 +36,13 @@ export class ShadowTree {
   readonly tracked: TrackedFiles;
   readonly held: HeldChanges;
   readonly ignored: IgnoredFiles;
+  readonly own = new OwnWork(this);
+  /** How often the shadow has been scanned. */
+  scans = 0;
   /** The ignored things that have gone along with a renamed folder during this run, by their old paths. */
   readonly moves = new Map<WorkspacePath, Move>();
-  private readonly writer: ShadowWriter;
+  readonly writer: ShadowWriter;
+  private readonly worktrees = new Map<WorkspacePath, boolean>();
   private readonly top: string;
   private readonly layoutFile: LayoutFile;
 
@@ -96,7 +102,9 @@ export class ShadowTree {
         linkTargetOutside(store.root, path) !== undefined &&
         this.rules.ignores(path, true));
     const isIgnoredInShadow = (path: WorkspacePath, stats: Stats): boolean =>
-      this.ignored.wasPlaced(path, stats) || isIgnored(path, stats);
+      this.ignored.wasPlaced(path, stats) ||
+      isIgnored(path, stats) ||
+      (stats.isDirectory() && this.isWorktree(path));
     const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
     const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnoredInWorkspace);
     this.ignored = new IgnoredFiles(store, folder, layout, this.links, inWorkspace, inShadow);
@@ -116,6 +124,8 @@ export class ShadowTree {
   /** Looks for the agent's changes. Returns why they cannot be taken in, if they are past a limit. */
   scan(paths: readonly WorkspacePath[]): AnteroomError | undefined {
     try {
+      this.scans += 1;
+      this.worktrees.clear();
       this.held.scan(paths);
       return undefined;
     } catch (error) {
@@ -162,6 +172,11 @@ export class ShadowTree {
     return !this.ignored.clones.has(path) && !this.rules.ignores(path, isFolder ?? false);
   }
 
+  /** Whether a path lies in a linked worktree that the agent made, whose edits are held apart. */
+  isInWorktree(path: WorkspacePath): boolean {
+    return ancestorsOf(path).some((folder) => this.isWorktree(folder));
+  }
+
   /** Returns the tracked paths that changed in the workspace. */
   followTracked(): WorkspacePath[] {
     for (const path of this.tracked.pending()) this.ignored.clones.disown(path);
@@ -196,6 +211,14 @@ export class ShadowTree {
     this.ignored.clones.save();
     this.layout.exceptions = [...new Set([...this.layout.exceptions, ...this.rules.exceptions])];
     this.layoutFile.write(this.layout);
+  }
+
+  private isWorktree(folder: WorkspacePath): boolean {
+    if (!this.worktrees.has(folder)) {
+      const { root, inner } = this.ignored.placeOf(folder);
+      this.worktrees.set(folder, isLinkedWorktree(join(root, inner)));
+    }
+    return this.worktrees.get(folder) === true;
   }
 
   /** Takes away all that the last command left but tracked files, which `follow` puts right. */

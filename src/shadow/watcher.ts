@@ -61,6 +61,7 @@ export class Watcher implements Disposable {
       });
     this.others = [
       shadow.store.watch(() => this.wake()),
+      watchFolder(shadow.writer.spareFolder, (name) => this.onLateWrite(name)),
       ...(alsoIn === undefined ? [] : [watchFolder(alsoIn, () => this.wake())]),
       ...shadow.mirrors.map(({ real }) => watchFolder(real.gitFolder, onGitChange)),
     ];
@@ -122,6 +123,11 @@ export class Watcher implements Disposable {
     this.after("quiet", QUIET_MS);
   }
 
+  private onLateWrite(name: string): void {
+    const path = this.shadow.writer.originOf(name);
+    if (path !== undefined) this.onShadowChange(path);
+  }
+
   private sweepAfter(delayMs: number): void {
     if (this.isStopped) return;
     this.after("sweep", delayMs, () => {
@@ -146,7 +152,7 @@ export class Watcher implements Disposable {
 }
 
 /** One folder, without those inside it. If the system refuses, sweeps still find the changes. */
-function watchFolder(folder: string, onChange: () => void): Disposable {
+function watchFolder(folder: string, onChange: (name: string) => void): Disposable {
   const watcher = new TreeWatcher(folder, onChange, false);
   watcher.enter("");
   return watcher;

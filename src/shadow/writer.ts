@@ -1,29 +1,31 @@
 import { join } from "node:path";
+import * as z from "zod";
 import { disk } from "../disk/disk";
-import { isPlainFolder, removeTree, uniqueName } from "../disk/files";
+import { exists, isPlainFolder, removeTree, replaceFile, uniqueName } from "../disk/files";
+import { readJson, unlessDamaged } from "../disk/json";
 import { readState } from "../disk/read-state";
 import { matches, type Stamp, stampOf } from "../disk/stamp";
 import { moveIfVacant } from "../disk/swap";
 import { hasErrno } from "../model/errors";
-import { type FileState, sameState } from "../model/file-state";
-import { parentOf } from "../model/paths";
-import type { BaseEntry } from "./base";
+import { type FileState, fileStateSchema, sameState } from "../model/file-state";
+import { parentOf, type WorkspacePath } from "../model/paths";
+import { type BaseEntry, baseEntrySchema } from "./base";
 
-/** How long a write through a descriptor that was opened before a swap is still caught. */
+/** How long a write to a file that the agent had not changed is still caught after a swap. */
 const GRACE_MS = 30_000;
+const NOTE = ".json";
 
 /** What goes into a path: a file or symlink that is ready in the spare folder, a folder, or nothing. */
 export type Replacement = { spare: string } | "directory" | "absent";
 
-/** A file that was taken out of the shadow while the agent may have been writing it. */
-export interface Displaced {
+const displacedSchema = z.object({
   /** The path's base at the time. */
-  base: BaseEntry;
-  file: string;
-  was: FileState;
-  stamp: Stamp;
-  since: number;
-}
+  base: baseEntrySchema,
+  /** What the file held when it was last looked at. */
+  was: fileStateSchema,
+});
+/** A file that was taken out of the shadow while the agent may have been writing it. */
+export type Displaced = z.infer<typeof displacedSchema> & { file: string };
 
 /**
  * Swaps files in a shadow under a running agent. Nothing is overwritten: the old file is moved aside and
@@ -32,17 +34,23 @@ export interface Displaced {
 export class ShadowWriter {
   /** While no agent is running, a new file can be written straight into place. */
   isAlone = false;
-  private displaced: Displaced[] = [];
+  private readonly displaced = new Map<string, Displaced & { stamp: Stamp; since: number }>();
 
   constructor(
     private readonly root: string,
     /** On the shadow's file system, out of the agent's sight. */
-    private readonly spareFolder: string,
-  ) {}
+    readonly spareFolder: string,
+  ) {
+    for (const note of disk.list(spareFolder).filter((name) => name.endsWith(NOTE))) {
+      const file = join(spareFolder, note.slice(0, -NOTE.length));
+      const displaced = exists(file) && unlessDamaged(() => readJson(file + NOTE, displacedSchema));
+      if (displaced) this.displaced.set(file, { ...displaced, file, stamp: null, since: Date.now() });
+    }
+  }
 
   /** For when no agent is running. */
   clear(): void {
-    this.displaced = [];
+    this.displaced.clear();
     removeTree(this.spareFolder);
     disk.ensureFolder(this.spareFolder);
   }
@@ -62,7 +70,7 @@ export class ShadowWriter {
       } else if (was.kind !== "absent") {
         const file = this.spareName();
         disk.rename(place, file);
-        this.displaced.push({ base, file, was, stamp: null, since: Date.now() });
+        this.watch({ base, file, was });
       }
       if (next === "directory") disk.makeFolder(place);
       return typeof next === "string" || moveIfVacant(next.spare, place);
@@ -73,17 +81,28 @@ export class ShadowWriter {
     }
   }
 
+  /** A file that the agent has written may still be open, even after the run. So it is watched from then on. */
+  watch({ base, file, was }: Displaced): void {
+    this.displaced.set(file, { base, file, was, stamp: null, since: Date.now() });
+    if (!sameState(was, base.state)) replaceFile(file + NOTE, JSON.stringify({ base, was }));
+  }
+
+  /** Where a file in the spare folder was taken from. */
+  originOf(name: string): WorkspacePath | undefined {
+    return this.displaced.get(join(this.spareFolder, name))?.base.path;
+  }
+
   /** Hands over each displaced file that was written after all, and lets go of the old ones. */
   lateWrites(): Displaced[] {
-    const written: Displaced[] = [];
-    for (const displaced of this.displaced.splice(0)) {
-      const stats = disk.stat(displaced.file);
-      const isIntact =
-        matches(displaced.stamp, stats) || sameState(readState(displaced.file, stats), displaced.was);
-      if (!isIntact) written.push(displaced);
-      else if (Date.now() - displaced.since > GRACE_MS) disk.remove(displaced.file);
-      else this.displaced.push({ ...displaced, stamp: stampOf(stats) });
-    }
-    return written;
+    return [...this.displaced.values()].filter((displaced) => {
+      const { base, file, was, since } = displaced;
+      const stats = disk.stat(file);
+      const isWritten = !matches(displaced.stamp, stats) && !sameState(readState(file, stats), was);
+      const isOld = !isWritten && sameState(was, base.state) && Date.now() - since > GRACE_MS;
+      displaced.stamp = stampOf(stats);
+      if (isWritten || isOld) this.displaced.delete(file);
+      if (isOld) disk.remove(file);
+      return isWritten;
+    });
   }
 }

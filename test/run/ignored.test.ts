@@ -5,7 +5,7 @@ import { IgnoreRules } from "../../src/git/ignore-rules";
 import { ancestorsOf } from "../../src/model/paths";
 import { ISOLATIONS } from "../support/isolations";
 import { LiveShell } from "../support/live-shell";
-import { Project } from "../support/project";
+import { Project, snapshot } from "../support/project";
 
 const ignoredLedger = (result) =>
   result.effects.flatMap(({ kind, summary }) => (kind === "ignored" ? [summary] : []));
@@ -103,6 +103,68 @@ describe.each(ISOLATIONS)("ignored files in %s isolation", (isolation) => {
       "web/a": "1\n",
     });
     expect(paths(await project.run("mv web app", isolation))).toEqual(["app/.gitignore", "app/a"]);
+  });
+
+  test.each([
+    ["an absolute link", "node_modules", '"$(cd ../other; pwd)/node_modules"'],
+    ["a relative link that only a rule for folders names", "node_modules/", "../other/node_modules"],
+  ])("reads another checkout through %s, and cannot empty it", async (_name, rule, target) => {
+    const project = withDependencies();
+    project.write({ ".gitignore": `${rule}\n.env\n` });
+    project.sh(
+      `mkdir ../other; mv node_modules .env ../other; ln -s ${target} node_modules; ln -s ../other/.env .env`,
+    );
+    const before = snapshot(project.path("../other"));
+    const script = "grep -x 7 node_modules/dep/7.js; grep -x A=1 .env; rm -r node_modules/*; : > .env";
+    for (const _time of ["first", "second"])
+      expect(await project.run(script, isolation)).toMatchObject({ code: 0, changes: [] });
+    expect(snapshot(project.path("../other"))).toEqual(before);
+  });
+
+  test("holds a move into an ignored folder as a rename, and a plain deletion as one", async () => {
+    const plan = "one\ntwo\nthree\nfour\n";
+    const project = new Project(
+      { ".gitignore": "scratch/\n", "plan.md": plan, notes: "notes\n", gone: "gone\n" },
+      { git: true },
+    );
+    const held = await project.run(
+      "mkdir scratch; git mv plan.md scratch/; echo five >> scratch/plan.md; mv notes scratch/old; rm gone; echo x > scratch/gone",
+      isolation,
+    );
+    expect(held).toMatchObject({
+      changes: [{ path: "gone", kind: "delete" }, { from: "notes" }, { from: "plan.md" }],
+      includable: ["scratch/gone"],
+    });
+    await project.json("commit", held.id);
+    expect(["scratch/plan.md", "scratch/old"].map((path) => project.read(path))).toEqual([
+      `${plan}five\n`,
+      "notes\n",
+    ]);
+  });
+
+  test("takes them along with a renamed folder, in a try, a commit and an undo", async () => {
+    const project = withDependencies();
+    project.sh("mkdir -p api/src; mv a api/src; mv build node_modules api; mv .env api/src");
+    const before = project.snapshot();
+    const held = await project.run("mv api server", isolation);
+    expect([paths(held), ignoredLedger(held)]).toEqual([["server/src/a"], []]);
+    const check =
+      "test ! -e api -a -f server/build/out -a -f server/src/.env -a -f server/node_modules/dep/7.js";
+    expect(
+      await project.cli(["try", held.id, "--isolation", isolation, "--", "sh", "-c", check]),
+    ).toMatchObject({ code: 0 });
+    await project.json("commit", held.id);
+    project.sh(check);
+    await project.json("undo", held.id);
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("keeps a large one for the reviewer to include after another run", async () => {
+    const project = withDependencies();
+    const held = await project.run("yes | head -c 2000000 > large.log", isolation);
+    await project.run("test ! -e large.log", isolation);
+    await project.json("commit", held.id, "--only", "large.log");
+    expect(project.read("large.log")).toHaveLength(2_000_000);
   });
 
   test("points an installed environment at the agent's code, and not at the real one", async () => {

@@ -17,7 +17,7 @@ describe.runIf(process.platform === "linux" && which.sync("script", { nothrow: t
   "the terminal in %s isolation",
   (isolation) => {
     function open(project: Project, command: string) {
-      const line = `export TERMINAL=$(tty); exec "${process.execPath}" "${CLI}" run --isolation ${isolation} -- ${command}`;
+      const line = `export TERMINAL=$(tty); echo $$ > ../pid; exec "${process.execPath}" "${CLI}" run --isolation ${isolation} -- ${command}`;
       const child = spawn("script", ["-qfec", line, "/dev/null"], {
         cwd: project.root,
         env: { ...project.env, TERM: "xterm" },
@@ -53,6 +53,16 @@ describe.runIf(process.platform === "linux" && which.sync("script", { nothrow: t
       terminal.child.stdin.write("\u0003");
       expect((await terminal.exited)[0]).toBe(130);
       expect(await project.json("list")).toMatchObject([{ state: "pending", exitCode: 130 }]);
+    });
+
+    test("passes on an interrupt that is sent to Anteroom alone", async () => {
+      const project = new Project({ "agent.cjs": AGENT });
+      const terminal = open(project, `"${process.execPath}" agent.cjs`);
+      await expect.poll(() => terminal.output).toMatch(/ready true \S+\s/);
+      process.kill(Number(project.read("../pid")), "SIGINT");
+      await expect.poll(() => terminal.output).toContain("interrupted");
+      terminal.child.stdin.write("bye\n");
+      expect((await terminal.exited)[0]).toBe(5);
     });
 
     test("holds the work of a command whose terminal is closed", async () => {

@@ -101,6 +101,21 @@ describe.each(PAIRS)("work parked in %s isolation and resumed in %s", (first, se
     }
   });
 
+  test("is still on the older branch that it had switched to, with its worktree", async () => {
+    const project = withDependencies();
+    project.sh("git branch old; echo feature | tee b > c; git add .; git commit -qm feature");
+    const script = "git switch -q old; echo 2 > a; git worktree add -q .venv/x main; echo 3 > .venv/x/c";
+    const made = await sit(project, first, "one", script);
+    const resumed = await sit(
+      project,
+      second,
+      "one",
+      "git status --short; git -C .venv/x status --short",
+      made.deltas,
+    );
+    expect(resumed).toMatchObject({ printed: " M a\n M c\n", paths: ["a"], worktrees: made.worktrees });
+  });
+
   test("follows the user's HEAD if it has no commit of its own, and keeps what it staged", async () => {
     const project = withDependencies();
     const made = await sit(project, first, "one", "echo 2 > a; git add a; git tag mine; git init -q inner");

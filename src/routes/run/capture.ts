@@ -3,17 +3,24 @@ import * as z from "zod";
 import { digestOf } from "../../diff/digest";
 import { openTransaction, revise } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
+import type { Task } from "../../engine/task";
 import type { Locked } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError } from "../../model/errors";
 import type { EventOf, TaskEvent } from "../../model/events";
-import { idSchema } from "../../model/transaction";
-import type { Scan, Shadow, Synced } from "../../shadow/shadow";
+import { idSchema, type Progress } from "../../model/transaction";
+import type { LastScan, Scan, Shadow, Synced } from "../../shadow/shadow";
 import { unreportedWrites } from "./ledger-entries";
+import { holdWorktree } from "./worktrees";
 
 /** A slot's owner: the transaction that its changes go to, and the revision that it was last known to have. */
-export const ownerSchema = z.object({ transaction: idSchema, revision: z.int().min(0) });
+export const ownerSchema = z.object({
+  transaction: idSchema,
+  revision: z.int().min(0),
+  /** Set when the run has ended and some of its processes live on: how many runs the task had had by then. */
+  outlived: z.int().optional(),
+});
 
 /**
  * The two-way link between a shadow and its task: the agent's changes become revisions, and the reviewer's
@@ -34,6 +41,7 @@ export class Capture {
     private readonly shadow: Shadow,
     public stored: StoredTransaction,
     private revision: number,
+    private outlived?: number,
   ) {}
 
   /** Brings whatever the reviewer and the user have done since the last call into the shadow. Call it before `save`. */
@@ -42,9 +50,10 @@ export class Capture {
     const { task, workspace } = first;
     task.catchUp();
     const next = task.current?.isInHand ? task.current : undefined;
-    // The agent's own revision can be ahead only after a crash, and the shadow has that already.
+    // The agent's own revision can be ahead only after a crash, and the shadow has that already, unless it is another shadow's.
     const isInStep =
-      next === first && (first.authored.author === "agent" || first.authored.number <= this.revision);
+      next === first &&
+      ((first.authored.author === "agent" && this.isLatestRun) || first.authored.number <= this.revision);
     const decision = isInStep
       ? undefined
       : {
@@ -83,9 +92,17 @@ export class Capture {
   }
 
   /** Lists and keeps what no commit will carry. */
-  async saveLeftOut(locked: Locked, isLast: boolean): Promise<void> {
+  async saveLeftOut(locked: Locked, progress: Progress, isLast: boolean): Promise<void> {
     const { id, task, workspace } = this.stored;
-    const { effects, ...leftOut } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
+    const {
+      effects: found,
+      worktrees,
+      ...leftOut
+    } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
+    for (const work of worktrees) await holdWorktree(locked, this.stored, work, this.deltas(), progress);
+    // An earlier run, or an earlier look at this one, may have said it.
+    const said = new Set(this.stored.effects.map(({ summary }) => summary));
+    const effects = found.filter(({ kind, summary }) => kind === "git" || !said.has(summary));
     if (effects.length === 0 && isDeepStrictEqual(leftOut, this.stored.leftOut)) return;
     await workspace.store.blobs.flush();
     await task.record(locked, { type: "left-out", transaction: id, leftOut, effects });
@@ -97,7 +114,7 @@ export class Capture {
    */
   async finish(
     locked: Locked,
-    { refusal }: Scan,
+    { refusal, isInUse }: LastScan,
     progress: Pick<EventOf<"progressed">, "to" | "reply">,
     closing: NewEffect,
   ): Promise<string> {
@@ -113,13 +130,42 @@ export class Capture {
       throw new AnteroomError("invalid", summary);
     }
     // First, so that nothing is decided on this ending before its gaps are known.
-    await this.saveLeftOut(locked, true);
+    await this.saveLeftOut(locked, progress.to, true);
     await this.save(locked, ended);
     const shown = (stored.latest.number === 0 && !stored.hasLeftOut && this.previous) || stored;
     shown.log([closing]);
     await shadow.park(stored.task.parkedFolder);
-    await shadow.release();
-    return shown.id;
+    await this.leave(isInUse);
+    // An agent that worked in a worktree alone has left nothing else to show.
+    const beside = [...stored.task.transactions.values()].findLast(
+      (other) => other.worktree && other.isInHand,
+    );
+    return ((shown.latest.number === 0 && beside) || shown).id;
+  }
+
+  /** Adds to a task what the processes that outlived one of its runs have written since. */
+  async takeInLateWork(locked: Locked, scan: LastScan): Promise<void> {
+    const { task } = this.stored;
+    await this.sync(locked, scan);
+    if (!scan.refusal && this.isBehind()) await this.save(locked);
+    if (this.isLatestRun && !scan.refusal && !scan.isInUse) {
+      await this.saveLeftOut(locked, this.stored.progress, true);
+      await this.shadow.park(task.parkedFolder);
+    }
+    // Past a limit, the next checkout sets the whole tree aside.
+    if (scan.refusal && !scan.isInUse) await this.shadow.slot.clearOwner();
+    else await this.leave(scan.isInUse);
+  }
+
+  /** While a process of the run's is at work in the shadow, that stays this task's. */
+  private leave(isInUse: boolean): Promise<void> {
+    this.outlived ??= runsOf(this.stored.task);
+    return isInUse ? this.moveOn(this.stored, this.revision) : this.shadow.release();
+  }
+
+  /** Once a later run has taken over, the work in hand and the parked folder are that one's. */
+  private get isLatestRun(): boolean {
+    return this.outlived === undefined || this.outlived === runsOf(this.stored.task);
   }
 
   private deltas(): Delta[] {
@@ -138,6 +184,10 @@ export class Capture {
   private async moveOn(to: StoredTransaction, revision: number): Promise<void> {
     if (to !== this.stored) this.previous = this.stored;
     [this.stored, this.revision] = [to, revision];
-    await this.shadow.slot.writeOwner({ transaction: to.id, revision });
+    await this.shadow.slot.writeOwner({ transaction: to.id, revision, outlived: this.outlived });
   }
+}
+
+function runsOf({ events }: Task): number {
+  return events.filter(({ type }) => type === "joined").length;
 }

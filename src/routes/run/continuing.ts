@@ -90,11 +90,13 @@ export async function takeUp(workspace: Workspace, id: string, choices: Choices)
 
 async function heldWork(
   locked: Locked,
-  stored: StoredTransaction,
+  named: StoredTransaction,
   { resolves, here }: Choices,
 ): Promise<Continued["held"]> {
+  // A worktree comes back with what is parked, beside the task's main working tree.
+  const stored = named.worktree === undefined ? named : named.task.current;
+  if (!stored?.isInHand) return undefined;
   const { id, workspace } = stored;
-  if (!stored.isInHand) return undefined;
 
   if (here) await moveHere(locked, stored);
   if (stored.authored.stats.files > 0) requireOwnBranch(stored, `anteroom run --continue ${id} --here`);

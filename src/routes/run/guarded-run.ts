@@ -14,8 +14,9 @@ import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
-import { launch, type Running, SignalRelay } from "../../sandbox/launch";
+import { launch, type Running } from "../../sandbox/launch";
 import { chooseSandbox, type IsolationChoice, type Sandbox } from "../../sandbox/sandbox";
+import { SignalRelay } from "../../sandbox/signals";
 import { Shadow } from "../../shadow/shadow";
 import { Slot } from "../../shadow/slot";
 import type { Watcher } from "../../shadow/watcher";
@@ -25,7 +26,7 @@ import type { Continued } from "./continuing";
 import { Inbox } from "./inbox";
 import { preambleFor, routeIn } from "./ledger-entries";
 import { LiveRun } from "./live-run";
-import { captureLateWork, captureLostRun } from "./lost-run";
+import { captureLateWork, captureLostRun, keepingWorkSafe } from "./lost-run";
 import { Messenger } from "./messenger";
 import type { Instrumented, Reporter } from "./reporter";
 
@@ -114,7 +115,7 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   const { exitCode, judged } = await supervise(workspace, running, watcher, live);
 
   options.onPhase("capturing", sandbox);
-  const id = await live.finish(exitCode, signals.wasSignalled);
+  const id = await keepingWorkSafe(slot, () => live.finish(exitCode, signals.wasSignalled));
   for (const over of [signals, messenger, runLock, continued]) over?.[Symbol.dispose]();
   workspace.store.announce();
   options.onPhase("judging", sandbox);

@@ -58,7 +58,8 @@ export class LiveRun {
       const isChanged = isScanned && capture.isBehind();
       if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
       if (due.isQuiet) conversation.noteQuiet();
-      if (conversation.isAtRest && (isChanged || isFull)) await capture.saveLeftOut(locked, false);
+      if (conversation.isAtRest && (isChanged || isFull))
+        await capture.saveLeftOut(locked, conversation.progress, false);
       const progressed = {
         type: "progressed",
         transaction: stored.id,
@@ -79,7 +80,9 @@ export class LiveRun {
   finish(exitCode: number, wasSignalled: boolean): Promise<string> {
     const { workspace, shadow, capture, conversation } = this;
     // Where a write can escape, the workspace is looked at too.
-    const scan = shadow.scan(this.sandbox.isEnforced ? SHADOW_ONLY : { ...EVERYTHING, isGitMoved: false });
+    const scan = shadow.scanLast(
+      this.sandbox.isEnforced ? SHADOW_ONLY : { ...EVERYTHING, isGitMoved: false },
+    );
     return workspace.write(async (locked) => {
       await this.sync(locked, scan, this.inbox?.read() ?? []);
       const { stored } = capture;

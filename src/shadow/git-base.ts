@@ -1,0 +1,163 @@
+import { join } from "node:path";
+import { mergeStates } from "../commit/rebase";
+import { disk } from "../disk/disk";
+import { exists, pathWithin } from "../disk/files";
+import { readGitFile } from "../git/copy";
+import { Git } from "../git/git";
+import { type Mirror, openMirror } from "../git/mirror";
+import { type Point, startingPoint } from "../git/starting-point";
+import { readHistory } from "../git/state";
+import { Versions } from "../git/versions";
+import type { Delta } from "../model/change";
+import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { ancestorsOf, byPath, type WorkspacePath } from "../model/paths";
+import { nearest } from "./stale-writes";
+import type { ShadowTree } from "./tree";
+
+/** Git can have changed the files only if one of these is there, and only when one of them changes. */
+const TRACES = ["logs/HEAD", "MERGE_HEAD", "info/sparse-checkout", "reftable/tables.list"];
+const LARGEST_LFS_POINTER = 1024;
+
+/** What the agent has had git do to the files. */
+interface Departure {
+  /** The user's commit. */
+  origin: string;
+  point: Point;
+  stashed: "nothing" | "tracked" | "everything";
+  /** The tracked files that a sparse checkout leaves out, on each side. */
+  sparse: Record<"workspace" | "shadow", ReadonlySet<string>>;
+}
+
+/**
+ * What the agent's edits in one repository were made on, where that is not the workspace's version: it has
+ * switched branch, pulled, stashed the user's work or changed a sparse checkout. None of that is its work.
+ */
+export class GitBase {
+  readonly versions: Versions;
+  private known: { traces: string; departure: Departure | undefined } | undefined;
+
+  constructor(
+    private readonly tree: ShadowTree,
+    readonly mirror: Mirror,
+  ) {
+    this.versions = new Versions(mirror, tree.store.blobs);
+  }
+
+  get usersCommits(): string[] {
+    return [...Object.values(this.mirror.baseline.refs), ...(this.mirror.earlier?.tips ?? [])];
+  }
+
+  /** Undefined for a path of the repository's that lies outside the workspace. */
+  inWorkspace(inner: string): WorkspacePath | undefined {
+    return pathWithin(this.tree.root, `${this.mirror.top}/${inner}`);
+  }
+
+  /** For each of these held changes that was made on other content than its `before`, that content. */
+  basesOf(deltas: readonly Delta[]): Map<WorkspacePath, FileState> {
+    const departure = deltas.length > 0 ? this.departure() : undefined;
+    if (!departure) return new Map();
+    const { origin, point, stashed, sparse } = departure;
+    const { blobs } = this.tree.store;
+    const inner = deltas.map(({ path }) => pathWithin(this.mirror.top, `${this.tree.root}/${path}`) ?? path);
+    const [committed, checkedOut] = [this.versions.at(origin, inner), this.versions.at(point, inner)];
+    const baseOf = (delta: Delta, path: string): FileState => {
+      const [was, is, written] = [committed.get(path), checkedOut.get(path), asFile(delta.after)];
+      const users = delta.before.kind === "absent" && sparse.workspace.has(path) ? was : asFile(delta.before);
+      if (!was || !is || !users) return asFile(delta.before);
+      if (written.kind === "absent" && sparse.shadow.has(path)) return written;
+      const isFromGit = !sameState(was, is) || users !== asFile(delta.before);
+      if (isFromGit && this.isPointerTo(is, written)) return written;
+      // The user's uncommitted work has come along, unless it was stashed or a forced checkout dropped it.
+      const carried = mergeStates(blobs, was, users, is);
+      const mayBeLeft =
+        isFromGit ||
+        (was.kind === "absent" ? stashed === "everything" : stashed !== "nothing" || point !== origin);
+      return nearest(blobs, written, [
+        typeof carried === "string" ? users : carried,
+        ...(mayBeLeft ? [is] : []),
+      ]);
+    };
+    return new Map(
+      deltas.flatMap((delta, index) => {
+        const base = baseOf(delta, inner[index] ?? "");
+        return sameState(base, asFile(delta.before)) ? [] : [[delta.path, base]];
+      }),
+    );
+  }
+
+  /** Takes a fresh copy of the workspace to the branch that resumed work is on, wherever that merges. */
+  toOwnBranch(): Delta[] {
+    const departure = this.departure();
+    if (!departure) return [];
+    const { origin, point, sparse } = departure;
+    const paths = [...new Set([...this.versions.pathsBetween(origin, point), ...sparse.workspace])].filter(
+      (path) => !sparse.shadow.has(path),
+    );
+    const [committed, checkedOut] = [this.versions.at(origin, paths), this.versions.at(point, paths)];
+    const deltas = paths.flatMap((inner): Delta[] => {
+      const [path, was, is] = [this.inWorkspace(inner), committed.get(inner), checkedOut.get(inner)];
+      if (!path || !was || !is || !this.tree.tracks(path) || this.isPointerTo(is)) return [];
+      const before = this.tree.held.stateOf(path);
+      const isBlocked = (folder: string): boolean => asFile(this.tree.held.stateOf(folder)).kind !== "absent";
+      if (before.kind === "directory" || ancestorsOf(path).some(isBlocked)) return [];
+      this.tree.held.storeBase(path);
+      const isLeftOut = before.kind === "absent" && sparse.workspace.has(inner);
+      const after = isLeftOut ? is : mergeStates(this.tree.store.blobs, was, before, is);
+      return typeof after === "string" || sameState(before, after) ? [] : [{ path, before, after }];
+    });
+    return deltas.sort(byPath);
+  }
+
+  /** Git LFS commits a pointer, which names the content by the same hash as the store does. */
+  isPointerTo(pointer: FileState, content?: FileState): boolean {
+    if (pointer.kind !== "file" || pointer.size > LARGEST_LFS_POINTER) return false;
+    const text = Buffer.from(this.tree.store.blobs.read(pointer.blob)).toString();
+    const [, blob] = /^version https:\/\/git-lfs.*\noid sha256:(\w+)/.exec(text) ?? [];
+    return blob !== undefined && (!content || (content.kind === "file" && content.blob === blob));
+  }
+
+  private departure(): Departure | undefined {
+    const gitFolder = join(this.mirror.top, ".git");
+    const head = readGitFile(join(gitFolder, "HEAD"));
+    const texts = TRACES.map((name) => readGitFile(join(gitFolder, name)));
+    if (head === "" || (texts.join("") === "" && head.includes(this.mirror.baseline.branch)))
+      return undefined;
+    const stashes = readGitFile(join(gitFolder, "logs/refs/stash"));
+    const isSparse = exists(join(gitFolder, "info/sparse-checkout"));
+    const traces = [head, ...texts, stashes, isSparse && disk.stat(join(gitFolder, "index"))?.mtimeMs].join(
+      "\0",
+    );
+    if (this.known?.traces !== traces)
+      this.known = { traces, departure: this.findDeparture(gitFolder, isSparse) };
+    return this.known.departure;
+  }
+
+  private findDeparture(gitFolder: string, isSparse: boolean): Departure | undefined {
+    const { baseline, earlier, real } = this.mirror;
+    const origin = earlier?.head ?? baseline.refs.HEAD;
+    if (!origin) return undefined;
+    using git = openMirror(this.mirror);
+    const point = startingPoint(git, gitFolder, origin, this.usersCommits);
+    const stashes = readHistory(git).stashes.filter((id) => !baseline.stashes.includes(id));
+    if (point === origin && stashes.length === 0 && !isSparse) return undefined;
+    // A stash keeps untracked files in its third parent.
+    const hasUntracked = stashes.some((id) => git.bytes(["rev-parse", "--quiet", "--verify", `${id}^3`]));
+    const leftOutBy = (side: Git): Set<string> =>
+      new Set(
+        (isSparse ? side.paths(["ls-files", "-z", "-t"]) : []).flatMap((entry) =>
+          entry.startsWith("S ") ? [entry.slice(2)] : [],
+        ),
+      );
+    return {
+      origin,
+      point,
+      stashed: hasUntracked ? "everything" : stashes.length > 0 ? "tracked" : "nothing",
+      sparse: { workspace: leftOutBy(new Git(real.top)), shadow: leftOutBy(git) },
+    };
+  }
+}
+
+/** Git knows no folders. */
+export function asFile(state: FileState): FileState {
+  return state.kind === "directory" ? ABSENT : state;
+}
