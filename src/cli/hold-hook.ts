@@ -3,6 +3,7 @@ import * as z from "zod";
 import { ADAPTERS } from "../agents/adapters/adapters";
 import { answerHook, denial } from "../agents/hook/answer";
 import type { HookCall } from "../agents/hook/triage";
+import type { Workspace } from "../engine/workspace";
 import { messageOf } from "../model/errors";
 import { Output } from "./output";
 import { Session } from "./session";
@@ -19,7 +20,7 @@ export async function holdHook(
 ): Promise<void> {
   const signal = endOfWait(waitSeconds * 1000 - performance.now());
   const answering = async (): Promise<object | undefined> =>
-    answerHook(await new Session(new Output(false), () => call.root).open(), call, signal);
+    answerHook(await openWorkspace(call.root), call, signal);
   const overdue = async (): Promise<never> => {
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
     await sleep(GRACE_MS);
@@ -32,6 +33,10 @@ export async function holdHook(
   });
   // Jev may still be thinking, and the agent waits for this process to end.
   process.stdout.write(answer ? `${JSON.stringify(answer)}\n` : "", () => process.exit(0));
+}
+
+export function openWorkspace(root: string): Promise<Workspace> {
+  return new Session(new Output(false), () => root).open();
 }
 
 function describeMisfit({ payload }: HookCall, { issues: [issue] }: z.ZodError): string {

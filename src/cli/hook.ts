@@ -20,9 +20,17 @@ export async function runHook(
   };
   process.on("uncaughtException", fail);
   try {
-    const call = triage(agent, event, await readStandardInput());
+    const input = await readStandardInput();
+    let call = triage(agent, event, input);
     if (!call) return;
-    const { holdHook }: typeof import("./hold-hook") = require("./hold.js");
+    const { holdHook, openWorkspace }: typeof import("./hold-hook") = require("./hold.js");
+    if ("renamedTo" in call) {
+      await openWorkspace(call.renamedTo);
+      call = triage(agent, event, input);
+    }
+    if (!call) return;
+    if ("renamedTo" in call)
+      throw new Error(`${call.renamedTo} has been moved, and its store could not follow it.`);
     // Another agent that runs this hook may not honour its time-out.
     await holdHook(call, call.agent === agent ? waitSeconds : undefined);
   } catch (error) {

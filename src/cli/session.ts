@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../disk/files";
+import { followMoves } from "../engine/moved-workspace";
 import { reviewOf } from "../engine/review";
 import { Workspace } from "../engine/workspace";
 import { findWorkspaceRoot } from "../engine/workspace-root";
@@ -31,6 +32,7 @@ export class Session {
       notify: (message): void => this.output.notice(message),
     });
     await migrate(workspace);
+    await followMoves(workspace);
     return workspace;
   }
 

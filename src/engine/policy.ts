@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { pathWithin, readIfPresent } from "../disk/files";
+import { foldersUpToTop, pathWithin, readIfPresent } from "../disk/files";
 import { parsePolicy } from "../evidence/rules/policy-file";
-import { foldersUpToTop } from "../git/git";
 import { messageOf } from "../model/errors";
 import { EMPTY_POLICY, type Policy, policyPathAbove, profileSchema } from "../model/policy";
 import type { Workspace } from "./workspace";

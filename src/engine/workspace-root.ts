@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { exists, pathWithin, realPathSoFar } from "../disk/files";
-import { findOwnRepository, foldersUpToTop } from "../git/git";
+import { exists, foldersUpToTop, pathWithin, realPathSoFar } from "../disk/files";
+import { findOwnRepository } from "../git/git";
 import { POLICY_PATH } from "../model/policy";
 import { locateStateFolder } from "../store/state-folder";
 import { Store } from "../store/store";
+import { hasMoved } from "./moved-workspace";
 
 /**
  * The workspace meant by someone standing in `folder`: the top of their git repository, or the folder itself if it
@@ -15,9 +16,10 @@ export function findWorkspaceRoot(folder: string, stateFolder = locateStateFolde
   const folders = foldersUpToTop(start);
   const top = folders.pop();
   if (top === undefined || top === start) return start;
-  const own = folders.find(
-    (each) => new Store(stateFolder, each).isUsed() || exists(join(each, POLICY_PATH)),
-  );
+  const own = folders.find((each) => {
+    const store = new Store(stateFolder, each);
+    return store.isUsed() || exists(join(each, POLICY_PATH)) || hasMoved(store);
+  });
   if (own) return own;
   // A repository of dotfiles has every project under it, and is none of them.
   const isHome = [realPathSoFar(homedir()), stateFolder].some((each) => pathWithin(top, each) !== undefined);

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { dirname, join, resolve } from "node:path";
-import { exists, realPathSoFar } from "../disk/files";
+import { resolve } from "node:path";
+import { realPathSoFar } from "../disk/files";
 import { findPrograms } from "../disk/programs";
 import { nameFromBytes } from "../model/name-bytes";
 
@@ -66,13 +66,6 @@ export function findRepository(folder: string): Repository | undefined {
     .lines(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"])
     .map((path) => realPathSoFar(resolve(folder, path)));
   return top && gitFolder && commonFolder ? { top, gitFolder, commonFolder } : undefined;
-}
-
-/** A folder and those above it, as far as the nearest with a `.git`. Empty if there is none. It starts no process. */
-export function foldersUpToTop(folder: string): string[] {
-  if (exists(join(folder, ".git"))) return [folder];
-  const above = dirname(folder) === folder ? [] : foldersUpToTop(dirname(folder));
-  return above.length > 0 ? [folder, ...above] : [];
 }
 
 /** The repository that a workspace belongs to. One that ignores the workspace whole is not it. */

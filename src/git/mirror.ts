@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
-import { copyTree, exists, isPlainFolder, pathWithin, removeTree } from "../disk/files";
+import { copyTree, exists, isPlainFolder, linkTree, pathWithin, removeTree } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
@@ -83,14 +83,39 @@ export function pinnedObjects({ real, borrowed }: Pick<Mirror, "real" | "borrowe
   return join(borrowed, "..", "..", "pinned", hashBytes(real.top).slice(0, 12));
 }
 
+/** Mends a mirror whose workspace has been moved, and its slot with it. */
+export function moveMirror(
+  old: Mirror,
+  slotFolder: string,
+  shadowRoot: string,
+  workspaceRoot: string,
+): Mirror {
+  const moved = (path: string): string => join(slotFolder, relative(join(old.borrowed, "..", ".."), path));
+  const top = moved(old.top);
+  const real = findRepository(join(workspaceRoot, relative(shadowRoot, top))) ?? old.real;
+  const mirror = { ...old, real, top, borrowed: moved(old.borrowed) };
+  linkTree(pinnedObjects({ ...mirror, real: old.real }), pinnedObjects(mirror));
+  if (isPlainFolder(top, ".git/objects/info")) borrowObjects(mirror);
+  return mirror;
+}
+
+function borrowObjects(mirror: Omit<Mirror, "baseline">): void {
+  const { real, top, borrowed } = mirror;
+  const [objects, file] = [
+    join(real.commonFolder, "objects"),
+    join(top, ".git", "objects", "info", "alternates"),
+  ];
+  for (const path of [borrowed, file]) removeTree(path);
+  if (process.platform === "linux") disk.symlink(objects, borrowed);
+  disk.append(file, [exists(borrowed) ? borrowed : objects, pinnedObjects(mirror), ""].join("\n"));
+}
+
 function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): Mirror {
   const { real, top, borrowed } = mirror;
   const gitFolder = join(top, ".git");
   const objects = join(real.commonFolder, "objects");
   for (const folder of [join(gitFolder, "objects", "info"), dirname(borrowed)]) disk.ensureFolder(folder);
-  if (process.platform === "linux") disk.symlink(objects, borrowed);
-  const alternates = [exists(borrowed) ? borrowed : objects, pinnedObjects(mirror), ""];
-  disk.append(join(gitFolder, "objects", "info", "alternates"), alternates.join("\n"));
+  borrowObjects(mirror);
 
   for (const name of ["info", "config.worktree"])
     copyContent(join(real.gitFolder, name), join(gitFolder, name));

@@ -112,6 +112,8 @@ export function moveInto(keptFolder: string, file: string, name: string): string
 
 const layoutSchema = z.object({
   isolation: isolationSchema,
+  /** The workspace and the slot when the shadow was made, as its files may name them. Both can be moved. */
+  madeAt: z.object({ root: z.string(), slot: z.string() }).optional(),
   /** Where the workspace lies in its repository, which the shadow repeats so that git works. */
   prefix: z.string(),
   /** A hash of the ignore rules that the tracked files were chosen by. */

@@ -6,7 +6,7 @@ import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
 import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
-import { createMirrors, type Mirror, nestedRepositories } from "../git/mirror";
+import { createMirrors, type Mirror, moveMirror, nestedRepositories } from "../git/mirror";
 import { AnteroomError } from "../model/errors";
 import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
@@ -66,6 +66,7 @@ export class ShadowTree {
     const prefix = prefixOf(store.root, repository);
     const shadow = new ShadowTree(store, folder, repository, {
       isolation,
+      madeAt: { root: store.root, slot: folder },
       prefix,
       rules: "",
       exceptions: [],
@@ -84,9 +85,13 @@ export class ShadowTree {
     private readonly layout: Layout,
   ) {
     // Named as the real folder is, since tools and agents take the project's name from it.
-    this.top = join(folder, "tree", layout.prefix === "" ? basename(store.root) : "repository");
+    const made = layout.madeAt ?? { root: store.root, slot: folder };
+    const top = join("tree", layout.prefix === "" ? basename(made.root) : "repository");
+    this.top = join(folder, top);
     this.root = join(this.top, layout.prefix);
-    this.agentRoot = layout.isolation === "mount" ? store.root : this.root;
+    this.agentRoot = layout.isolation === "mount" ? made.root : join(made.slot, top, layout.prefix);
+    if (made.slot !== folder)
+      layout.mirrors = layout.mirrors.map((mirror) => moveMirror(mirror, folder, this.root, store.root));
     this.links = new Relocation(store.root, this.agentRoot);
     this.rules = new IgnoreRules(store.root, repository);
     this.base = new BaseIndex(folder);
@@ -118,7 +123,9 @@ export class ShadowTree {
 
   /** False when starting afresh would be better. */
   isWorthReusing(): boolean {
-    return this.layout.prefix === prefixOf(this.store.root, this.repository) && !this.base.isBloated();
+    const { madeAt, prefix } = this.layout;
+    const isInPlace = madeAt?.slot === this.folder && prefix === prefixOf(this.store.root, this.repository);
+    return isInPlace && !this.base.isBloated();
   }
 
   /** Looks for the agent's changes. Returns why they cannot be taken in, if they are past a limit. */

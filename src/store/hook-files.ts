@@ -1,4 +1,5 @@
 // Where hooks keep things. Every tool call loads this, so it imports no schemas.
+import type { Stats } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
@@ -21,6 +22,22 @@ export function signalFile(storeFolder: string): string {
 
 export function connectionsFile(stateFolder: string): string {
   return join(stateFolder, "connections.json");
+}
+
+/** It holds the workspace's root, so that damage to the list of connections neither ends nor spreads a guard. */
+export function hookedMarker(storeFolder: string, agent: string): string {
+  return join(storeFolder, `${agent}.hooked`);
+}
+
+/** Says which workspace a store is for. */
+export function identityFile(storeFolder: string): string {
+  return join(storeFolder, "workspace.json");
+}
+
+/** Tells a folder from all others on any path. Inodes are used again, so it needs a time of birth to go by. */
+export function folderId(stats: Stats | undefined): string | undefined {
+  const isKnown = stats?.isDirectory() && stats.birthtimeMs > 0;
+  return isKnown ? `${stats?.ino}-${stats?.birthtimeMs}` : undefined;
 }
 
 /** Touched whenever the agent's hook runs in this workspace. */

@@ -7,7 +7,7 @@ const WAY_OUT = "Mend it, or delete it to go back to the default settings.";
 
 /** Holds only what the user has set, so that defaults can improve, and keeps keys that it does not know. */
 export class SettingsFile {
-  constructor(private readonly path: string) {}
+  constructor(readonly path: string) {}
 
   read(): Settings {
     return readJson(this.path, settingsSchema, WAY_OUT) ?? DEFAULT_SETTINGS;

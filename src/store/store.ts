@@ -1,16 +1,27 @@
 import { basename, dirname, join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, replaceDurably, syncAll } from "../disk/files";
+import { readJson, unlessDamaged } from "../disk/json";
 import { hashBytes } from "../disk/read-state";
 import { AnteroomError, hasErrno } from "../model/errors";
 import { idSchema } from "../model/transaction";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
-import { signalFile } from "./hook-files";
+import { identityFile, signalFile } from "./hook-files";
+import { type Identity, identify, identitySchema } from "./identity";
 import { SettingsFile } from "./settings-file";
 import { prepareStateFolder } from "./state-folder";
 
 const POLL_MS = 1000;
+
+export function storeFolders(stateFolder: string): string[] {
+  const folder = join(stateFolder, "workspaces");
+  return disk.list(folder).map((name) => join(folder, name));
+}
+
+export function readIdentity(storeFolder: string): Identity | undefined {
+  return unlessDamaged(() => readJson(identityFile(storeFolder), identitySchema));
+}
 
 /** Everything that Anteroom keeps about one workspace. `docs/architecture.md` describes the layout. */
 export class Store {
@@ -58,7 +69,7 @@ export class Store {
   }
 
   exists(): boolean {
-    return exists(join(this.folder, "workspace.json"));
+    return exists(identityFile(this.folder));
   }
 
   /** An older version wrote it, and it has no logs until it is migrated. */
@@ -85,7 +96,11 @@ export class Store {
     for (const folder of folders) disk.ensureFolder(folder);
     if (this.exists()) return;
     await syncAll([this.folder, dirname(this.folder), this.stateFolder]);
-    await replaceDurably(join(this.folder, "workspace.json"), JSON.stringify({ root: this.root }));
+    await this.writeIdentity(identify(this.root));
+  }
+
+  writeIdentity(identity: Identity): Promise<void> {
+    return replaceDurably(identityFile(this.folder), JSON.stringify(identity));
   }
 
   /** Tells every process that watches this store to look again. */

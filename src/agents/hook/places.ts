@@ -1,10 +1,16 @@
 // Where hooks are in force. Every tool call loads this, so it imports no schemas.
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { hasErrno } from "../../model/errors";
-import { connectionsFile, spelledStateFolder } from "../../store/hook-files";
+import {
+  connectionsFile,
+  folderId,
+  hookedMarker,
+  identityFile,
+  spelledStateFolder,
+} from "../../store/hook-files";
 import { AGENT_NAMES } from "../names";
-import { field } from "./glance";
+import { field, parsed } from "./glance";
 
 /** A workspace to which an agent is connected by hooks. */
 export interface Place {
@@ -13,17 +19,24 @@ export interface Place {
   storeFolder: string;
 }
 
-/** It holds the workspace's root, so that damage to the list of connections neither ends nor spreads a guard. */
-export function hookedMarker(storeFolder: string, agent: string): string {
-  return join(storeFolder, `${agent}.hooked`);
-}
-
 /** Innermost first. */
 export function hookedPlaces(): Place[] {
   const stateFolder = spelledStateFolder();
   return (listedPlaces(stateFolder) ?? markedPlaces(stateFolder)).sort(
     (a, b) => b.root.length - a.root.length,
   );
+}
+
+/** The folder at or above `cwd` that one of these places has been renamed to, if any. */
+export function renamedPlace(places: readonly Place[], cwd: string): string | undefined {
+  const ids = places.map(({ storeFolder }) =>
+    field(parsed(textOf(identityFile(storeFolder)) ?? ""), "folder"),
+  );
+  for (let folder = cwd; ids.length > 0 && folder !== dirname(folder); folder = dirname(folder)) {
+    const id = existsSync(folder) ? folderId(statSync(folder)) : undefined;
+    if (id !== undefined && ids.includes(id)) return folder;
+  }
+  return undefined;
 }
 
 /** Undefined if the list is damaged, or cannot be read. */

@@ -5,7 +5,7 @@ import { hasErrno } from "../../model/errors";
 import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
 import { type AgentName, type Moment, momentOf } from "../names";
 import { glanceAt, isSubagentsTurn, parsed, pathsIn, soundsLikeEdit, soundsLikeShell } from "./glance";
-import { hookedPlaces, isWithin, type Place, realSoFar } from "./places";
+import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, spool } from "./spool";
 
 /** A hook that needs the engine. */
@@ -24,8 +24,13 @@ export interface HookCall {
   repeats?: number;
 }
 
+/** A connected workspace has another path now. Its store must follow it before a hook can be answered. */
+export interface Renamed {
+  renamedTo: string;
+}
+
 /** Deals with a hook that holds nothing, and returns one that needs the engine. */
-export function triage(configured: AgentName, event: string, input: string): HookCall | undefined {
+export function triage(configured: AgentName, event: string, input: string): HookCall | Renamed | undefined {
   const moment = momentOf(event);
   // A guarded run holds everything already.
   if (!moment || process.env.ANTEROOM_RUN) return undefined;
@@ -44,6 +49,9 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
       .map((path) => places.find((place) => place.agent === name && isWithin(place.root, path)))
       .find((place) => place !== undefined);
   const place = whereFor(configured);
+  const gone = place ? [] : places.filter((each) => each.agent === configured && !existsSync(each.root));
+  const renamedTo = renamedPlace(gone, cwd);
+  if (renamedTo) return { renamedTo };
   // Where the speaker has a hook of its own, that one answers.
   if (!place || (agent !== configured && (agent === "cursor" || whereFor(agent)))) return undefined;
 

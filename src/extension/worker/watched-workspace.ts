@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { advance, retryJev } from "../../engine/judging";
+import { followMoves } from "../../engine/moved-workspace";
 import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
 import { reviewOf } from "../../engine/review";
@@ -53,6 +54,7 @@ export class WatchedWorkspace implements Disposable {
 
   async start(): Promise<void> {
     await migrate(this.workspace);
+    await followMoves(this.workspace);
     await this.workspace.store.prepare();
     if (this.isClosed) return;
     this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());
