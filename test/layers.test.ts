@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 const SOURCE = resolve(__dirname, "../src");
 /** A folder may import itself and those before it. */
 const LAYERS =
-  "model diff edits disk syntax store commit git shadow sandbox evidence engine routes migration agents cli extension webview".split(
+  "model diff edits disk syntax store commit git shadow sandbox evidence engine routes agents migration cli extension webview".split(
     " ",
   );
 
@@ -55,7 +55,9 @@ test("the panel imports the model alone, and neither needs Node", () => {
 });
 
 test("the layers that keep the promises reach the file system through one door", () => {
-  const guarded = LAYERS.slice(0, LAYERS.indexOf("migration") + 1).filter((layer) => layer !== "disk");
+  const guarded = [...LAYERS.slice(0, LAYERS.indexOf("routes") + 1), "migration"].filter(
+    (layer) => layer !== "disk",
+  );
   const isFileSystem = (target: string) => /^node:fs\b/.test(target);
   expect(
     offenders(

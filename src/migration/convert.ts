@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Journal, type JournalEntry } from "../commit/journal";
 import { disk } from "../disk/disk";
 import { copyTree, replaceDurably, replaceFile, syncAll } from "../disk/files";
@@ -7,71 +7,72 @@ import { hashBytes } from "../disk/read-state";
 import type { Workspace } from "../engine/workspace";
 import type { Store } from "../store/store";
 import { TaskLog } from "../store/task-log";
-import { conversationsIn, journalSchema, type OldConversation, OldTransaction } from "./format-1";
+import {
+  conversationsIn,
+  journalSchema,
+  type OldConversation,
+  type OldJournalEntry,
+  OldTransaction,
+} from "./format-1";
 import { logOf, type OldTask, type Published } from "./history";
 import { salvagedRecord } from "./salvage";
 
 /**
  * Writes a log for each task into `tasksFolder`, with all that goes with it, and syncs it. Nothing that format 1
- * reads is lost, and each attempt gives the same ids, so it can be run again.
+ * reads is lost, so it can be run again.
  */
 export async function convert(workspace: Workspace, tasksFolder: string): Promise<void> {
   const { store } = workspace;
   const all = OldTransaction.allIn(store.folder);
   const commit = interruptedCommit(store);
-  const decided = commit?.isDecided ? commit.entry.records : [];
-  const [published, unreadable]: [Published[], OldTransaction[]] = [[], []];
-  for (const files of all) {
-    const record = decided.find(({ id }) => id === files.id) ?? files.record();
-    const salvaged = !record && files.wasPublished ? salvagedRecord(files, store.audit.entries()) : undefined;
-    const isDecisionUnlogged = commit?.isDecided === true && commit.entry.transaction === files.id;
-    if (record) published.push({ files, record, isDecisionUnlogged, isDamaged: false });
-    else if (salvaged) published.push({ files, record: salvaged, isDecisionUnlogged, isDamaged: true });
-    else if (files.wasPublished) unreadable.push(files);
-  }
-
+  const published = all.flatMap((files) => publishedIn(store, files, commit) ?? []);
   const takenIds = new Set(all.map(({ id }) => id));
   const taskOf = new Map<string, string>();
   const toSync = [tasksFolder];
-  const start = (seed: string): TaskLog => {
-    const log = new TaskLog(join(tasksFolder, newTaskId(seed, takenIds)));
-    disk.ensureFolder(log.folder);
-    toSync.push(log.folder);
-    return log;
-  };
-  const nameTaskIn = (folder: string, log: TaskLog): string[] => {
-    replaceFile(join(folder, "task"), basename(log.folder));
-    return [join(folder, "task"), folder];
+  const start = (name: string): string => {
+    const id = newTaskId(name, takenIds);
+    disk.ensureFolder(join(tasksFolder, id));
+    toSync.push(join(tasksFolder, id));
+    return id;
   };
 
   for (const task of tasksOf(published, conversationsIn(store.folder))) {
-    const log = start(task.name);
-    appendJsonLines(log.path, logOf(workspace, task));
-    toSync.push(log.path, ...(task.conversation ? nameTaskIn(task.conversation.folder, log) : []));
-    for (const { files, isDamaged } of task.transactions) {
-      taskOf.set(files.id, basename(log.folder));
-      nameTaskIn(files.folder, log);
-      if (isDamaged) toSync.push(...keepOriginals(store, files));
-    }
+    const id = start(task.name);
+    const { path } = new TaskLog(join(tasksFolder, id));
+    appendJsonLines(path, logOf(workspace, task));
+    toSync.push(path, ...(task.conversation ? nameTaskIn(task.conversation.folder, id) : []));
+    for (const { files } of task.transactions) taskOf.set(files.id, id);
   }
-  // A task with no log is reported as damaged, and keeps pruning away from the blobs.
-  for (const files of unreadable)
-    toSync.push(...nameTaskIn(files.folder, start(files.id)), ...keepOriginals(store, files));
+  for (const files of all.filter((files) => taskOf.has(files.id) || files.wasPublished)) {
+    // One of which nothing can be read gets a task with no log. That is reported, and keeps pruning from the blobs.
+    toSync.push(...nameTaskIn(files.folder, taskOf.get(files.id) ?? start(files.id)));
+    if (files.isDamaged) toSync.push(...keepOriginals(files));
+  }
   await store.blobs.flush();
   await syncAll(toSync);
+  if (commit) await rewriteJournal(commit, taskOf.get(commit.entry.transaction));
+}
 
-  if (!commit) return;
-  const { transaction } = commit.entry;
-  // The log has the outcome already. With the fields of both formats, the file serves on either side of the commit point.
-  const decision = { at: new Date().toISOString(), events: [] };
-  const entry: JournalEntry = { ...commit.entry, task: taskOf.get(transaction) ?? transaction, decision };
-  await replaceDurably(commit.path, JSON.stringify(entry));
+/** A commit that got past its commit point counts as if it had published its records. */
+function publishedIn(store: Store, files: OldTransaction, commit?: InterruptedCommit): Published | undefined {
+  const decided = commit?.isDecided ? commit.entry : undefined;
+  const record =
+    decided?.records.find(({ id }) => id === files.id) ??
+    files.record() ??
+    (files.wasPublished ? salvagedRecord(files, store.audit.entries()) : undefined);
+  return record && { files, record, isDecisionUnlogged: decided?.transaction === files.id };
+}
+
+/** Returns what is to be synced. */
+function nameTaskIn(folder: string, task: string): string[] {
+  replaceFile(join(folder, "task"), task);
+  return [join(folder, "task"), folder];
 }
 
 interface InterruptedCommit {
   path: string;
   isDecided: boolean;
-  entry: ReturnType<typeof journalSchema.parse>;
+  entry: OldJournalEntry;
 }
 
 /** A damaged journal is left for recovery to report. */
@@ -85,6 +86,13 @@ function interruptedCommit({ journalFolder }: Store): InterruptedCommit | undefi
   );
   const entry = unlessDamaged(() => readJson(path, journalSchema));
   return entry && { path, isDecided, entry };
+}
+
+/** It keeps the fields of format 1, so that it serves on either side of the commit point. */
+function rewriteJournal({ path, entry }: InterruptedCommit, task = entry.transaction): Promise<void> {
+  // The log has the outcome already, so recovery has only the workspace to see to.
+  const rewritten: JournalEntry = { ...entry, task, decision: { at: new Date().toISOString(), events: [] } };
+  return replaceDurably(path, JSON.stringify(rewritten));
 }
 
 /** A hooked conversation is one task. So is any other transaction, with what partial commits have split from it. */
@@ -117,6 +125,7 @@ function tasksOf(published: readonly Published[], conversations: readonly OldCon
   return tasks;
 }
 
+/** The same at each attempt, so that what an earlier one left behind names the right task. */
 function newTaskId(seed: string, taken: Set<string>): string {
   const hash = hashBytes(seed);
   const id = `t${hash.replace(/[01]/g, "").slice(0, 5)}`;
@@ -126,9 +135,8 @@ function newTaskId(seed: string, taken: Set<string>): string {
 }
 
 /** What could not be read may still be mended by hand. Returns what is to be synced. */
-function keepOriginals(store: Store, files: OldTransaction): string[] {
-  const kept = store.keptFolder(files.id);
-  const folder = join(kept, "before-upgrade");
+function keepOriginals(files: OldTransaction): string[] {
+  const folder = files.originalsFolder;
   disk.ensureFolder(folder);
   const copies = files.ownNames().flatMap((name) => {
     if (!disk.stat(files.file(name))?.isFile()) return [];
@@ -136,5 +144,5 @@ function keepOriginals(store: Store, files: OldTransaction): string[] {
     copyTree(files.file(name), join(folder, name));
     return [join(folder, name)];
   });
-  return [...copies, folder, kept, files.folder];
+  return [...copies, folder, dirname(folder)];
 }

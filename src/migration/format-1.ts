@@ -1,5 +1,5 @@
 // What format 1 stored, and how to read it.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import { stepSchema } from "../commit/plan";
 import { disk } from "../disk/disk";
@@ -73,6 +73,7 @@ export const journalSchema = z.object({
   steps: z.array(stepSchema),
   records: z.array(recordSchema),
 });
+export type OldJournalEntry = z.infer<typeof journalSchema>;
 
 const memorySchema = z.object({
   request: requestSchema.nullable().default(null),
@@ -95,6 +96,9 @@ const OWN_NAME =
 
 /** One transaction's folder. What is damaged or missing reads as undefined. */
 export class OldTransaction {
+  /** Its record or a revision was asked for, and could not be read. */
+  isDamaged = false;
+
   constructor(
     readonly id: string,
     readonly folder: string,
@@ -114,13 +118,21 @@ export class OldTransaction {
     );
   }
 
+  /** Where the files of a damaged one stay after the migration. */
+  get originalsFolder(): string {
+    return join(this.folder, "kept", "before-upgrade");
+  }
+
   record(): OldRecord | undefined {
     const record = this.read("record.json", recordSchema);
+    this.isDamaged ||= !record;
     return record && { ...record, id: this.id };
   }
 
   revision(number: number): OldRevision | undefined {
-    return this.read(`revision-${number}.json`, revisionSchema);
+    const revision = this.read(`revision-${number}.json`, revisionSchema);
+    this.isDamaged ||= !revision;
+    return revision;
   }
 
   /** Highest first. */
@@ -167,6 +179,14 @@ export class OldTransaction {
     return disk.list(this.folder).filter((name) => OWN_NAME.test(name));
   }
 
+  /** Its whole folder, if that holds nothing else, as when it was never published. */
+  obsoletePaths(): string[] {
+    const names = this.ownNames();
+    return names.length === disk.list(this.folder).length
+      ? [this.folder]
+      : names.map((name) => this.file(name));
+  }
+
   file(name: string): string {
     return join(this.folder, name);
   }
@@ -180,7 +200,7 @@ export function conversationsIn(storeFolder: string): OldConversation[] {
   return memoryFilesIn(storeFolder).flatMap((file) => {
     const memory = unlessDamaged(() => readJson(file, memorySchema));
     const updatedAt = new Date(disk.stat(file)?.mtimeMs ?? 0).toISOString();
-    return memory ? [{ ...memory, folder: join(file, ".."), updatedAt }] : [];
+    return memory ? [{ ...memory, folder: dirname(file), updatedAt }] : [];
   });
 }
 

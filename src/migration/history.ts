@@ -29,8 +29,6 @@ export interface Published {
   record: OldRecord;
   /** Its commit or undo was cut off between the commit point and the ledger. */
   isDecisionUnlogged: boolean;
-  /** Its record, or a revision, could not be read. */
-  isDamaged: boolean;
 }
 
 export interface OldTask {
@@ -96,14 +94,13 @@ function progressOf({ route }: OldRecord): Progress {
   return { progress: route.kind === "staging" && !route.submitted ? "working" : "turn-ended" };
 }
 
-function revisionsOf({ contents }: Workspace, published: Published): LogEntry[] {
-  const { files, record } = published;
+function revisionsOf({ contents }: Workspace, { files, record }: Published): LogEntry[] {
+  // Any other that is damaged is simply left out.
   const needed = [record.revision, files.revision(record.revision)?.source];
   const entries: LogEntry[] = [];
   let [parent, earlier]: [number, OldRevision | undefined] = [0, undefined];
   for (let number = 1; number <= record.revision; number += 1) {
     const old = files.revision(number);
-    published.isDamaged ||= !old;
     if (!old && !needed.includes(number)) continue;
     const { digest, stats } =
       old && number < record.revision ? { digest: old.digest, stats: statsOf(old) } : record;
@@ -201,13 +198,13 @@ function standingOf(published: Published, { transactions, conversation }: OldTas
   ];
 }
 
-function ledgerOf({ files, record, isDecisionUnlogged, isDamaged }: Published): Effect[] {
+function ledgerOf({ files, record, isDecisionUnlogged }: Published): Effect[] {
   const ledger = files.ledger();
   const add = (kind: Effect["kind"], summary: string): number =>
     ledger.push({ seq: ledger.length + 1, at: record.updatedAt, kind, origin: "anteroom", summary });
   if (isDecisionUnlogged)
     add("decision", record.state === "undone" ? "Undid the changes." : "Committed the changes.");
-  if (isDamaged) add("gap", `${DAMAGED}. Its files are kept in ${files.file("kept")}`);
+  if (files.isDamaged) add("gap", `${DAMAGED}. Its files are kept in ${files.originalsFolder}`);
   return ledger;
 }
 

@@ -1,16 +1,17 @@
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { renewLaunchers } from "../agents/connect/launchers";
 import { disk } from "../disk/disk";
 import { exists, removeTree, syncAll } from "../disk/files";
 import type { Workspace } from "../engine/workspace";
-import { AnteroomError } from "../model/errors";
+import { AnteroomError, messageOf } from "../model/errors";
 import { RUN_VARIABLE } from "../sandbox/launch";
 import { lock } from "../store/claim";
 import { checkFormat, FORMAT, formatFile, writeFormat } from "../store/state-folder";
 import type { Store } from "../store/store";
 import { convert } from "./convert";
 import { memoryFilesIn, OldTransaction } from "./format-1";
-import { agentsAtWork, refusalFor, writesUnderWay } from "./older-processes";
+import { OlderVersionAtWork, olderWorkIn } from "./older-processes";
 
 const WRITE_PATIENCE_MS = 3000;
 const POLL_MS = 50;
@@ -24,29 +25,65 @@ const SETTLING_MS = 250;
  */
 export async function migrate(workspace: Workspace): Promise<void> {
   const { store } = workspace;
-  const scratch = join(store.folder, "upgrading");
-  const isUnfinished = (): boolean => store.isOutdated() || exists(scratch);
-  if ((checkFormat(store.stateFolder) ?? FORMAT) === FORMAT && !isUnfinished()) return;
+  if ((checkFormat(store.stateFolder) ?? FORMAT) === FORMAT && !isUnfinished(store)) return;
   if (process.env[RUN_VARIABLE])
     throw new AnteroomError(
       "denied",
       "An older version of Anteroom wrote this store, and it cannot be upgraded from inside a guarded run. Use another terminal, or the editor.",
     );
+  try {
+    // 1. Stop the older version from starting anything more, in any workspace.
+    await shutOutOlderVersion(workspace);
+    if (isUnfinished(store)) await replaceOldFiles(workspace);
+  } catch (error) {
+    if (error instanceof AnteroomError) throw error;
+    const message = `The store could not be upgraded: ${messageOf(error)}. Nothing is lost. Mend that, and try again.`;
+    throw new AnteroomError("failed", message, { cause: error });
+  }
+}
 
-  // 1. Stop the older version from starting anything more.
-  await shutOutOlderVersion(store.stateFolder);
-  if (!isUnfinished()) return;
+function isUnfinished(store: Store): boolean {
+  return store.isOutdated() || exists(scratchOf(store));
+}
+
+function scratchOf({ folder }: Store): string {
+  return join(folder, "upgrading");
+}
+
+/** The older version checks the format each time it takes a lock, so this would break off whatever it has begun. */
+async function shutOutOlderVersion(workspace: Workspace): Promise<void> {
+  const { stateFolder } = workspace.store;
+  const stores = join(stateFolder, "workspaces");
+  const deadline = Date.now() + WRITE_PATIENCE_MS;
+  while (checkFormat(stateFolder) !== FORMAT) {
+    const work = disk.list(stores).flatMap((name) => olderWorkIn(join(stores, name)));
+    // What was seen may be this version's work, if another process has got here first.
+    if (checkFormat(stateFolder) === FORMAT) return;
+    const obstacle = work.find(({ isBrief }) => !isBrief || Date.now() > deadline);
+    if (obstacle) throw new OlderVersionAtWork(obstacle);
+    if (work.length === 0) {
+      // A hook that still led to the older version would deny every edit from here on.
+      renewLaunchers(workspace);
+      return writeFormat(stateFolder);
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+async function replaceOldFiles(workspace: Workspace): Promise<void> {
+  const { store } = workspace;
+  const scratch = scratchOf(store);
   await letOlderWritesIn(store.stateFolder);
   using _lock = await lock(store.lockFolder);
   if (store.isOutdated()) {
-    const [late] = agentsAtWork(store.folder);
-    if (late) throw refusalFor(late);
+    const late = olderWorkIn(store.folder).find(({ isBrief }) => !isBrief);
+    if (late) throw new OlderVersionAtWork(late);
     // 2. Write format 2 beside format 1, and make it outlast a power cut.
     const tasks = join(scratch, "tasks");
     removeTree(scratch);
     disk.ensureFolder(tasks);
     await convert(workspace, tasks);
-    await syncAll([scratch, store.folder]);
+    await syncAll([scratch, store.folder, store.stateFolder]);
     // 3. The commit point.
     disk.rename(tasks, store.tasksFolder);
   }
@@ -57,21 +94,6 @@ export async function migrate(workspace: Workspace): Promise<void> {
   removeTree(scratch);
 }
 
-/** The older version checks the format each time it takes a lock, so this would break off whatever it has begun. */
-async function shutOutOlderVersion(stateFolder: string): Promise<void> {
-  const workspaces = join(stateFolder, "workspaces");
-  for (let waitedMs = 0; checkFormat(stateFolder) !== FORMAT; waitedMs += POLL_MS) {
-    const stores = disk.list(workspaces).map((name) => join(workspaces, name));
-    const [[agent], [write]] = [stores.flatMap(agentsAtWork), stores.flatMap(writesUnderWay)];
-    // What was seen may be this version's work, if another process has got here first.
-    if (checkFormat(stateFolder) === FORMAT) return;
-    if (agent) throw refusalFor(agent);
-    if (!write) return writeFormat(stateFolder);
-    if (waitedMs >= WRITE_PATIENCE_MS) throw refusalFor(write);
-    await sleep(POLL_MS);
-  }
-}
-
 /** A process that checked the format just before it changed must have the lock first, so that its work is converted too. */
 async function letOlderWritesIn(stateFolder: string): Promise<void> {
   const ageMs = Date.now() - (disk.stat(formatFile(stateFolder))?.mtimeMs ?? 0);
@@ -80,7 +102,7 @@ async function letOlderWritesIn(stateFolder: string): Promise<void> {
 
 async function removeOldFiles({ folder }: Store): Promise<void> {
   const paths = [
-    ...OldTransaction.allIn(folder).flatMap((old) => old.ownNames().map((name) => old.file(name))),
+    ...OldTransaction.allIn(folder).flatMap((old) => old.obsoletePaths()),
     ...memoryFilesIn(folder),
     join(folder, "staging"),
   ].filter(exists);

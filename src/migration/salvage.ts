@@ -4,7 +4,7 @@ import type { OldRecord, OldTransaction } from "./format-1";
 
 const DECISIONS = ["committed", "discarded", "rejected", "undone"] as const;
 
-/** A damaged record, made again from the revisions and the audit log. Undefined if no revision can be read. */
+/** A damaged record, made again from the revisions, the ledger and the audit log. Undefined if no revision can be read. */
 export function salvagedRecord(
   files: OldTransaction,
   auditLog: readonly AuditEntry[],
@@ -15,6 +15,7 @@ export function salvagedRecord(
     ({ event }) => event === "restored" || DECISIONS.some((each) => each === event),
   );
   const state = DECISIONS.find((each) => each === last?.event);
+  const asked = files.ledger().findLast(({ kind }) => kind === "request");
   for (const number of files.revisionNumbers()) {
     const revision = files.revision(number);
     if (!revision) continue;
@@ -28,7 +29,7 @@ export function salvagedRecord(
       updatedAt: isDecided ? last.at : revision.createdAt,
       agent: entries.at(-1)?.agent ?? "unknown",
       route: { kind: "staging", submitted: true },
-      request: null,
+      request: asked ? { text: asked.summary, source: asked.origin === "user" ? "user" : "agent" } : null,
       state: isDecided ? state : "pending",
       decision: isDecided ? { by: last.by === "anteroom" ? "user" : last.by, at: last.at } : undefined,
     };

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { disk } from "../../disk/disk";
 import { readIfPresent, replaceFile } from "../../disk/files";
+import type { Workspace } from "../../engine/workspace";
+import { messageOf } from "../../model/errors";
 import type { Invocation } from "../adapters/adapter";
 import { type AgentName, momentOf } from "../names";
 import { posixWords, powershellWords } from "../shell-words";
@@ -50,6 +52,16 @@ export function writeLaunchers(
     if (readIfPresent(path)?.toString() !== script) replaceFile(path, script, 0o700);
   replaceFile(targetFile(stateFolder), cli);
   return launchersIn(stateFolder, platform);
+}
+
+/** Points the launchers, if there are any, at this installation. An update moves it, or outdates the other. */
+export function renewLaunchers({ store, host }: Workspace): void {
+  try {
+    if (launcherTarget(store.stateFolder) !== undefined) writeLaunchers(store.stateFolder, host.installation);
+  } catch (error) {
+    // Reviews do not depend on them, and on Windows another window may have one open.
+    host.notify(`The launchers that connected agents call could not be renewed: ${messageOf(error)}`);
+  }
 }
 
 /** The command line that the launchers lead to, whether or not it is still there. */

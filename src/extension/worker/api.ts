@@ -2,6 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { inspect } from "node:util";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
+import { renewLaunchers } from "../../agents/connect/launchers";
 import { reporterFor } from "../../agents/reporters/reporter-for";
 import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
@@ -24,12 +25,13 @@ import { Workspace } from "../../engine/workspace";
 import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
-import { AnteroomError } from "../../model/errors";
+import { OlderVersionAtWork } from "../../migration/older-processes";
+import { AnteroomError, messageOf } from "../../model/errors";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { sendChangeRequest } from "./change-request";
 import { commandFrom } from "./command-line";
 import { previewCommit } from "./commit-preview";
-import { knownAgents, renewLaunchers, writeWrapper } from "./connections";
+import { knownAgents, writeWrapper } from "./connections";
 import { takeOpenReviewMarker } from "./open-review-marker";
 import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
@@ -37,6 +39,8 @@ import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
 import { writeTerminalJob } from "./terminal-job";
 import { WatchedWorkspace } from "./watched-workspace";
+
+const REOPEN_MS = 2000;
 
 const BUILT_IN_CASES = join(__dirname, "..", "media", "verify-cases.json");
 
@@ -141,6 +145,7 @@ export class EngineApi {
     } catch (failure) {
       this.close(root);
       this.watched.set(root, { failure });
+      if (failure instanceof OlderVersionAtWork) this.reopenSoon(root);
       throw failure;
     }
   }
@@ -245,6 +250,18 @@ export class EngineApi {
 
   private working(): WatchedWorkspace[] {
     return [...this.watched.values()].filter((watched) => watched instanceof WatchedWorkspace);
+  }
+
+  /** Nothing says when the older version's work ends. */
+  private reopenSoon(root: string): void {
+    const refused = this.watched.get(root);
+    const reopen = async (): Promise<void> => {
+      if (this.watched.get(root) !== refused) return;
+      await this.open(root).catch((error: unknown) => {
+        if (!(error instanceof OlderVersionAtWork)) this.editor().notify(messageOf(error));
+      });
+    };
+    setTimeout(reopen, REOPEN_MS).unref();
   }
 
   private find(root: string): WatchedWorkspace {
