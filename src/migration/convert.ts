@@ -25,7 +25,9 @@ export async function convert(workspace: Workspace, tasksFolder: string): Promis
   const { store } = workspace;
   const all = OldTransaction.allIn(store.folder);
   const commit = interruptedCommit(store);
-  const published = all.flatMap((files) => publishedIn(store, files, commit) ?? []);
+  const published = withRemainders(
+    all.flatMap((files) => publishedIn(store, files, commit) ?? []).sort(byAge),
+  );
   const takenIds = new Set(all.map(({ id }) => id));
   const taskOf = new Map<string, string>();
   const toSync = [tasksFolder];
@@ -61,6 +63,23 @@ function publishedIn(store: Store, files: OldTransaction, commit?: InterruptedCo
     files.record() ??
     (files.wasPublished ? salvagedRecord(files, store.audit.entries()) : undefined);
   return record && { files, record, isDecisionUnlogged: decided?.transaction === files.id };
+}
+
+function byAge(a: Published, b: Published): number {
+  return Date.parse(a.record.createdAt) - Date.parse(b.record.createdAt);
+}
+
+/** A run's next transaction starts with the request of the last, which only a new prompt replaces. */
+function withRemainders(oldestFirst: readonly Published[]): Published[] {
+  const requests = new Set<string>();
+  return oldestFirst.map((published) => {
+    const { route, request, splitFrom } = published.record;
+    if (route.kind !== "run" || route.runId === "") return published;
+    const key = JSON.stringify([route.runId, request]);
+    const isRemainder = requests.has(key) && !splitFrom;
+    requests.add(key);
+    return { ...published, isRemainder };
+  });
 }
 
 /** Returns what is to be synced. */
@@ -119,9 +138,7 @@ function tasksOf(published: readonly Published[], conversations: readonly OldCon
     task.transactions.push(each);
     owners.set(record.id, task);
   };
-  const byAge = (a: Published, b: Published): number =>
-    Date.parse(a.record.createdAt) - Date.parse(b.record.createdAt);
-  for (const { record } of published.toSorted(byAge)) place(record.id);
+  for (const { record } of published) place(record.id);
   return tasks;
 }
 

@@ -17,6 +17,8 @@ import { sessionsFolder } from "../store/hook-files";
 const routeSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("run"),
+    /** Empty for work that was found after its run. */
+    runId: z.string(),
     isolation: z.enum(["mount", "copy"]),
     progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
     exitCode: z.int().optional(),

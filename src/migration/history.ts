@@ -29,6 +29,8 @@ export interface Published {
   record: OldRecord;
   /** Its commit or undo was cut off between the commit point and the ledger. */
   isDecisionUnlogged: boolean;
+  /** Its run went on with it after a decision, with no new prompt. */
+  isRemainder?: boolean;
 }
 
 export interface OldTask {
@@ -50,6 +52,7 @@ export function logOf(workspace: Workspace, task: OldTask): LogEntry[] {
       type: "opened",
       transaction: id,
       split: splitFrom === undefined ? undefined : { from: splitFrom, marks: [] },
+      isRemainder: published.isRemainder,
       call: route.kind === "hook" ? { key, isExact: route.previewedExactly } : undefined,
     };
     const whole = transactions.find(({ record }) => record.id === splitFrom)?.record;
@@ -62,13 +65,13 @@ export function logOf(workspace: Workspace, task: OldTask): LogEntry[] {
         ? [opened, asking(asked, false, id)]
         : [asking(asked, false), opened];
     request = asked ?? request;
-    entries.push({ at: createdAt, events }, ...revisionsOf(workspace, published));
+    entries.push({ at: createdAt, events }, ...workOn(workspace, published));
   }
   // Only now, so that no rest inherits what befell the whole after the split. The last change is logged last.
   const byChange = (a: Published, b: Published): number =>
     Date.parse(a.record.updatedAt) - Date.parse(b.record.updatedAt);
   for (const published of transactions.toSorted(byChange))
-    entries.push(...evidenceOn(workspace, published), ...standingOf(published, task));
+    entries.push(evidenceOn(workspace, published), ...standingOf(published, task));
   if (conversation) entries.push(sinceLastEdit(conversation, request, entries.at(-1)?.at));
   return entries;
 }
@@ -94,10 +97,44 @@ function progressOf({ route }: OldRecord): Progress {
   return { progress: route.kind === "staging" && !route.submitted ? "working" : "turn-ended" };
 }
 
-function revisionsOf({ contents }: Workspace, { files, record }: Published): LogEntry[] {
+/** Its revisions, with the end of the agent's work and each check in its place among them. */
+function workOn(workspace: Workspace, published: Published): LogEntry[] {
+  const { id: transaction, updatedAt } = published.record;
+  const revised = revisionsOf(workspace, published);
+  const entries: LogEntry[] = revised.map(({ at, event }) => ({ at, events: [event] }));
+  const agentsLast = revised.findLastIndex(({ event }) => event.revision.author === "agent");
+  entries[Math.max(0, agentsLast)]?.events.push({
+    type: "progressed",
+    transaction,
+    to: progressOf(published.record),
+  });
+
+  // A check that failed on earlier work says nothing against this.
+  const authoredAt = revised.findLast(({ event }) => event.revision.author !== "merge")?.at ?? updatedAt;
+  const checks = published.files.checks().map(({ at, ...check }): LogEntry => {
+    const isPart = !revised.some(({ event }) => event.revision.digest === check.digest);
+    // What the rest of the workspace held is unknown, so no key matches, and a required check is run again.
+    return {
+      at,
+      events: [{ type: "examined", transaction, evidence: { producer: "check", key: "", isPart, ...check } }],
+    };
+  });
+  return [
+    ...checks.filter(({ at }) => at < authoredAt),
+    ...entries,
+    ...checks.filter(({ at }) => at >= authoredAt),
+  ];
+}
+
+interface Revised {
+  at: string;
+  event: EventOf<"revised">;
+}
+
+function revisionsOf({ contents }: Workspace, { files, record }: Published): Revised[] {
   // Any other that is damaged is simply left out.
   const needed = [record.revision, files.revision(record.revision)?.source];
-  const entries: LogEntry[] = [];
+  const revised: Revised[] = [];
   let [parent, earlier]: [number, OldRevision | undefined] = [0, undefined];
   for (let number = 1; number <= record.revision; number += 1) {
     const old = files.revision(number);
@@ -108,45 +145,31 @@ function revisionsOf({ contents }: Workspace, { files, record }: Published): Log
     // A body that is not there reads as damage, and keeps pruning away from the blobs that it may have named.
     const body = old ? contents.putBody(old, earlier) : hashBytes(files.file(`revision-${number}`));
     const at = old?.createdAt ?? record.updatedAt;
-    entries.push({ at, events: [{ type: "revised", transaction: record.id, revision, body }] });
+    revised.push({ at, event: { type: "revised", transaction: record.id, revision, body } });
     if (old) [parent, earlier] = [number, old];
   }
-  return entries;
+  return revised;
 }
 
-function evidenceOn({ store }: Workspace, { files, record }: Published): LogEntry[] {
+/** What the rules and Jev said of its latest revision. */
+function evidenceOn({ store }: Workspace, { files, record }: Published): LogEntry {
   const { id: transaction, revision, digest, updatedAt } = record;
   const put = (output: unknown): BlobId => store.blobs.put(Buffer.from(JSON.stringify(output))).blob;
-  const entry = (at: string, evidence: Evidence): LogEntry => ({
-    at,
-    events: [{ type: "examined", transaction, evidence }],
-  });
-  const entries = files
-    .checks()
-    .map(({ at, ...check }) => entry(at, { producer: "check", key: check.digest, ...check }));
-  const assessed = files.findings(revision);
+  const [assessed, judgement] = [files.findings(revision), files.judgement(revision)];
+  const found: Evidence[] = [];
   if (assessed) {
     const { rules: key, findings } = assessed;
     const denies = findings.some(({ severity }) => severity === "deny");
-    entries.push(entry(updatedAt, { producer: "rules", digest, key, denies, output: put(findings) }));
+    found.push({ producer: "rules", digest, key, denies, output: put(findings) });
   }
-  const judgement = files.judgement(revision);
   if (judgement) {
     const output = put(files.jevRequests(revision) ?? []);
-    entries.push(
-      entry(updatedAt, {
-        producer: "jev",
-        digest: judgement.digest,
-        key: judgement.context,
-        judgement,
-        output,
-      }),
-    );
+    found.push({ producer: "jev", digest: judgement.digest, key: judgement.context, judgement, output });
   }
-  return entries;
+  return { at: updatedAt, events: found.map((evidence) => ({ type: "examined", transaction, evidence })) };
 }
 
-/** How far the agent got, what was decided, and the ledger. */
+/** What was left out, what was decided, and the ledger. */
 function standingOf(published: Published, { transactions, conversation }: OldTask): LogEntry[] {
   const { files, record } = published;
   const { id: transaction, state, digest, updatedAt, decision } = record;
@@ -156,7 +179,6 @@ function standingOf(published: Published, { transactions, conversation }: OldTas
   // A restored transaction no longer names the rest that was split from it.
   if (!record.restIn && transactions.some((other) => other.record.splitFrom === transaction))
     events.push({ type: "reopened", transaction, by: "user", summary: "Restored for review." });
-  events.push({ type: "progressed", transaction, to: progressOf(record) });
   const leftOut = files.leftOut();
   if (leftOut || record.leftOut) {
     const effects: NewEffect[] = record.leftOut

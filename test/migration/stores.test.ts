@@ -9,6 +9,7 @@ import { advance, jevRequestsOf } from "../../src/engine/judging";
 import { prune } from "../../src/engine/prune";
 import { reviewOf } from "../../src/engine/review";
 import { refresh } from "../../src/engine/revise";
+import { rewind } from "../../src/engine/rewind";
 import { listTransactions, transactionOf } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
 import { migrate } from "../../src/migration/migrate";
@@ -51,9 +52,11 @@ describe("what the older version said of a store still holds", () => {
     expect(asJson(transactions.map(transactionJson))).toMatchObject(answers.list);
     for (const { id, ...listed } of answers.list) {
       const { review, requests } = answers.shown[id];
-      await refresh(workspace, id);
+      // The gate's words are this version's, and so are the findings once the rules have run again.
+      const { missingEvidence: _, ...stored } = review;
       const shown = asJson(reviewJson(reviewOf(workspace, id)));
-      expect(shown).toMatchObject(review);
+      expect(shown).toMatchObject(stored);
+      expect(asJson(transactionJson(await refresh(workspace, id)))).toMatchObject(listed);
       for (const field of ["decision", "splitFrom", "restIn"]) expect(shown[field]).toEqual(listed[field]);
       if (requests) expect(await jevRequestsOf(workspace, id)).toEqual({ sent: true, requests });
     }
@@ -134,10 +137,18 @@ describe("migrated work can be decided", () => {
 
   test("but by Jev only if nothing stood in its way before", async () => {
     const { workspace, project, ids } = await opened("judged");
-    await advance(workspace, ids.checked);
-    expect(reviewOf(workspace, ids.checked).gate.reasons.join()).toContain("A required check failed");
+    expect(transactionOf(workspace, ids.checked).failedChecks).toEqual(["test ! -e checked.txt"]);
     await configure(workspace, "checks.required", []);
-    for (const name of ["copied", "failed", "uncarried", "restored", "rejected", "clean"])
+    for (const name of [
+      "copied",
+      "failed",
+      "uncarried",
+      "restored",
+      "rejected",
+      "checked",
+      "remainder",
+      "clean",
+    ])
       await advance(workspace, ids[name]);
     expect(Object.keys(project.snapshot())).toEqual([".gitignore", "applied.txt", "clean.txt"]);
   });
@@ -158,6 +169,45 @@ describe("migrated work can be decided", () => {
       splitFrom: ids.middle,
       effects: answers.shown[ids.rest].review.effects,
     });
+  });
+});
+
+describe("migrated work can be continued, on any branch", () => {
+  test.each([
+    ["history", "merged", "grep -q agent merged.txt && grep -q user merged.txt"],
+    ["history", "rest", "test -e part3.txt"],
+    ["conversation", "waiting", "test -e waiting.txt"],
+    ["run-killed-in-mount", "killed", "test -e late.txt && test ! -e gone.txt"],
+    ["session-killed", "open", "test -e second.txt"],
+  ])("%s: %s", async (name, which, seesItsWork) => {
+    const { project, ids, answers } = unpacked(name);
+    project.sh("git init -q -b elsewhere && git add -A && git commit -q -m base");
+    const script = `${seesItsWork} && echo more > more.txt`;
+    const continued = await project.json(
+      "run",
+      "--isolation",
+      "copy",
+      "--continue",
+      ids[which],
+      "--",
+      "sh",
+      "-c",
+      script,
+    );
+    expect(continued).toMatchObject({ code: 0, id: ids[which], state: "pending" });
+    const paths = ({ changes }) => changes.map(({ path }) => path).sort();
+    expect(paths(continued)).toEqual([...paths(answers.shown[ids[which]].review), "more.txt"].sort());
+  });
+
+  test("or rewound to what the agent made, and a check that failed on that is no longer held against it", async () => {
+    const { workspace, project, ids } = await opened("history");
+    expect(reviewOf(workspace, ids.edited)).toMatchObject({
+      checks: [{ exitCode: 1 }],
+      failedChecks: [],
+      turns: [{ turn: 1, request: "Make edited" }],
+    });
+    await commit(workspace, await rewind(workspace, { id: ids.edited }, 1));
+    expect(project.read("edited.txt")).toMatch(/agent.*line 9/s);
   });
 });
 

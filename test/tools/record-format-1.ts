@@ -209,6 +209,7 @@ async function history(scene: Scene) {
   );
 
   await scene.run("edited", "sed -i 's/^line 2$/agent/' edited.txt");
+  await scene.json("try", ids.edited, "--", "grep", "reviewer", "edited.txt");
   await scene.inEditor(async (api) => {
     const address = { id: ids.edited, path: "edited.txt", side: "proposed" };
     const { bytes, origin } = await api.readProposed(scene.root, address);
@@ -241,6 +242,12 @@ async function judged(scene: Scene) {
   await scene.run("checked", "echo checked > checked.txt", { env });
   await scene.json("config", "set", "checks.required");
   await scene.json("config", "set", "jev.mode", "advise");
+  const run = scene.start(["run", "--intent", "Make two things", "--", "sh"], env);
+  run.stdin.write("echo first > first.txt\n");
+  await scene.json("discard", await scene.newest("first"));
+  run.stdin.end("while [ -e first.txt ]; do sleep 0.1; done; echo second > remainder.txt\n");
+  await once(run, "exit");
+  await scene.newest("remainder");
   await scene.run("clean", "echo clean > clean.txt", { env });
   await scene.run("restored", "echo back > restored.txt", { env });
   for (const verb of ["discard", "restore"]) await scene.json(verb, scene.ids.restored);
