@@ -67,6 +67,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
       ...{ digest, context, request, route, findings, hasKey, settings, checks },
       progress: status,
       failedChecks: status.failedChecks,
+      isStale: status.state === "stale",
       isRemainder: stored.isRemainder,
       isPreviewInexact: stored.call?.isExact === false,
       areRulesChecked: !undecided || current !== undefined,

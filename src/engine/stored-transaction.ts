@@ -247,9 +247,11 @@ export class StoredTransaction {
     this.addEffects([effect], at);
   }
 
-  noteTurn(turn: TurnSoFar): void {
-    const { number: revision, digest, stats } = this.authored;
-    this.turns.set(turn.turn, { ...turn, revision, digest, stats });
+  noteTurn(turn: TurnSoFar, hasRevised: boolean): void {
+    const { number: revision, parent, digest, stats } = this.authored;
+    const start = hasRevised ? (this.revisions.get(parent) ?? NOTHING) : this.authored;
+    const since = this.turns.get(turn.turn)?.since ?? start.digest;
+    this.turns.set(turn.turn, { ...turn, revision, digest, since, stats });
   }
 
   /** A pass on a part says nothing of a failure on the whole. */

@@ -131,7 +131,7 @@ export class Task {
     if (event.type === "noted" || (event.type === "opened" && !event.split))
       for (const early of this.unplaced.splice(0)) stored.addEffects(early.effects, early.at);
     stored.apply(event, at);
-    if (hasTurnMoved) stored.noteTurn(this.turns.latest);
+    if (hasTurnMoved) stored.noteTurn(this.turns.latest, event.type === "revised");
     if (event.type === "imported")
       for (const { index, transaction } of this.news) if (transaction === stored.id) this.told.add(index);
     for (const news of event.type === "imported" ? event.untold : [newsIn(event)])

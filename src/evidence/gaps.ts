@@ -17,6 +17,10 @@ export function jevGaps(input: GateInput, current: Judgement | null): EvidenceGa
     const remedy = 'Run "Anteroom: Connect Jev", or set TYPESAFE_API_KEY for the command line.';
     return [{ message: "Jev was not asked, because there is no API key", remedy, action: "connect-jev" }];
   }
+  const later = "Jev is asked once that is settled, or you can ask now.";
+  if (input.isStale) return [retry("Jev was not asked, because this conflicts with the workspace", later)];
+  if (input.findings.some(({ severity }) => severity === "deny"))
+    return [retry("Jev was not asked, because a rule denies part of this", later)];
   if (input.judgement === null)
     return [retry("Jev has not answered yet", "Wait for the verdict, or ask Jev now.")];
   return input.judgement.digest === input.digest

@@ -25,6 +25,8 @@ export interface GateInput {
   policyProblem?: string;
   checks: readonly Check[];
   failedChecks: readonly string[];
+  /** It conflicts with the workspace, or belongs to another branch. */
+  isStale: boolean;
   /** Part of the same turn's work has been decided without it. */
   isRemainder: boolean;
   /** Changed paths whose base has changed in the workspace. */

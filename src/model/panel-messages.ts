@@ -62,7 +62,13 @@ const actionSchema = z.discriminatedUnion("type", [
   seen.extend({ type: z.literal("open-all") }),
   /** Open one of `review.conflicts` for resolving. */
   seen.extend({ type: z.literal("resolve-conflict"), path: workspacePathSchema }),
-  /** Add one of `review.includable` to the transaction. */
+  /** Start the agent again on this work. */
+  seen.extend({ type: z.literal("continue") }),
+  /** Make the held files as one of `review.turns` left them. */
+  seen.extend({ type: z.literal("rewind"), turn: z.int().min(1) }),
+  /** Move work from its own branch to `review.elsewhere`. */
+  seen.extend({ type: z.literal("bring-here") }),
+  /** Add one of `review.ignored` to the transaction. */
   seen.extend({ type: z.literal("include"), path: workspacePathSchema }),
   /** The button of one of `review.gate.missingEvidence`. */
   seen.extend({ type: z.literal("supply-evidence"), action: evidenceGapSchema.shape.action.unwrap() }),
@@ -85,7 +91,7 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   /** Answered by `marked`, after the `review` that shows it. No later action starts before it is stored. */
   seen.extend({ type: z.literal("mark"), requestId: z.int(), change: markChangeSchema }),
-  /** Answered by `diffs`, with one for each path. A rename goes by its new path. */
+  /** Answered by `diffs`, with one for each path. A rename goes by its new path. These three also read `review.ignored`. */
   read.extend({ type: z.literal("read-diffs"), paths: z.array(workspacePathSchema) }),
   /** Answered by `lines`. */
   read.extend({ type: z.literal("read-lines"), path: workspacePathSchema }),
@@ -110,7 +116,10 @@ export type ShownChange = z.infer<typeof shownChangeSchema>;
 const shownDiffSchema = shownChangeSchema.extend({ hunks: fileDiffSchema.shape.hunks });
 export type ShownDiff = z.infer<typeof shownDiffSchema>;
 
-const shownReviewSchema = reviewSchema.extend({ changes: z.array(shownChangeSchema) });
+const shownReviewSchema = reviewSchema.extend({
+  changes: z.array(shownChangeSchema),
+  ignored: z.array(shownChangeSchema),
+});
 export type ShownReview = z.infer<typeof shownReviewSchema>;
 
 export function forShow<Whole extends FileSummary>({

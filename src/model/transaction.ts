@@ -72,6 +72,8 @@ export const turnSchema = z.object({
   turn: z.int().min(1),
   revision: z.int().min(0),
   digest: z.string(),
+  /** The digest of the revision that it began from. */
+  since: z.string(),
   request: z.string().nullable(),
   /** The agent's last words. */
   reply: z.string().optional(),

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { isHeld, isRestorable, type State } from "../model/states";
-import { count } from "../model/text";
+import type { ShownReview } from "../model/panel-messages";
+import { isHeld, isRestorable, isWaiting, type State } from "../model/states";
+import { count, listSome, printable } from "../model/text";
 import { Button, Icon } from "./controls";
 import { useShortcuts } from "./keys";
 import { LineCounts } from "./labels";
@@ -9,7 +10,13 @@ import { ActionButton, usePanel } from "./panel";
 import { Plain } from "./plain";
 import { describeTicked, tickedAmong } from "./ticks";
 
-const STATES: Record<State, { label: string; icon: string; tone?: string }> = {
+interface Standing {
+  label: string;
+  icon: string;
+  tone?: string;
+}
+
+const STATES: Record<State, Standing> = {
   open: { label: "In progress", icon: "edit" },
   empty: { label: "No changes", icon: "circle-large" },
   pending: { label: "Held for review", icon: "shield", tone: "note" },
@@ -23,14 +30,49 @@ const STATES: Record<State, { label: string; icon: string; tone?: string }> = {
   undone: { label: "Undone", icon: "discard" },
 };
 
+function standingOf({ state, elsewhere, awaitsAgent }: ShownReview): Standing {
+  if (isHeld(state) && elsewhere !== undefined)
+    return { label: "On another branch", icon: "git-branch", tone: "warn" };
+  if (state === "pending" && awaitsAgent)
+    return { label: "Waiting for the agent", icon: "watch", tone: "note" };
+  return STATES[state];
+}
+
+/** A failed check must not look cleaner than one that never ran. */
+function CheckStanding(): JSX.Element {
+  const { checks, failedChecks } = usePanel().review;
+  const running = checks.filter(({ exitCode }) => exitCode === undefined).map(({ command }) => command);
+  const show = (): void =>
+    document.querySelector("section[aria-label=Checks]")?.scrollIntoView({ block: "nearest" });
+  return (
+    <>
+      {failedChecks.length > 0 && (
+        <Button look="quiet" hint={printable(listSome(failedChecks))} onClick={show}>
+          <Icon name="error" tone="deny" /> {count(failedChecks.length, "check")} failed
+        </Button>
+      )}
+      {running.length > 0 && (
+        <Button look="quiet" icon="loading" hint={printable(listSome(running))} onClick={show}>
+          {count(running.length, "check")} running
+        </Button>
+      )}
+    </>
+  );
+}
+
 const UNTRUSTED = "Trust this workspace to run commands.";
 
 function HeldButtons(): JSX.Element {
   const { review, files, marks, trusted, isAcknowledged, actions } = usePanel();
   const ticked = useMemo(() => tickedAmong(marks.unticked, files), [marks.unticked, files]);
   const blocked = !isAcknowledged || actions.isBusy("commit") || actions.isBusy("discard");
-  const hasConflict = ticked.some(({ conflict }) => conflict !== undefined);
-  const cannotLand = blocked || ticked.length === 0 || hasConflict;
+  const obstacle =
+    review.elsewhere !== undefined
+      ? "Switch back to its branch, or bring it here."
+      : ticked.some(({ conflict }) => conflict !== undefined)
+        ? "Resolve each conflict, or untick its file."
+        : undefined;
+  const cannotLand = blocked || ticked.length === 0 || obstacle !== undefined;
   const drafts = review.marks.comments.filter(({ isSent }) => !isSent).length;
   useShortcuts({ c: () => document.querySelector<HTMLElement>(".decision-bar .primary")?.focus() });
   return (
@@ -53,6 +95,17 @@ function HeldButtons(): JSX.Element {
       >
         Request Changes{drafts > 0 && ` (${count(drafts, "comment")})`}
       </ActionButton>
+      {isWaiting(review.state) && !review.live && (
+        <ActionButton
+          look="quiet"
+          icon="debug-continue"
+          action={{ type: "continue" }}
+          disabled={blocked || !trusted}
+          hint={trusted ? "Start the agent again, on this work" : UNTRUSTED}
+        >
+          Continue
+        </ActionButton>
+      )}
       <ActionButton
         action={{ type: "discard" }}
         disabled={blocked}
@@ -65,7 +118,7 @@ function HeldButtons(): JSX.Element {
         icon="check"
         action={{ type: "commit" }}
         disabled={cannotLand}
-        hint={hasConflict ? "Resolve each conflict, or untick its file." : undefined}
+        hint={obstacle}
       >
         Commit {describeTicked(marks.unticked, ticked, files.length)}
       </ActionButton>
@@ -76,7 +129,7 @@ function HeldButtons(): JSX.Element {
 /** Where the transaction stands and what can be done to it. It never scrolls away. */
 export function DecisionBar(): JSX.Element {
   const { review, folderName, othersWaiting, actions, files } = usePanel();
-  const { label, icon, tone } = STATES[review.state];
+  const { label, icon, tone } = standingOf(review);
   const decidable = isHeld(review.state) && files.length > 0;
   return (
     <div class="decision-bar">
@@ -87,6 +140,7 @@ export function DecisionBar(): JSX.Element {
         <p class="muted">
           <Plain text={`${review.agent} in ${folderName}`} /> <LineCounts {...review.stats} />
         </p>
+        <CheckStanding />
         {othersWaiting > 0 && (
           <Button look="link" onClick={(): void => actions.start({ type: "next-review" })}>
             Next Review ({othersWaiting} waiting)

@@ -1,11 +1,16 @@
 import { type Finding, type Severity, severitySchema } from "../model/finding";
 import type { LineComment } from "../model/marks";
 import type { ShownChange, ShownReview } from "../model/panel-messages";
+import type { Turn } from "../model/transaction";
 
 /** The revisions that a diff compares: from the result of `since`, or else from the base. */
 export interface Scope {
   digest: string;
   since?: string;
+}
+
+export function scopeOf({ digest, since }: Turn): Scope {
+  return { digest, since };
 }
 
 /** What is said about a line, or about a whole file. */

@@ -16,6 +16,7 @@ type ReviewAction = Without<Extract<PanelAction, { digest: string }>, "id" | "di
 export interface Target {
   path: string;
   remark?: Remark;
+  unfolds?: boolean;
 }
 
 /** What every part of the panel can know and do about the review on screen. */
@@ -23,6 +24,8 @@ export interface Panel extends ReviewMessage {
   host: Host;
   actions: Actions;
   files: readonly ReviewFile[];
+  /** Changed files that git ignores, for as long as they can be included. */
+  ignored: readonly ReviewFile[];
   marks: ReviewerMarks;
   /** False while the revision on screen is not the one that the reviewer was reading. */
   isAcknowledged: boolean;

@@ -8,6 +8,7 @@ import { Ledger } from "./ledger";
 import type { Memory, Notes } from "./memory";
 import { Overview } from "./overview/overview";
 import { type Target, usePanel } from "./panel";
+import { Turns } from "./turns";
 import { useSize } from "./use-size";
 
 const SIDE_BY_SIDE_MIN_WIDTH = 640;
@@ -18,12 +19,16 @@ function Tabs(): JSX.Element {
     ["changes", "Changes", review.changes.length],
     ["ledger", "Ledger", review.effects.length],
   ];
+  // A lone turn that is still as it ended says nothing that the overview does not.
+  const hasHistory = review.turns.length > 1 || review.turns.some(({ digest }) => digest !== review.digest);
+  if (hasHistory || notes.tab === "turns") tabs.splice(1, 0, ["turns", "Turns", review.turns.length]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
-    const other = notes.tab === "changes" ? "ledger" : "changes";
-    note({ tab: other });
-    document.getElementById(`tab-${other}`)?.focus();
+    const next = tabs.findIndex(([tab]) => tab === notes.tab) + (event.key === "ArrowLeft" ? -1 : 1);
+    const [tab = notes.tab] = tabs.at(next % tabs.length) ?? [];
+    note({ tab });
+    document.getElementById(`tab-${tab}`)?.focus();
   }
 
   return (
@@ -52,7 +57,7 @@ interface Props {
   setTarget(target: Target | undefined): void;
 }
 
-/** All that scrolls: the overview, then the changes or the ledger under a toolbar that sticks. */
+/** All that scrolls: the overview, then the changes, the turns or the ledger under a toolbar that sticks. */
 export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
   const { notes, note } = usePanel();
   const scroller = useRef<HTMLElement>(null);
@@ -100,6 +105,7 @@ export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
         )}
       </div>
       <div id="tab-panel" role="tabpanel" aria-labelledby={`tab-${notes.tab}`}>
+        {notes.tab === "turns" && <Turns />}
         {notes.tab === "ledger" && <Ledger />}
         {notes.tab === "changes" && frame && (
           <FileList

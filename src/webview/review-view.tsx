@@ -27,6 +27,10 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
   const { review } = shown;
   const { id, digest, revision } = review;
   const files = useMemo(() => byRisk(review, filesOf(review, review.changes, "whole")), [review]);
+  const ignored = useMemo(() => {
+    const canInclude = isHeld(review.state) || review.state === "empty";
+    return filesOf(review, canInclude ? review.ignored : [], "ignored");
+  }, [review]);
   const marks = useMarks(host, review, actions.fail);
   const isOpen = isHeld(review.state) && files.length > 0;
   const [notes, setNotes] = useState(() => memory.notesOn(id));
@@ -76,6 +80,7 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
     host,
     actions,
     files,
+    ignored,
     marks,
     isAcknowledged: !replaced,
     notes,

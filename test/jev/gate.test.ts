@@ -50,6 +50,7 @@ const COMPLETE: GateInput = {
   checks: [],
   failedChecks: [],
   isRemainder: false,
+  isStale: false,
   movedPaths: [],
   unsavedPaths: [],
   changedReads: [],

@@ -1,30 +1,15 @@
 import type { Page } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
-import type { Edit } from "../../src/edits/edit";
+import { expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard } from "../../src/engine/decisions";
 import { requestChanges, setComment } from "../../src/engine/marks";
 import { POLICY_PATH } from "../../src/model/policy";
-import { StagingSession } from "../../src/routes/staging/session";
-import { open as openProject, write } from "../engine/support";
-import type { Files } from "../support/project";
+import { write } from "../engine/support";
+import { afterTurn } from "./agent-turns";
 import { numbered } from "./proposal";
 import { textOf, useEngineStage } from "./use-stage";
 
 const open = useEngineStage();
-
-/** A project, and an agent that has had one turn in it. */
-async function afterTurn(files: Files, ...edits: Edit[]) {
-  const { project, workspace } = openProject(files);
-  const session = new StagingSession(workspace, "agent");
-  onTestFinished(() => session.close());
-  async function turn(...edits: Edit[]) {
-    session.takeNews();
-    for (const edit of edits) await session.stage(edit);
-    return session.submit("Spell the numbers");
-  }
-  return { project, workspace, turn, id: (await turn(...edits)).id };
-}
 
 const threeFiles = () =>
   afterTurn(
@@ -74,7 +59,7 @@ test("a tick that the store refuses is taken back, with the reason", async () =>
     .toBe(0);
 });
 
-test("a denied file is left out, also by the old name of a rename, until the policy is mended", async () => {
+test("a denied file is left out, also by the old name of a rename", async () => {
   const policy = JSON.stringify({ protectedPaths: ["ci.yml"] });
   const { project, workspace, id } = await afterTurn(
     { [POLICY_PATH]: policy, "ci.yml": "jobs\n" },

@@ -90,8 +90,18 @@ export function sample(review: Partial<ShownReview> = {}, around: Partial<Review
           message: "A test is skipped.",
         },
       ],
-      includable: [".env.local"],
-      checks: [{ command: "npm test", digest: "earlier", exitCode: 1, at: AT }],
+      checks: [
+        { command: "npm test", digest: "earlier", exitCode: 0, at: AT, isCurrent: false },
+        {
+          command: "npm run lint",
+          digest: "now",
+          exitCode: 1,
+          at: AT,
+          isCurrent: true,
+          output: "src/client.ts:22 retry is not defined",
+        },
+      ],
+      failedChecks: ["npm run lint"],
       marks: {
         unticked: [{ path: "docs/payments.md", earlier: true }],
         viewed: [],

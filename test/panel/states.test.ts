@@ -45,7 +45,7 @@ test("the first screen says what was asked, by whom, what worries, what changed 
     "jev-1.14.0 · 312 ms · 2,960 tokens · $0.00012",
     "Jev did not see media/logo.png",
     "1 effect was not held",
-    "on a part or an earlier revision",
+    "1 check failed",
   ]) {
     await inView(page.getByText(text).first()).toBe(true);
   }
@@ -58,12 +58,11 @@ test("the first screen says what was asked, by whom, what worries, what changed 
 
 test("the overview's buttons ask the host", async () => {
   const { host, button } = await open(sample({}, { othersWaiting: 2 }));
-  for (const name of ["Run Checks", "Show What Jev Saw", "Include .env.local", "Next Review (2 waiting)"]) {
+  for (const name of ["Run Checks", "Show What Jev Saw", "Next Review (2 waiting)"]) {
     await button(name).click();
   }
   await expect.poll(() => host.sent("next-review")).toHaveLength(1);
   expect(host.sent("supply-evidence")).toMatchObject([{ action: "run-checks" }]);
-  expect(host.sent("include")).toMatchObject([{ path: ".env.local" }]);
   expect(host.sent("show-jev-request")).toHaveLength(1);
 });
 
@@ -95,6 +94,16 @@ test("a conflict is named, and can be resolved", async () => {
   await textOf(region("Next step")).toContain("You changed the same lines.");
   await button("Resolve src/client.ts").click();
   await expect.poll(() => host.sent("resolve-conflict")).toMatchObject([{ path: "src/client.ts" }]);
+});
+
+test("a waiting review can be continued once its agent has gone, and says when it waits for the agent", async () => {
+  const { page, host, button, region } = await open(sample({ awaitsAgent: true }));
+  await textOf(page.locator(".standing")).toContain("Waiting for the agent");
+  expect(await button("Continue").count()).toBe(0);
+  await host.show(sample({ awaitsAgent: true, live: false }));
+  await textOf(region("Next step")).toContain("Continue starts it with your feedback");
+  await button("Continue").click();
+  await expect.poll(() => host.sent("continue")).toHaveLength(1);
 });
 
 test("each route says what it could not hold", async () => {

@@ -134,6 +134,7 @@ function outcomeOf({ evidence, judgement }: Answered, settings: Settings): GateR
     hasKey: true,
     checks: [],
     failedChecks: [],
+    isStale: false,
     isRemainder: false,
     movedPaths: [],
     unsavedPaths: [],

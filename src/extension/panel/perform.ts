@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
 import type { PanelAction } from "../../model/panel-messages";
 import type { EvidenceGap } from "../../model/verdict";
@@ -40,6 +41,12 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
       return openAllDiffs(engine, ref);
     case "resolve-conflict":
       return resolveConflict(engine, ref, action.path);
+    case "continue":
+      return resume(ref);
+    case "rewind":
+      return rewind(engine, ref, action.turn);
+    case "bring-here":
+      return bringHere(engine, ref);
     case "include":
       return include(engine, ref, action.path);
     case "supply-evidence":
@@ -47,6 +54,18 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
     case "show-jev-request":
       return jev.showRequests(ref);
   }
+}
+
+async function resume(ref: ReviewRef): Promise<void> {
+  await vscode.commands.executeCommand("anteroom.continue", ref);
+}
+
+async function rewind(engine: EngineProcess, ref: ReviewRef, turn: number): Promise<void> {
+  await engine.api.rewind(ref.root, ref, turn);
+}
+
+async function bringHere(engine: EngineProcess, ref: ReviewRef): Promise<void> {
+  await engine.api.bringHere(ref.root, ref);
 }
 
 async function include(engine: EngineProcess, ref: ReviewRef, path: string): Promise<Outcome> {

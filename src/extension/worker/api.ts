@@ -16,8 +16,9 @@ import { discard, restore } from "../../engine/decisions";
 import { jevRequestsOf, retryJev } from "../../engine/judging";
 import { overviewOf } from "../../engine/overview";
 import { reviewOf } from "../../engine/review";
-import { includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
+import { bringHere, includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import { refresh } from "../../engine/revise";
+import { rewind } from "../../engine/rewind";
 import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
 import { undo } from "../../engine/undo";
@@ -86,11 +87,13 @@ export class EngineApi {
   readonly discard = this.inWorkspace(discard);
   readonly undo = this.inWorkspace(undo);
   readonly restore = this.inWorkspace(restore);
+  readonly rewind = this.inWorkspace(rewind);
   readonly sendChangeRequest = this.inWorkspace(sendChangeRequest);
 
   readonly readProposed = this.inWorkspace(readProposed);
   readonly saveProposed = this.inWorkspace(saveProposed);
   readonly findingsIn = this.inWorkspace(findingsIn);
+  readonly bringHere = this.inWorkspace(bringHere);
   readonly includeIgnored = this.inWorkspace(includeIgnored);
   readonly viewConflict = this.inWorkspace(viewConflict);
   readonly resolveConflict = this.inWorkspace(resolveConflict);

@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import { decodeText, splitLines, withoutEnding } from "../../diff/text";
 import { changesOf } from "../../engine/content";
+import { ignoredWork } from "../../engine/ignored";
 import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
@@ -28,7 +30,15 @@ export function packReview(workspace: Workspace, id: string, surroundings: Surro
   const review = reviewOf(workspace, id);
   return pack({
     type: "review",
-    review: { ...review, changes: review.changes.map(forShow) },
+    review: {
+      ...review,
+      changes: review.changes.map(forShow),
+      ignored: review.ignored.map(forShow),
+      checks: review.checks.map((check) => ({
+        ...check,
+        output: check.output && stripVTControlCharacters(check.output),
+      })),
+    },
     ...surroundings,
     ownEditsAfter: [...stored.revisions.values()].findLast(({ author }) => author !== "reviewer")?.number,
   });
@@ -48,8 +58,11 @@ export function packAnswer(workspace: Workspace, request: PanelRead): Packed {
 function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
   const { id, digest, since, requestId } = request;
   const { read } = workspace.store.blobs;
-  const changes = changesOf(workspace, id, digest, since);
-  if (request.type === "read-changes") return { type: "changes", requestId, changes: changes.map(forShow) };
+  const held = changesOf(workspace, id, digest, since);
+  if (request.type === "read-changes") return { type: "changes", requestId, changes: held.map(forShow) };
+  const stored = workspace.tasks.transaction(id);
+  const isLatest = since === undefined && digest === stored.latest.digest;
+  const changes = isLatest ? [...held, ...ignoredWork(stored).changes] : held;
   if (request.type === "read-diffs") {
     const paths = new Set(request.paths);
     const wanted = changes.filter(({ path }) => paths.has(path));

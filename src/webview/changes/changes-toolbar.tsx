@@ -18,14 +18,14 @@ interface Props {
 
 export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): JSX.Element | null {
   const panel = usePanel();
-  const { review, files, marks, notes, note } = panel;
+  const { review, files, ignored, marks, notes, note } = panel;
   // Each walks every file, and the toolbar is drawn again for any change in the panel.
   const wholes = useMemo(
     () => listing.files.map(listing.wholeOf).filter((whole) => whole !== undefined),
     [listing.files, files],
   );
   const tick = useMemo(() => tickOfAll(marks.unticked, wholes), [marks.unticked, wholes]);
-  if (files.length === 0) return null;
+  if (files.length + ignored.length === 0 && listing.view.kind === "all") return null;
   const allFolded = listing.files.every((file) => isFolded(panel, file));
   return (
     <div class="changes-tools">
@@ -54,7 +54,7 @@ export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): J
           All
         </Checkbox>
       )}
-      {isHeld(review.state) && (
+      {isHeld(review.state) && wholes.length > 0 && (
         <span class="muted viewed-count">
           {marks.viewed.size.toLocaleString("en-US")} of {files.length.toLocaleString("en-US")} viewed
         </span>

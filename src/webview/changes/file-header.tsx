@@ -60,6 +60,7 @@ export function FileHeader({ file, whole, folded }: Props): JSX.Element {
               refused before
             </span>
           )}
+          {file.shows === "ignored" && <span class="tag">ignored by git</span>}
           {!whole && file.shows === "since" && <span class="tag">no longer changed</span>}
         </button>
       </h3>
@@ -73,6 +74,16 @@ export function FileHeader({ file, whole, folded }: Props): JSX.Element {
           <Icon name="eye" tone="muted" />
           <span class="muted viewed-word">Viewed</span>
         </Checkbox>
+      )}
+      {file.shows === "ignored" && (
+        <ActionButton
+          look="link"
+          label={`Include ${name}`}
+          hint="Add it to what Commit writes"
+          action={{ type: "include", path: change.path }}
+        >
+          Include
+        </ActionButton>
       )}
       {whole && (
         <ActionButton

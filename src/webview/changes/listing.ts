@@ -1,11 +1,11 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { messageOf } from "../../model/errors";
-import type { ShownChange, ShownReview } from "../../model/panel-messages";
+import { useEffect, useMemo } from "preact/hooks";
+import type { ShownReview } from "../../model/panel-messages";
 import { foldPath } from "../../model/paths";
 import { isHeld } from "../../model/states";
-import { byRisk, filesOf, pathsOf, type ReviewFile, type Scope } from "../files";
+import { byRisk, filesOf, pathsOf, type ReviewFile, type Scope, scopeOf } from "../files";
 import type { View } from "../memory";
 import { usePanel } from "../panel";
+import { useComparisons } from "./comparisons";
 
 /** The files that the list shows: those of its view, filtered. */
 export interface Listing {
@@ -23,10 +23,12 @@ const ALL: View = { kind: "all" };
 const WHY_NONE = {
   news: "Nothing has changed since you last saw it.",
   round: "Nothing has changed since your review.",
+  turn: "This turn changed no file.",
 };
 
 /** A decided review shows what was decided on, whatever was being compared until then. */
-function viewOf({ state, marks }: ShownReview, wanted: View): View {
+function viewOf({ state, marks, turns }: ShownReview, wanted: View): View {
+  if (wanted.kind === "turn") return turns.some(({ turn }) => turn === wanted.turn) ? wanted : ALL;
   return isHeld(state) && (wanted.kind !== "round" || marks.lastRound) ? wanted : ALL;
 }
 
@@ -52,39 +54,14 @@ function useStarts(view: View): ReadonlyMap<string, string> {
   return starts;
 }
 
-interface Comparisons {
-  /** One list for each scope. */
-  changes?: ShownChange[][];
-  failure?: string;
-}
-
-function useComparisons(scopes: readonly Scope[]): Comparisons {
-  const { host, review } = usePanel();
-  const key = JSON.stringify(scopes);
-  const [read, setRead] = useState<Comparisons & { key: string }>();
-  useEffect(() => {
-    let isWanted = true;
-    const replies = scopes.map((scope) =>
-      host.ask({ type: "read-changes", id: review.id, ...scope }, "changes"),
-    );
-    Promise.all(replies).then(
-      (all) => isWanted && setRead({ key, changes: all.map(({ changes }) => changes) }),
-      (error) => isWanted && setRead({ key, failure: messageOf(error) }),
-    );
-    return (): void => {
-      isWanted = false;
-    };
-  }, [key]);
-  return read?.key === key ? read : {};
-}
-
 export function useListing(): Listing {
-  const { review, files, notes } = usePanel();
+  const { review, files, ignored, notes } = usePanel();
   const view = viewOf(review, notes.view);
   const starts = useStarts(view);
   const usualStart = view.kind === "round" ? review.marks.lastRound?.digest : undefined;
   const scopes = useMemo((): Scope[] => {
     if (view.kind === "all") return [];
+    if (view.kind === "turn") return review.turns.filter(({ turn }) => turn === view.turn).map(scopeOf);
     const sinces = new Set([usualStart ?? [], ...starts.values()].flat());
     return [...sinces].map((since) => ({ digest: review.digest, since }));
   }, [view, review, starts]);
@@ -92,8 +69,9 @@ export function useListing(): Listing {
   const wholes = useMemo(() => new Map(files.map((file) => [file.change.path, file])), [files]);
 
   const all = useMemo(() => {
-    if (view.kind === "all") return files;
+    if (view.kind === "all") return [...files, ...ignored];
     if (!changes) return [];
+    if (view.kind === "turn") return filesOf(review, changes.flat(), "turn", scopes[0]);
     const compared = scopes.flatMap((scope, index) => {
       const own = changes[index]?.filter(({ path }) => (starts.get(path) ?? usualStart) === scope.since);
       return filesOf(review, own ?? [], "since", scope);

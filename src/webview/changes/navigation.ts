@@ -60,7 +60,7 @@ export function useTarget(list: List): void {
     if (header?.type !== "header") return list.setTarget(undefined);
     const { file } = header;
     const remark = file.remarks.find((each) => isSameRemark(each, target.remark));
-    if (remark && header.folded) return note(withFolds(notes, [file], false));
+    if ((remark || target.unfolds) && header.folded) return note(withFolds(notes, [file], false));
     const isWaiting = remark !== undefined && isUnread(list, path);
     const block = (remark && own.find((part) => holds(part, remark, file))) ?? header;
     const index = blocks.indexOf(block);

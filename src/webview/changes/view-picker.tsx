@@ -22,7 +22,8 @@ export function ViewPicker({ listing }: { listing: Listing }): JSX.Element {
   const views = new Map<string, View>([["All changes", { kind: "all" }]]);
   if (news > 0 || listing.view.kind === "news") views.set("New since you looked", { kind: "news" });
   if (isOpen && lastRound) views.set("Since your review", { kind: "round" });
-  const chosen = [...views].find(([, view]) => JSON.stringify(view) === JSON.stringify(listing.view));
+  if (listing.view.kind === "turn") views.set(`Turn ${listing.view.turn}`, listing.view);
+  const chosen = [...views].find(([, { kind }]) => kind === listing.view.kind);
   return (
     <>
       {hidden > 0 && listing.isReady && (

@@ -1,15 +1,19 @@
 import type { JSX } from "preact";
+import type { ShownChange } from "../../model/panel-messages";
 import { isHeld } from "../../model/states";
 import { printable } from "../../model/text";
 import { Button, Icon, ShortList } from "../controls";
 import { KindIcon, LineCounts, PathLabel } from "../labels";
-import { ActionButton, usePanel } from "../panel";
-import { Plain } from "../plain";
+import { usePanel } from "../panel";
 import { Section } from "./section";
 
 export function Changed(): JSX.Element {
-  const { review, files, marks, reveal } = usePanel();
-  const canInclude = isHeld(review.state) || review.state === "empty";
+  const { review, files, ignored, marks, reveal } = usePanel();
+  const link = ({ path }: ShownChange, unfolds = false): JSX.Element => (
+    <Button look="link" label={`Go to ${printable(path)}`} onClick={(): void => reveal({ path, unfolds })}>
+      <PathLabel path={path} />
+    </Button>
+  );
   return (
     <Section title="Files">
       {files.length === 0 ? (
@@ -19,33 +23,20 @@ export function Changed(): JSX.Element {
           {({ change }): JSX.Element => (
             <>
               <KindIcon kind={change.kind} />
-              <Button
-                look="link"
-                label={`Go to ${printable(change.path)}`}
-                onClick={(): void => reveal(change)}
-              >
-                <PathLabel path={change.path} />
-              </Button>
+              {link(change)}
               <LineCounts {...change} />
               {isHeld(review.state) && marks.news.has(change.path) && <span class="tag note">new</span>}
             </>
           )}
         </ShortList>
       )}
-      {canInclude && review.includable.length > 0 && (
-        <ShortList items={review.includable} first={2}>
-          {(path): JSX.Element => (
+      {ignored.length > 0 && (
+        <ShortList items={ignored} first={2}>
+          {({ change }): JSX.Element => (
             <>
               <Icon name="diff-ignored" />
               <p class="muted">
-                <Plain text={path} /> changed too, but git ignores it.{" "}
-                <ActionButton
-                  look="link"
-                  label={`Include ${printable(path)}`}
-                  action={{ type: "include", path }}
-                >
-                  Include
-                </ActionButton>
+                {link(change, true)} changed too. Git ignores it, so it stays out unless you include it.
               </p>
             </>
           )}

@@ -4,15 +4,16 @@ import type { Finding } from "../../model/finding";
 import { count } from "../../model/text";
 import { AddAsComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
-import { bySeverity, pathsOf } from "../files";
+import { bySeverity, pathsOf, type ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
 import { usePanel } from "../panel";
 import { Plain } from "../plain";
 import { Section } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
-  const { review, reveal } = usePanel();
-  const change = review.changes.find((candidate) => pathsOf(candidate).includes(finding.path));
+  const { files, ignored, reveal } = usePanel();
+  const isIn = ({ change }: ReviewFile): boolean => pathsOf(change).includes(finding.path);
+  const file = files.find(isIn) ?? ignored.find(isIn);
   const where = (
     <Plain text={finding.line === undefined ? finding.path : `${finding.path}:${finding.line}`} />
   );
@@ -21,15 +22,16 @@ function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
       <SeverityIcon severity={finding.severity} />
       <p class="grows">
         <Plain text={finding.message} />{" "}
-        {change ? (
-          <Button look="link" onClick={(): void => reveal({ path: change.path, remark: finding })}>
+        {file ? (
+          <Button look="link" onClick={(): void => reveal({ path: file.change.path, remark: finding })}>
             {where}
           </Button>
         ) : (
           <span class="muted">{where}</span>
-        )}
+        )}{" "}
+        {file?.shows === "ignored" && <span class="tag">not included</span>}
       </p>
-      {change && <AddAsComment finding={finding} change={change} />}
+      {file?.shows === "whole" && <AddAsComment finding={finding} change={file.change} />}
     </>
   );
 }

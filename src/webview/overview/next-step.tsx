@@ -45,14 +45,48 @@ function Conflicts({ conflicts }: Pick<ShownReview, "conflicts">): JSX.Element {
   );
 }
 
+function OtherBranch({ elsewhere }: { elsewhere: string }): JSX.Element {
+  const { branch = "a detached HEAD" } = usePanel().review;
+  return (
+    <section class="next-step warn" aria-label="Next step">
+      <p>
+        This was made on{" "}
+        <strong>
+          <Plain text={branch} />
+        </strong>
+        , and the workspace is on{" "}
+        <strong>
+          <Plain text={elsewhere} />
+        </strong>
+        . Switch back to commit it there, or bring it here to merge it with these files.
+      </p>
+      <div class="buttons">
+        <ActionButton icon="git-branch" action={{ type: "bring-here" }}>
+          Bring It Here
+        </ActionButton>
+      </div>
+    </section>
+  );
+}
+
+function adviceOn({ state, awaitsAgent, live }: ShownReview): string | undefined {
+  if (state !== "pending") return ADVICE[state];
+  if (!awaitsAgent) return undefined;
+  return live
+    ? "You have asked for changes. The agent's answer will show here."
+    : "You have asked for changes, and the agent is not running. Continue starts it with your feedback.";
+}
+
 /** What the state means and what to do next. A plain pending review needs no explaining. */
 export function NextStep(): JSX.Element | null {
   const { review, actions } = usePanel();
   const { state, decision, restIn } = review;
-  if (state === "pending") return null;
+  if (isHeld(state) && review.elsewhere !== undefined) return <OtherBranch elsewhere={review.elsewhere} />;
+  const advice = adviceOn(review);
+  if (advice === undefined) return null;
   return (
     <section class={`next-step ${TONES[state] ?? ""}`} aria-label="Next step">
-      <p>{ADVICE[state]}</p>
+      <p>{advice}</p>
       {decision && !isHeld(state) && (
         <p class="muted">
           Decided by {DECIDERS[decision.by]}, <Time at={decision.at} />.{" "}

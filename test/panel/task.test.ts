@@ -1,0 +1,115 @@
+import { expect, onTestFinished, test } from "vitest";
+import { configure } from "../../src/engine/configure";
+import { setUnticked } from "../../src/engine/marks";
+import { bringHere, editProposal, includeIgnored } from "../../src/engine/reviewer-edits";
+import { refresh } from "../../src/engine/revise";
+import { rewind } from "../../src/engine/rewind";
+import { shellCommand, tryCommand } from "../../src/engine/try";
+import { POLICY_PATH } from "../../src/model/policy";
+import { open as openProject, write } from "../engine/support";
+import { startJevServer } from "../support/jev-server";
+import { afterTurn } from "./agent-turns";
+import { textOf, useEngineStage } from "./use-stage";
+
+const open = useEngineStage();
+
+test("each turn shows its prompt and its own diff, and can be rewound to, also from an earlier one", async () => {
+  const { workspace, turn, id } = await afterTurn({}, write("a.txt", "one\n"));
+  await editProposal(workspace, { id }, "a.txt", Buffer.from("one\nmine\n"));
+  await turn(write("b.txt", "two\n"), write("c.txt", "three\n"));
+  const { page, host, button, region } = await open(workspace, id);
+  const turns = page.getByRole("tab", { name: "Turns" });
+  await turns.click();
+  await textOf(region("Turn 1")).toMatch(/Step 1\s*a\.txt \+1/);
+  await textOf(region("Turn 2")).toMatch(/Step 2\s*b\.txt, c\.txt \+2\s*current/);
+  await button("Rewind to turn 1").click();
+  await expect.poll(() => host.sent("rewind")).toMatchObject([{ turn: 1, digest: host.review.digest }]);
+
+  await rewind(workspace, { id }, 1);
+  await host.update();
+  await textOf(region("Turn 1")).toContain("current");
+  expect(await button("Rewind to turn 2").isEnabled()).toBe(true);
+  await button("Show the diff of turn 2").click();
+  await expect.poll(() => page.getByRole("insertion").allInnerTexts()).toEqual(["two", "three"]);
+  expect(await page.getByRole("checkbox").count()).toBe(0);
+  await page.getByRole("combobox").selectOption("All changes");
+  await expect.poll(() => page.getByRole("insertion").allInnerTexts()).toEqual(["one"]);
+});
+
+test("work from another branch names both, and is committable once it has been brought here", async () => {
+  const { project, workspace, offer } = openProject({ "a.txt": "a\n" }, { git: true });
+  project.sh("git checkout -q -b feature/a && git commit -q --allow-empty -m more");
+  const { id } = await offer(write("b.txt", "b\n"));
+  project.sh("git checkout -q main");
+  const { host, button, region } = await open(workspace, id);
+  await textOf(region("Next step")).toContain("made on feature/a, and the workspace is on main");
+  expect(await button("Commit 1 file").isDisabled()).toBe(true);
+  await button("Bring It Here").click();
+  await expect.poll(() => host.sent("bring-here")).toHaveLength(1);
+  await bringHere(workspace, { id });
+  await host.update();
+  await expect.poll(() => button("Commit 1 file").isEnabled()).toBe(true);
+});
+
+test("an ignored file can be read, with its findings, before it is included", async () => {
+  const { project, workspace } = openProject(
+    { ".gitignore": "*.local\n", "a.local": "old\n" },
+    { git: true },
+  );
+  const { id } = await project.run("echo new >a.local; printf '<<<<<<< a\\n=======\\n>>>>>>> b\\n' >b.local");
+  const { host, button, region } = await open(workspace, id);
+  await textOf(region("Findings")).toContain("b.local:1 not included");
+  await textOf(region("b.local").getByRole("note").first()).toContain("conflict");
+  await button("Go to a.local").click();
+  await textOf(region("a.local").getByRole("insertion")).toBe("new");
+  await button("Include a.local").click();
+  await expect.poll(() => host.sent("include")).toMatchObject([{ path: "a.local" }]);
+  await includeIgnored(workspace, { id }, ["a.local"]);
+  await host.update();
+  await expect.poll(() => button("Commit 1 file").isEnabled()).toBe(true);
+});
+
+test("a check shows while it runs, then its output, and the one for today's ticks stands out", async () => {
+  const { project, workspace, id } = await afterTurn({}, write("a.txt", "a\n"), write("bad.txt", "b\n"));
+  const { page, host, checkbox, region } = await open(workspace, id);
+  const check = `until [ -e ${project.temp}/go ]; do sleep 0.05; done; ! grep --color=always -H b *.txt`;
+  const run = () =>
+    tryCommand(workspace, { id }, { ...shellCommand(check), label: "lint", isolation: "copy" });
+  const header = page.locator(".standing");
+  const running = run();
+  try {
+    await expect.poll(() => host.review.checks).toHaveLength(1);
+    await host.update();
+    await textOf(header).toContain("1 check running");
+    await textOf(region("Checks")).toContain("lint is running on what is ticked");
+  } finally {
+    project.write({ "../go": "" });
+    await running;
+  }
+  await host.update();
+  await textOf(header).toContain("1 check failed");
+  await textOf(region("Checks")).toMatch(/exit code 1 on what is ticked.*\nbad\.txt:b$/s);
+
+  await setUnticked(workspace, { id }, [{ path: "bad.txt" }], true);
+  await run();
+  await host.update();
+  await textOf(region("Checks")).toMatch(/passed on what is ticked.*exit code 1 on other ticks/s);
+  await checkbox("bad.txt").check();
+  await textOf(region("Checks")).toMatch(/exit code 1 on what is ticked.*passed on other ticks/s);
+});
+
+test("a denial, and then a mended policy, each give the present reason for the lack of a verdict", async () => {
+  const policy = JSON.stringify({ protectedPaths: ["a.txt"] });
+  const { project, id } = await afterTurn({ [POLICY_PATH]: policy }, write("a.txt", "a\n"));
+  const server = await startJevServer();
+  onTestFinished(() => server.close());
+  const workspace = project.workspace(server.access);
+  await configure(workspace, "jev.mode", "advise");
+  const { host, region, checkbox } = await open(workspace, id);
+  await textOf(region("Missing evidence")).toContain("because a rule denies part of this");
+  project.write({ [POLICY_PATH]: "{}" });
+  await refresh(workspace, id);
+  await host.update();
+  await textOf(region("Missing evidence")).toContain("Jev has not answered yet");
+  expect(await checkbox("a.txt").isChecked()).toBe(true);
+});
