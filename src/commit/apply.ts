@@ -32,9 +32,10 @@ export async function applyDeltas(
     // 2. Name every temporary file before making it, so that recovery finds them all.
     await journal.begin({ ...outcome, steps });
     // 3. Write the new versions beside their places. A full disk shows here, with nothing yet moved.
-    await stage(store, outcome.transaction, steps);
+    const attributes = new Attributes(store, outcome.transaction, steps);
+    await stage(store, attributes, steps);
     // 4. Swap them in.
-    swap(store.root, steps);
+    swap(store.root, attributes, steps);
     // 5. Make the swap outlast a power cut.
     await syncAll(foldersOf(store.root, steps));
     // 6. The commit point.
@@ -58,9 +59,7 @@ async function keepOldContent({ root, blobs }: Store, steps: readonly Step[]): P
   await blobs.flush();
 }
 
-async function stage(store: Store, transaction: string, steps: readonly Step[]): Promise<void> {
-  const { root, blobs } = store;
-  const attributes = new Attributes(store, transaction, steps);
+async function stage({ root, blobs }: Store, attributes: Attributes, steps: readonly Step[]): Promise<void> {
   const files: string[] = [];
   const stillEmpty: [name: WorkspacePath, file: RegularFile][] = [];
   for (const step of steps) {
@@ -79,7 +78,7 @@ async function stage(store: Store, transaction: string, steps: readonly Step[]):
     files.push(staged);
     if (source) stillEmpty.push([name, after]);
   }
-  attributes.save(steps.filter(({ before, after }) => before.kind === "file" && after.kind !== "file"));
+  attributes.saveDeleted();
   attributes.copy();
   // The bytes come last, so that no other program has had a hand in them.
   for (const [name, { blob, mode }] of stillEmpty)
@@ -92,13 +91,14 @@ async function stage(store: Store, transaction: string, steps: readonly Step[]):
  * Never overwrites: an old version is moved aside and then checked, and a new one only takes a vacant name.
  * Each file is absent between those two calls. Removals go first, so that a name can change its case.
  */
-function swap(root: string, steps: readonly Step[]): void {
+function swap(root: string, attributes: Attributes, steps: readonly Step[]): void {
   const isRemoval = ({ before, after }: Step): boolean =>
     after.kind === "absent" || before.kind === "directory";
   for (const step of steps.filter(isRemoval).reverse()) takeAway(root, step);
   for (const step of steps.filter(({ after }) => after.kind !== "absent")) {
     if (step.before.kind !== "absent" && !isRemoval(step)) takeAway(root, step);
-    if (step.after.kind === "directory") disk.makeFolder(placeOf(root, step.path));
+    if (step.after.kind === "directory")
+      disk.makeFolder(placeOf(root, step.path), attributes.folderMode(step));
     else putInPlace(root, step);
   }
 }

@@ -107,8 +107,9 @@ export const disk = {
     }
   },
 
-  makeFolder(path: string): void {
-    fs.mkdirSync(native(path));
+  /** The umask narrows the mode. */
+  makeFolder(path: string, mode?: number): void {
+    fs.mkdirSync(native(path), mode);
   },
 
   /** With its parents, for the owner alone. */

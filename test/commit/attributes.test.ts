@@ -59,3 +59,13 @@ describe.runIf(hasTools || process.env.CI)("attributes and ACLs", () => {
     expect(attributesOf(project, "d/a")).not.toContain("user.note");
   });
 });
+
+test("a private folder stays private when it is renamed, and when its deletion is undone", async () => {
+  const project = new Project({ "moved/in/a": "a\n", "deleted/b": "b\n" });
+  project.sh("chmod 700 moved deleted; chmod 750 moved/in");
+  const { id } = await project.run("mv moved renamed; rm -r deleted");
+  await project.json("commit", id);
+  expect(project.sh("stat -c %a renamed renamed/in")).toBe("700\n750\n");
+  await project.json("undo", id);
+  expect(project.sh("stat -c %a moved moved/in deleted")).toBe("700\n750\n700\n");
+});
