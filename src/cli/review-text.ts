@@ -11,6 +11,7 @@ import type { Colors } from "./output";
 // Whatever an agent or a repository wrote goes through `printable`, so that it cannot steer the terminal.
 
 const MOST_IN_SUMMARY = 30;
+const LONGEST_LINE = 2000;
 const LETTERS = { create: "A", modify: "M", delete: "D", rename: "R", mode: "M" };
 const SIGNS = { context: " ", added: "+", removed: "-" };
 
@@ -189,8 +190,17 @@ function hunkLines({ hunks }: FileDiff, colors: Colors): string[] {
   const paints = { context: String, added: colors.green, removed: colors.red };
   return hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     colors.cyan(`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`),
-    ...lines.map(({ kind, text }) => paints[kind](SIGNS[kind] + printable(text))),
+    ...lines.map(
+      ({ kind, text }) =>
+        paints[kind](SIGNS[kind] + printable(shorten(text, LONGEST_LINE))) + cutNote(text, colors),
+    ),
   ]);
+}
+
+function cutNote({ length }: string, { dim }: Colors): string {
+  return length > LONGEST_LINE
+    ? dim(` [cut: the line has ${count(length, "character")}, and --patch prints them all]`)
+    : "";
 }
 
 function size({ stats }: Pick<Transaction, "stats">, { green, red }: Colors): string {

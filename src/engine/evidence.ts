@@ -70,17 +70,17 @@ type Circumstances = Omit<RuleInput, "diffs" | "read">;
 
 function circumstancesOf({ workspace, joined }: StoredTransaction, { changes }: Content): Circumstances {
   const { root, store } = workspace;
-  const hardLinked = changes.filter(
-    ({ path, from, before }) =>
-      before.kind === "file" && (disk.stat(`${root}/${from ?? path}`)?.nlink ?? 1) > 1,
-  );
+  const tree = workspace.files();
+  const hardLinked = changes
+    .flatMap(({ path, from, before }) => (before.kind === "file" ? [from ?? path] : []))
+    .filter((path) => (tree.ifReadable(() => disk.stat(tree.absolute(path)))?.nlink ?? 1) > 1);
   return {
     agent: joined.agent,
     policy: readPolicy(workspace).policy,
     profile: store.settings.read()["rules.profile"],
     root,
     stateFolder: store.stateFolder,
-    hardLinked: new Set(hardLinked.map(({ path }) => path)),
+    hardLinked: new Set(hardLinked),
   };
 }
 

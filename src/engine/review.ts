@@ -96,8 +96,8 @@ function changedReads(tree: TreeView, effects: readonly Effect[], deltas: readon
   for (const { path } of deltas) lastSeen.delete(path);
   return [...lastSeen]
     .filter(([path, seen]) => {
-      const state = tree.state(path);
-      return state.kind !== "file" || state.blob !== seen;
+      const state = tree.ifReadable(() => tree.state(path));
+      return state?.kind !== "file" || state.blob !== seen;
     })
     .map(([path]) => path);
 }

@@ -42,7 +42,7 @@ test("a commit into a read-only folder names the folder", async () => {
   expect(project.sh("ls -A; cat a")).toBe("a\nlocked\nold\n");
 });
 
-test.each(["0 d/secret", "111 d"])(
+test.each(["0 d/secret", "111 d", "0 d"])(
   "after chmod %s, that file conflicts and the rest goes on",
   async (how) => {
     const { project, id } = await holding("a", "d/secret");
@@ -94,4 +94,12 @@ test("a file of over a million lines is held, and says that its lines were not r
     changes: [{ content: "too-large", notes: [expect.stringContaining("1,000,000 lines")] }],
     findings: [{ rule: "content-unchecked" }],
   });
+});
+
+test("show cuts a line of 10 MB, and says so", async () => {
+  const project = new Project();
+  const { id } = await project.run("head -c 10000000 /dev/zero | tr '\\0' a > long");
+  const { stdout } = await project.cli(["show", id]);
+  expect(stdout).toContain("a… [cut: the line has 10,000,000 characters");
+  expect(stdout.length).toBeLessThan(5000);
 });

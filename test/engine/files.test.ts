@@ -47,6 +47,13 @@ test("a hard link splits, and a finding says so beforehand", async () => {
   expect([project.read("a"), project.read("b")]).toEqual(["new", "old"]);
 });
 
+test("a hard-linked file that is renamed has that finding too", async () => {
+  const { project, offer, shown } = open({ a: "old" });
+  project.sh("ln a b");
+  const { findings } = await shown(await offer({ kind: "move", from: "a", to: "c" }));
+  expect(findings.map(({ rule }) => rule)).toContain("hard-link-split");
+});
+
 test.each([true, false])(
   "a move to another case is made and undone (case ignored: %s)",
   async (ignoresCase) => {

@@ -5,7 +5,7 @@ import { readJsonLines } from "../../disk/json";
 import { hashBytes } from "../../disk/read-state";
 import { TreeView } from "../../disk/tree-view";
 import type { NewEffect } from "../../model/effect";
-import type { BlobId } from "../../model/file-state";
+import { ABSENT, type BlobId } from "../../model/file-state";
 import { shorten } from "../../model/text";
 import type { AgentEvent } from "../../routes/run/reporter";
 import { spoolFile } from "../../store/hook-files";
@@ -75,7 +75,7 @@ function effectOf(
 /** What the agent read. If the file has changed since, that is lost, and this is a hash that it cannot have. */
 function seenAt(root: string, path: string, stamp: string): BlobId | undefined {
   const tree = new TreeView(root);
-  const state = tree.state(path);
+  const state = tree.ifReadable(() => tree.state(path)) ?? ABSENT;
   if (stampOf(tree.absolute(path)) !== stamp)
     return state.kind === "directory" ? undefined : hashBytes(stamp);
   return state.kind === "file" ? state.blob : undefined;
