@@ -57,7 +57,7 @@ describe("a real SIGKILL", () => {
     ["commit", "^rename .*\\.old$", 3, "before"],
     ["commit", "^remove .*\\.new$", 2, "before"],
     ["commit", "^rename .*roll-forward", 1, "before"],
-    ["commit", "^rename .*record\\.json$", 1, "after"],
+    ["commit", "^append .*log\\.jsonl$", 1, "after"],
     ["undo", "^hardLink ", 2, "before"],
     ["undo", "^remove .*\\.old$", 2, "after"],
   ])("of %s at %s (%i) leaves the workspace wholly %s, and the lock free", async (verb, call, nth, side) => {
