@@ -69,14 +69,11 @@ function finishedTasks(workspace: Workspace): Candidate[] {
     const isUnfinished = transactions
       .map(statusOf)
       .some(({ state }) => isHeld(state) || state === "approved");
-    const sizes = blobsNamedBy(task);
     if (isUnfinished || task.isRunning || task.isListening || damaged.includes(task.id)) return [];
     // The log goes last, so that an interrupted removal leaves no folder that nothing names.
     const folders = [...transactions.map(({ folder }) => folder), task.log.folder].filter(exists);
-    const bytes = [...(sizes?.values() ?? []), ...folders.map(treeBytes)].reduce(
-      (sum, size) => sum + size,
-      0,
-    );
+    const blobs = [...(blobsNamedBy(task) ?? [])].map((blob) => join(workspace.store.blobs.folder, blob));
+    const bytes = [...blobs, ...folders].reduce((sum, path) => sum + treeBytes(path), 0);
     const remove = (): void => {
       for (const folder of folders) moveToTrash(workspace, folder);
     };
@@ -107,28 +104,28 @@ function removeUnnamedBlobs(workspace: Workspace): void {
   const named = workspace.tasks.all().map(blobsNamedBy);
   // What cannot be read may name any blob.
   if (listTransactions(workspace).damaged.length > 0 || named.includes(undefined)) return;
-  const needed = new Set(named.flatMap((sizes) => [...(sizes?.keys() ?? [])]));
+  const needed = new Set(named.flatMap((blobs) => [...(blobs ?? [])]));
   for (const name of disk.list(blobs.folder)) {
     const path = join(blobs.folder, name);
     if (!needed.has(name) && Date.now() - (disk.stat(path)?.mtimeMs ?? 0) > DAY_MS) disk.remove(path);
   }
 }
 
-/** With the sizes of those that are files. Undefined when the task is damaged. */
-function blobsNamedBy({ workspace, events }: Task): Map<BlobId, number> | undefined {
-  const sizes = new Map<BlobId, number>();
+/** Undefined when the task is damaged. */
+function blobsNamedBy({ workspace, events }: Task): Set<BlobId> | undefined {
+  const blobs = new Set<BlobId>();
   const add = (deltas: readonly Delta[]): void => {
     for (const state of deltas.flatMap(({ before, after }) => [before, after]))
-      if (state.kind === "file") sizes.set(state.blob, state.size);
+      if (state.kind === "file") blobs.add(state.blob);
   };
   return unlessDamaged(() => {
     for (const event of events) {
-      if (event.type === "examined" && event.evidence.output) sizes.set(event.evidence.output, 0);
+      if (event.type === "examined" && event.evidence.output) blobs.add(event.evidence.output);
       if (event.type === "left-out") add(event.leftOut.ignored);
       if (event.type !== "revised") continue;
-      sizes.set(event.body, 0);
+      blobs.add(event.body);
       add(workspace.contents.deltasIn(event.body));
     }
-    return sizes;
+    return blobs;
   });
 }

@@ -66,6 +66,15 @@ test("past the size limit the oldest go first, but not the last day's", async ()
   expect(await undo(workspace, third)).toMatchObject({ state: "undone" });
 });
 
+test("a sparse file counts for the space that it takes", async () => {
+  const { workspace, offer } = open();
+  const landed = await commit(workspace, await offer(write("holes", Buffer.alloc(4 * 1024 * 1024))));
+  passDays(2);
+  await configure(workspace, "storage.maxMegabytes", 1);
+  await prune(workspace);
+  expect(idsIn(workspace)).toEqual([landed.id]);
+});
+
 test.each(Object.entries(PARTS))(
   "a waiting transaction keeps its blobs while its %s is missing",
   async (_name, partOf) => {
