@@ -1,10 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
-import { addAgentCommands } from "./agent-commands";
+import { addAgentCommands, addMcpCommand } from "./agent-commands";
 import { addConfigCommands } from "./config-commands";
 import { addDecideCommands } from "./decide-commands";
 import { addHoldCommands } from "./hold-commands";
-import { addMcpCommand } from "./mcp-command";
 import { Output } from "./output";
 import { addReadCommands } from "./read-commands";
 import { addRequestChangesCommand } from "./request-changes-command";

@@ -26,7 +26,7 @@ export function describeKept({ path, earlierVersion, lateVersion }: Kept): strin
  * The place in a transaction's folder for what a commit had under one temporary name. It is the same at
  * every attempt and whole once it is there, so a recovery that is run again finds and reports it again.
  */
-export class Shelf {
+export class KeptCopy {
   private readonly folder: string;
   private readonly name: string;
 

@@ -4,7 +4,7 @@ import { TreeView } from "../disk/tree-view";
 import type { Store } from "../store/store";
 import { TaskLog } from "../store/task-log";
 import { Journal, type JournalEntry } from "./journal";
-import { type Kept, Shelf } from "./kept";
+import { type Kept, KeptCopy } from "./kept";
 import { applyMoves } from "./moves";
 import { foldersOf, holdsOnly } from "./plan";
 import { rollBack } from "./roll-back";
@@ -54,11 +54,11 @@ async function rollForward(
   const tree = new TreeView(store.root);
   const kept: Kept[] = [];
   for (const { path, before, staged, aside } of steps) {
-    const shelf = new Shelf(store, transaction, path, aside);
+    const copy = new KeptCopy(store, transaction, path, aside);
     // A program that had the old version open may have written to it since it was checked.
-    if (tree.stat(aside) && !holdsOnly(tree.absolute(aside), before)) await shelf.take();
+    if (tree.stat(aside) && !holdsOnly(tree.absolute(aside), before)) await copy.take();
     for (const name of [staged, aside]) if (tree.stat(name)) removeTree(tree.absolute(name));
-    const lateVersion = shelf.find();
+    const lateVersion = copy.find();
     if (lateVersion) kept.push({ path, lateVersion });
   }
   applyMoves(store.root, moves);

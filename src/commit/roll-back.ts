@@ -7,7 +7,7 @@ import { DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { parentOf } from "../model/paths";
 import type { Store } from "../store/store";
 import type { JournalEntry } from "./journal";
-import { type Kept, Shelf } from "./kept";
+import { type Kept, KeptCopy } from "./kept";
 import { foldersOf, holdsOnly, type Step } from "./plan";
 
 /**
@@ -79,8 +79,8 @@ async function clearAway(store: Store, transaction: string, tree: TreeView, step
   const { path, before, staged, aside } = step;
   const withdrawn = withdrawnName(step);
   const [earlier, late] = [
-    new Shelf(store, transaction, path, aside),
-    new Shelf(store, transaction, path, withdrawn),
+    new KeptCopy(store, transaction, path, aside),
+    new KeptCopy(store, transaction, path, withdrawn),
   ];
   const current = tree.state(path);
   const isSpare = (name: string): boolean =>

@@ -4,7 +4,7 @@ import { encodingOf } from "../diff/text";
 import { LIMITS } from "../model/limits";
 import { foldPath } from "../model/paths";
 import type { Draft } from "./draft";
-import { existingBytes, existingEntry, moveEntry, requireAbsent } from "./entries";
+import { existingBytes, existingEntry, moveEntry, requireAbsent } from "./draft";
 import { editNotebook } from "./notebook";
 import { applyPatch } from "./patch";
 import { rangeEditSchema, withRangeEdits } from "./ranges";

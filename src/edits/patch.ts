@@ -4,7 +4,7 @@ import { decodeText } from "../diff/text";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 import { ancestorsOf, isWorkspacePath } from "../model/paths";
 import type { Draft, DraftEntry } from "./draft";
-import { existingEntry, moveEntry, nounFor, requireAbsent } from "./entries";
+import { existingEntry, moveEntry, nounFor, requireAbsent } from "./draft";
 import type { FilePatch } from "./file-patch";
 import { parsePatch } from "./parse-patch";
 import { patchContent } from "./patch-content";

@@ -1,7 +1,7 @@
 import { movedDeltas } from "../../commit/rebase";
 import { hashBytes } from "../../disk/read-state";
+import { existingBytes } from "../../edits/draft";
 import { applyEdit, type Edit } from "../../edits/edit";
-import { existingBytes } from "../../edits/entries";
 import { amended } from "../../engine/amend";
 import { deltasBetween } from "../../engine/content";
 import { checkRules } from "../../engine/evidence";
