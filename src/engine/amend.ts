@@ -3,7 +3,7 @@ import type { Delta } from "../model/change";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
-import type { StoredTransaction } from "./stored-transaction";
+import type { StoredRevision, StoredTransaction } from "./stored-transaction";
 
 /** The revision under review with some deltas put in. Whatever is to be there gets its folders. */
 export function withDeltas(stored: StoredTransaction, replacements: readonly Delta[]): Delta[] {
@@ -20,14 +20,22 @@ export function withDeltas(stored: StoredTransaction, replacements: readonly Del
 }
 
 /**
- * Someone has changed the revision under review into `wanted`. If that revision is a merge, it lacks whatever
- * the workspace has for the moment, as on another branch. So the change is made to the authored revision instead.
+ * Someone has changed the revision `from` into `wanted`. If that revision is a merge, it lacks whatever the
+ * workspace has for the moment, as on another branch. So the change is made to the authored revision instead.
  */
-export function amended(stored: StoredTransaction, wanted: readonly Delta[]): readonly Delta[] {
-  if (stored.latest === stored.authored) return wanted;
+export function amended(
+  stored: StoredTransaction,
+  wanted: readonly Delta[],
+  from: StoredRevision = stored.latest,
+): readonly Delta[] {
+  if (from.author !== "merge") return wanted;
   const { contents, store } = stored.workspace;
   const authored = contents.of(stored, stored.authored);
-  const [result, shown, next] = [byPath(authored.deltas), byPath(contents.of(stored).deltas), byPath(wanted)];
+  const [result, shown, next] = [
+    byPath(authored.deltas),
+    byPath(contents.of(stored, from).deltas),
+    byPath(wanted),
+  ];
   const renamedFrom = new Map(authored.changes.map(({ path, from }) => [path, from]));
 
   for (const [path, either] of new Map([...shown, ...next])) {

@@ -5,6 +5,7 @@ import type { EventOf, TaskEvent } from "../model/events";
 import { isWaiting } from "../model/states";
 import { count, listSome } from "../model/text";
 import type { Progress, Transaction } from "../model/transaction";
+import { amended } from "./amend";
 import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
 import { ignoredWork } from "./ignored";
@@ -62,6 +63,27 @@ export async function revise(
   await stored.task.record(locked, ...revised.map((event) => ({ ...event, ...said })), ...alongside);
   // Otherwise the next look at it merges, so that an agent's edit need not read every file of its work.
   if (needsMerge) await followWorkspace(locked, stored);
+}
+
+/**
+ * For an agent that was given the revision `from`, and has made `deltas` of it in a copy of its own. Returns the
+ * number of a revision with exactly those, which its next change starts from.
+ */
+export async function reviseFrom(
+  locked: Locked,
+  stored: StoredTransaction,
+  { from, deltas }: { from: number; deltas: readonly Delta[] },
+  ...alongside: TaskEvent[]
+): Promise<number> {
+  const authored = amended(stored, deltas, stored.revisions.get(from));
+  await revise(locked, stored, { author: "agent", deltas: authored }, ...alongside);
+  const digest = digestOf(deltas);
+  const same = [stored.authored, stored.latest].find((revision) => revision.digest === digest);
+  if (same) return same.number;
+  const merge = await stored.workspace.contents.prepare(stored.id, stored, "merge", deltas);
+  await stored.task.record(locked, merge);
+  await followWorkspace(locked, stored);
+  return merge.revision.number;
 }
 
 /** Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed. */

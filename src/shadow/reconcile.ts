@@ -14,6 +14,8 @@ import type { ShadowTree } from "./tree";
 export interface Decision {
   /** What the shadow had when it was last captured. */
   captured: readonly Delta[];
+  /** The ignored files that it had then, and that the reviewer could include. */
+  listed: readonly Delta[];
   /** What the reviewer has left held. Every other captured path is to be as the workspace has it. */
   stillHeld: readonly Delta[];
   /** Whether any of the captured changes reached the workspace. */
@@ -33,7 +35,8 @@ interface Adopted {
  * agent has written since the capture is merged on top. Where that cannot be done the agent's version
  * stays, and comes up for review again.
  */
-export function adopt(shadow: ShadowTree, { captured, stillHeld, hasLanded }: Decision): NewEffect[] {
+export function adopt(shadow: ShadowTree, decision: Decision): NewEffect[] {
+  const { captured, stillHeld, hasLanded } = decision;
   const { tracked, held, base, store } = shadow;
   const workspace = new TreeView(store.root);
   const capturedDeltas = new Map(captured.map((delta) => [delta.path, delta]));
@@ -84,15 +87,27 @@ export function adopt(shadow: ShadowTree, { captured, stillHeld, hasLanded }: De
       tracked.moveBase(path, common);
   }
   tracked.rescueLateWrites();
-  // A file that was moved into an ignored folder has no base there, and takes the reviewer's edit as it is.
-  const isEditedMove = ({ path, after }: Delta): boolean => {
-    const was = shadow.own.destinations.has(path) ? capturedDeltas.get(path)?.after : undefined;
-    const { root, inner } = shadow.ignored.placeOf(path);
-    return was !== undefined && !sameState(was, after) && new TreeView(root).has(inner, was);
-  };
-  applyWork(shadow, stillHeld.filter(isEditedMove));
+  raced.push(...adoptIgnored(shadow, decision));
   const summary = `The agent changed ${listSome(raced)} again during the review, so its own version is held`;
   return raced.length > 0 ? [{ kind: "revision", origin: "scan", summary }] : [];
+}
+
+/** An ignored file under review has no base in the shadow, so it is merged in place. Returns those that clash. */
+function adoptIgnored(shadow: ShadowTree, { captured, listed, stillHeld }: Decision): WorkspacePath[] {
+  const had = new Map([...listed, ...captured].map(({ path, after }) => [path, after]));
+  const clashes: WorkspacePath[] = [];
+  const work = stillHeld.flatMap(({ path, before, after }) => {
+    const common = had.get(path) ?? before;
+    if (sameState(common, after) || (shadow.tracks(path) && !shadow.own.destinations.has(path))) return [];
+    const now = shadow.ignoredState(path) ?? common;
+    const merged = mergeStates(shadow.store.blobs, common, after, now);
+    if (typeof merged !== "string")
+      return sameState(now, merged) ? [] : [{ path, before: now, after: merged }];
+    clashes.push(path);
+    return [];
+  });
+  applyWork(shadow, work);
+  return clashes;
 }
 
 function unchanged(path: WorkspacePath, state: FileState): Delta {

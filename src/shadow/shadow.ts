@@ -167,6 +167,12 @@ export class Shadow {
     return this.tree.own.destinations.has(path) || this.tree.tracks(path);
   }
 
+  /** A change to an ignored file, with whatever the agent has done to it since. Undefined if it has undone it. */
+  asItIsNow(delta: Delta): Delta | undefined {
+    const after = this.tree.ignoredState(delta.path) ?? delta.after;
+    return sameState(delta.before, after) ? undefined : { ...delta, after };
+  }
+
   /** The agent has read a file, so it knows of the user's saves. Returns what it saw, if that was theirs. */
   noteRead(path: WorkspacePath): BlobId | undefined {
     this.tree.tracked.replaced.delete(path);

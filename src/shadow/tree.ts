@@ -4,10 +4,12 @@ import type { Move } from "../commit/moves";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
+import { TreeView } from "../disk/tree-view";
 import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
 import { createMirrors, type Mirror, moveMirror, nestedRepositories } from "../git/mirror";
 import { AnteroomError } from "../model/errors";
+import type { FileState } from "../model/file-state";
 import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import type { Store } from "../store/store";
@@ -177,6 +179,16 @@ export class ShadowTree {
       disk.stat(`${this.root}/${path}`)?.isDirectory() ??
       disk.stat(`${this.store.root}/${path}`)?.isDirectory();
     return !this.ignored.clones.has(path) && !this.rules.ignores(path, isFolder ?? false);
+  }
+
+  /** What the command sees at an ignored path, with the content in the store. Undefined if it cannot be read. */
+  ignoredState(path: WorkspacePath): FileState | undefined {
+    const { root, inner } = this.ignored.placeOf(path);
+    const own = new TreeView(root);
+    // An overlay shows the workspace's file until the command writes or deletes it.
+    const [view, name] =
+      root === this.root || own.stat(inner) ? [own, inner] : [new TreeView(this.store.root), path];
+    return view.ifReadable(() => this.links.outOfShadow(view.state(name, this.store.blobs.putFile)));
   }
 
   /** Whether a path lies in a linked worktree that the agent made, whose edits are held apart. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { editProposal, includeIgnored } from "../../src/engine/reviewer-edits";
 import { StagingSession } from "../../src/routes/staging/session";
 import { lines } from "../commit/support/trees";
 import { write } from "../engine/support";
@@ -40,6 +41,41 @@ describe.each(ISOLATIONS)("continuing in %s isolation", (isolation) => {
     await project.json("commit", first.id);
     expect(project.read("seen")).toBe("agent\nuser\nfirst\nwork\n30\n");
     expect(project.read("a")).toBe(lines({ 1: "agent", 40: "user" }));
+  });
+
+  test("keeps an edit that the workspace has only for the moment, however often the agent writes", async () => {
+    const project = new Project({ a: lines(), b: lines() });
+    const { id } = await project.run("sed -i 1s/.*/agent/ a; sed -i 1s/.*/agent/ b", isolation);
+    project.write({ a: lines({ 1: "agent" }), b: lines({ 1: "agent" }) });
+    const shell = await LiveShell.start(project, isolation, ["--continue", id]);
+    await shell.do("sed -i 20s/.*/more/ b");
+    await shell.review({ stats: { files: 1 } });
+    project.write({ b: lines({ 1: "agent", 40: "mine" }) });
+    await shell.do("touch c");
+    await shell.review({ stats: { files: 2 } });
+    await shell.do("touch d");
+    await shell.end();
+    project.write({ a: lines(), b: lines() });
+    await project.json("show", id);
+    await project.json("commit", id);
+    expect([project.read("a"), project.read("b")]).toEqual([
+      lines({ 1: "agent" }),
+      lines({ 1: "agent", 20: "more" }),
+    ]);
+  });
+
+  test("holds what the agent and the reviewer go on doing to an ignored file that is under review", async () => {
+    const project = new Project({ ".gitignore": ".env\nout\n", ".env": lines() }, { git: true });
+    const workspace = project.workspace();
+    const { id } = await project.run("sed -i 1s/.*/first/ .env; mkdir out; echo x > out/x", isolation);
+    await includeIgnored(workspace, { id }, [".env", "out/x"]);
+    const shell = await LiveShell.start(project, isolation, ["--continue", id]);
+    await editProposal(workspace, { id }, ".env", Buffer.from(lines({ 1: "first", 20: "reviewer" })));
+    await shell.sees(".env", lines({ 1: "first", 20: "reviewer" }));
+    await shell.do("sed -i 40s/.*/second/ .env; rm -r out");
+    expect(pathsOf(await shell.end())).toEqual([".env"]);
+    await project.json("commit", id);
+    expect(project.read(".env")).toBe(lines({ 1: "first", 20: "reviewer", 40: "second" }));
   });
 
   test("delivers feedback in a file, until a command has acted on it", async () => {

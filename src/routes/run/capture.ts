@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { digestOf } from "../../diff/digest";
-import { openTransaction, revise } from "../../engine/revise";
+import { openTransaction, reviseFrom } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Task } from "../../engine/task";
 import type { Locked } from "../../engine/workspace";
@@ -58,6 +58,7 @@ export class Capture {
       ? undefined
       : {
           captured: workspace.contents.of(first, first.revisions.get(this.revision)).deltas,
+          listed: first.leftOut.ignored,
           stillHeld: next ? workspace.contents.of(next, next.authored).deltas : [],
           hasLanded: first.outcome === "committed" || first.outcome === "undone",
         };
@@ -85,9 +86,14 @@ export class Capture {
   async save(locked: Locked, ...alongside: TaskEvent[]): Promise<void> {
     const { stored } = this;
     if (!this.isBehind()) return stored.task.record(locked, ...alongside);
-    await revise(locked, stored, { author: "agent", deltas: this.deltas() }, ...alongside);
-    if (stored.authored.number <= this.revision) return;
-    await this.moveOn(stored, stored.authored.number);
+    const revision = await reviseFrom(
+      locked,
+      stored,
+      { from: this.revision, deltas: this.deltas() },
+      ...alongside,
+    );
+    if (revision <= this.revision) return;
+    await this.moveOn(stored, revision);
     stored.log(unreportedWrites(stored));
   }
 
@@ -169,11 +175,12 @@ export class Capture {
   }
 
   private deltas(): Delta[] {
-    const { workspace, authored } = this.stored;
-    // The shadow knows nothing of ignored files that the reviewer has included.
+    const { workspace, revisions } = this.stored;
+    // The shadow does not know which ignored files are under review.
     const included = workspace.contents
-      .of(this.stored, authored)
-      .deltas.filter(({ path }) => !this.shadow.tracks(path));
+      .of(this.stored, revisions.get(this.revision))
+      .deltas.filter(({ path }) => !this.shadow.tracks(path))
+      .flatMap((delta) => this.shadow.asItIsNow(delta) ?? []);
     return [
       ...new Map(
         [...included, ...this.shadow.snapshot().deltas].map((delta) => [delta.path, delta]),
