@@ -49,6 +49,10 @@ function resumedWork(
   return waitingInConversation(workspace, agent, conversation === "latest" ? undefined : conversation.id);
 }
 
+export function canResume({ session }: Task): boolean {
+  return session !== undefined && resumeCommand(session.launch?.command ?? [session.agent], {}) !== undefined;
+}
+
 function resumed({ session, id }: Task, prompt: string | undefined): Pick<RunOptions, "command" | "folder"> {
   const { command: original, folder } = session?.launch ?? { command: [session?.agent ?? ""], folder: "" };
   const command = session && resumeCommand(original, { session: session.id, prompt });

@@ -95,7 +95,7 @@ export class Tasks {
     if (!stored.latest.digest.startsWith(digest))
       throw new AnteroomError(
         "conflict",
-        `${id} has other content than the digest you reviewed. Review it again.`,
+        `${id} has changed since you reviewed it, so nothing was done. Review it again.`,
       );
     if (digest.length < SHORTEST_DIGEST)
       throw new AnteroomError("invalid", `Give at least ${SHORTEST_DIGEST} characters of the digest.`);

@@ -3,14 +3,13 @@ import * as z from "zod";
 import { AnteroomError } from "../model/errors";
 import { workspacePathSchema } from "../model/paths";
 import { isHeld, isRestorable, type State } from "../model/states";
-import { count } from "../model/text";
 import { idSchema } from "../model/transaction";
 import type { Connector } from "./agents/connector";
 import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
 import type { Jev } from "./jev";
-import { inert, showError, titleOf } from "./messages";
+import { describe, inert, oneLine, showError, sizeOf, titleOf } from "./messages";
 import { openAllDiffs, openDiff } from "./native/diff-editor";
 import { addressOf } from "./native/proposal-uri";
 import type { Reports } from "./native/reports";
@@ -92,10 +91,17 @@ function handlers(parts: Parts): Record<string, Handler> {
     },
     openAll: onReview(always, (ref) => openAllDiffs(engine, ref)),
 
-    commit: onReview(isHeld, (ref) => decisions.commit(ref, { isUnseen: true })),
+    commit: onReview(isHeld, (ref) => decisions.commit(ref, { isInPanel: false })),
     discard: onReview(isHeld, (ref) => decisions.discard(ref)),
-    requestChanges: onReview(isHeld, (ref) => decisions.requestChanges(ref, [])),
+    requestChanges: onReview(isHeld, (ref) => decisions.requestChanges(ref)),
     try: onReview(isHeld, (ref) => terminals.tryCommand(ref)),
+    continue: onReview(isHeld, (ref) => terminals.continue(ref)),
+    rewind: onReview(isHeld, async (ref) => {
+      const turn = await chooseTurn(engine, ref);
+      if (turn === undefined) return undefined;
+      await engine.api.rewind(ref.root, ref, turn);
+      return `The held files are as turn ${turn} left them.`;
+    }),
     undo: onReview(
       (state) => state === "committed",
       (ref) => decisions.undo(ref),
@@ -137,9 +143,7 @@ async function chooseReview(
   const inView = file ?? panel.shown;
   const choices = fitting.map((record) => ({
     label: inert(titleOf(record)),
-    description: inert(
-      `${record.state} · ${record.agent} · ${count(record.stats.files, "file")} · ${record.id}`,
-    ),
+    description: inert(`${record.state} · ${describe(record)}`),
     record,
   }));
   const choice =
@@ -147,4 +151,20 @@ async function chooseReview(
     choices.find(({ record }) => file && record.id === folders.restOf(file.id)) ??
     (await vscode.window.showQuickPick(choices, { placeHolder: "Which review?", matchOnDescription: true }));
   return choice && refSchema.parse(choice.record);
+}
+
+async function chooseTurn(
+  engine: EngineProcess,
+  { root, id, digest }: ReviewRef,
+): Promise<number | undefined> {
+  const choices = (await engine.api.turns(root, id)).toReversed().map((each) => ({
+    label: inert(`${each.turn}. ${oneLine(each.request ?? "") || "No prompt is known"}`),
+    description: `${sizeOf(each.stats)}${each.digest === digest ? " · as the files are now" : ""}`,
+    detail: each.reply && inert(oneLine(each.reply)),
+    turn: each.turn,
+  }));
+  if (choices.length === 0)
+    throw new AnteroomError("invalid", "The agent has not finished a turn on this yet.");
+  const placeHolder = "The turn whose files to go back to. Your workspace is not touched";
+  return (await vscode.window.showQuickPick(choices, { title: "Rewind", placeHolder }))?.turn;
 }

@@ -1,20 +1,21 @@
 import * as vscode from "vscode";
 import { pathWithin } from "../disk/files";
-import type { Selection } from "../model/change";
+import type { CommitPreview } from "../engine/commit-preview";
 import { AnteroomError } from "../model/errors";
-import { foldPath, nameOf } from "../model/paths";
-import { count, listSome } from "../model/text";
+import type { Marks } from "../model/marks";
+import { foldPath, type WorkspacePath } from "../model/paths";
+import { count, listSome, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
-import { confirm } from "./messages";
-import type { Comments } from "./native/comments";
-import { addressOf } from "./native/proposal-uri";
-import { dirtyDocuments, dirtyFiles, type Editable } from "./unsaved";
-import type { CommitPreview } from "./worker/commit-preview";
+import { confirm, describeBranches } from "./messages";
+import type { UnfinishedComments } from "./native/unfinished-comments";
+import type { Terminals } from "./terminals/terminals";
+import { dirtyFiles, type Editable, offerToSave, saveCorrections } from "./unsaved";
 
 const MOST_NAMED_FILES = 8;
-const MOST_NAMED_WORRIES = 6;
+const MOST_NAMED_REASONS = 8;
+const WITH_NEXT_MESSAGE = "The agent gets this with your next message to it.";
 
 /** What to tell the user. Nothing, when they cancelled or can see the result for themselves. */
 export type Outcome = string | undefined;
@@ -24,30 +25,28 @@ export class Decisions {
   constructor(
     private readonly engine: EngineProcess,
     private readonly folders: Folders,
-    private readonly comments: Comments,
+    private readonly unfinished: UnfinishedComments,
+    private readonly terminals: Terminals,
   ) {}
 
-  /** `isUnseen`: the diff is not what the user clicked in, so they are told what will be written. */
-  async commit(
-    ref: ReviewRef,
-    { selection, isUnseen = false }: { selection?: Selection; isUnseen?: boolean },
-  ): Promise<Outcome> {
-    const edits = dirtyDocuments().filter(
-      ({ uri }) => this.folders.restOf(addressOf(uri)?.id ?? "") === ref.id,
-    );
-    if (edits.length > 0) {
-      const isSaved = await offerToSave(
-        edits,
-        "Your edits to the proposal are not saved, so they would be left out.",
-      );
-      return isSaved ? "Your edits are now part of the proposal. Commit when you are ready." : undefined;
-    }
+  /** Away from the panel the ticks are not in view, so the user is told what will be written. */
+  async commit(ref: ReviewRef, { isInPanel }: { isInPanel: boolean }): Promise<Outcome> {
+    const corrections = await saveCorrections(this.folders, ref.id);
+    if (corrections === "saved") return "Your edits are now part of the proposal. Commit when you are ready.";
+    if (corrections === "refused") return undefined;
 
-    const preview = await this.engine.api.previewCommit(ref.root, ref.id, selection);
-    // For other content there is nothing to ask: the engine refuses it.
-    if (preview.digest === ref.digest && !(await confirmCommit(preview, isUnseen))) return undefined;
-    const written = await this.writeAroundBuffers(ref, selection, () =>
-      this.engine.api.commit(ref.root, ref, { selection }),
+    const { api } = this.engine;
+    const [preview, review, { unticked }] = await Promise.all([
+      api.previewCommit(ref.root, ref.id),
+      api.record(ref.root, ref.id),
+      api.marks(ref.root, { id: ref.id }),
+    ]);
+    requireCommittable(ref, preview, review);
+    const scope = isInPanel ? [] : describeScope(preview, unticked);
+    if (!(await confirmCommit(preview, review, scope))) return undefined;
+    const here = review.elsewhere !== undefined;
+    const written = await this.writeAroundBuffers(ref, preview.files, () =>
+      api.commit(ref.root, ref, { here }),
     );
     return written && `Wrote ${count(preview.files.length, "file")} to the workspace.`;
   }
@@ -67,56 +66,69 @@ export class Decisions {
     return undone && `Undid the changes to ${count(undone.stats.files, "file")}.`;
   }
 
-  async requestChanges(ref: ReviewRef, rejected: Selection): Promise<Outcome> {
-    const comments = this.comments.draftsOn(ref.id);
-    const attached = [
-      ...(comments.length > 0 ? [count(comments.length, "comment")] : []),
-      ...(rejected.length > 0 ? [`what you unticked in ${count(rejected.length, "file")}`] : []),
+  async requestChanges({ root, id }: ReviewRef): Promise<Outcome> {
+    if ((await saveCorrections(this.folders, id)) === "refused") return undefined;
+    if (!(await this.confirmUnfinishedComments(id))) return undefined;
+    const message = await askForMessage(await this.engine.api.marks(root, { id }));
+    if (message === undefined) return undefined;
+    // With no digest: comments follow their lines, so a revision that has come meanwhile must not cost the message.
+    const { text, isHeard } = await this.engine.api.requestChanges(root, { id }, message);
+    const [agent, { route }] = await Promise.all([
+      this.engine.api.agentOf(root, id),
+      this.engine.api.record(root, id),
+    ]);
+    if (isHeard) return route.kind === "run" ? WITH_NEXT_MESSAGE : "Sent to the agent.";
+    // An agent that the user started may well be open still, and must not be started a second time.
+    if (route.kind === "hook") return WITH_NEXT_MESSAGE;
+    if (route.kind === "run" && agent.canResume && !agent.isRunning && vscode.workspace.isTrusted) {
+      const isResumed = await this.terminals.continue({ root, id });
+      return isResumed
+        ? "The agent is resumed, with your feedback."
+        : "The agent gets this when you press Continue.";
+    }
+    await vscode.env.clipboard.writeText(text);
+    return "Copied to the clipboard, as no agent is listening. Paste it to yours.";
+  }
+
+  private async confirmUnfinishedComments(id: string): Promise<boolean> {
+    const texts = this.unfinished.list((typedIn) => this.folders.restOf(typedIn) === id);
+    if (texts.length === 0) return true;
+    const details = [
+      ...texts.map((text) => `“${shorten(text, 200)}”`),
+      "",
+      "To send it, go back and press Add Comment.",
     ];
-    const note = await vscode.window.showInputBox({
-      title: "Request Changes",
-      prompt:
-        attached.length > 0
-          ? `Add a note to ${attached.join(" and ")}, if you like`
-          : "What should the agent change?",
-      ignoreFocusOut: true,
-      validateInput: (text): string | undefined =>
-        attached.length > 0 || text.trim()
-          ? undefined
-          : "Say what to change, comment on a line, or untick a hunk.",
-    });
-    if (note === undefined) return undefined;
-    const { text, isHeard } = await this.engine.api.sendChangeRequest(ref.root, ref, {
-      note,
-      comments,
-      rejected,
-    });
-    if (!isHeard) await vscode.env.clipboard.writeText(text);
-    this.comments.clear(ref.id);
-    if (!isHeard) return "Copied to the clipboard, as no agent is listening. Paste it to yours.";
-    const { route } = await this.engine.api.record(ref.root, ref.id);
-    return route.kind === "run" ? "The agent gets this with your next message to it." : "Sent to the agent.";
+    if (
+      !(await confirm(
+        "You are still typing a comment. Send the rest without it?",
+        details,
+        "Send Without It",
+      ))
+    )
+      return false;
+    for (const text of texts) this.unfinished.forget(text);
+    return true;
   }
 
   /** If unsaved buffers of this window are in the way, offers to save them and tries again. */
   private async writeAroundBuffers(
     ref: ReviewRef,
-    selection: Selection | undefined,
+    only: readonly WorkspacePath[] | undefined,
     write: () => Promise<Transaction>,
   ): Promise<Transaction | undefined> {
     try {
       return await write();
     } catch (error) {
       const isConflict = error instanceof AnteroomError && error.code === "conflict";
-      const inTheWay = isConflict ? await this.dirtyAmong(ref, selection) : [];
+      const inTheWay = isConflict ? await this.dirtyAmong(ref, only) : [];
       if (inTheWay.length === 0) throw error;
       const why = "Nothing was written. Once you save, your changes are kept and merged with these.";
       return (await offerToSave(inTheWay, why)) ? write() : undefined;
     }
   }
 
-  private async dirtyAmong(ref: ReviewRef, selection: Selection | undefined): Promise<Editable[]> {
-    const selected = selection && new Set(selection.map(({ path }) => path));
+  private async dirtyAmong(ref: ReviewRef, only: readonly WorkspacePath[] | undefined): Promise<Editable[]> {
+    const selected = only && new Set(only);
     const paths = (await this.engine.api.files(ref.root, ref))
       .filter(({ path }) => selected?.has(path) ?? true)
       .flatMap(({ path, from = path }) => [from, path]);
@@ -125,22 +137,61 @@ export class Decisions {
   }
 }
 
-async function confirmCommit({ agent, files, worries }: CommitPreview, isUnseen: boolean): Promise<boolean> {
-  const amount = count(files.length, "file");
-  const names = isUnseen ? [listSome(files, MOST_NAMED_FILES)] : [];
-  if (worries.length === 0)
-    return !isUnseen || confirm(`Write ${amount} from ${agent} to the workspace?`, names, "Commit");
-  const more = worries.length - MOST_NAMED_WORRIES;
-  const named = [...worries.slice(0, MOST_NAMED_WORRIES), ...(more > 0 ? [`And ${more} more.`] : [])];
-  return confirm(`Commit ${amount} in spite of this?`, [...names, ...named], "Commit Anyway");
+function askForMessage({ comments, unticked }: Marks): Thenable<string | undefined> {
+  const [said, refused] = [comments, unticked].map((marks) => marks.filter(({ isSent }) => !isSent).length);
+  const attached = [
+    ...(said ? [count(said, "comment")] : []),
+    ...(refused ? [`what you unticked in ${count(refused, "file")}`] : []),
+  ];
+  const prompt =
+    attached.length > 0
+      ? `Add a note to ${attached.join(" and ")}, if you like`
+      : "What should the agent change?";
+  return vscode.window.showInputBox({ title: "Request Changes", prompt, ignoreFocusOut: true });
 }
 
-async function offerToSave(documents: readonly Editable[], why: string): Promise<boolean> {
-  const names = listSome(documents.map(({ uri }) => nameOf(uri.path)));
-  if (!(await confirm(`Save your changes to ${names} first?`, [why], "Save"))) return false;
-  for (const document of documents) {
-    if (document.isDirty && !(await document.save()))
-      throw new AnteroomError("failed", `${document.uri.path} could not be saved, so nothing was written.`);
-  }
-  return true;
+function requireCommittable(ref: ReviewRef, { digest, obstacles }: CommitPreview, review: Transaction): void {
+  if (digest !== ref.digest)
+    throw new AnteroomError(
+      "conflict",
+      "The changes are no longer the ones that you saw, so nothing was written. Review them again.",
+    );
+  if (obstacles.length === 0) return;
+  const branches = review.elsewhere === undefined ? [] : [describeBranches(review)];
+  throw new AnteroomError(
+    "conflict",
+    ["Nothing was written.", ...branches, ...firstFew(obstacles)].join(" "),
+  );
+}
+
+function describeScope({ files }: CommitPreview, unticked: Marks["unticked"]): string[] {
+  const left = listSome(unticked.map(({ path }) => path));
+  return [
+    `It writes ${listSome(files, MOST_NAMED_FILES)}.`,
+    ...(left ? [`What you unticked in ${left} stays held.`] : []),
+  ];
+}
+
+/** One question at most, and none if there is nothing to say. */
+async function confirmCommit(
+  { files, concerns }: CommitPreview,
+  review: Transaction,
+  scope: readonly string[],
+): Promise<boolean> {
+  const { agent, stats, elsewhere } = review;
+  const amount = `${files.length < stats.files ? `${files.length} of ` : ""}${count(stats.files, "file")}`;
+  const details = [...scope, ...firstFew(concerns)];
+  if (elsewhere !== undefined)
+    return confirm(
+      `Commit ${amount} on ${elsewhere}?`,
+      [describeBranches(review), ...details],
+      "Bring It Here and Commit",
+    );
+  if (concerns.length > 0) return confirm(`Commit ${amount} in spite of this?`, details, "Commit Anyway");
+  return scope.length === 0 || confirm(`Write ${amount} from ${agent} to the workspace?`, details, "Commit");
+}
+
+function firstFew(reasons: readonly string[]): string[] {
+  const more = reasons.length - MOST_NAMED_REASONS;
+  return [...reasons.slice(0, MOST_NAMED_REASONS), ...(more > 0 ? [`And ${more} more.`] : [])];
 }

@@ -12,7 +12,7 @@ const FILE_EVENTS_MS = 200;
 const NOTHING: Snapshot = { held: [], history: [], runs: [], problems: [] };
 
 export interface Folder {
-  /** Its path, by which the engine knows it too. */
+  /** The workspace's path. For a folder inside a repository, that is the repository's top. */
   root: string;
   name: string;
   /** Undefined until the engine has first looked. */

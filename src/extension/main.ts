@@ -33,17 +33,18 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
   all.own(new UnsavedPublisher(engine, folders));
 
   const reports = all.own(new Reports());
-  const comments = all.own(new Comments(context.workspaceState, folders));
+  const comments = all.own(new Comments(context.workspaceState, engine, folders));
+  const terminals = all.own(new Terminals(context, engine, folders));
   const parts: Parts = {
     log,
     engine,
     folders,
     reports,
-    decisions: new Decisions(engine, folders, comments),
+    decisions: new Decisions(engine, folders, comments.unfinished, terminals),
     sample: new Sample(context, engine, folders),
     connector: new Connector(context.globalState, engine, folders, reports),
     jev: all.own(new Jev(context.secrets, engine, reports)),
-    terminals: all.own(new Terminals(context, engine, folders)),
+    terminals,
     panel: all.own(new ReviewPanel(context, engine, folders, (action, root) => perform(parts, action, root))),
   };
   all.own(registerCommands(parts));

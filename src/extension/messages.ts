@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { AnteroomError, messageOf } from "../model/errors";
-import { printable, shorten } from "../model/text";
+import { count, printable, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
 
 /** The editor reads `[a](command:b)` as a link and `$(name)` as an icon. A zero-width space stops both. */
@@ -10,7 +10,24 @@ export function inert(text: string): string {
 
 /** One line that tells a transaction from the others. It is an agent's text, so make it `inert`. */
 export function titleOf({ request, agent }: Transaction): string {
-  return shorten(request?.text.trim().replace(/\s+/g, " ") || `Changes from ${agent}`, 100);
+  return oneLine(request?.text ?? "") || oneLine(`Changes from ${agent}`);
+}
+
+export function oneLine(text: string): string {
+  return shorten(text.trim().replace(/\s+/g, " "), 100);
+}
+
+export function sizeOf({ files, added, removed }: Transaction["stats"]): string {
+  return `${count(files, "file")}, +${added} −${removed}`;
+}
+
+/** Goes beside the title in a list to choose from. Make it `inert` too. */
+export function describe({ agent, stats, id }: Transaction): string {
+  return `${agent} · ${count(stats.files, "file")} · ${id}`;
+}
+
+export function describeBranches({ branch = "a detached HEAD", elsewhere }: Transaction): string {
+  return `This work was made on ${branch}, and the workspace is now on ${elsewhere}.`;
 }
 
 export function showError(error: unknown): void {

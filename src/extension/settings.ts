@@ -76,7 +76,9 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
     prompt: `${schema.description} Leave it empty for the default`,
     value: String(current ?? ""),
     validateInput: (text): string | undefined =>
-      schema.safeParse(valueOfText(text)).error?.issues[0]?.message,
+      Number.isNaN(valueOfText(text))
+        ? "Type a number."
+        : schema.safeParse(valueOfText(text)).error?.issues[0]?.message,
   });
   return typed === undefined ? undefined : { value: valueOfText(typed) };
 }

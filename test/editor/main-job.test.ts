@@ -237,10 +237,27 @@ test("what Jev turns back can be restored, and committing it asks first", async 
   expect(shop.read("src/shipping.ts")).toBeUndefined();
 });
 
-test("closing the agent's terminal keeps its work waiting", async () => {
-  await window.command("Terminal: Kill All Terminals");
-  await expect.poll(async () => (await shop.cli("status")).runs).toEqual([]);
-  await reviewer.seeStatus("1 waiting");
+test("closing the agent's terminal keeps its work waiting, and Request Changes resumes the agent on it", async () => {
+  const closeTerminal = async () => {
+    await window.command("Terminal: Kill All Terminals");
+    await expect.poll(async () => (await shop.cli("status")).runs).toEqual([]);
+    await reviewer.seeStatus("1 waiting");
+  };
+  await closeTerminal();
+  await window.command("Anteroom: Start Guarded Agent");
+  await reviewer.picture("waiting-tasks");
+  expect((await window.choices()).at(-1)).toContain("Add a shipping fee");
+  await window.page.keyboard.press("Escape");
+
+  claude.model.script(shell("sed -i s/499/299/ src/shipping.ts"), endTurn("It is cheaper now."));
+  await reviewer.press("Request Changes");
+  await window.answer("What should the agent change?", "That fee is too high");
+  await window.waitForTerminal("It is cheaper now.");
+  await reviewer.picture("resumed");
+  claude.model.rethrow();
+  expect(claude.model.text).toMatch(/Add a shipping fee.*That fee is too high/s);
+  await closeTerminal();
+  await reviewer.see("299");
   await reviewer.press("Discard");
   await reviewer.seeStatus("Not guarding");
 });

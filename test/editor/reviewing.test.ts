@@ -13,12 +13,14 @@ const shop = new Repository(home, {
   ...Object.fromEntries(LONG),
   ".gitignore": "*.local\n",
   "edit.txt": "0\n",
+  "task.txt": "base\n",
   "race.txt": numbered(30),
   "unsaved.txt": "a",
   "conflict.txt": "top\na\nbottom\n",
   "format.json": "{}\n",
   "src/cart.test.js": 'test("adds", () => {\n  expect(add(1, 1)).toBe(2);\n});\n',
 });
+shop.git("branch older");
 let editor: Editor;
 let window: EditorWindow;
 let reviewer: Reviewer;
@@ -80,31 +82,40 @@ test("a window opens the review that it was started for, which says that Jev was
   await window.command("View: Close Editor");
 });
 
-test("a trial and a commit take exactly the ticked hunks, and the rest stays held", async () => {
+test("the side bar and the palette take the ticked hunks and unsaved corrections, and name a failed check", async () => {
   await review("Change two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' hunks.txt");
   await window.page
     .locator(".explorer-item[aria-label*='Anteroom holds']", { hasText: "hunks.txt" })
     .waitFor();
   await reviewer.panel.getByRole("checkbox", { name: "Hunk 2 of hunks.txt" }).click();
+  await reviewer.press("Open hunks.txt in the editor");
+  await proposedLine("five").click();
+  await type("{End}", "!");
 
-  await reviewer.press("Try…");
+  await window.command("View: Show Anteroom");
+  await reviewer.row("Change two lines").click({ button: "right" });
+  await window.menu("Try a Command…");
   await window.answer(
     "The command to run",
     "grep -v line hunks.txt | tr a-z A-Z; echo junk > hunks.txt; exit 3",
   );
-  await window.waitForTerminal(/^FIVE\nFailed with exit code 3/m);
-  await reviewer.see("failed with exit code 3");
+  await window.answerDialog("Save");
+  await window.waitForTerminal(/^FIVE!\nFailed with exit code 3/m);
+  await reviewer.row("1 check failed").waitFor();
   await reviewer.picture("try");
   expect(shop.read("hunks.txt")).toBe(numbered(60));
   await window.command("Terminal: Kill All Terminals");
 
-  await reviewer.press(/^Commit/);
-  await reviewer.seeState("Committed");
-  expect(shop.read("hunks.txt")).toBe(numbered(60, { 5: "five" }));
-  await reviewer.press("Show the Rest");
-  await reviewer.seeState("Held for review");
-  await reviewer.press(/^Commit/);
-  await expect.poll(() => shop.read("hunks.txt")).toBe(numbered(60, { 5: "five", 50: "fifty" }));
+  await proposedLine("five").click();
+  await window.command("Anteroom: Commit…");
+  await reviewer.picture("failed-check");
+  expect(await window.answerDialog("Commit Anyway")).toMatch(
+    /unticked in hunks.txt.*A check failed: grep -v line/s,
+  );
+  await expect.poll(() => shop.read("hunks.txt")).toBe(numbered(60, { 5: "five!" }));
+  await window.command("Notifications: Clear All Notifications");
+  await window.command("View: Close All Editors");
+  await window.command("View: Show Explorer");
 });
 
 test("Run Checks runs each required check on the proposal, which ends the gap in the evidence", async () => {
@@ -172,6 +183,8 @@ test("the reviewer changes a proposed 1 to 2, and that is what lands", async () 
 });
 
 test("a save in the proposal keeps what has come into it since it was opened, also across a reload", async () => {
+  await shop.cli("commit", await shop.hold("Add a file", "echo x > deleted-later.txt"));
+  rmSync(join(shop.root, "deleted-later.txt"));
   const id = await review("Change line 15", "sed -i 's/^line 15$/agent/' race.txt");
   await reviewer.press("Open race.txt in the editor");
   await proposedLine("agent").click();
@@ -186,6 +199,7 @@ test("a save in the proposal keeps what has come into it since it was opened, al
   await proposedLine(/LINE.2/).waitFor();
   await shop.cli("commit", id);
   expect(shop.read("race.txt")).toBe(numbered(30, { 2: "LINE 2, longer", 15: "agent and reviewer" }));
+  expect(shop.read("deleted-later.txt")).toBeUndefined();
   await window.command("View: Close All Editors");
 });
 
@@ -205,34 +219,44 @@ test("findings are diagnostics in the diff editor, and the whole transaction ope
   await window.command("View: Close All Editors");
 });
 
-test("comments and ticks outlive a reload, and go to the clipboard when no agent listens", async () => {
+test("a comment follows its line, comes back with its review, and goes to the clipboard when no agent listens", async () => {
   const comment = "Why? [run](command:workbench.action.terminal.new) <b>$(zap)</b> **now**";
-  await shop.cli("commit", await shop.hold("Add a file", "echo x > deleted-later.txt"));
-  rmSync(join(shop.root, "deleted-later.txt"));
-  await review("Rename two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' comments.txt");
+  const body = window.page.locator(".review-widget .comment-body");
+  const startComment = async (line: string | RegExp, text: string) => {
+    await proposedLine(line).click();
+    await window.command("Comments: Add Comment on Current Selection");
+    await window.page.locator(".review-widget .comment-form.expand .view-lines:visible").last().click();
+    await type(text);
+  };
+  const id = await review("Rename two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' comments.txt");
   await reviewer.panel.getByRole("checkbox", { name: "Hunk 2 of comments.txt" }).click();
   await reviewer.press("Open comments.txt in the editor");
+  // Unsaved lines above it must not shift it.
   await proposedLine("five").click();
-  await window.command("Comments: Add Comment on Current Selection");
-  await window.page.locator(".review-widget .comment-form .view-lines").click();
-  await type(comment);
+  await type("{Control+Home}", "{Enter}", "{Enter}");
+  await startComment("five", comment);
   await window.page.locator(".review-widget .monaco-button", { hasText: "Add Comment" }).click();
-  const body = window.page.locator(".review-widget .comment-body");
-  await expect.poll(() => body.innerText()).toBe(comment);
+  await expect.poll(() => body.allInnerTexts()).toEqual([comment]);
   expect(await body.locator("a, b, strong, .codicon").count()).toBe(0);
-  await reviewer.picture("comment");
-  await showPanel();
-  await reviewer.button("Request Changes (1 comment)").waitFor();
+  await window.command("File: Revert File");
 
-  await reload();
-  await reviewer.press("Request Changes (1 comment)");
-  await window.answer("Add a note", "Nearly there.");
-  await reviewer.see("Copied to the clipboard");
+  await shop.cli("discard", id);
+  await body.waitFor({ state: "detached" });
+  shop.write({ "comments.txt": `a\nb\nc\n${numbered(60)}` });
+  await shop.cli("restore", id);
+  await expect.poll(() => body.allInnerTexts()).toEqual([comment]);
+  await startComment(/line.7$/, "Half a thou");
+  await reviewer.picture("comment");
+
+  await showPanel();
+  await window.command("Anteroom: Request Changes…");
+  expect(await window.answerDialog("Send Without It")).toContain("Half a thou");
+  await window.answer("Add a note to 1 comment and what you unticked in 1 file", "Nearly there.");
+  await window.notification("Copied to the clipboard").waitFor();
   const copied = await window.clipboard();
-  expect(copied).toContain(`Nearly there.\n\ncomments.txt:5\n> five\n${comment}\n\n`);
-  expect(copied).toMatch(/comments.txt:47: take back this change.*> -line 50\n> \+fifty/s);
-  await reviewer.button("Request Changes").waitFor();
-  expect(shop.read("deleted-later.txt")).toBeUndefined();
+  expect(copied).toMatch(/Nearly there.*comments.txt:8`\s+```\nfive\n.*comments.txt:53.*-line 50\n\+fifty/s);
+  expect(copied).toContain(comment);
+  await window.command("Notifications: Clear All Notifications");
   await window.command("View: Close All Editors");
 });
 
@@ -312,7 +336,7 @@ test("the side bar commits, undoes around a later edit, and restores", async () 
   await reviewer.row("undo.txt").click();
   await proposedLine("thirty").waitFor();
   await reviewer.picture("side-bar");
-  await act("waiting", "Commit All Files…");
+  await act("waiting", "Commit…");
   expect(await window.answerDialog("Commit")).toContain("undo.txt");
   await expect.poll(() => shop.read("undo.txt")).toBe(numbered(60, { 30: "thirty" }));
 
@@ -327,10 +351,7 @@ test("the side bar commits, undoes around a later edit, and restores", async () 
 test("a typed command is read once, and an error stays on the screen", async () => {
   const start = async (line: string) => {
     await window.command("Anteroom: Start Guarded Agent");
-    await window.quickInput.getByText("Start Guarded Agent", { exact: true }).waitFor();
-    if (await window.quickInput.getByText("Another Command…").isVisible())
-      await window.pick("Another Command…");
-    await window.answer("Press 'Enter'", line);
+    await reviewer.enterCommand("Start Guarded Agent", line);
   };
   await start("no-such-agent --flag");
   await window.waitForTerminal(/no command "no-such-agent".*Press any key/s);
@@ -366,6 +387,38 @@ test("the terminal profile starts a run, a second round shows only what is new, 
   expect(await reviewer.panel.locator("#tab-panel").innerText()).not.toContain("round one");
 });
 
+test("Continue hands a conflict to the agent, Rewind goes back, and Commit offers to change branches", async () => {
+  const id = await review("Write the plan", "echo agent > task.txt");
+  shop.write({ "task.txt": "mine\n" });
+  await window.command("View: Show Anteroom");
+  await reviewer.row(/Write the plan.*in conflict/).hover();
+  await reviewer.row("Write the plan").getByRole("button", { name: "Continue" }).click();
+  await reviewer.picture("continue-conflict");
+  expect(await window.answerDialog("Hand Them to the Agent")).toContain("task.txt");
+  await reviewer.enterCommand("Continue", "sed -i '/^[<=>]/d' task.txt");
+  await window.waitForTerminal("close this terminal");
+  await shop.cli("run", "--continue", id, "--intent=Go too far", "--", "sh", "-c", "echo more >> task.txt");
+  await window.command("Terminal: Kill All Terminals");
+
+  await reviewer.see("more");
+  await window.command("Anteroom: Rewind…");
+  await reviewer.picture("rewind");
+  await window.pick(/^2\. /);
+  await window.notification("as turn 2 left them").waitFor();
+  await window.command("Notifications: Clear All Notifications");
+  expect(shop.read("task.txt")).toBe("mine\n");
+
+  shop.git("checkout -q older");
+  onTestFinished(() => shop.git("checkout -q -"));
+  await reviewer.row(/Write the plan.*made on master/).waitFor();
+  await reviewer.seeStatus("1 waiting");
+  await window.command("Anteroom: Commit…");
+  await reviewer.picture("other-branch");
+  expect(await window.answerDialog("Bring It Here and Commit")).toMatch(/made on master.*now on older/);
+  await expect.poll(() => shop.read("task.txt")).toBe("mine\nagent\n");
+  await window.command("Notifications: Clear All Notifications");
+});
+
 test("markup and command links in paths and requests stay text", async () => {
   const hostile = "$(zap) [go](command:workbench.action.terminal.new) <b>bold";
   const rendered = "a[href^='command:'], a[data-href], b, .codicon-zap";
@@ -392,9 +445,10 @@ test("markup and command links in paths and requests stay text", async () => {
   await staysText(".monaco-dialog-box");
   await window.answerDialog("Cancel");
   await window.command("View: Close All Editors");
-  await window.command("Anteroom: Commit All Files…");
+  await window.command("Anteroom: Commit…");
   await staysText(".quick-input-list .monaco-list-row");
   await type("{Enter}");
+  await window.dialog.waitFor();
   shop.write({ [`${hostile}.sh`]: "mine\n" });
   await window.answerDialog("Commit Anyway");
   await staysText(".notification-list-item");

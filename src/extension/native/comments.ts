@@ -1,119 +1,175 @@
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import * as z from "zod";
+import { AnteroomError, messageOf } from "../../model/errors";
+import type { LineComment } from "../../model/marks";
+import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
+import { showError } from "../messages";
 import { Owner } from "../owner";
-import type { LineComment } from "../worker/change-request";
-import { addressOf, uriOf } from "./proposal-uri";
+import type { OpenFile } from "../worker/line-comments";
+import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
+import { COMMENTS_ID, UnfinishedComments } from "./unfinished-comments";
 
-const STATE_KEY = "draftComments";
+/** Where version 0.1 kept comments until they were sent. */
+const OLD_DRAFTS_KEY = "draftComments";
+const oldDraftsSchema = z.array(z.object({ uri: z.string(), line: z.int(), texts: z.array(z.string()) }));
 
-const draftSchema = z.object({
-  uri: z.string(),
-  line: z.int().min(0),
-  quote: z.string(),
-  texts: z.array(z.string()),
-});
-type Draft = z.infer<typeof draftSchema>;
+/** The comments that share their lines, with the review that they are stored in. */
+interface Shown {
+  thread: vscode.CommentThread;
+  file: OpenFile;
+  comments: LineComment[];
+}
 
-/** Line comments on a proposal. They are drafts, which outlive a reload, until Request Changes sends them. */
+/** The stored line comments, as threads in the open files of held reviews. */
 export class Comments extends Owner {
-  private readonly controller = this.own(vscode.comments.createCommentController("anteroom", "Anteroom"));
-  private readonly changed = this.own(new vscode.EventEmitter<void>());
-  readonly onDidChange = this.changed.event;
-  private readonly drafts = new Map<vscode.CommentThread, Draft>();
+  readonly unfinished = this.own(new UnfinishedComments());
+  private readonly controller = this.own(vscode.comments.createCommentController(COMMENTS_ID, "Anteroom"));
+  /** By document and first comment, so that a thread outlives a move of its lines. */
+  private shown = new Map<string, Shown>();
+  private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly state: vscode.Memento,
+    state: vscode.Memento,
+    private readonly engine: EngineProcess,
     private readonly folders: Folders,
   ) {
     super();
+    const { workspace, commands } = vscode;
     this.controller.options = { prompt: "Add a comment", placeHolder: "What should the agent change here?" };
-    this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }): vscode.Range[] =>
-        this.isHeld(addressOf(uri)?.id) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+    this.own(folders.onDidChange(() => this.offerLines()));
+    this.own(engine.onDidTouch(() => this.update()));
+    const follow = ({ uri }: vscode.TextDocument): void => {
+      if (uri.scheme === PROPOSAL_SCHEME) this.update();
     };
-    const saved = state.get(STATE_KEY);
-    for (const draft of saved ? z.array(draftSchema).catch([]).parse(saved) : []) {
-      const range = new vscode.Range(draft.line, 0, draft.line, 0);
-      this.show(this.controller.createCommentThread(vscode.Uri.parse(draft.uri), range, []), draft);
-    }
-    this.own(folders.onDidChange(() => this.followDecisions()));
-    this.own(vscode.commands.registerCommand("anteroom.addComment", this.add, this));
-    this.own(
-      vscode.commands.registerCommand("anteroom.deleteComments", (thread: vscode.CommentThread) =>
-        this.remove([thread]),
-      ),
-    );
+    this.own(workspace.onDidOpenTextDocument(follow));
+    this.own(workspace.onDidCloseTextDocument(follow));
+    this.own(workspace.onDidChangeTextDocument(({ document }) => follow(document)));
+    this.own(commands.registerCommand("anteroom.addComment", this.add, this));
+    this.own(commands.registerCommand("anteroom.deleteComments", this.delete, this));
     this.onDispose(() => {
-      for (const thread of this.drafts.keys()) thread.dispose();
+      for (const { thread } of this.shown.values()) thread.dispose();
     });
+    this.storeOldDrafts(state).catch(engine.logError);
   }
 
-  draftsOn(id: string): LineComment[] {
-    return [...this.drafts].flatMap(([thread, { line, quote, texts }]) => {
-      const address = addressOf(thread.uri);
-      if (address?.id !== id) return [];
-      const place = { path: address.path, line: (thread.range?.start.line ?? line) + 1 };
-      return texts.map((text) => ({ ...place, isOnOldSide: address.side === "before", quote, text }));
-    });
-  }
-
-  clear(id: string): void {
-    this.remove([...this.drafts.keys()].filter(({ uri }) => addressOf(uri)?.id === id));
+  /** The editor asks again only of a new provider, and Discard and Restore change the answer. */
+  private offerLines(): void {
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: (document): vscode.Range[] =>
+        this.fileOf(document) ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [],
+    };
   }
 
   private async add({ thread, text }: vscode.CommentReply): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(thread.uri);
-    const { start, end } = thread.range ?? new vscode.Range(0, 0, 0, 0);
-    const quote = document.getText(new vscode.Range(start.line, 0, end.line, Number.MAX_SAFE_INTEGER));
-    const draft = this.drafts.get(thread) ?? { uri: `${thread.uri}`, line: start.line, quote, texts: [] };
-    this.show(thread, { ...draft, texts: [...draft.texts, text] });
-    this.save();
+    this.unfinished.forget(text);
+    try {
+      await this.store(thread.uri, thread.range ?? new vscode.Range(0, 0, 0, 0), text);
+      if (thread.comments.length === 0) thread.dispose();
+    } catch (error) {
+      // The editor empties the box all the same.
+      await vscode.env.clipboard.writeText(text);
+      showError(`${messageOf(error)} Your comment is on the clipboard.`);
+    }
   }
 
-  private show(thread: vscode.CommentThread, draft: Draft): void {
-    this.drafts.set(thread, draft);
-    thread.label = "Request Changes sends this to the agent";
-    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+  private async store(uri: vscode.Uri, { start, end }: vscode.Range, text: string): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(uri);
+    const file = this.fileOf(document);
+    if (!file) throw new AnteroomError("conflict", "This file is no longer part of a held review.");
+    // A selection of whole lines ends at the start of the next.
+    const lines = {
+      start: start.line,
+      end: end.character === 0 && end.line > start.line ? end.line : end.line + 1,
+    };
+    await this.engine.api.addComment(file.root, file, document.getText(), lines, text);
+  }
+
+  private async delete(deleted: vscode.CommentThread): Promise<void> {
+    const shown = [...this.shown.values()].find(({ thread }) => thread === deleted);
+    if (!shown) return;
+    const { file, comments } = shown;
+    for (const comment of comments)
+      await this.engine.api.setComment(file.root, { id: file.id }, { ...comment, text: "" }).catch(showError);
+  }
+
+  /** Undefined unless the document is one side of a file in a held review. */
+  private fileOf({ uri }: vscode.TextDocument): OpenFile | undefined {
+    const address = addressOf(uri);
+    if (!address || address.isPinned) return undefined;
+    const { root, side } = address;
+    const id = this.folders.restOf(address.id);
+    const files = this.folders.find(root)?.snapshot?.held.find((review) => review.id === id)?.files;
+    const change = files?.find(({ path, from = path }) => (side === "before" ? from : path) === address.path);
+    return change && { root, id, path: change.path, side: side === "before" ? side : undefined };
+  }
+
+  private update(): void {
+    if (this.inTurn.pendingCount === 0) this.inTurn(() => this.showStored()).catch(this.engine.logError);
+  }
+
+  private async showStored(): Promise<void> {
+    const { api } = this.engine;
+    // The multi-file diff opens many files of one review, and few have comments.
+    const commented = new Map<string, string[]>();
+    const next = new Map<string, Omit<Shown, "thread"> & { uri: vscode.Uri }>();
+    for (const document of vscode.workspace.textDocuments) {
+      const file = this.fileOf(document);
+      if (!file) continue;
+      const paths = commented.get(file.id) ?? (await api.commentedPaths(file.root, file.id));
+      commented.set(file.id, paths);
+      if (!paths.includes(file.path)) continue;
+      for (const comments of byLines(await api.commentsIn(file.root, file, document.getText())))
+        next.set(`${document.uri} ${comments[0]?.id}`, { uri: document.uri, file, comments });
+    }
+
+    const earlier = this.shown;
+    this.shown = new Map();
+    for (const [key, { thread }] of earlier) if (!next.has(key)) thread.dispose();
+    for (const [key, { uri, file, comments }] of next)
+      this.shown.set(key, { thread: this.draw(uri, comments, earlier.get(key)), file, comments });
+  }
+
+  private draw(uri: vscode.Uri, comments: LineComment[], earlier: Shown | undefined): vscode.CommentThread {
+    if (earlier && JSON.stringify(earlier.comments) === JSON.stringify(comments)) return earlier.thread;
+    const { line = 1, endLine = line } = comments[0] ?? {};
+    // It ends after its last line's first character, or it would read as a selection of whole lines.
+    const range = new vscode.Range(line - 1, 0, endLine - 1, 1);
+    const thread = earlier?.thread ?? this.controller.createCommentThread(uri, range, []);
+    const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
+    const isSent = comments.every(({ isSent }) => isSent);
+    if (!earlier) thread.collapsibleState = isSent ? Collapsed : Expanded;
+    thread.range = range;
+    thread.label = isSent ? "Sent to the agent" : "Request Changes sends this to the agent";
     // A body that is a string is never read as Markdown.
-    thread.comments = draft.texts.map((body) => ({
-      body,
+    thread.comments = comments.map(({ text, isSent }) => ({
+      body: text,
       author: { name: "You" },
-      label: "Draft",
+      label: isSent ? "Sent" : "Draft",
       mode: vscode.CommentMode.Preview,
     }));
+    return thread;
   }
 
-  private remove(threads: readonly vscode.CommentThread[]): void {
-    if (threads.length === 0) return;
-    for (const thread of threads) {
-      this.drafts.delete(thread);
-      thread.dispose();
+  private async storeOldDrafts(state: vscode.Memento): Promise<void> {
+    if (!state.get(OLD_DRAFTS_KEY)) return;
+    await this.folders.ready;
+    for (const { uri, line, texts } of oldDraftsSchema.parse(state.get(OLD_DRAFTS_KEY))) {
+      for (const text of texts)
+        await this.store(vscode.Uri.parse(uri), new vscode.Range(line, 0, line, 0), text).catch(
+          this.engine.logError,
+        );
     }
-    this.save();
+    await state.update(OLD_DRAFTS_KEY, undefined);
   }
+}
 
-  /** A draft goes with what a partial commit leaves behind, and ends with any other decision. */
-  private followDecisions(): void {
-    const history = this.drafts.size > 0 ? this.folders.list("history") : [];
-    for (const [thread, draft] of [...this.drafts]) {
-      const address = addressOf(thread.uri);
-      const decided = history.find(({ id, state }) => id === address?.id && state !== "committing");
-      if (!address || !decided) continue;
-      if (decided.restIn && thread.range) {
-        const uri = uriOf({ ...address, id: decided.restIn });
-        this.show(this.controller.createCommentThread(uri, thread.range, []), { ...draft, uri: `${uri}` });
-      }
-      this.remove([thread]);
-    }
+function byLines(comments: readonly LineComment[]): LineComment[][] {
+  const groups = new Map<string, LineComment[]>();
+  for (const comment of comments) {
+    const lines = `${comment.line}-${comment.endLine}`;
+    groups.set(lines, [...(groups.get(lines) ?? []), comment]);
   }
-
-  private isHeld(id: string | undefined): boolean {
-    return id !== undefined && this.folders.list("held").some((record) => record.id === id);
-  }
-
-  private save(): void {
-    void this.state.update(STATE_KEY, [...this.drafts.values()]);
-    this.changed.fire();
-  }
+  return [...groups.values()];
 }

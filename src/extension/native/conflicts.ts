@@ -19,12 +19,16 @@ export async function resolveConflict(
     },
     {
       label: "Keep the Workspace's Version",
-      detail: "Drop the agent's change to this file.",
+      detail: marked
+        ? "Your lines win where the two clash. The agent's other changes stay."
+        : "Drop the agent's change to this file.",
       side: "workspace",
     },
     {
       label: "Take the Proposed Version",
-      detail: "On commit, it replaces the whole file.",
+      detail: marked
+        ? "The agent's lines win where the two clash. Your other changes stay."
+        : "On commit, it replaces the whole file.",
       side: "proposal",
     },
   ] as const;

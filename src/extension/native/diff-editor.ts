@@ -41,6 +41,7 @@ export async function openDiff(
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
   const title = inert(`${nameOf(change.path)} (Workspace ↔ Proposed)`);
   await vscode.commands.executeCommand("vscode.diff", before, proposed, title, side ? {} : { selection });
+  engine.api.markSeen(ref.root, ref, [change.path]).catch(engine.logError);
   if (!side || !selection) return;
   const old = vscode.window.visibleTextEditors.find(({ document }) => `${document.uri}` === `${before}`);
   old?.revealRange(selection, vscode.TextEditorRevealType.InCenter);
@@ -50,7 +51,9 @@ export async function openDiff(
 export async function openAllDiffs(engine: EngineProcess, ref: ReviewRef): Promise<string | undefined> {
   const record = await engine.api.record(ref.root, ref.id);
   const files = await engine.api.files(ref.root, record);
-  const shown = files.filter(({ content }) => content !== "too-large").slice(0, MOST_OPENED_TOGETHER);
+  const shown = files
+    .filter(({ content }) => content !== "too-large" && content !== "binary")
+    .slice(0, MOST_OPENED_TOGETHER);
   const entries = shown.map((change) => {
     const [before, proposed] = sidesOf(ref.root, record, change);
     return [

@@ -26,13 +26,13 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
   const { engine, decisions, terminals, jev } = parts;
   switch (action.type) {
     case "commit":
-      return decisions.commit(ref, {});
+      return decisions.commit(ref, { isInPanel: true });
     case "discard":
     case "undo":
     case "restore":
       return decisions[action.type](ref);
     case "request-changes":
-      return decisions.requestChanges(ref, []);
+      return decisions.requestChanges(ref);
     case "try":
       return terminals.tryCommand(ref);
     case "open-file":

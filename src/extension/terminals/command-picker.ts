@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { EngineProcess } from "../engine-process";
-import { inert } from "../messages";
+import type { Listed } from "../folders";
+import { describe, inert, titleOf } from "../messages";
 
 const RECENT_KEPT = 5;
 
@@ -15,7 +16,8 @@ const AGENTS = new Map([
   ["aider", "Aider"],
 ]);
 
-type Choice = vscode.QuickPickItem & { line?: string };
+/** It stands for a command line, or for something else that is offered below those. */
+type Choice<Other> = vscode.QuickPickItem & { line?: string; other?: Other };
 
 /** Asks for a command line, offering the likely ones first. Undefined when the user cancels. */
 export class CommandPicker {
@@ -24,34 +26,54 @@ export class CommandPicker {
     private readonly engine: EngineProcess,
   ) {}
 
-  async agent(): Promise<string | undefined> {
-    const installed = await this.engine.api.installed([...AGENTS.keys()]);
-    const offered = installed.map((line) => ({ label: AGENTS.get(line) ?? line, description: line, line }));
-    const prompt = "The command to run. What it changes is held for your review";
-    return this.ask("recentAgents", offered, {
+  /** A command for a new task, or one of the waiting reviews to go on with. */
+  agent(waiting: readonly Listed[]): Promise<string | Listed | undefined> {
+    const box = {
       title: "Start Guarded Agent",
-      prompt,
-      placeHolder: "npm run codemod",
-    });
+      prompt: "The command to run. What it changes is held for your review",
+    };
+    const tasks = waiting.map((review) => ({
+      label: inert(titleOf(review)),
+      description: inert(describe(review)),
+      other: review,
+    }));
+    const heading = { label: "Continue waiting work", kind: vscode.QuickPickItemKind.Separator };
+    return this.askForAgent(box, tasks.length > 0 ? [heading, ...tasks] : []);
+  }
+
+  /** For work whose own agent cannot be resumed. */
+  agentToContinue(): Promise<string | undefined> {
+    const box = { title: "Continue", prompt: "The command to run. It starts with the held changes in place" };
+    return this.askForAgent<never>(box, []);
   }
 
   check(required: readonly string[]): Promise<string | undefined> {
     const offered = required.map((line) => ({ label: inert(line), description: "required check", line }));
     const prompt = "The command to run on a copy with the changes applied";
-    return this.ask("recentChecks", offered, {
+    return this.ask<never>("recentChecks", offered, {
       title: "Try Before You Commit",
       prompt,
       placeHolder: "npm test",
     });
   }
 
-  private async ask(
-    key: string,
-    offered: Choice[],
+  private async askForAgent<Other>(
     box: vscode.InputBoxOptions,
-  ): Promise<string | undefined> {
+    below: Choice<Other>[],
+  ): Promise<string | Other | undefined> {
+    const installed = await this.engine.api.installed([...AGENTS.keys()]);
+    const offered = installed.map((line) => ({ label: AGENTS.get(line) ?? line, description: line, line }));
+    return this.ask("recentAgents", offered, { ...box, placeHolder: "npm run codemod" }, below);
+  }
+
+  private async ask<Other>(
+    key: string,
+    offered: Choice<Other>[],
+    box: vscode.InputBoxOptions,
+    below: Choice<Other>[] = [],
+  ): Promise<string | Other | undefined> {
     const recent = z.array(z.string()).catch([]).parse(this.state.get(key));
-    const choices: Choice[] = [
+    const choices: Choice<Other>[] = [
       ...recent.map(
         (line) =>
           offered.find((choice) => choice.line === line) ?? {
@@ -62,10 +84,13 @@ export class CommandPicker {
       ),
       ...offered.filter(({ line }) => !recent.some((used) => used === line)),
     ];
-    const other: Choice = { label: "Another Command…", alwaysShow: true };
+    const typed: Choice<Other> = { label: "Another Command…", alwaysShow: true };
     const options = { title: box.title, placeHolder: box.prompt, matchOnDescription: true };
     const choice =
-      choices.length > 0 ? await vscode.window.showQuickPick([...choices, other], options) : other;
+      choices.length + below.length > 0
+        ? await vscode.window.showQuickPick([...choices, typed, ...below], options)
+        : typed;
+    if (choice?.other) return choice.other;
     const line =
       choice && (choice.line ?? (await vscode.window.showInputBox({ ...box, ignoreFocusOut: true }))?.trim());
     if (!line) return undefined;

@@ -1,12 +1,16 @@
 import { delimiter } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Selection } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { shorten } from "../../model/text";
+import type { PanelAddress } from "../../model/panel-messages";
+import { listSome, shorten } from "../../model/text";
+import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
 import type { Folders, ReviewRef } from "../folders";
-import { inert, requireTrust } from "../messages";
+import { confirm, describeBranches, inert, requireTrust } from "../messages";
 import { Owner } from "../owner";
+import { saveCorrections } from "../unsaved";
+import type { TaskAgent } from "../worker/task-agent";
 import type { TerminalJob } from "../worker/terminal-job";
 import { CommandPicker } from "./command-picker";
 
@@ -58,10 +62,19 @@ export class Terminals extends Owner {
     if (options) vscode.window.createTerminal(options).show();
   }
 
-  async tryCommand(ref: ReviewRef, selection?: Selection): Promise<void> {
+  /** Starts an agent on a review's work. False if the user cancels. */
+  async continue(ref: PanelAddress): Promise<boolean> {
+    requireTrust();
+    const terminal = await terminalOf(await this.engine.api.agentOf(ref.root, ref.id));
+    const options = terminal ? undefined : await this.continuingTerminal(ref);
+    (terminal ?? (options && vscode.window.createTerminal(options)))?.show();
+    return terminal !== undefined || options !== undefined;
+  }
+
+  async tryCommand(ref: ReviewRef): Promise<void> {
     requireTrust();
     const line = await this.picker.check(await this.requiredChecks(ref));
-    if (line) await this.startTrial(ref, [line], selection);
+    if (line) await this.startTrial(ref, [line]);
   }
 
   async runRequiredChecks(ref: ReviewRef): Promise<void> {
@@ -73,13 +86,12 @@ export class Terminals extends Owner {
     return (await this.engine.api.settings(root))["checks.required"];
   }
 
-  private async startTrial(
-    { root, id, digest }: ReviewRef,
-    lines: string[],
-    selection?: Selection,
-  ): Promise<void> {
+  /** On what a commit would write at this moment. */
+  private async startTrial({ root, id }: ReviewRef, lines: string[]): Promise<void> {
+    if ((await saveCorrections(this.folders, id)) === "refused") return;
+    const { digest } = await this.engine.api.record(root, id);
     const name = `Try: ${lines.join(", ")}`;
-    const options = await this.terminalFor(root, name, { kind: "try", lines, id, digest, selection });
+    const options = await this.terminalFor(root, name, { kind: "try", lines, id, digest });
     vscode.window
       .createTerminal({ ...options, iconPath: new vscode.ThemeIcon("play"), isTransient: true })
       .show();
@@ -91,11 +103,37 @@ export class Terminals extends Owner {
     if (!root) return undefined;
     const refusal = this.folders.find(root)?.refusal;
     if (refusal) throw new AnteroomError("invalid", refusal);
-    const line = await this.picker.agent();
-    if (!line) return undefined;
+    const running = new Set(this.folders.list("runs").map(({ task }) => task));
+    const waiting = this.folders.waiting.filter(
+      (review) => review.root === root && !running.has(review.task),
+    );
+    const line = await this.picker.agent(waiting.toReversed());
+    if (typeof line !== "string") return line && this.continuingTerminal(line);
     const intent = await this.askIntent(root, line);
     if (intent === undefined) return undefined;
     return this.terminalFor(root, `Guarded: ${line}`, { kind: "run", line, intent });
+  }
+
+  private async continuingTerminal({ root, id }: PanelAddress): Promise<vscode.TerminalOptions | undefined> {
+    const { api } = this.engine;
+    const { isRunning, canResume } = await api.agentOf(root, id);
+    if (isRunning)
+      throw new AnteroomError(
+        "conflict",
+        "An agent is already running on this. Go on there, or end it first.",
+      );
+    if ((await saveCorrections(this.folders, id)) === "refused") return undefined;
+
+    const review = await api.record(root, id);
+    const here = review.elsewhere !== undefined;
+    if (here && !(await confirm("Continue on this branch?", [describeBranches(review)], "Bring It Here")))
+      return undefined;
+    const resolve = review.conflicts.length > 0;
+    if (resolve && !(await confirmHandingOver(review))) return undefined;
+    const line = canResume ? undefined : await this.picker.agentToContinue();
+    if (!canResume && !line) return undefined;
+    const job = { kind: "run", line, continues: { id, here, resolve } } as const;
+    return this.terminalFor(root, `Guarded: ${line ?? review.agent}`, job);
   }
 
   /** Only when Jev will judge the work against a request that it cannot learn otherwise. */
@@ -121,4 +159,21 @@ export class Terminals extends Owner {
       ],
     };
   }
+}
+
+function confirmHandingOver({ conflicts }: Transaction): Promise<boolean> {
+  const details = [
+    `You and the agent have both changed ${listSome(conflicts.map(({ path }) => path))}.`,
+    "It gets both versions between conflict markers, and you review what it makes of them. Your own files stay as they are.",
+  ];
+  return confirm("Have the agent resolve the conflicts?", details, "Hand Them to the Agent");
+}
+
+async function terminalOf({ terminalPid }: TaskAgent): Promise<vscode.Terminal | undefined> {
+  if (terminalPid === undefined) return undefined;
+  // A terminal that never starts a process never tells its id.
+  const patience = sleep(1000, undefined, { ref: false });
+  const { terminals } = vscode.window;
+  const pids = await Promise.all(terminals.map(({ processId }) => Promise.race([processId, patience])));
+  return terminals[pids.indexOf(terminalPid)];
 }

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { nameOf, parentOf } from "../../model/paths";
-import { isRestorable, type State } from "../../model/states";
+import { isRestorable, isWaiting, type State } from "../../model/states";
 import { count, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { Folders, Listed, ReviewRef } from "../folders";
-import { inert, titleOf } from "../messages";
+import { inert, sizeOf, titleOf } from "../messages";
 import { uriOf } from "../native/proposal-uri";
 import { Owner } from "../owner";
 import type { ListedFile } from "../worker/snapshot";
@@ -12,7 +12,13 @@ import type { ListedFile } from "../worker/snapshot";
 /** The editor takes each row in one go, without yielding. The panel lists them all, with a filter. */
 const MOST_FILES = 200;
 
-const STATES: Record<State, { word: string; icon: string; color?: string }> = {
+interface Standing {
+  word: string;
+  icon: string;
+  color?: string;
+}
+
+const STATES: Record<State, Standing> = {
   open: { word: "in progress", icon: "edit" },
   empty: { word: "nothing to commit", icon: "circle-large" },
   pending: { word: "waiting", icon: "inbox" },
@@ -64,16 +70,16 @@ export class ReviewTrees extends Owner {
 
   private rowItem(row: Row): vscode.TreeItem {
     const { root, id, state, agent, stats, request, updatedAt, files } = row;
-    const { word, icon, color } = STATES[state];
+    const { word, icon, color } = standingOf(row);
     const folder = this.folders.all.length > 1 ? [this.folders.find(root)?.name] : [];
-    const size = `${count(stats.files, "file")}, +${stats.added} −${stats.removed}`;
-    const facts = `${agent}, ${word}, ${size}, ${new Date(updatedAt).toLocaleString()}, ${id}`;
+    const failures = files ? row.failedChecks.map((command) => `A check failed: ${command}`) : [];
+    const facts = `${agent}, ${word}, ${sizeOf(stats)}, ${new Date(updatedAt).toLocaleString()}, ${id}`;
     return {
       // The editor remembers a row as folded from when it had no files.
       id: `${root} ${id} ${files ? "held" : "bare"}`,
       label: inert(isPlaceholder(row) ? `Guarding ${agent}` : titleOf(row)),
       description: inert([word, ...(isPlaceholder(row) ? [] : [agent]), ...folder].join(" · ")),
-      tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), facts]
+      tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), ...failures, facts]
         .filter(Boolean)
         .map(inert)
         .join("\n"),
@@ -85,6 +91,17 @@ export class ReviewTrees extends Owner {
       command: openReview(row),
     };
   }
+}
+
+/** What the user most needs to know of a review, which for one that waits may be more than its state. */
+function standingOf({ state, branch, elsewhere, failedChecks, awaitsAgent }: Transaction): Standing {
+  if (!isWaiting(state)) return STATES[state];
+  if (elsewhere !== undefined) return { word: `made on ${branch ?? "a detached HEAD"}`, icon: "git-branch" };
+  const usual =
+    state === "pending" && awaitsAgent ? { word: "changes requested", icon: "comment" } : STATES[state];
+  if (failedChecks.length === 0) return usual;
+  const word = `${count(failedChecks.length, "check")} failed · ${usual.word}`;
+  return { word, icon: "error", color: "list.errorForeground" };
 }
 
 function filesUnder(node: Node): Node[] {

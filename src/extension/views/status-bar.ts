@@ -43,7 +43,8 @@ function statusOf(folders: Folders): Status {
   const { waiting } = folders;
   const guard = guardOf(folders);
   const problems = folders.all.flatMap(({ snapshot }) => snapshot?.problems ?? []);
-  const stuck = waiting.filter(({ state }) => state !== "pending");
+  // Work that waits on another branch is no reason for alarm on this one.
+  const stuck = waiting.filter(({ state, elsewhere }) => state !== "pending" && elsewhere === undefined);
   const lines = waiting.slice(0, 5).map((record) => `${record.agent}: ${titleOf(record)}`);
   if (problems.length > 0 || stuck.length > 0) {
     const blocked = `${count(stuck.length, "review")} cannot be committed whole, for a conflict or a rule.`;

@@ -10,10 +10,12 @@ import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
 import { pathWithin, realPathSoFar } from "../../disk/files";
 import { commit } from "../../engine/commit";
+import { previewCommit } from "../../engine/commit-preview";
 import { configure } from "../../engine/configure";
 import { changesOf } from "../../engine/content";
 import { discard, restore } from "../../engine/decisions";
 import { jevRequestsOf, retryJev } from "../../engine/judging";
+import { markSeen, marksOf, requestChanges, setComment } from "../../engine/marks";
 import { overviewOf } from "../../engine/overview";
 import { reviewOf } from "../../engine/review";
 import { bringHere, includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
@@ -29,15 +31,15 @@ import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verif
 import { OlderVersionAtWork } from "../../migration/older-processes";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
-import { sendChangeRequest } from "./change-request";
 import { commandFrom } from "./command-line";
-import { previewCommit } from "./commit-preview";
 import { knownAgents, writeWrapper } from "./connections";
+import { addComment, commentedPaths, commentsIn } from "./line-comments";
 import { takeOpenReviewMarker } from "./open-review-marker";
 import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
 import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
+import { agentOf } from "./task-agent";
 import { writeTerminalJob } from "./terminal-job";
 import { WatchedWorkspace } from "./watched-workspace";
 
@@ -88,7 +90,16 @@ export class EngineApi {
   readonly undo = this.inWorkspace(undo);
   readonly restore = this.inWorkspace(restore);
   readonly rewind = this.inWorkspace(rewind);
-  readonly sendChangeRequest = this.inWorkspace(sendChangeRequest);
+  readonly turns = this.inWorkspace((workspace, id: string) => reviewOf(workspace, id).turns);
+  readonly agentOf = this.inWorkspace(agentOf);
+  readonly requestChanges = this.inWorkspace(requestChanges);
+
+  readonly marks = this.inWorkspace(marksOf);
+  readonly markSeen = this.inWorkspace(markSeen);
+  readonly commentedPaths = this.inWorkspace(commentedPaths);
+  readonly commentsIn = this.inWorkspace(commentsIn);
+  readonly addComment = this.inWorkspace(addComment);
+  readonly setComment = this.inWorkspace(setComment);
 
   readonly readProposed = this.inWorkspace(readProposed);
   readonly saveProposed = this.inWorkspace(saveProposed);

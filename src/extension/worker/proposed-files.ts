@@ -8,12 +8,10 @@ import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import type { FileState } from "../../model/file-state";
+import { type FileState, sameState } from "../../model/file-state";
 import type { Finding } from "../../model/finding";
 import { LIMITS } from "../../model/limits";
 import type { WorkspacePath } from "../../model/paths";
-import { isHeld } from "../../model/states";
-import type { Transaction } from "../../model/transaction";
 
 /** `conflict` has both versions between markers, and is the same as `proposed` once that is resolved. */
 export type Side = "before" | "proposed" | "conflict";
@@ -37,14 +35,10 @@ function deltaOf(stored: StoredTransaction, path: WorkspacePath): Delta | undefi
 }
 
 /** The transaction that has the file now. */
-function storedHolderOf(workspace: Workspace, { id, path, isPinned }: FileAddress): StoredTransaction {
+function holderOf(workspace: Workspace, { id, path, isPinned }: FileAddress): StoredTransaction {
   let holder = workspace.tasks.transaction(id);
   while (!isPinned && holder.rest && deltaOf(holder.rest, path)) holder = holder.rest;
   return holder;
-}
-
-export function holderOf(workspace: Workspace, address: FileAddress): Transaction {
-  return statusOf(storedHolderOf(workspace, address));
 }
 
 function bytesOf({ store }: Workspace, state: FileState, path: WorkspacePath): Uint8Array {
@@ -54,27 +48,33 @@ function bytesOf({ store }: Workspace, state: FileState, path: WorkspacePath): U
 }
 
 function read(
-  workspace: Workspace,
-  record: Transaction,
+  holder: StoredTransaction,
   { path, side }: FileAddress,
 ): ProposedFile & { conflict?: ConflictView } {
-  const delta = deltaOf(workspace.tasks.transaction(record.id), path);
-  const isInConflict = isHeld(record.state) && record.conflicts.some((conflict) => conflict.path === path);
+  const { workspace, id, isInHand } = holder;
+  const delta = deltaOf(holder, path);
+  const inWorkspace = (): FileState =>
+    new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
+  // Working out the status takes all of the transaction's files, so this one must have moved first.
+  const isInConflict =
+    side !== "proposed" &&
+    isInHand &&
+    delta !== undefined &&
+    !sameState(inWorkspace(), delta.before) &&
+    statusOf(holder).conflicts.some((conflict) => conflict.path === path);
   // A change that is in conflict starts from a version that the workspace no longer has.
   const state =
-    !delta || (side === "before" && isInConflict)
-      ? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile)
-      : delta[side === "before" ? "before" : "after"];
-  const conflict = side === "conflict" && isInConflict ? viewConflict(workspace, record, path) : undefined;
+    !delta || (side === "before" && isInConflict) ? inWorkspace() : delta[side === "before" ? side : "after"];
+  const conflict = side === "conflict" && isInConflict ? viewConflict(workspace, { id }, path) : undefined;
   return {
     bytes: conflict?.marked ?? bytesOf(workspace, state, path),
-    isEditable: side !== "before" && state.kind === "file" && isHeld(record.state),
+    isEditable: side !== "before" && state.kind === "file" && isInHand,
     conflict,
   };
 }
 
 export function readProposed(workspace: Workspace, address: FileAddress): ProposedFile {
-  const { bytes, isEditable } = read(workspace, holderOf(workspace, address), address);
+  const { bytes, isEditable } = read(holderOf(workspace, address), address);
   return { bytes, isEditable };
 }
 
@@ -86,8 +86,9 @@ export async function saveProposed(
   origin: Uint8Array | undefined,
 ): Promise<void> {
   const { path } = address;
-  const record = holderOf(workspace, address);
-  const { bytes, conflict } = read(workspace, record, address);
+  const holder = holderOf(workspace, address);
+  const seen = { id: holder.id, digest: holder.latest.digest };
+  const { bytes, conflict } = read(holder, address);
   const merge = origin && mergeBytes(origin, typed, bytes);
   if (merge?.kind !== "merged") {
     const cause = merge
@@ -95,15 +96,15 @@ export async function saveProposed(
       : `Anteroom cannot tell which version of ${path} you edited`;
     throw new AnteroomError("conflict", `${cause}. Copy your edit, revert the file, and make it again.`);
   }
-  if (!conflict) await editProposal(workspace, record, path, merge.bytes);
+  if (!conflict) await editProposal(workspace, seen, path, merge.bytes);
   else if (/^(<{7} workspace|>{7} proposal)\r?$/m.test(decodeText(merge.bytes) ?? ""))
     throw new AnteroomError("invalid", `${path} still has conflict markers. Remove them, then save.`);
-  else await resolveConflict(workspace, record, path, conflict.inWorkspace, merge.bytes);
+  else await resolveConflict(workspace, seen, path, conflict.inWorkspace, merge.bytes);
 }
 
 export function findingsIn(workspace: Workspace, address: FileAddress): Finding[] {
   if (!workspace.tasks.findTransaction(address.id)) return [];
-  const holder = storedHolderOf(workspace, address);
+  const holder = holderOf(workspace, address);
   const findings = (holder.isInHand && findingsOn(holder)) || [];
   return findings.filter(({ path, side = "proposed" }) => path === address.path && side === address.side);
 }

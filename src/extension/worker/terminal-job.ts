@@ -1,17 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import colors from "picocolors";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { replaceFile, uniqueName } from "../../disk/files";
+import { readIfPresent, replaceFile, uniqueName } from "../../disk/files";
 import { readJson } from "../../disk/json";
+import type { Task } from "../../engine/task";
 import { shellCommand, tryCommand } from "../../engine/try";
 import { Workspace } from "../../engine/workspace";
 import { findWorkspaceRoot } from "../../engine/workspace-root";
-import { selectionSchema } from "../../model/change";
 import { messageOf } from "../../model/errors";
 import { printable } from "../../model/text";
+import { Claim, liveClaims } from "../../store/claim";
+import type { Store } from "../../store/store";
 import { commandFrom } from "./command-line";
 
 /*
@@ -19,21 +21,34 @@ import { commandFrom } from "./command-line";
  * terminal's arguments, and the file is used once, because the editor revives terminals after a restart.
  */
 const jobSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("run"), line: z.string(), intent: z.string().optional() }),
+  z.object({
+    kind: z.literal("run"),
+    /** Without one, the agent of the task that it continues is resumed. */
+    line: z.string().optional(),
+    intent: z.string().optional(),
+    continues: z.object({ id: z.string(), here: z.boolean(), resolve: z.boolean() }).optional(),
+  }),
   z.object({
     kind: z.literal("try"),
     lines: z.array(z.string()),
     id: z.string(),
     digest: z.string(),
-    selection: selectionSchema.optional(),
   }),
 ]);
 export type TerminalJob = z.infer<typeof jobSchema>;
+type RunJob = Extract<TerminalJob, { kind: "run" }>;
 const jobFileSchema = z.object({ root: z.string(), stateFolder: z.string(), job: jobSchema });
+
+/** Has a claim for each run in one of these terminals, which holds the id of the terminal's own process. */
+const RUNNING = "running";
+
+function jobFolderOf(store: Store): string {
+  return join(store.folder, "terminal-jobs");
+}
 
 /** Returns the path that `worker.js` takes as its argument. */
 export function writeTerminalJob({ root, store }: Workspace, job: TerminalJob): string {
-  const folder = join(store.folder, "terminal-jobs");
+  const folder = jobFolderOf(store);
   const file = join(folder, `${uniqueName()}.json`);
   disk.ensureFolder(folder);
   replaceFile(file, JSON.stringify({ root, stateFolder: store.stateFolder, job }));
@@ -49,7 +64,7 @@ export async function runTerminalJob(file: string): Promise<void> {
     disk.remove(file);
     const { root, stateFolder, job } = found;
     process.env.ANTEROOM_HOME = stateFolder;
-    await (job.kind === "run" ? run(root, job) : runChecks(root, job));
+    await (job.kind === "run" ? run(root, dirname(file), job) : runChecks(root, job));
   } catch (error) {
     say(messageOf(error), colors.red);
   }
@@ -70,24 +85,47 @@ async function stayOpen(): Promise<void> {
   }
 }
 
-async function run(root: string, { line, intent }: Extract<TerminalJob, { kind: "run" }>): Promise<void> {
-  const options = intent ? [`--intent=${intent}`] : [];
+async function run(root: string, jobFolder: string, { line, intent, continues }: RunJob): Promise<void> {
+  const options = [
+    intent && `--intent=${intent}`,
+    continues && `--continue=${continues.id}`,
+    continues?.here && "--here",
+    continues?.resolve && "--resolve",
+  ].flatMap((option) => option || []);
   // Without -C, the command starts in the terminal's own folder.
   const place = findWorkspaceRoot(process.cwd()) === root ? [] : ["-C", root];
-  const args = [join(__dirname, "cli.js"), ...place, "run", ...options, "--", ...commandFrom(line)];
-  await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit");
+  const args = [
+    join(__dirname, "cli.js"),
+    ...place,
+    "run",
+    ...options,
+    "--",
+    ...(line ? commandFrom(line) : []),
+  ];
+  const cli = spawn(process.execPath, args, { stdio: "inherit" });
+  const exited = once(cli, "exit");
+  using claim = cli.pid === undefined ? undefined : new Claim(join(jobFolder, RUNNING), cli.pid);
+  if (claim) replaceFile(claim.path, String(process.pid));
+  await exited;
+}
+
+/** The process of the terminal in which the task's run is under way, if that is one of Anteroom's. */
+export function terminalRunning(store: Store, task: Task): number | undefined {
+  const ownerOf = (claim: string): string => basename(claim).replace(/-[^-]*$/, "");
+  const runners = liveClaims(task.runLock).map(ownerOf);
+  const claim = liveClaims(join(jobFolderOf(store), RUNNING)).find((each) => runners.includes(ownerOf(each)));
+  return claim === undefined ? undefined : Number(readIfPresent(claim)?.toString());
 }
 
 async function runChecks(root: string, job: Extract<TerminalJob, { kind: "try" }>): Promise<void> {
-  const { lines, selection } = job;
   const workspace = new Workspace(root, {
     jevAccess: (): undefined => undefined,
     installation: __dirname,
     notify: (message): void => say(message, colors.yellow),
   });
-  for (const line of lines) {
-    say(`Running on a copy with the ${selection ? "ticked" : "proposed"} changes: ${line}`, colors.dim);
-    const exitCode = await tryCommand(workspace, job, { ...shellCommand(line), selection, stdio: "inherit" });
+  for (const line of job.lines) {
+    say(`Running on a copy with the ticked changes: ${line}`, colors.dim);
+    const exitCode = await tryCommand(workspace, job, { ...shellCommand(line), stdio: "inherit" });
     if (exitCode === 0) say("Passed.", colors.green);
     else say(`Failed with exit code ${exitCode}.`, colors.red);
   }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { elsewhereOf } from "../../engine/branches";
 import { advance, retryJev } from "../../engine/judging";
 import { followMoves } from "../../engine/moved-workspace";
 import { readPolicy } from "../../engine/policy";
@@ -20,9 +21,7 @@ import { connectionsOf, type Snapshot, snapshotOf } from "./snapshot";
 const SETTLE_MS = 40;
 /** A process that is killed tells nobody, so runs and approved edits are checked on, while there are any. */
 const RUN_CHECK_MS = 5000;
-
-/** Nothing tells Anteroom when an agent's own settings are edited, and they may be in any of several files. */
-const CONNECTION_CHECK_MS = 2000;
+const UNWATCHED_CHECK_MS = 2000;
 
 export interface Watcher {
   isTrusted(): boolean;
@@ -44,7 +43,8 @@ export class WatchedWorkspace implements Disposable {
   private chat: StagingSession | undefined;
   private nextLook: NodeJS.Timeout | undefined;
   private nextRunCheck: NodeJS.Timeout | undefined;
-  private connectionCheck: NodeJS.Timeout | undefined;
+  private unwatchedCheck: NodeJS.Timeout | undefined;
+  private unwatched: unknown;
   private isClosed = false;
 
   constructor(
@@ -58,7 +58,7 @@ export class WatchedWorkspace implements Disposable {
     await this.workspace.store.prepare();
     if (this.isClosed) return;
     this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());
-    this.connectionCheck = setInterval(() => this.checkConnections(), CONNECTION_CHECK_MS);
+    this.unwatchedCheck = setInterval(() => void this.checkUnwatched(), UNWATCHED_CHECK_MS);
     await this.recover();
     void this.catchUp([POLICY_PATH])
       .then(() => pruneIfDue(this.workspace))
@@ -124,17 +124,23 @@ export class WatchedWorkspace implements Disposable {
     this.relay?.[Symbol.dispose]();
     clearTimeout(this.nextLook);
     clearTimeout(this.nextRunCheck);
-    clearInterval(this.connectionCheck);
+    clearInterval(this.unwatchedCheck);
     this.chat?.close().catch(this.watcher.logError);
   }
 
-  private checkConnections(): void {
+  /** No watcher covers an agent's own settings, the branch of a linked worktree, or a policy from above the workspace. */
+  private async checkUnwatched(): Promise<void> {
+    const { workspace, unwatched } = this;
     try {
-      if (!isDeepStrictEqual(connectionsOf(this.workspace), this.snapshot?.connections)) this.look();
-    } catch {
-      // The look meets the same error, and shows it.
-      this.look();
+      const elsewhere = this.snapshot?.held.flatMap(
+        ({ id }) => elsewhereOf(workspace.tasks.transaction(id)) ?? [],
+      );
+      this.unwatched = [connectionsOf(workspace), readPolicy(workspace), elsewhere];
+    } catch (error) {
+      // The next snapshot meets the same error, and shows it.
+      this.unwatched = messageOf(error);
     }
+    if (!isDeepStrictEqual(unwatched, this.unwatched)) await this.catchUp([POLICY_PATH]);
   }
 
   private lookSoon(): void {

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { untilShown } from "../support/first-look";
 import { until } from "../support/until";
 import { profile, untilQuiet, watchPauses } from "./meters";
 import type { activate } from "./timed";
@@ -36,11 +37,7 @@ export async function run() {
   await seeState("pending");
   await execute("workbench.view.extension.anteroom");
   await execute("anteroom.openReview");
-  const { id, digest } = await until(() => {
-    const [look] = context.workspaceState.get<{ id: string; digest: string }[]>("looks", []);
-    assert(look);
-    return look;
-  });
+  const { id, digest } = await untilShown();
   await execute("anteroom.discard", { root, id, digest });
   await seeState("discarded");
   await execute("anteroom.restore", { root, id, digest });

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { untilShown } from "../support/first-look";
 import { until } from "../support/until";
 import { suite } from "./suite";
 import type { activate } from "./tracked";
@@ -225,9 +226,7 @@ export const run = suite({
     await seeStatus(/1 waiting/);
     await execute("workbench.view.extension.anteroom");
     await execute("anteroom.openReview");
-    await until(() =>
-      assert.match(JSON.stringify(extension.exports.context.workspaceState.get("looks")), RegExp(ref.id)),
-    );
+    await untilShown(ref.id);
     await execute("anteroom.discard", ref);
     await seeStatus(/Not guarding/);
   },

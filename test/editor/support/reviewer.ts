@@ -17,10 +17,14 @@ export class Repository {
     name?: string,
   ) {
     this.root = makeFolder(files, name);
-    execFileSync("sh", ["-ec", "git init -q; git add -A; git commit -q --allow-empty -m base"], {
+    execFileSync("sh", ["-ec", "git init -q -b master; git add -A; git commit -q --allow-empty -m base"], {
       cwd: this.root,
       env: home.env,
     });
+  }
+
+  git(words: string) {
+    execFileSync("git", words.split(" "), { cwd: this.root, env: this.home.env });
   }
 
   read(path: string) {
@@ -91,6 +95,15 @@ export class Reviewer {
     await this.seeStatus(status);
     await this.status.click();
     await this.see(request);
+  }
+
+  /** Types a command into the question with this title, past any that it offers. */
+  async enterCommand(title: string, line: string) {
+    const { window } = this;
+    await window.quickInput.getByText(title, { exact: true }).waitFor();
+    if (await window.quickInput.getByText("Another Command…").isVisible())
+      await window.pick("Another Command…");
+    await window.answer("Press 'Enter'", line);
   }
 
   /** The editable side of the diff editor on show. */

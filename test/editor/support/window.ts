@@ -83,6 +83,12 @@ export class EditorWindow {
     await input.press("Enter");
   }
 
+  /** Chooses from the open context menu, which ignores a click in its first moments. */
+  async menu(label: string) {
+    await this.page.getByRole("menuitem", { name: label }).hover();
+    await this.page.keyboard.press("Enter");
+  }
+
   /** A status bar item, by `publisher.extension.itemId`. */
   status(id: string) {
     return this.page.locator(`.statusbar-item[id="${id}"]`);
