@@ -1,55 +1,97 @@
-// Hands the messages in a run's inbox to its agent. It runs in the agent's hooks, inside the guard.
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+// The hooks at the edges of a turn in a guarded run, which hand the inbox's messages to the agent.
+import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { readIfPresent } from "../disk/files";
 import { hasErrno } from "../model/errors";
 import { MESSAGE_SUFFIX, type Message, messageSchema, RECEIPT } from "../routes/run/inbox";
+import type { Adapter } from "./adapters/adapter";
 import { ADAPTERS } from "./adapters/adapters";
-import type { AgentName } from "./names";
+import { OWN_PROMPT, print } from "./adapters/common";
+import { isCommandRunning, whenAgentIsGone } from "./agent-process";
+import { glanceAt } from "./hook/glance";
+import { type AgentName, momentOf } from "./names";
 import { writeReport } from "./write-report";
 
 const PATIENCE_MS = 20_000;
-const POLL_MS = 10;
+const POLL_MS = { acknowledgement: 10, idle: 250 };
+/** Names the one hook that waits for messages. Each new one takes over. */
+const LISTENER = "listener";
 
-/** The run acknowledges a prompt once the shadow has caught up, so a turn never starts on old code. */
-export async function deliverAtPrompt(
-  inbox: string,
-  agent: AgentName,
-  event: string,
-  report: string,
-): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
-  while (existsSync(report) && Date.now() < deadline) await sleep(POLL_MS);
-  const messages = takeMessages(inbox);
-  if (messages.length === 0) return;
-  process.stdout.write(JSON.stringify(ADAPTERS[agent].tell(event, spoken(messages))), (error) => {
-    if (!error) writeReport(inbox, RECEIPT, JSON.stringify(messages.map(({ id }) => id)));
-  });
+export function atEdgeOfTurn(inbox: string, agent: AgentName, event: string, payload: object): Promise<void> {
+  const adapter = ADAPTERS[agent];
+  const moment = momentOf(event);
+  if (moment === "prompt") return atPrompt(inbox, adapter, event, payload);
+  if (moment === "turn-end") return atTurnEnd(inbox, adapter, event, payload);
+  return whileIdle(inbox, adapter, glanceAt(agent, payload).session);
 }
 
-/** Only one of the hooks that race for a message can rename it. */
-function takeMessages(inbox: string): Message[] {
+/** The run acknowledges a prompt once the shadow has caught up, so a turn never starts on old code. */
+async function atPrompt(inbox: string, adapter: Adapter, event: string, payload: object): Promise<void> {
+  const report = writeReport(inbox, event, JSON.stringify(payload));
+  const deadline = Date.now() + PATIENCE_MS;
+  while (existsSync(report) && Date.now() < deadline) await sleep(POLL_MS.acknowledgement);
+  await deliver(inbox, (text) => print(adapter.tell(event, text)));
+}
+
+/** Changes that were asked for in mid-turn keep the turn going. */
+async function atTurnEnd(inbox: string, { goOn }: Adapter, event: string, payload: object): Promise<void> {
+  if (goOn && asksForWork(inbox) && (await deliver(inbox, (text) => print(goOn(text))))) return;
+  writeReport(inbox, event, JSON.stringify({ ...payload, isCommandRunning: isCommandRunning() }));
+}
+
+/** The agent runs this in the background, so the user can type, or leave. */
+async function whileIdle(inbox: string, { waking }: Adapter, session: string): Promise<void> {
+  if (!waking?.isPossible()) return;
+  const [listener, pid] = [join(inbox, LISTENER), String(process.pid)];
+  writeFileSync(listener, pid);
+  whenAgentIsGone(process.stdout, () => process.exit(0));
+  while (readIfPresent(listener)?.toString() === pid) {
+    if (asksForWork(inbox) && (await deliver(inbox, (text) => waking.wake(text, session)))) break;
+    await sleep(POLL_MS.idle);
+  }
+  process.exit();
+}
+
+function asksForWork(inbox: string): boolean {
+  return waitingIn(inbox).some(({ wakes }) => wakes);
+}
+
+/** Returns whether there was anything to say. If it cannot be said, it is left for the next hook. */
+async function deliver(inbox: string, say: (text: string) => Promise<void>): Promise<boolean> {
+  const taken = waitingIn(inbox).filter(({ path }) => move(path, `${path}.taken`));
+  if (taken.length === 0) return false;
+  const text = [
+    `${OWN_PROMPT} Your file changes are held for review. Since your last turn:`,
+    ...taken.map(({ text }) => `- ${text}`),
+    "Your working files are as the reviewer left them. Read a file again before you edit it.",
+  ].join("\n");
+  await say(text).catch((error: unknown) => {
+    for (const { path } of taken) move(`${path}.taken`, path);
+    throw error;
+  });
+  writeReport(inbox, RECEIPT, JSON.stringify(taken.map(({ id }) => id)));
+  return true;
+}
+
+function waitingIn(inbox: string): (Message & { path: string })[] {
   const names = readdirSync(inbox).filter((name) => name.endsWith(MESSAGE_SUFFIX));
   return names
     .flatMap((name) => {
-      const taken = join(inbox, `${name}.${process.pid}`);
-      try {
-        renameSync(join(inbox, name), taken);
-      } catch (error) {
-        if (hasErrno(error, "ENOENT")) return [];
-        throw error;
-      }
-      const message = messageSchema.parse(JSON.parse(readFileSync(taken, "utf8")));
-      rmSync(taken);
-      return message;
+      const path = join(inbox, name);
+      const text = readIfPresent(path)?.toString();
+      return text ? { ...messageSchema.parse(JSON.parse(text)), path } : [];
     })
     .sort((a, b) => a.id - b.id);
 }
 
-function spoken(messages: readonly Message[]): string {
-  return [
-    "Your file changes are held for review by Anteroom. Since your last turn:",
-    ...messages.map(({ text }) => `- ${text}`),
-    "Your working files already reflect this. Read a file again before you edit it.",
-  ].join("\n");
+/** Only one of the hooks that race for a message can move it. */
+function move(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (hasErrno(error, "ENOENT")) return false;
+    throw error;
+  }
 }

@@ -6,7 +6,12 @@ export function agentNamed(spelled: unknown): AgentName | undefined {
 }
 
 /** The points in an agent's work at which Anteroom's hooks run. */
-export type Moment = "session-start" | "prompt" | "before-tool" | "after-tool" | "turn-end";
+export type Moment = "session-start" | "prompt" | "before-tool" | "after-tool" | "turn-end" | "idle";
+
+/** No agent has this event. Its hook runs in the background, and waits for a reason to wake the agent. */
+export const IDLE_EVENT = "anteroom.idle";
+/** A week. */
+export const IDLE_TIMEOUT_SECONDS = 604_800;
 
 /** What the agents call them. No two use one name for different things. */
 const EVENT_NAMES: [Moment, RegExp][] = [
@@ -14,7 +19,8 @@ const EVENT_NAMES: [Moment, RegExp][] = [
   ["prompt", /^(UserPromptSubmit(ted)?|BeforeAgent|chat\.message)$/i],
   ["before-tool", /^(PreToolUse|BeforeTool|tool\.execute\.before)$/i],
   ["after-tool", /^(PostToolUse(Failure)?|AfterTool|tool\.execute\.after)$/i],
-  ["turn-end", /^(Stop|agentStop|AfterAgent|session\.idle)$/i],
+  ["turn-end", /^((Subagent|agent)?Stop|AfterAgent|session\.idle)$/i],
+  ["idle", /^anteroom\.idle$/],
 ];
 
 export function momentOf(event: string): Moment | undefined {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { ADAPTERS } from "../agents/adapters/adapters";
+import { whenAgentIsGone } from "../agents/agent-process";
 import { answerHook, denial } from "../agents/hook/answer";
 import type { HookCall } from "../agents/hook/triage";
 import type { Workspace } from "../engine/workspace";
@@ -11,14 +12,13 @@ import { Session } from "./session";
 /** How long before the agent's own time-out a wait ends, and how long the answer may then take. */
 const MARGIN_SECONDS = 10;
 const GRACE_MS = 5000;
-const AGENT_CHECK_MS = 1000;
 
 /** Answers a hook that needs the engine, and ends the process. Before a tool, every failure is a denial. */
 export async function holdHook(
   call: HookCall,
   waitSeconds = ADAPTERS[call.agent].defaultTimeoutSeconds - MARGIN_SECONDS,
 ): Promise<void> {
-  const signal = endOfWait(waitSeconds * 1000 - performance.now());
+  const signal = endOfWait(call, waitSeconds * 1000 - performance.now());
   const answering = async (): Promise<object | undefined> =>
     answerHook(await openWorkspace(call.root), call, signal);
   const overdue = async (): Promise<never> => {
@@ -32,7 +32,7 @@ export async function holdHook(
     return denial(call, `The call could not be reviewed, so it was denied. ${cause}`);
   });
   // Jev may still be thinking, and the agent waits for this process to end.
-  process.stdout.write(answer ? `${JSON.stringify(answer)}\n` : "", () => process.exit(0));
+  process.stdout.write(answer ? `${JSON.stringify(answer)}\n` : "", () => process.exit());
 }
 
 export function openWorkspace(root: string): Promise<Workspace> {
@@ -46,24 +46,11 @@ function describeMisfit({ payload }: HookCall, { issues: [issue] }: z.ZodError):
 }
 
 /** Aborts when time is up, or when the agent has given up on this hook. */
-function endOfWait(delayMs: number): AbortSignal {
+function endOfWait({ moment }: HookCall, delayMs: number): AbortSignal {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   setTimeout(abort, Math.min(Math.max(0, delayMs), 2 ** 31 - 1));
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, abort);
-  whenAgentIsGone(abort);
+  whenAgentIsGone(moment === "idle" ? process.stdout : process.stderr, abort);
   return controller.signal;
-}
-
-/**
- * A shell stands between the agent and this process, and outlives it. But the agent reads this process's
- * streams, so a write fails once it has gone. Agents make nothing of a space on standard error.
- */
-function whenAgentIsGone(onGone: () => void): void {
-  const parent = process.ppid;
-  process.stderr.on("error", onGone);
-  setInterval(() => {
-    if (process.ppid !== parent) onGone();
-    else if (!process.stderr.isTTY) process.stderr.write(" ");
-  }, AGENT_CHECK_MS);
 }

@@ -25,7 +25,7 @@ export interface Launch extends Access {
   command: readonly string[];
   /** The working directory, within the workspace. */
   folder: WorkspacePath;
-  env: Record<string, string>;
+  env: Record<string, string | undefined>;
   stdio: StdioOptions;
 }
 

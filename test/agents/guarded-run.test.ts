@@ -12,7 +12,7 @@ import { AGENTS, programOf } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, type Scene, setUpScene } from "./support/scene";
 import { call, endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
-import { CLAUDE_READY, openTerminal, trustInClaude } from "./support/terminal";
+import { CLAUDE_READY, openTerminal, trust } from "./support/terminal";
 
 const FILES = { "src/a.ts": "// first\ngreet();\n", "old.txt": "old\n" };
 const PROMPT = "Rename the greeting";
@@ -206,7 +206,7 @@ describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
 
   test("stays open across a commit and a discard, is told of them, and cannot add to the request", async () => {
     using scene = await setUpScene("claude", FILES);
-    trustInClaude(scene.home, scene.root);
+    trust("claude", scene.home, scene.root);
     const signal = join(scene.home.path, "signal");
     scene.model.script(
       write("one.txt", "1\n"),

@@ -7,7 +7,7 @@ import { makeFolder } from "../support/offline-home";
 import { setUpAgent } from "./support/agent";
 import { AGENTS } from "./support/install";
 import { endTurn, mcp, meanwhile, read, replace, shell, write } from "./support/steps";
-import { CLAUDE_READY, openTerminal, trustInClaude } from "./support/terminal";
+import { CLAUDE_READY, openTerminal, trust } from "./support/terminal";
 
 const contents = (folder: string, path: string) => readFileSync(join(folder, path), "utf8");
 
@@ -70,7 +70,7 @@ if (AGENTS.includes("claude")) {
       shell("cp a.txt b.txt"),
       endTurn("Copied."),
     );
-    trustInClaude(agent.home, project);
+    trust("claude", agent.home, project);
     using terminal = openTerminal(agent.home, project, "claude");
 
     await terminal.waitFor(CLAUDE_READY);

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from "vitest";
 import { type Agent, setUpAgent } from "../agents/support/agent";
 import { endTurn, meanwhile, read, replace, shell, write } from "../agents/support/steps";
-import { CLAUDE_READY, trustInClaude } from "../agents/support/terminal";
+import { CLAUDE_READY, trust } from "../agents/support/terminal";
 import { type JevServer, startJevServer } from "../support/jev-server";
 import { type Home, makeFolder, writeFiles } from "../support/offline-home";
 import { snapshot } from "../support/project";
@@ -67,7 +67,7 @@ beforeAll(async () => {
     },
     "shop",
   );
-  trustInClaude(claude.home, shop.root);
+  trust("claude", claude.home, shop.root);
   editor = await startEditor({ home: claude.home });
   window = await editor.open(shop.root);
   reviewer = new Reviewer(window);

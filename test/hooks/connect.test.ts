@@ -271,3 +271,12 @@ test("the user's agents are found, each with its default route", () => {
     { agent: "cursor", route: "staging" },
   ]);
 });
+
+test("hooks that hold edits but cannot wake the agent, as an earlier version set them, are working", async () => {
+  const project = await HookedProject.with(["codex"]);
+  const file = `${project.env.HOME}/.codex/hooks.json`;
+  const { hooks } = JSON.parse(fs.readFileSync(file, "utf8"));
+  expect(JSON.stringify(hooks.Stop[0].hooks.pop())).toContain("anteroom.idle");
+  fs.writeFileSync(file, JSON.stringify({ hooks }));
+  expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }]);
+});

@@ -104,6 +104,10 @@ export interface Adapter {
   ask?(reason: string): object;
   /** Adds to what the model reads next, at a prompt or after a tool. */
   tell(event: string, text: string): object;
+  /** At the end of a turn, keeps the agent at work on this. */
+  goOn?(text: string): object;
+  /** How the hook that waits in the background starts a turn. `wake` rejects if the agent did not get the text. */
+  waking?: { isPossible(): boolean; wake(text: string, session: string): Promise<void> };
 
   /** What makes the agent call hooks from now on. */
   configure(command: HookCommand): ConfigPart[];

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
-import { momentOf } from "../names";
+import { IDLE_EVENT, momentOf } from "../names";
 import type {
   Adapter,
   HookCommand,
@@ -25,6 +25,7 @@ import {
   lastNumber,
   path,
   permission,
+  print,
   promptField,
   read,
   replacing,
@@ -43,6 +44,8 @@ const EVENTS = [
 ];
 /** A long scheduled prompt may be reported cut short. */
 const COMPARED_LENGTH = 200;
+/** The exit code with which a hook in the background starts a turn. */
+const WAKES = 2;
 const SKIPS_HOOKS = ["--bare", "--safe-mode"];
 
 const replacement = z.object({
@@ -171,6 +174,15 @@ export const claude: Adapter = {
   allow: permission("allow"),
   ask: permission("ask"),
   tell: addContext,
+  goOn: (text) => addContext("Stop", text),
+  waking: {
+    // Headless, it would wait for the hook to end.
+    isPossible: () => process.env.CLAUDE_CODE_SESSION_ATTENDED === "1",
+    async wake(text): Promise<void> {
+      await print(text, process.stderr);
+      process.exitCode = WAKES;
+    },
+  },
 
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
@@ -200,9 +212,19 @@ export const claude: Adapter = {
 
 /** Claude Code runs hooks in a POSIX shell on Windows too. */
 function entriesFor(events: readonly string[], hook: HookCommand): JsonEntry[] {
-  return hookEntries(events, (event) => {
+  const handler = (event: string, options: object): object => {
     const { posix, timeoutSeconds } = hook(event);
-    const onFailure = momentOf(event) === "before-tool" ? "block" : undefined;
-    return { hooks: [{ type: "command", command: posix, timeout: timeoutSeconds, onFailure }] };
+    return { type: "command", command: posix, timeout: timeoutSeconds, ...options };
+  };
+  const listener = handler(IDLE_EVENT, {
+    asyncRewake: true,
+    rewakeSummary: "The reviewer asks for changes",
+    rewakeMessage: "From the user's review:",
   });
+  return hookEntries(events, (event) => ({
+    hooks: [
+      handler(event, momentOf(event) === "before-tool" ? { onFailure: "block" } : {}),
+      ...(event === "SessionStart" || event === "Stop" ? [listener] : []),
+    ],
+  }));
 }

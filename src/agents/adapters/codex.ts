@@ -1,10 +1,14 @@
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import * as z from "zod";
 import { hashBytes } from "../../disk/read-state";
+import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
 import { type Arguments, byId } from "./arguments";
 import {
   addContext,
+  blockStop,
   edit,
   GO_ON,
   homeFolder,
@@ -19,7 +23,9 @@ import {
   usualToolUse,
 } from "./common";
 
-const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"];
+const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop"];
+const CONNECTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "PreToolUse"];
+const QUEUE_PATIENCE_MS = 20_000;
 /** The name under which Codex files what `-c` sets. */
 const FLAGS_SOURCE =
   process.platform === "win32" ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
@@ -76,11 +82,13 @@ export const codex: Adapter = {
 
   deny: permission("deny"),
   tell: addContext,
+  goOn: blockStop,
+  waking: { isPossible: () => true, wake: queuePrompt },
 
   configure: (hook) => [
     {
       file: join(codex.folder(), "hooks.json"),
-      entries: hookEntries([...REPORTED, "PreToolUse"], (event) => ({ hooks: [handlerFor(hook, event)] })),
+      entries: hookEntries(CONNECTED, (event) => ({ hooks: handlersFor(hook, event) })),
     },
   ],
   whenSilent:
@@ -88,16 +96,19 @@ export const codex: Adapter = {
   // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
   instrument(hook): RunHooks {
     const settings = REPORTED.map((event) => {
-      const { command, timeout } = handlerFor(hook, event);
-      return `hooks.${event}=[{hooks=[{type='command',command=${tomlString(command)},timeout=${timeout}}]}]`;
-    });
-    const trust = REPORTED.map((event) => {
-      const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-      const hash = hashBytes(
-        JSON.stringify({ event_name: name, hooks: [{ async: false, ...handlerFor(hook, event) }] }),
+      const handlers = handlersFor(hook, event).map(
+        ({ async = false, command, timeout }) =>
+          `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}}`,
       );
-      return `'${FLAGS_SOURCE}:${name}:0:0'={trusted_hash='sha256:${hash}'}`;
+      return `hooks.${event}=[{hooks=[${handlers.join(",")}]}]`;
     });
+    const trust = REPORTED.flatMap((event) =>
+      handlersFor(hook, event).map((handler, index) => {
+        const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+        const hash = hashBytes(JSON.stringify({ event_name: name, hooks: [{ async: false, ...handler }] }));
+        return `'${FLAGS_SOURCE}:${name}:0:${index}'={trusted_hash='sha256:${hash}'}`;
+      }),
+    );
     return {
       args: [...settings, `hooks.state={${trust.join(",")}}`].flatMap((setting) => ["-c", setting]),
       env: {},
@@ -111,8 +122,24 @@ function isExec({ operands: [verb = ""] }: Arguments): boolean {
 }
 
 /** The keys are in the order in which Codex hashes them. */
-function handlerFor(hook: HookCommand, event: string): { command: string; timeout: number; type: string } {
-  return { command: nativeCommand(hook(event)), timeout: hook(event).timeoutSeconds, type: "command" };
+function handlersFor(
+  hook: HookCommand,
+  event: string,
+): { async?: boolean; command: string; timeout: number; type: string }[] {
+  return (event === "Stop" ? [event, IDLE_EVENT] : [event]).map((each) => ({
+    ...(each === IDLE_EVENT && { async: true }),
+    command: nativeCommand(hook(each)),
+    timeout: hook(each).timeoutSeconds,
+    type: "command",
+  }));
+}
+
+/** Codex looks at its queue every ten seconds, and starts a turn from it when it is idle. */
+async function queuePrompt(text: string, session: string): Promise<void> {
+  const installed = process.env.CODEX_MANAGED_PACKAGE_ROOT;
+  const [file, ...start] = installed ? [process.execPath, join(installed, "bin", "codex.js")] : ["codex"];
+  const args = [...start, "queue", `--thread=${session}`, `--message=${text}`];
+  await promisify(execFile)(file, args, { timeout: QUEUE_PATIENCE_MS, windowsHide: true });
 }
 
 /** With no double quote where it can be helped: in npm's `codex.cmd`, one would expose `&` and `|` to cmd.exe. */

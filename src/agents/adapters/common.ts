@@ -5,10 +5,13 @@ import { disk } from "../../disk/disk";
 import { replaceFile } from "../../disk/files";
 import type { Edit } from "../../edits/edit";
 import { field } from "../hook/glance";
-import type { Action, Invocation, JsonEntry, Prompt, Stop, ToolUse } from "./adapter";
+import type { Action, Adapter, Invocation, JsonEntry, Prompt, Stop, ToolUse } from "./adapter";
 
 /** Agents wrap what they send themselves, such as the end of a background task, in a tag. */
 const INJECTED = /^\s*<[\w-]*(notification|message|reminder|prompt)[\s>]/i;
+
+/** How Anteroom's own words to an agent begin, as some of them come back as a prompt. */
+export const OWN_PROMPT = "[Anteroom]";
 
 /** A headless agent does not start without a prompt. */
 export const GO_ON = "Continue with the task.";
@@ -33,7 +36,11 @@ export function replacing(path: string, oldText: string, newText: string, all?: 
 
 export function promptField(payload: unknown): Prompt {
   const { prompt } = z.object({ prompt: z.string() }).parse(payload);
-  return { text: prompt, isUsers: !INJECTED.test(prompt) };
+  return { text: prompt, isUsers: isUsersText(prompt) };
+}
+
+export function isUsersText(prompt: string): boolean {
+  return !INJECTED.test(prompt) && !prompt.startsWith(OWN_PROMPT);
 }
 
 /** For an agent whose last words are a field of the payload. */
@@ -62,6 +69,29 @@ export function permission(permissionDecision: string): (reason: string) => obje
 
 export function addContext(hookEventName: string, additionalContext: string): object {
   return { hookSpecificOutput: { hookEventName, additionalContext } };
+}
+
+export function blockStop(reason: string): object {
+  return { decision: "block", reason };
+}
+
+/** Rejects if the agent is no longer there to read it. */
+export function print(answer: object | string, stream: NodeJS.WriteStream = process.stdout): Promise<void> {
+  const text = typeof answer === "string" ? answer : JSON.stringify(answer);
+  return new Promise((resolve, reject) => stream.write(text, (error) => (error ? reject(error) : resolve())));
+}
+
+/** For an agent into which Anteroom puts code of its own. That code sends the prompt that the hook prints. */
+export const THROUGH_PLUGIN: Adapter["waking"] = {
+  isPossible: () => true,
+  wake: (prompt) => print({ prompt }),
+};
+
+/** What such code starts to run a hook. */
+export function shellWordsFor({ posix, powershell }: Invocation): string[] {
+  return process.platform === "win32"
+    ? ["powershell", "-NoProfile", "-Command", powershell]
+    : ["/bin/sh", "-c", posix];
 }
 
 /** The last number that a pattern captures. */

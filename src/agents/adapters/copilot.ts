@@ -3,9 +3,11 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { LIMITS } from "../../model/limits";
 import { parsed } from "../hook/glance";
+import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks, ToolUse } from "./adapter";
-import { byId } from "./arguments";
+import { Arguments, byId } from "./arguments";
 import {
+  blockStop,
   edit,
   GO_ON,
   homeFolder,
@@ -17,11 +19,14 @@ import {
   read,
   replacing,
   shell,
+  shellWordsFor,
+  THROUGH_PLUGIN,
   usualToolUse,
   writeFiles,
 } from "./common";
 
 const REPORTED = ["sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure", "agentStop"];
+const EXTENSION = "extensions/anteroom/extension.mjs";
 
 const envelope = z.object({
   toolName: z.string(),
@@ -96,20 +101,27 @@ export const copilot: Adapter = {
   allow: (reason) => ({ permissionDecision: "allow", permissionDecisionReason: reason }),
   ask: (reason) => ({ permissionDecision: "ask", permissionDecisionReason: reason }),
   tell: (_event, additionalContext) => ({ additionalContext }),
+  goOn: blockStop,
+  waking: THROUGH_PLUGIN,
 
   configure: (hook) => [
     {
       file: join(copilot.folder(), "hooks", "anteroom.json"),
       content: documentFor([...REPORTED, "preToolUse"], hook),
     },
+    { file: join(copilot.folder(), EXTENSION), content: extensionFor(hook) },
   ],
   whenSilent: "Start a new Copilot CLI session in this folder.",
-  instrument(hook, folder): RunHooks {
+  instrument(hook, folder, userArgs): RunHooks {
     writeFiles(join(folder, "plugin"), {
       "plugin.json": JSON.stringify({ name: "anteroom", hooks: "hooks.json" }),
       "hooks.json": documentFor(REPORTED, hook),
     });
-    return { args: ["--plugin-dir", join(folder, "plugin")], env: {} };
+    const args = ["--plugin-dir", join(folder, "plugin")];
+    if (Arguments.parse(userArgs, program.grammar).has("-p", "--prompt")) return { args, env: {} };
+    writeFiles(join(folder, "plugin"), { [EXTENSION]: extensionFor(hook) });
+    const features = [process.env.COPILOT_CLI_ENABLED_FEATURE_FLAGS, "EXTENSIONS"].filter(Boolean);
+    return { args, env: { COPILOT_CLI_ENABLED_FEATURE_FLAGS: features.join(",") } };
   },
 };
 
@@ -120,6 +132,31 @@ function lastMessageIn(transcript: string | undefined): string | undefined {
   const lines = disk.read(transcript).toString().split("\n");
   const last = lines.findLast((line) => messageSchema.safeParse(parsed(line)).success);
   return last && messageSchema.parse(parsed(last)).data.content;
+}
+
+/** Its hooks cannot run in the background, but an extension can. */
+function extensionFor(hook: HookCommand): string {
+  return `// Written by Anteroom. "anteroom disconnect copilot" removes it.
+import { execFile } from "node:child_process";
+import { joinSession } from "@github/copilot-sdk/extension";
+
+const [program, ...args] = ${JSON.stringify(shellWordsFor(hook(IDLE_EVENT)))};
+const session = await joinSession({});
+let listener;
+
+function listen() {
+  if (listener) return;
+  listener = execFile(program, args, { maxBuffer: Infinity }, (error, stdout) => {
+    listener = undefined;
+    if (!error && stdout.trim()) session.send(JSON.parse(stdout)).then(listen);
+  });
+  const payload = { sessionId: session.sessionId, cwd: process.cwd() };
+  listener.stdin.on("error", () => {}).end(JSON.stringify(payload));
+}
+
+session.on("session.idle", listen);
+listen();
+`;
 }
 
 function documentFor(events: readonly string[], hook: HookCommand): string {

@@ -99,6 +99,7 @@ export const gemini: Adapter = {
   deny: (reason) => ({ decision: "deny", reason }),
   ask: (reason) => ({ decision: "ask", reason, systemMessage: reason }),
   tell: addContext,
+  goOn: (reason) => ({ decision: "deny", reason }),
 
   configure: (hook) => [
     { file: join(gemini.folder(), "settings.json"), entries: entriesFor([...REPORTED, "BeforeTool"], hook) },

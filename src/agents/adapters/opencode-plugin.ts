@@ -1,4 +1,7 @@
+import { OPENCODE_COMMAND } from "../agent-process";
+import { IDLE_EVENT } from "../names";
 import type { HookCommand } from "./adapter";
+import { shellWordsFor } from "./common";
 
 const REPORTED = ["session.created", "chat.message", "tool.execute.after", "session.idle"];
 
@@ -6,41 +9,44 @@ const REPORTED = ["session.created", "chat.message", "tool.execute.after", "sess
 export function opencodePlugin(hook: HookCommand, holds: boolean): string {
   const events = holds ? [...REPORTED, "tool.execute.before"] : REPORTED;
   const commands = Object.fromEntries(
-    events.map((event) => {
-      const { posix, powershell } = hook(event);
-      return [
-        event,
-        process.platform === "win32"
-          ? ["powershell", "-NoProfile", "-Command", powershell]
-          : ["/bin/sh", "-c", posix],
-      ];
-    }),
+    [...events, IDLE_EVENT].map((event) => [event, shellWordsFor(hook(event))]),
   );
   return `// Written by Anteroom. "anteroom disconnect opencode" removes it.
 import { execFile, spawnSync } from "node:child_process";
 
 const COMMANDS = ${JSON.stringify(commands, null, 2)};
 
-export const Anteroom = async ({ directory: cwd }) => {
+export const Anteroom = async ({ directory: cwd, client }) => {
   const subagents = new Set();
   const replies = new Map();
+  const choices = new Map();
+  const from = (sessionID) => (subagents.has(sessionID) ? { agent_id: sessionID } : {});
   const run = (event, payload) =>
     new Promise((resolve, reject) => {
       const [program, ...args] = COMMANDS[event];
       const done = (error, stdout, stderr) => (error ? reject(new Error(stderr || error.message)) : resolve(stdout));
-      const { stdin } = execFile(program, args, { cwd }, done);
+      const { stdin } = execFile(program, args, { cwd, maxBuffer: Infinity }, done);
       stdin.on("error", () => {}).end(JSON.stringify({ ...payload, cwd }));
-    }).then((stdout) => JSON.parse(stdout || "{}"));
+    }).then((stdout) => JSON.parse(stdout.trim() || "{}"));
   const report = (event, payload) => run(event, payload).catch(() => ({}));
   // opencode does not wait for its event handlers, and may be about to exit.
   const reportNow = (event, payload) =>
     spawnSync(COMMANDS[event][0], COMMANDS[event].slice(1), { cwd, input: JSON.stringify({ ...payload, cwd }) });
+  const listen = async (id) => {
+    const { prompt: text } = await report("${IDLE_EVENT}", { properties: { sessionID: id } });
+    const body = { ...choices.get(id), parts: [{ type: "text", text }] };
+    if (text) await client.session.promptAsync({ path: { id }, body });
+  };
 
   return {
+    async "shell.env"(_input, output) {
+      output.env.${OPENCODE_COMMAND} = "1";
+    },
     async "chat.message"(input, output) {
-      if (subagents.has(input.sessionID)) return;
+      // A turn that Anteroom starts keeps the agent and the model that the user chose.
+      choices.set(input.sessionID, { agent: output.message.agent, model: input.model, variant: input.variant });
       replies.delete(input.sessionID);
-      const { context } = await report("chat.message", { input, output });
+      const { context } = await report("chat.message", { input, output, ...from(input.sessionID) });
       const last = output.parts.at(-1);
       if (!context || !last) return;
       const { messageID, sessionID } = last;
@@ -61,8 +67,10 @@ export const Anteroom = async ({ directory: cwd }) => {
     async event({ event }) {
       const { sessionID, info, part } = event.properties ?? {};
       if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
-      else if (event.type in COMMANDS && !subagents.has(sessionID)) reportNow(event.type, { ...event, reply: replies.get(sessionID) });
-      else if (part?.state?.status === "error") {
+      else if (event.type in COMMANDS) {
+        reportNow(event.type, { ...event, ...from(sessionID), reply: replies.get(sessionID) });
+        if (event.type === "session.idle" && !subagents.has(sessionID)) listen(sessionID).catch(() => {});
+      } else if (part?.state?.status === "error") {
         const input = { tool: part.tool, sessionID: part.sessionID, callID: part.callID, args: part.state.input };
         reportNow("tool.execute.after", { input, output: { error: part.state.error } });
       }

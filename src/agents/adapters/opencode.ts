@@ -5,7 +5,18 @@ import { parse } from "jsonc-parser";
 import * as z from "zod";
 import type { Adapter, Program, Prompt, Resumed, RunHooks, ToolUse } from "./adapter";
 import { byId } from "./arguments";
-import { edit, GO_ON, path, read, replacing, replyIn, shell, writeFiles } from "./common";
+import {
+  edit,
+  GO_ON,
+  isUsersText,
+  path,
+  read,
+  replacing,
+  replyIn,
+  shell,
+  THROUGH_PLUGIN,
+  writeFiles,
+} from "./common";
 import { opencodePlugin } from "./opencode-plugin";
 
 const envelope = z.object({
@@ -89,12 +100,13 @@ export const opencode: Adapter = {
   prompt(payload): Prompt {
     const { output } = messageSchema.parse(payload);
     const typed = output.parts.flatMap(({ text, synthetic }) => (synthetic ? [] : (text ?? [])));
-    return { text: typed.join("\n"), isUsers: typed.length > 0 };
+    return { text: typed.join("\n"), isUsers: typed.length > 0 && isUsersText(typed.join("\n")) };
   },
   stop: replyIn("reply"),
 
   deny: (reason) => ({ decision: "deny", reason }),
   tell: (_event, context) => ({ context }),
+  waking: THROUGH_PLUGIN,
 
   configure: (hook) => [
     { file: join(opencode.folder(), "plugins", "anteroom.js"), content: opencodePlugin(hook, true) },

@@ -3,9 +3,10 @@ import { dirname, join, resolve } from "node:path";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar, replaceDurably } from "../../disk/files";
 import { AnteroomError } from "../../model/errors";
-import type { ConfigPart } from "../adapters/adapter";
+import type { ConfigPart, JsonEntry } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
-import type { AgentName } from "../names";
+import { field } from "../hook/glance";
+import { type AgentName, IDLE_EVENT } from "../names";
 import { withEntries } from "./json-entries";
 import { callsLauncher, hookCommand, launchersIn } from "./launchers";
 
@@ -23,6 +24,29 @@ export function configChanges(stateFolder: string, agent: AgentName, isWanted: b
     const after = isWanted ? added(part, before) : removed(part, before);
     return after === before ? [] : [{ file: part.file, before, after }];
   });
+}
+
+/**
+ * A file that lacks some of what holds an agent's edits. The hook that wakes it can be done without, and an
+ * earlier version's plugin will do for as long as it calls the same hooks.
+ */
+export function fileLackingHooks(stateFolder: string, agent: AgentName): string | undefined {
+  const isNeeded = (text: string): boolean => callsLauncher(text, "hook") && !text.includes(IDLE_EVENT);
+  return partsFor(stateFolder, agent).find((part) => {
+    const text = textOf(part.file) ?? "";
+    if ("entries" in part)
+      return [part.entries, part.entries.map(withoutListener)].every(
+        (entries) => added({ ...part, entries }, text) !== text,
+      );
+    if (part.file.endsWith(".json")) return text !== part.content;
+    return part.content.split("\n").some((line) => isNeeded(line) && !text.includes(line));
+  })?.file;
+}
+
+function withoutListener(entry: JsonEntry): JsonEntry {
+  const hooks = field(entry.value, "hooks");
+  if (!Array.isArray(hooks)) return entry;
+  return { ...entry, value: { hooks: hooks.filter((each) => !JSON.stringify(each).includes(IDLE_EVENT)) } };
 }
 
 /** Refuses them all if any file is no longer as it was shown. */

@@ -30,7 +30,7 @@ export function withEntries(
   const holds = (node: Node, { section, key, value }: JsonEntry): boolean =>
     isDeepStrictEqual(placeOf(node).slice(0, 2), [section, key]) &&
     isDeepStrictEqual(parse(sourceOf(node)), parse(JSON.stringify(value)));
-  const ours = (): Node[] => candidatesIn(rootOf()).filter((node) => isOurs(sourceOf(node)));
+  const ours = (): Node[] => entriesIn(rootOf(), (node) => isOurs(sourceOf(node)));
 
   for (;;) {
     const unwanted = ours().findLast((node) => !wanted.some((entry) => holds(node, entry)));
@@ -73,8 +73,8 @@ function valuesOf({ type, children = [] }: Node): Node[] {
   return type === "object" ? children.flatMap((property) => property.children?.[1] ?? []) : children;
 }
 
-/** Each hook of each event, and each MCP server. */
-function candidatesIn(root: Node): Node[] {
+/** Anteroom's own among the hooks of each event, and among the MCP servers. */
+function entriesIn(root: Node, isOurs: (node: Node) => boolean): Node[] {
   const inSection = (name: string): Node[] => {
     const section = findNodeAtLocation(root, [name]);
     return section ? valuesOf(section) : [];
@@ -82,9 +82,11 @@ function candidatesIn(root: Node): Node[] {
   // A group to which the user has added hooks of their own loses only Anteroom's.
   const handlersOf = (item: Node): Node[] => {
     const handlers = findNodeAtLocation(item, ["hooks"])?.children ?? [];
-    return handlers.length > 1 ? handlers : [item];
+    return handlers.every(isOurs) ? [item] : handlers;
   };
-  return [...inSection("hooks").flatMap(valuesOf).flatMap(handlersOf), ...inSection("mcpServers")];
+  return [...inSection("hooks").flatMap(valuesOf).flatMap(handlersOf), ...inSection("mcpServers")].filter(
+    isOurs,
+  );
 }
 
 function placeOf({ parent }: Node): unknown[] {

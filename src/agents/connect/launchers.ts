@@ -4,14 +4,15 @@ import { readIfPresent, replaceFile } from "../../disk/files";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { Invocation } from "../adapters/adapter";
-import { type AgentName, momentOf } from "../names";
+import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
 import { posixWords, powershellWords } from "../shell-words";
 
-/** An agent gives a held edit an hour, and the hook answers a minute before that. */
-const HOLD_TIMEOUT_SECONDS = 3600;
-const HOLD_WAIT_SECONDS = 3540;
-const REPORT_TIMEOUT_SECONDS = 60;
-const REPORT_WAIT_SECONDS = 45;
+/** How long the agent gives each kind of hook, and how long the hook waits before it answers. */
+const SECONDS = {
+  hold: { timeout: 3600, wait: 3540 },
+  report: { timeout: 60, wait: 45 },
+  idle: { timeout: IDLE_TIMEOUT_SECONDS, wait: IDLE_TIMEOUT_SECONDS - 60 },
+};
 const FAILED = "Anteroom could not review this call, so it is denied. See: anteroom status";
 
 /** Scripts at paths that never change, which lead to whichever version of Anteroom is installed. */
@@ -75,14 +76,15 @@ export function launcherTarget(stateFolder: string): string | undefined {
  */
 export function hookCommand(stateFolder: string, agent: AgentName, event: string): Invocation {
   const holds = momentOf(event) === "before-tool";
-  const args = [agent, event, "--wait", String(holds ? HOLD_WAIT_SECONDS : REPORT_WAIT_SECONDS)];
+  const { timeout, wait } = SECONDS[holds ? "hold" : event === IDLE_EVENT ? "idle" : "report"];
+  const args = [agent, event, "--wait", String(wait)];
   const [script, batch] = [launchersIn(stateFolder, "linux").hook, launchersIn(stateFolder, "win32").hook];
   const posix = `[ ! -e ${posixWords([script])} ] || ${posixWords([script, ...args])}`;
   const blockInPowershell = `; if ($LASTEXITCODE) { [Console]::Error.WriteLine('${FAILED}'); exit 2 }`;
   return {
     posix: holds ? `${posix} || { echo '${FAILED}' >&2; exit 2; }` : posix,
     powershell: `if (Test-Path -LiteralPath ${powershellWords([batch])}) { & ${powershellWords([batch, ...args])}${holds ? blockInPowershell : ""} }`,
-    timeoutSeconds: holds ? HOLD_TIMEOUT_SECONDS : REPORT_TIMEOUT_SECONDS,
+    timeoutSeconds: timeout,
   };
 }
 

@@ -6,7 +6,7 @@ import { type Connection, readConnections } from "../../store/connections";
 import { heardFile } from "../../store/hook-files";
 import { ADAPTERS } from "../adapters/adapters";
 import { type AgentName, agentNamed } from "../names";
-import { configChanges } from "./config-changes";
+import { fileLackingHooks } from "./config-changes";
 import { type ConnectionRoute, nextStep } from "./connect";
 import { launchersIn, launcherTarget } from "./launchers";
 
@@ -58,8 +58,8 @@ function whyBroken(
   if (!target || !exists(target) || !exists(launchersIn(stateFolder).hook))
     return `Its hooks lead to an Anteroom that is no longer there. ${mend}`;
   try {
-    const [change] = configChanges(stateFolder, agent, true);
-    if (change) return `${change.file} no longer has Anteroom's entries as they were written. ${mend}`;
+    const file = fileLackingHooks(stateFolder, agent);
+    if (file) return `${file} no longer has Anteroom's entries as they were written. ${mend}`;
     return ADAPTERS[agent].whenSwitchedOff?.(root);
   } catch (error) {
     return `${messageOf(error)} ${mend}`;

@@ -8,8 +8,10 @@ import { Conversation } from "../../routes/hook/conversation";
 import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
+import { OWN_PROMPT } from "../adapters/common";
+import { isStartedByAnAgent } from "../agent-process";
 import { screenCommand } from "../shell/screen";
-import { pathsIn, soundsLikeEdit } from "./glance";
+import { glanceAt, pathsIn, soundsLikeEdit } from "./glance";
 import { isScratch } from "./own-files";
 import { effectsOf, LONGEST_SUMMARY, takeSpooled } from "./spooled";
 import type { HookCall } from "./triage";
@@ -43,6 +45,7 @@ class Hook {
     if (moment === "prompt") return this.onPrompt();
     if (moment === "after-tool") return this.afterTool();
     if (moment === "turn-end") return this.onTurnEnd();
+    if (moment === "idle") return this.whileIdle(signal);
     if (payload === undefined)
       return this.refuse("", "a call", "The hook's input is not JSON, so the call cannot be reviewed.");
     const use = this.adapter.toolUse(payload);
@@ -70,21 +73,31 @@ class Hook {
     const news = await this.converse(async (conversation) => {
       // A turn that the user broke off reports no end.
       await conversation.concludeAll();
-      if (isUsers) conversation.hearPrompt(text);
+      if (isUsers && !isStartedByAnAgent()) conversation.hearPrompt(text);
       return conversation.takeNews();
     });
-    return this.tell(
-      news.length > 0 && ["Your edits are reviewed in Anteroom. Since your last turn:", ...news].join("\n- "),
-    );
+    return this.tell(news.length > 0 && spoken(news));
   }
 
-  private onTurnEnd(): Promise<undefined> {
+  private onTurnEnd(): Promise<Answer> {
+    const { adapter, call } = this;
     return this.converse(async (conversation) => {
-      await conversation.concludeAll();
-      conversation.endTurn();
-      conversation.expectScheduled(this.adapter.scheduledPrompts?.(this.call.payload) ?? []);
-      return undefined;
+      conversation.expectScheduled(adapter.scheduledPrompts?.(call.payload) ?? []);
+      // Work in the background may be about to write an edit that has been approved.
+      if (!adapter.stop(call.payload).isPause) {
+        await conversation.concludeAll();
+        conversation.endTurn();
+      }
+      return conversation.isAskedForChanges ? adapter.goOn?.(spoken(conversation.takeNews())) : undefined;
     });
+  }
+
+  private async whileIdle(signal: AbortSignal): Promise<undefined> {
+    const { agent, folder, payload } = this.call;
+    const { waking } = this.adapter;
+    const { session } = glanceAt(agent, payload);
+    if (waking?.isPossible())
+      await Conversation.listen(this.workspace, folder, signal, (news) => waking.wake(spoken(news), session));
   }
 
   private async afterTool(): Promise<Answer> {
@@ -186,6 +199,10 @@ class Hook {
       : undefined;
     return hashBytes(JSON.stringify(action ?? [name, input]));
   }
+}
+
+function spoken(news: readonly string[]): string {
+  return [`${OWN_PROMPT} Your edits are held for review. Since your last turn:`, ...news].join("\n- ");
 }
 
 function loopAdvice(conversation: Conversation, key: string): string {

@@ -1,6 +1,6 @@
 // A first look at a payload, on the path that every tool call takes. It loads no schemas, so it knows only
 // what all agents have in common, and errs towards a closer look.
-import { type AgentName, momentOf } from "../names";
+import type { AgentName } from "../names";
 
 const PATH_KEY = /^(file_?path|notebook_path|path)$/i;
 /** As loose as any agent's own parser, since a path that is missed here can pass with a temporary one. */
@@ -38,13 +38,10 @@ export function glanceAt(agent: AgentName, payload: unknown): Glance {
   };
 }
 
-/** A subagent's prompt is not the user's request, and its end is not the end of the turn. */
-export function isSubagentsTurn(event: string, payload: unknown): boolean {
-  const moment = momentOf(event);
-  return (
-    (moment === "prompt" || moment === "turn-end") &&
-    Boolean(field(payload, "agent_id") ?? field(payload, "parentAgentId"))
-  );
+/** The subagent that sent it, if one did. Its prompt is not the user's, and its end is not the turn's. */
+export function subagentIn(payload: unknown): string | undefined {
+  const id = field(payload, "agent_id") ?? (field(payload, "parentAgentId") && field(payload, "sessionId"));
+  return typeof id === "string" && id !== "" ? id : undefined;
 }
 
 /** Undefined for what is not JSON. */

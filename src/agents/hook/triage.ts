@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
 import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
 import { type AgentName, type Moment, momentOf } from "../names";
-import { glanceAt, isSubagentsTurn, parsed, pathsIn, soundsLikeEdit, soundsLikeShell } from "./glance";
+import { glanceAt, parsed, pathsIn, soundsLikeEdit, soundsLikeShell, subagentIn } from "./glance";
 import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, spool } from "./spool";
 
@@ -35,7 +35,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   // A guarded run holds everything already.
   if (!moment || process.env.ANTEROOM_RUN) return undefined;
   const payload = parsed(input);
-  if (isSubagentsTurn(event, payload)) return undefined;
+  if (moment !== "before-tool" && moment !== "after-tool" && subagentIn(payload)) return undefined;
   const glance = glanceAt(configured, payload);
   const { speaker: agent, tool } = glance;
   const cwd = realSoFar(resolve(glance.cwd ?? ""));
@@ -54,6 +54,8 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   if (renamedTo) return { renamedTo };
   // Where the speaker has a hook of its own, that one answers.
   if (!place || (agent !== configured && (agent === "cursor" || whereFor(agent)))) return undefined;
+  // Another agent would not run this one in the background.
+  if (moment === "idle" && agent !== configured) return undefined;
 
   const folder = sessionFolder(place.storeFolder, agent, glance.session);
   const call: HookCall = { agent, event, moment, payload, root: place.root, cwd, folder };

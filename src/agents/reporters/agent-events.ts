@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { AgentEvent } from "../../routes/run/reporter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
-import { glanceAt, pathsIn } from "../hook/glance";
+import { field, glanceAt, pathsIn } from "../hook/glance";
 import { type AgentName, momentOf } from "../names";
 
 /** What a hook's payload says has happened. Relative paths start at `cwd`, where that is known. */
@@ -19,7 +19,7 @@ export function agentEvents(
   if (moment === "prompt") return [{ kind: moment, session, ...adapter.prompt(payload) }];
   if (moment === "turn-end") {
     const { reply, isPause } = adapter.stop(payload);
-    return [{ kind: isPause ? "pause" : "turn-end", session, reply }];
+    return [{ kind: isPause || field(payload, "isCommandRunning") ? "pause" : "turn-end", session, reply }];
   }
   if (moment !== "after-tool") return [];
 

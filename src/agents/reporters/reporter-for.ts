@@ -3,8 +3,9 @@ import { messageOf } from "../../model/errors";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
-import { glanceAt } from "../hook/glance";
-import type { AgentName } from "../names";
+import { COMMAND_VARIABLES } from "../agent-process";
+import { glanceAt, subagentIn } from "../hook/glance";
+import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
 import { posixWords, powershellWords } from "../shell-words";
 import { agentEvents } from "./agent-events";
 import { recognise } from "./recognise";
@@ -20,6 +21,15 @@ export function reporterFor(command: readonly string[], installation: string): R
   const { instrument } = adapter;
   if (!instrument) return undefined;
   const scheduled = new Set<string>();
+  const subagents = new Set<string>();
+  const inContext = (event: AgentEvent): AgentEvent => {
+    if (event.kind === "turn-end" && subagents.size > 0) return { ...event, kind: "pause" };
+    if (event.kind !== "prompt") return event;
+    const isUsers = event.isUsers && ![...scheduled].some((start) => event.text.trim().startsWith(start));
+    // A subagent that the user broke off reports no end.
+    if (isUsers) subagents.clear();
+    return { ...event, isUsers };
+  };
   return {
     agent,
     instrument(_command, inbox): Instrumented {
@@ -29,30 +39,34 @@ export function reporterFor(command: readonly string[], installation: string): R
           inbox,
           args,
         );
-        return { ...rest, command: [...start, ...added, ...args] };
+        // Whoever starts a run is its user, even another agent.
+        const unset = Object.fromEntries(COMMAND_VARIABLES.map((name) => [name, undefined]));
+        return { ...rest, env: { ...unset, ...rest.env }, command: [...start, ...added, ...args] };
       } catch (error) {
         // The guard does not depend on reports, so the run goes ahead without them.
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
       }
     },
     parse(event, payload): AgentEvent[] {
+      const [moment, subagent] = [momentOf(event), subagentIn(payload)];
+      if (subagent && moment !== "after-tool") {
+        if (moment === "prompt") subagents.add(subagent);
+        else if (moment === "turn-end") subagents.delete(subagent);
+        return [];
+      }
       for (const prompt of adapter.scheduledPrompts?.(payload) ?? []) scheduled.add(prompt);
-      return agentEvents(agent, event, payload, glanceAt(agent, payload).cwd).map((each) =>
-        each.kind === "prompt" && [...scheduled].some((start) => each.text.trim().startsWith(start))
-          ? { ...each, isUsers: false }
-          : each,
-      );
+      return agentEvents(agent, event, payload, glanceAt(agent, payload).cwd).map(inContext);
     },
   };
 }
 
-/** Reports one event to a run's inbox. At a prompt, it also delivers the run's messages. */
+/** Reports one event to a run's inbox, and delivers the messages that wait there. */
 function reportCommand(installation: string, inbox: string, agent: AgentName, event: string): Invocation {
   const words = [process.execPath, join(installation, "report.js"), inbox, agent, event];
   // The program may be the editor's own binary.
   return {
     posix: `ELECTRON_RUN_AS_NODE=1 ${posixWords(words)}`,
     powershell: `$env:ELECTRON_RUN_AS_NODE=1; & ${powershellWords(words)} | Write-Output`,
-    timeoutSeconds: REPORT_TIMEOUT_SECONDS,
+    timeoutSeconds: event === IDLE_EVENT ? IDLE_TIMEOUT_SECONDS : REPORT_TIMEOUT_SECONDS,
   };
 }

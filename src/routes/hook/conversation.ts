@@ -5,6 +5,7 @@ import { conclude } from "../../engine/approval";
 import { openTransaction } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import { asking, type Task } from "../../engine/task";
+import { waitUntil } from "../../engine/waiting";
 import type { Locked, Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
@@ -29,16 +30,43 @@ export class Conversation {
     work: (conversation: Conversation) => T | Promise<T>,
   ): Promise<T> {
     return workspace.write((locked) => {
-      const file = join(folder, "task");
-      let task = workspace.tasks.find(readIfPresent(file)?.toString() ?? "");
-      // One that a guarded run has taken over is no longer held by hooks.
-      if (task?.joined.route.kind !== HOOK_ROUTE.kind) {
+      let task = taskOf(workspace, folder);
+      if (!task) {
         forgetOldOnes(workspace, dirname(folder));
         task = workspace.tasks.start(locked, { agent, route: HOOK_ROUTE, preamble: [UNHELD] }, null);
         disk.ensureFolder(folder);
-        replaceFile(file, task.id);
+        replaceFile(taskFile(folder), task.id);
       }
       return work(new Conversation(locked, task));
+    });
+  }
+
+  /** For as long as an edit of the conversation is undecided, waits to pass on a request for changes. */
+  static async listen(
+    workspace: Workspace,
+    folder: string,
+    signal: AbortSignal,
+    wake: (news: string[]) => Promise<void>,
+  ): Promise<void> {
+    const isAwaited = (task?: Task): task is Task =>
+      [...(task?.transactions.values() ?? [])].some(
+        ({ outcome, latest }) => !outcome && latest.stats.files > 0,
+      );
+    using listening = await workspace.write(() => {
+      const task = taskOf(workspace, folder);
+      return isAwaited(task) && !task.isListening ? task.listen() : undefined;
+    });
+    if (!listening) return;
+    const isOver = (task = taskOf(workspace, folder)): boolean => !isAwaited(task) || isAskedForChanges(task);
+    await waitUntil(workspace, isOver, { signal }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    await workspace.write(async () => {
+      const task = taskOf(workspace, folder);
+      if (signal.aborted || !task || !isAskedForChanges(task)) return;
+      const news = task.untold();
+      await wake(news.map(({ text }) => text));
+      task.markTold(news);
     });
   }
 
@@ -49,6 +77,10 @@ export class Conversation {
 
   get request(): TaskRequest | null {
     return this.task.request;
+  }
+
+  get isAskedForChanges(): boolean {
+    return isAskedForChanges(this.task);
   }
 
   expectScheduled(starts: readonly string[]): void {
@@ -129,6 +161,23 @@ export class Conversation {
   private since(isStart: (event: TaskEvent) => boolean): TaskEvent[] {
     return this.task.events.slice(this.task.events.findLastIndex(isStart) + 1);
   }
+}
+
+function taskFile(folder: string): string {
+  return join(folder, "task");
+}
+
+/** One that a guarded run has taken over is no longer held by hooks. */
+function taskOf({ tasks }: Workspace, folder: string): Task | undefined {
+  const task = tasks.find(readIfPresent(taskFile(folder))?.toString() ?? "");
+  return task?.joined.route.kind === HOOK_ROUTE.kind ? task : undefined;
+}
+
+/** A call that is still waiting gets the request as its answer. */
+function isAskedForChanges(task: Task): boolean {
+  return task
+    .untold()
+    .some(({ kind, transaction }) => kind === "request" && !task.transactions.get(transaction)?.hasCaller);
 }
 
 function forgetOldOnes({ store }: Workspace, folder: string): void {

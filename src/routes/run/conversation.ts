@@ -16,6 +16,8 @@ export class Conversation {
   private session: string | undefined;
   /** Between a prompt and the end of its turn, a quiet moment means only that the agent is thinking. */
   private isInTurn = false;
+  /** It waits for work in the background, perhaps a server that never ends. So the user may review meanwhile. */
+  private isPaused = false;
 
   /** `prompted` is the transaction that the last prompt went to. A later one starts its request afresh. */
   constructor(private prompted: string) {}
@@ -41,7 +43,7 @@ export class Conversation {
   }
 
   noteQuiet(): void {
-    if (!this.isInTurn && !this.isAtRest) this.progress = { progress: "quiet" };
+    if ((this.isPaused || !this.isInTurn) && !this.isAtRest) this.progress = { progress: "quiet" };
   }
 
   noteExit(exitCode: number, wasSignalled: boolean): void {
@@ -51,7 +53,9 @@ export class Conversation {
 
   private follow(event: AgentEvent, { id, whole, latest }: StoredTransaction): TaskEvent[] {
     if (event.kind === "told") return [{ type: "told", news: [event.id] }];
+    if (event.kind === "pause") this.isPaused = true;
     if (event.kind !== "prompt" && event.kind !== "turn-end") return [];
+    this.isPaused = false;
     this.isInTurn = event.kind === "prompt";
     this.reply = event.kind === "turn-end" && event.reply ? shorten(event.reply, LONGEST_REPLY) : undefined;
     this.progress = { progress: this.isInTurn ? "working" : "turn-ended" };

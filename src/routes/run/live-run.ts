@@ -45,7 +45,7 @@ export class LiveRun {
     const isPrompted = reports.some((report) => has(report, "prompt"));
     const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
-    const isFull = due.isSweep || isPrompted || isTurnEnded;
+    const isFull = due.isSweep || isPrompted || isTurnEnded || reports.some((report) => has(report, "pause"));
     const scan = shadow.scan(isFull ? EVERYTHING : due);
     // Past a limit there is nothing to publish, unless the agent cleans up before it ends.
     const isScanned = scan.inShadow.length > 0 && !scan.refusal;

@@ -23,7 +23,8 @@ type Happening =
 
 export interface Instrumented {
   command: readonly string[];
-  env: Record<string, string>;
+  /** Undefined takes a variable out. */
+  env: Record<string, string | undefined>;
   /** What the hooks will not see, for the ledger. */
   gaps?: readonly string[];
   /** To be called once the agent has ended. */

@@ -19,6 +19,8 @@ export interface Profile {
   files(modelUrl: string, servers: Record<string, McpServer>): Record<string, string | object>;
   /** Arguments that run one prompt and ask no questions. */
   headless(prompt: string): string[];
+  /** Arguments that open its screen on a first prompt, and ask no questions. */
+  interactive(prompt: string): string[];
   /** Finds the working directory in a request, for tools that need absolute paths. */
   workingDirectory?: RegExp;
   tools(absolute: (path: string) => string): Toolset;
@@ -58,6 +60,7 @@ const claude: Profile = {
     },
   }),
   headless: (prompt) => ["-p", prompt],
+  interactive: (prompt) => [prompt],
   workingDirectory: /Primary working directory: (.+)/g,
   tools: (absolute) => ({
     read: (path) => ({ name: "Read", input: { file_path: absolute(path) } }),
@@ -89,6 +92,7 @@ const codex: Profile = {
       'model = "gpt-5.5"',
       'model_provider = "scripted"',
       "check_for_update_on_startup = false",
+      '[notice.model_migrations]\n"gpt-5.5" = "gpt-6-sol"',
       "[analytics]\nenabled = false",
       "[features]\nplugins = false\napps = false",
       '[model_providers.scripted]\nname = "scripted"\nwire_api = "responses"\nenv_key = "SCRIPTED_API_KEY"',
@@ -108,6 +112,7 @@ const codex: Profile = {
     "--skip-git-repo-check",
     "--dangerously-bypass-hook-trust",
   ],
+  interactive: (prompt) => ["-s", "workspace-write", "-a", "never", prompt],
   tools: () => ({
     read: (path) => ({ name: "exec_command", input: { cmd: `cat '${path}'`, login: false } }),
     write: (path, content) => applyPatch(`*** Add File: ${path}`, marked("+", content)),
@@ -136,6 +141,7 @@ const gemini: Profile = {
     },
   }),
   headless: (prompt) => ["-m", "gemini-2.5-pro", "-p", prompt, "--approval-mode", "yolo"],
+  interactive: (prompt) => ["-m", "gemini-2.5-pro", "-i", prompt, "--approval-mode", "yolo"],
   tools: () => ({
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
@@ -164,6 +170,7 @@ const copilot: Profile = {
     },
   }),
   headless: (prompt) => ["-p", prompt, "--allow-all-tools"],
+  interactive: (prompt) => ["-i", prompt, "--allow-all-tools"],
   workingDirectory: /Current working directory: (.+)/g,
   tools: (absolute) => ({
     read: (path) => ({ name: "view", input: { path: absolute(path) } }),
@@ -208,6 +215,7 @@ const opencode: Profile = {
     ".config/opencode/node_modules/.keep": "",
   }),
   headless: (prompt) => ["run", prompt],
+  interactive: (prompt) => ["--prompt", prompt],
   workingDirectory: /Working directory: (.+)/g,
   tools: (absolute) => ({
     read: (path) => ({ name: "read", input: { filePath: absolute(path) } }),

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { vi } from "vitest";
 import { listTransactions } from "../../../src/engine/status";
@@ -41,11 +41,20 @@ export async function setUpScene(name: AgentName, files: Files) {
       existsSync(join(root, path)) ? readFileSync(join(root, path), "utf8") : undefined,
 
     /** Waits for a pending transaction whose agent is listening. */
-    pending: () =>
+    pending: (wanted = "pending") =>
       vi.waitUntil(
-        () => listTransactions(workspace).transactions.find(({ state, live }) => state === "pending" && live),
+        () =>
+          listTransactions(workspace).transactions.find(
+            ({ state, live, stats }) => state === wanted && live && stats.files > 0,
+          ),
         { timeout: 120_000, interval: 100 },
       ),
+
+    taskOf: (id: string) => workspace.tasks.transaction(id).task,
+
+    /** Whether a run has left the agent something in its inbox. */
+    isMessageWaiting: () =>
+      readdirSync(workspace.store.folder, { recursive: true }).some((name) => name.endsWith(".message")),
 
     /** The process that waits on a transaction. Its id starts the name of its claim. */
     listenerOf: (id: string) => Number.parseInt(basename(listenersOf(id)[0]), 10),

@@ -1,20 +1,27 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { vi } from "vitest";
-import type { Home } from "../../support/offline-home";
+import { type Home, writeFiles } from "../../support/offline-home";
+import type { AgentName } from "./profiles";
 
 /** Matches what Claude Code shows once it takes a prompt. */
 export const CLAUDE_READY = /accept\s*edits\s*on/;
 
-/** Answers Claude Code's question about a folder in advance. It asks about a shadow copy separately. */
-export function trustInClaude(home: Home, folder: string) {
-  const file = join(home.path, ".claude.json");
-  const state = JSON.parse(readFileSync(file, "utf8"));
+/** Answers the agent's question about a folder in advance. */
+export function trust(name: AgentName, home: Home, folder: string) {
+  if (name === "codex")
+    appendFileSync(
+      join(home.path, ".codex/config.toml"),
+      `[projects."${folder}"]\ntrust_level = "trusted"\n`,
+    );
+  if (name === "copilot") writeFiles(home.path, { ".copilot/config.json": { trustedFolders: [folder] } });
+  if (name !== "claude") return;
+  const state = JSON.parse(readFileSync(join(home.path, ".claude.json"), "utf8"));
   const projects = { ...state.projects, [folder]: { hasTrustDialogAccepted: true } };
-  writeFileSync(file, JSON.stringify({ ...state, projects }));
+  writeFiles(home.path, { ".claude.json": { ...state, projects } });
 }
 
 /** Runs a shell command line in a pseudo-terminal, through util-linux's `script`. Declare it with `using`. */
@@ -35,7 +42,7 @@ export function openTerminal(home: Home, cwd: string, commandLine: string) {
         const text = stripVTControlCharacters(output.slice(from));
         const found =
           typeof pattern === "string" ? squeeze(text).includes(squeeze(pattern)) : pattern.test(text);
-        if (!found) throw new Error(`The terminal does not show ${pattern}:\n${text}`);
+        if (!found) throw new Error(`The terminal does not show ${pattern}:\n${text.slice(-3000)}`);
       },
       { timeout: 60_000 },
     );
