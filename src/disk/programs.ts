@@ -13,10 +13,11 @@ export function findPrograms(name: string, workspace: string): string[] {
   const found = (which.sync(name, { all: true, nothrow: true, path: folders.join(delimiter) }) ?? [])
     // Windows looks in the working directory too.
     .filter((file) => folders.some((folder) => resolve(folder) === dirname(file)));
-  const isInSystem = (file: string): boolean => SYSTEM_FOLDER.test(file);
   const isInWorkspace = (file: string): boolean =>
     [file, realPathSoFar(file)].some((path) => pathWithin(workspace, path) !== undefined);
   const outside = found.filter((file) => !isInWorkspace(file));
-  const system = outside.filter((file) => isInSystem(realPathSoFar(file)));
-  return [...new Set([...system, ...outside].map(realPathSoFar))];
+  const ranked = [...outside.filter((file) => SYSTEM_FOLDER.test(realPathSoFar(file))), ...outside];
+  // Each keeps the name that it was found by, which a version manager's shim goes by.
+  const real = ranked.map(realPathSoFar);
+  return ranked.filter((_, index) => real.indexOf(real[index] ?? "") === index);
 }

@@ -151,13 +151,38 @@ export function followRealHistory(mirror: Mirror, workspaceRoot: string): Mirror
     throw error;
   }
   try {
-    if (!sameHistory(stateOf(mirror), baseline)) return mirror;
+    using old = openMirror(mirror);
+    const state = readGitState(old, gitFolder);
+    if (!sameHistory(state, baseline)) return mirror;
     for (const name of [...SHARED_DATA, ...worktreeData(gitFolder)]) removeTree(join(gitFolder, name));
     copyHistory(mirror, workspaceRoot);
+    const followed = { ...stateOf(mirror), setup: baseline.setup };
+    if (state.staged !== baseline.staged) restage(old, mirror);
+    return { ...mirror, earlier: undefined, baseline: followed };
   } finally {
     disk.remove(indexLock);
   }
-  return { ...mirror, earlier: undefined, baseline: { ...stateOf(mirror), setup: baseline.setup } };
+}
+
+/** Stages on the user's present commit what the agent had staged on an earlier one. */
+export function restage(old: GitCopy, mirror: Mirror): void {
+  const fields = old.paths(["diff-index", "--cached", "--raw", "-z", "HEAD", "--"]);
+  const entries = fields.flatMap((field, index) => {
+    const [, mode, , id] = field.split(" ");
+    return index % 2 === 0 ? [`${mode} ${id}\t${fields[index + 1]}`] : [];
+  });
+  using git = openMirror(mirror);
+  updateIndex(git, mirror, ["--index-info"], entries);
+}
+
+function updateIndex(
+  git: GitCopy,
+  { top }: Pick<Mirror, "top">,
+  args: readonly string[],
+  entries: readonly string[],
+): void {
+  if (entries.length > 0 && git.feed(["update-index", "-z", ...args], entries))
+    disk.rename(join(git.gitFolder, "index"), join(top, ".git", "index"));
 }
 
 /** The names of what belongs to the checked-out commit: HEAD with its log, the index, a merge under way. */
@@ -225,6 +250,5 @@ function hideFilesOutside(mirror: Pick<Mirror, "top" | "borrowed">, prefix: stri
     .paths(["ls-files", "-z", "-t"])
     .flatMap((entry) => (entry.startsWith("M ") ? [] : [entry.slice(2)]))
     .filter((path) => !path.startsWith(`${prefix}/`));
-  if (outside.length > 0 && git.feed(["update-index", "--skip-worktree", "-z", "--stdin"], outside))
-    disk.rename(join(git.gitFolder, "index"), join(mirror.top, ".git", "index"));
+  updateIndex(git, mirror, ["--skip-worktree", "--stdin"], outside);
 }

@@ -9,6 +9,7 @@ import {
   objectFiles,
   openMirror,
   pinnedObjects,
+  restage,
   SETUP,
   stateOf,
   worktreeData,
@@ -66,8 +67,11 @@ export function restoreMirror(mirror: Mirror, parked: ParkedMirror, folder: stri
 
   using git = openMirror(mirror);
   git.lines(["update-ref", "--no-deref", "--stdin"], refChanges(parked, ownHead));
-  if (!ownHead && state.staged !== baseline.staged) restage(git, kept, mirror);
-  replace(git.gitFolder, ["packed-refs", "refs", "reftable", "index"]);
+  replace(git.gitFolder, ["packed-refs", "refs", "reftable"]);
+  if (!ownHead && state.staged !== baseline.staged) {
+    using old = new GitCopy(dirname(mirror.borrowed), kept);
+    restage(old, mirror);
+  }
   if (ownHead) replace(kept, [...worktreeData(gitFolder), ...worktreeData(kept), "info/sparse-checkout"]);
   if (hasOwnStashes(parked)) replace(kept, [`logs/${STASH}`]);
   if (state.setup !== baseline.setup) replace(kept, SETUP);
@@ -100,15 +104,4 @@ function refChanges({ baseline, state }: ParkedMirror, ownHead: boolean): string
     .filter(isOwn)
     .map((name) => (state.refs[name] ? `update ${name} ${state.refs[name]}\n` : `delete ${name}\n`))
     .join("");
-}
-
-/** Stages on the user's present commit what the agent had staged on an earlier one. */
-function restage(git: GitCopy, kept: string, { borrowed }: Mirror): void {
-  using old = new GitCopy(dirname(borrowed), kept);
-  const fields = old.paths(["diff-index", "--cached", "--raw", "-z", "HEAD", "--"]);
-  const entries = fields.flatMap((field, index) => {
-    const [, mode, , id] = field.split(" ");
-    return index % 2 === 0 ? [`${mode} ${id}\t${fields[index + 1]}`] : [];
-  });
-  git.feed(["update-index", "-z", "--index-info"], entries);
 }

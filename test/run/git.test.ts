@@ -145,6 +145,14 @@ describe.each(ISOLATIONS)("git in %s isolation", (isolation) => {
     expect(await project.json("commit", held.id)).toMatchObject({ code: 4 });
   });
 
+  test("keeps what the agent has staged when it follows the user's commit", async () => {
+    const project = new Project({ a: "1\n" }, { git: true });
+    const shell = await LiveShell.start(project, isolation);
+    await shell.do("echo staged > b; git add b; echo later > b");
+    project.sh("echo 2 > a; git commit -qam theirs");
+    await expect.poll(() => shell.do("git log -1 --format=%s; git show :b")).toBe("theirs\nstaged");
+  });
+
   test("follows the user's commits during a run, and does not call them the agent's", async () => {
     const project = new Project({ a: "1\n" }, { git: true });
     const shell = await LiveShell.start(project, isolation);

@@ -10,14 +10,14 @@ import { ISOLATIONS } from "../support/isolations";
 import { DIST, Project } from "../support/project";
 
 /** One sitting of a task, whose parked work is in the folder of that name. */
-async function sit(project: Project, isolation, task: string, script: string, work = []) {
+async function sit(project: Project, isolation, task: string, script: string, work = [], hidden = []) {
   const { store } = project.workspace();
   const [parked, output] = [join(store.folder, task), join(project.temp, "output")];
   const sandbox = await chooseSandbox(store, isolation);
   using slot = Slot.take(store, isolation);
   const shadow = await Shadow.checkout(slot, { sandbox, work, parked });
   const command = ["sh", "-ec", `exec >"${output}" 2>&1; ${script}`];
-  const options = { runId: "", folder: "", env: project.env, installation: DIST, exposed: [] };
+  const options = { runId: "", folder: "", env: project.env, installation: DIST, exposed: [], hidden };
   const code = await launch(sandbox, shadow, { ...options, command, stdio: "ignore" }).exited;
   const printed = fs.readFileSync(output, "utf8");
   expect(code, printed).toBe(0);
@@ -123,6 +123,19 @@ describe.each(PAIRS)("work parked in %s isolation and resumed in %s", (first, se
     const look = "git log -1 --format=%s; git status --short -uno; git tag; test -f inner/.git/HEAD";
     expect((await sit(project, second, "one", look, made.deltas)).printed).toBe("later\nM  a\nmine\n");
   });
+});
+
+test.runIf(ISOLATIONS.length > 1)("a sandbox hides the folders that it is told to", async () => {
+  const project = new Project({ "../daemon/socket": "" });
+  const hidden = [project.path("../daemon"), project.path("../missing")];
+  await sit(
+    project,
+    "mount",
+    "one",
+    "test -d ../daemon -a ! -e ../daemon/socket -a ! -e ../missing",
+    [],
+    hidden,
+  );
 });
 
 test("an idle slot can be measured and removed, and parked work outlasts it", async () => {

@@ -127,6 +127,7 @@ export class Capture {
     const { stored, shadow } = this;
     const ended = { type: "progressed", transaction: stored.id, ...progress } as const;
     if (refusal) {
+      await shadow.park(stored.task.parkedFolder);
       // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
       const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
       const leftOut = { ignored: [], kept: [], uncarried: [summary] };
