@@ -15,8 +15,11 @@ import type { ShadowTree } from "./tree";
 import { type WorktreeWork, worktreeWork } from "./worktrees";
 
 const LONGEST_SHOWN_PATH = 200;
-const ONLY_OWN_EDITS =
-  "Only the agent's own edits are under review. Files that git changed for it, as in a switch, a pull or a stash, are not";
+const ONLY_OWN_EDITS: NewEffect = {
+  kind: "revision",
+  origin: "scan",
+  summary: "Left out the files that git changed for the agent, as in a switch, a pull or a stash",
+};
 const UNCARRIED: Partial<Record<Obstacle, string>> = {
   special: "is a socket, pipe or device",
   unreadable: "cannot be read",
@@ -70,9 +73,8 @@ export class SideEffects {
     });
     const news = [
       ...notices,
-      ...[...repositories, ...(this.shadow.own.bases().size > 0 ? [ONLY_OWN_EDITS] : [])].map(
-        (summary): Notice => ({ effect: { kind: "git", origin: "scan", summary } }),
-      ),
+      ...(this.shadow.own.bases().size > 0 ? [{ effect: ONLY_OWN_EDITS }] : []),
+      ...repositories.map((summary): Notice => ({ effect: { kind: "git", origin: "scan", summary } })),
       ...uncarried.map((summary): Notice => ({ effect: { kind: "gap", origin: "scan", summary } })),
     ].filter((notice) => this.isNews(notice, keptFolder));
     const git = this.shadow.mirrors.flatMap((mirror) => this.gitEffects(mirror, keptFolder));

@@ -66,6 +66,8 @@ describe.each(ISOLATIONS)("git in %s isolation", (isolation) => {
     const held = await project.run(
       `${CLEAN}; echo 2 > file; echo > a.log; git commit -qam two; git show --stat --format= | grep '1 file changed'; git reset -q --hard`,
       isolation,
+      "-C",
+      ".",
     );
     expect(held).toMatchObject({ code: 0, changes: [{ path: "file" }] });
     expect(gitLedger(held)).toContain("Made 1 commit");
