@@ -135,20 +135,26 @@ export function copyTree(from: string, to: string): void {
 
 /** Like `copyTree`, but files get a second name instead wherever they can. It makes the folders above `to`. */
 export function linkTree(from: string, to: string): void {
+  disk.ensureFolder(dirname(to));
+  linkInto(from, to);
+}
+
+function linkInto(from: string, to: string): void {
   const stats = disk.stat(from);
-  disk.ensureFolder(stats?.isDirectory() ? to : dirname(to));
   if (stats?.isDirectory()) {
+    disk.ensureFolder(to);
     if ((stats.mode & 0o500) !== 0o500) disk.chmod(from, 0o700);
-    for (const name of disk.list(from)) linkTree(`${from}/${name}`, `${to}/${name}`);
+    for (const name of disk.list(from)) linkInto(`${from}/${name}`, `${to}/${name}`);
     return;
   }
   try {
     if (stats?.isFile()) disk.hardLink(from, to);
+    else copyTree(from, to);
   } catch (error) {
     if (!hasErrno(error, "EEXIST", "ENOENT", "EXDEV", "EPERM", "ENOTSUP", "ENOSYS", "EISDIR", "EMLINK"))
       throw error;
+    copyTree(from, to);
   }
-  copyTree(from, to);
 }
 
 /** The space that removing the files would free. Holes take none, and nor does a file with another name. */

@@ -129,9 +129,6 @@ function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): 
   disk.ensureFolder(join(gitFolder, "info"));
   disk.append(join(gitFolder, "info", "exclude"), excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""));
 
-  const pinned = pinnedObjects(mirror);
-  const wanted = new Set(objectFiles(objects));
-  for (const name of objectFiles(pinned)) if (!wanted.has(name)) disk.remove(join(pinned, name));
   copyHistory(mirror, workspaceRoot);
   return { ...mirror, baseline: stateOf(mirror) };
 }
@@ -212,10 +209,12 @@ function copyHistory(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): v
   if (prefix) hideFilesOutside(mirror, prefix);
 }
 
+/** No commit of the agent's needs the links that go, as it has none whenever this is called. */
 function pin(objects: string, pinned: string): void {
   disk.ensureFolder(pinned);
-  const known = new Set(objectFiles(pinned));
-  for (const name of objectFiles(objects).filter((name) => !known.has(name))) {
+  const [known, wanted] = [new Set(objectFiles(pinned)), new Set(objectFiles(objects))];
+  for (const name of known) if (!wanted.has(name)) disk.remove(join(pinned, name));
+  for (const name of [...wanted].filter((name) => !known.has(name))) {
     try {
       disk.ensureFolder(dirname(join(pinned, name)));
       disk.hardLink(join(objects, name), join(pinned, name));

@@ -37,13 +37,14 @@ export function parkMirror(mirror: Mirror, folder: string): ParkedMirror | undef
   if (isAsGiven || !disk.stat(gitFolder)?.isDirectory()) return undefined;
   const [kept, history] = [join(folder, "git"), join(folder, "history")];
   linkTree(gitFolder, kept);
-  disk.ensureFolder(history);
-  for (const objects of [pinnedObjects(mirror), join(real.commonFolder, "objects")])
-    for (const name of objectFiles(objects)) linkTree(join(objects, name), join(history, name));
+  linkTree(pinnedObjects(mirror), history);
+  const [objects, pinned] = [join(real.commonFolder, "objects"), new Set(objectFiles(history))];
+  for (const name of objectFiles(objects).filter((name) => !pinned.has(name)))
+    linkTree(join(objects, name), join(history, name));
   const alternates = join(kept, "objects", "info", "alternates");
   if (disk.stat(dirname(alternates))?.isDirectory()) {
     removeTree(alternates);
-    disk.append(alternates, `../../history\n${join(real.commonFolder, "objects")}\n`);
+    disk.append(alternates, `../../history\n${objects}\n`);
   }
   return { baseline, earlier, state };
 }
