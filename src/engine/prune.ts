@@ -5,7 +5,7 @@ import { unlessDamaged } from "../disk/json";
 import type { Delta } from "../model/change";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
-import { LayoutFile, Slot } from "../shadow/slot";
+import { Slot } from "../shadow/slot";
 import { listTransactions, statusOf } from "./status";
 import type { Task } from "./task";
 import type { Workspace } from "./workspace";
@@ -43,7 +43,7 @@ export function prune(workspace: Workspace): Promise<void> {
     };
     const room = trim(finishedTasks(workspace), limits);
     // A shadow can be made again, so it gets only the room that history leaves.
-    trim(idleShadows(workspace), { ...limits, bytes: room });
+    trim(Slot.idle(store), { ...limits, bytes: room });
     removeTree(join(store.folder, "trash"));
     removeUnnamedBlobs(workspace);
     store.announce();
@@ -79,18 +79,6 @@ function finishedTasks(workspace: Workspace): Candidate[] {
     };
     return [{ usedAt: Date.parse(task.updatedAt), bytes, remove }];
   });
-}
-
-function idleShadows(workspace: Workspace): Candidate[] {
-  return Slot.folders(workspace.store).map((folder) => ({
-    usedAt: disk.stat(new LayoutFile(folder).path)?.mtimeMs ?? 0,
-    bytes: treeBytes(folder),
-    remove(): void {
-      using slot = Slot.tryTake(workspace.store, folder);
-      // An owner means that its work has not been captured yet.
-      if (slot && !Slot.hasOwner(folder)) moveToTrash(workspace, folder);
-    },
-  }));
 }
 
 /** One rename, so that an interrupted removal leaves no half of anything in use. */

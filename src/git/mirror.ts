@@ -113,7 +113,6 @@ function borrowObjects(mirror: Omit<Mirror, "baseline">): void {
 function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): Mirror {
   const { real, top, borrowed } = mirror;
   const gitFolder = join(top, ".git");
-  const objects = join(real.commonFolder, "objects");
   for (const folder of [join(gitFolder, "objects", "info"), dirname(borrowed)]) disk.ensureFolder(folder);
   borrowObjects(mirror);
 
