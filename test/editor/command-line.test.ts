@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { commandFrom } from "../../src/extension/worker/command-line";
+import { commandFrom } from "../../src/extension/worker/terminal-job";
 
 test.for([
   "claude",

@@ -7,7 +7,7 @@ import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
 import { confirm, inert, requireTrust } from "../messages";
 import type { Reports } from "../native/reports";
-import type { KnownAgent } from "../worker/connections";
+import type { KnownAgent } from "../worker/agents";
 
 const OFFERED = "hasOfferedAgents";
 const CLAUDE_EXTENSION = "anthropic.claude-code";

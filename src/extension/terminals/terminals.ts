@@ -10,7 +10,7 @@ import type { Folders, ReviewRef } from "../folders";
 import { confirm, describeBranches, inert, requireTrust } from "../messages";
 import { Owner } from "../owner";
 import { saveCorrections } from "../unsaved";
-import type { TaskAgent } from "../worker/task-agent";
+import type { TaskAgent } from "../worker/agents";
 import type { TerminalJob } from "../worker/terminal-job";
 import { CommandPicker } from "./command-picker";
 

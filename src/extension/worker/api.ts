@@ -31,16 +31,13 @@ import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verif
 import { OlderVersionAtWork } from "../../migration/older-processes";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
-import { commandFrom } from "./command-line";
-import { knownAgents, writeWrapper } from "./connections";
+import { agentOf, knownAgents, writeWrapper } from "./agents";
+import { runSample, takeOpenReviewMarker } from "./demo";
 import { addComment, commentedPaths, commentsIn } from "./line-comments";
-import { takeOpenReviewMarker } from "./open-review-marker";
 import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
-import { runSample } from "./sample";
 import { listedFile, type Snapshot } from "./snapshot";
-import { agentOf } from "./task-agent";
-import { writeTerminalJob } from "./terminal-job";
+import { commandFrom, writeTerminalJob } from "./terminal-job";
 import { WatchedWorkspace } from "./watched-workspace";
 
 const REOPEN_MS = 2000;

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { copyTree, realPathSoFar, removeTree } from "../../disk/files";
+import { copyTree, readIfPresent, realPathSoFar, removeTree } from "../../disk/files";
+import type { Workspace } from "../../engine/workspace";
 import { idSchema } from "../../model/transaction";
 import { locateStateFolder } from "../../store/state-folder";
 import { Store } from "../../store/store";
@@ -27,4 +28,15 @@ export async function runSample(root: string): Promise<string> {
   const env = { ...process.env, ANTEROOM_NODE: process.execPath };
   const { stdout } = await promisify(execFile)(process.execPath, args, { env });
   return resultSchema.parse(JSON.parse(stdout)).id;
+}
+
+/** In the state folder. It holds the path of a workspace whose review the next window there opens. */
+const MARKER = ".anteroom-open-review";
+
+export function takeOpenReviewMarker({ root, store }: Workspace): boolean {
+  const marker = join(store.stateFolder, MARKER);
+  const named = new TextDecoder().decode(readIfPresent(marker)).trim();
+  if (named === "" || realPathSoFar(named) !== root) return false;
+  disk.remove(marker);
+  return true;
 }

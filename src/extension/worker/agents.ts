@@ -2,7 +2,9 @@ import { ADAPTERS } from "../../agents/adapters/adapters";
 import { type ConnectionRoute, defaultRoute, findAgents } from "../../agents/connect/connect";
 import { writeLaunchers } from "../../agents/connect/launchers";
 import { AGENT_NAMES, type AgentName } from "../../agents/names";
+import { canResume } from "../../agents/start-run";
 import type { Workspace } from "../../engine/workspace";
+import { terminalRunning } from "./terminal-job";
 
 export interface KnownAgent {
   agent: AgentName;
@@ -24,4 +26,21 @@ export function knownAgents(): KnownAgent[] {
 
 export function writeWrapper({ store, host }: Workspace): string {
   return writeLaunchers(store.stateFolder, host.installation).wrapper;
+}
+
+/** How the agent of a review's task can be reached. */
+export interface TaskAgent {
+  isRunning: boolean;
+  canResume: boolean;
+  /** The process of the terminal that it runs in, if Anteroom started that. */
+  terminalPid?: number;
+}
+
+export function agentOf({ tasks, store }: Workspace, id: string): TaskAgent {
+  const { task } = tasks.transaction(id);
+  return {
+    isRunning: task.isRunning,
+    canResume: canResume(task),
+    terminalPid: terminalRunning(store, task),
+  };
 }
