@@ -77,7 +77,10 @@ export class Decisions {
       this.engine.api.agentOf(root, id),
       this.engine.api.record(root, id),
     ]);
-    if (isHeard) return route.kind === "run" ? WITH_NEXT_MESSAGE : "Sent to the agent.";
+    if (isHeard) {
+      const isAwake = !agent.wakingPrompt || (await this.terminals.typeTo(agent, agent.wakingPrompt));
+      return isAwake ? "Sent to the agent." : WITH_NEXT_MESSAGE;
+    }
     // An agent that the user started may well be open still, and must not be started a second time.
     if (route.kind === "hook") return WITH_NEXT_MESSAGE;
     if (route.kind === "run" && agent.canResume && !agent.isRunning && vscode.workspace.isTrusted) {

@@ -176,14 +176,16 @@ test("Show What Jev Saw opens the request that the server got", async () => {
   await window.command("View: Close Editor");
 });
 
-test("Request Changes reaches the agent, and Discard writes nothing and takes the work back", async () => {
+test("Request Changes wakes the agent, and Discard writes nothing and takes the work back", async () => {
   jev.reply({});
   const before = snapshot(shop.root, false);
   await prompt("Log every total", write("src/log.ts", "export const log = console.log;\n"));
   await reviewer.openWaiting("Log every total");
+  claude.model.script(endTurn("There is no shared logger."));
   await reviewer.press("Request Changes");
   await window.answer("What should the agent change?", "Use the shared logger");
-  await reviewer.see("The agent gets this with your next message");
+  await reviewer.see("Sent to the agent");
+  await window.waitForTerminal("There is no shared logger.");
   await reviewer.press("Discard");
   await reviewer.seeState("Discarded");
   expect(snapshot(shop.root, false)).toEqual(before);

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { numbered } from "../panel/proposal";
@@ -417,6 +417,22 @@ test("Continue hands a conflict to the agent, Rewind goes back, and Commit offer
   expect(await window.answerDialog("Bring It Here and Commit")).toMatch(/made on master.*now on older/);
   await expect.poll(() => shop.read("task.txt")).toBe("mine\nagent\n");
   await window.command("Notifications: Clear All Notifications");
+});
+
+test("Request Changes is typed to an idle agent that no hook can wake", async () => {
+  symlinkSync(join(__dirname, "support/sleepy-agent.mjs"), join(home.bin, "gemini"));
+  await window.command("Anteroom: Start Guarded Agent");
+  await window.pick("Gemini CLI");
+  await window.waitForTerminal("Ready");
+  await window.enterInTerminal("Take notes");
+  await reviewer.openWaiting("Take notes");
+  await reviewer.press("Request Changes");
+  await window.answer("What should the agent change?", "Write neatly");
+  await reviewer.see(/^\[Anteroom\] The reviewer asks.*Write neatly/);
+  const [{ id }] = await shop.cli("list");
+  expect((await shop.cli("show", id)).request.text).toBe("Take notes");
+  await window.command("Terminal: Kill All Terminals");
+  await expect.poll(async () => (await shop.cli("status")).runs).toEqual([]);
 });
 
 test("markup and command links in paths and requests stay text", async () => {

@@ -14,6 +14,9 @@ import type { TaskAgent } from "../worker/agents";
 import type { TerminalJob } from "../worker/terminal-job";
 import { CommandPicker } from "./command-picker";
 
+/** An agent takes an Enter that comes sooner for part of a paste. */
+const BEFORE_ENTER_MS = 500;
+
 /** Everything that Anteroom runs where the user can watch: guarded agents and trials. */
 export class Terminals extends Owner {
   private readonly picker: CommandPicker;
@@ -69,6 +72,16 @@ export class Terminals extends Owner {
     const options = terminal ? undefined : await this.continuingTerminal(ref);
     (terminal ?? (options && vscode.window.createTerminal(options)))?.show();
     return terminal !== undefined || options !== undefined;
+  }
+
+  /** False if the agent is not in one of Anteroom's terminals in this window. */
+  async typeTo(agent: TaskAgent, prompt: string): Promise<boolean> {
+    const terminal = await terminalOf(agent);
+    if (!terminal || !vscode.workspace.isTrusted) return false;
+    terminal.sendText(prompt, false);
+    await sleep(BEFORE_ENTER_MS);
+    terminal.sendText("\r", false);
+    return true;
   }
 
   async tryCommand(ref: ReviewRef): Promise<void> {

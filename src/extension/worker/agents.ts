@@ -1,10 +1,14 @@
 import { ADAPTERS } from "../../agents/adapters/adapters";
+import { OWN_PROMPT } from "../../agents/adapters/common";
 import { type ConnectionRoute, defaultRoute, findAgents } from "../../agents/connect/connect";
 import { writeLaunchers } from "../../agents/connect/launchers";
-import { AGENT_NAMES, type AgentName } from "../../agents/names";
+import { AGENT_NAMES, type AgentName, agentNamed } from "../../agents/names";
 import { canResume } from "../../agents/start-run";
 import type { Workspace } from "../../engine/workspace";
 import { terminalRunning } from "./terminal-job";
+
+/** Anteroom's prompts do not count as the user's request. The hook that sees this one adds the feedback. */
+const WAKING_PROMPT = `${OWN_PROMPT} The reviewer asks for changes.`;
 
 export interface KnownAgent {
   agent: AgentName;
@@ -34,13 +38,18 @@ export interface TaskAgent {
   canResume: boolean;
   /** The process of the terminal that it runs in, if Anteroom started that. */
   terminalPid?: number;
+  /** What must be typed to it before it hears a request for changes, as it is idle and no hook can wake it. */
+  wakingPrompt?: string;
 }
 
 export function agentOf({ tasks, store }: Workspace, id: string): TaskAgent {
-  const { task } = tasks.transaction(id);
+  const { task, joined, hasCaller } = tasks.transaction(id);
+  const name = agentNamed(joined.agent);
+  const isAsleep = !hasCaller && task.current?.progress.progress === "turn-ended";
   return {
     isRunning: task.isRunning,
     canResume: canResume(task),
     terminalPid: terminalRunning(store, task),
+    wakingPrompt: isAsleep && name && !ADAPTERS[name].waking ? WAKING_PROMPT : undefined,
   };
 }
