@@ -225,7 +225,10 @@ test("a comment follows its line, comes back with its review, and goes to the cl
   const startComment = async (line: string | RegExp, text: string) => {
     await proposedLine(line).click();
     await window.command("Comments: Add Comment on Current Selection");
-    await window.page.locator(".review-widget .comment-form.expand .view-lines:visible").last().click();
+    await window.page
+      .locator(".review-widget", { hasText: "Start discussion" })
+      .locator(".view-lines")
+      .click();
     await type(text);
   };
   const id = await review("Rename two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' comments.txt");
@@ -266,8 +269,7 @@ test("the user's edit to line 1 is merged, and the merge is what gets reviewed",
   shop.write({ "merge.txt": numbered(60, { 1: "mine" }) });
   await reviewer.see("The changes are not the ones you were reading");
   await reviewer.picture("new-revision");
-  await reviewer.press("Show What Changed");
-  await reviewer.see("mine");
+  await reviewer.press(/^Review Revision/);
   await reviewer.press(/^Commit/);
   await reviewer.seeState("Committed");
   expect(shop.read("merge.txt")).toBe(numbered(60, { 1: "mine", 50: "fifty" }));
@@ -289,7 +291,8 @@ test("an unsaved buffer stops a commit from anywhere, and survives", async () =>
 
   await reviewer.press("Resolve unsaved.txt");
   await window.pick("Keep the Workspace's Version");
-  await reviewer.seeState("No changes");
+  await reviewer.seeState("Discarded");
+  await reviewer.button("Restore").waitFor();
   expect(shop.read("unsaved.txt")).toBe("ab");
   await window.command("View: Close All Editors");
 });
