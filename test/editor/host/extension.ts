@@ -240,4 +240,20 @@ export const run = suite({
     assert.deepEqual([...live.values()], []);
     await until(() => assert.throws(() => process.kill(workers[1], 0), { code: "ESRCH" }));
   },
+
+  async "draft comments that version 0.1 left in the window are taken over"() {
+    const { context, activateAgain } = extension.exports;
+    const { id } = await propose({ "drafted.txt": "one\ntwo" });
+    const query = `${new URLSearchParams({ root, id, side: "proposed" })}`;
+    const uri = vscode.Uri.file(join(root, "drafted.txt")).with({ scheme: "anteroom", query });
+    await context.workspaceState.update("draftComments", [
+      { uri: `${uri}`, line: 1, quote: "two", texts: ["Why two?"] },
+    ]);
+    activateAgain();
+    await until(() => assert.equal(context.workspaceState.get("draftComments"), undefined));
+    assert.match(
+      JSON.stringify(await cli(["request-changes", id, "--message", "See"])),
+      /drafted.txt:2.*Why two/,
+    );
+  },
 });

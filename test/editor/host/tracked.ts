@@ -44,5 +44,5 @@ export function activate(context: vscode.ExtensionContext) {
   const load = (name: string) => (name === "vscode" ? api : require(name));
   compileFunction(source, ["require", "module", "exports"])(load, module, module.exports);
   module.exports.activate(context);
-  return { context, live, made };
+  return { context, live, made, activateAgain: () => module.exports.activate(context) };
 }
