@@ -6,6 +6,7 @@ import { checkChanges, type RuleInput } from "../evidence/rules/check";
 import type { Evidence } from "../model/events";
 import { type Finding, findingSchema } from "../model/finding";
 import type { Content } from "../model/transaction";
+import { Lookups, questionSchema } from "./lookups";
 import { readPolicy } from "./policy";
 import type { StoredTransaction } from "./stored-transaction";
 
@@ -32,9 +33,15 @@ export function outputOf<T>(
   return bytes && schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
 }
 
+/** Findings that were migrated come without the questions that they rest on. */
+const rulesOutputSchema = z.union([
+  z.object({ findings: z.array(findingSchema), questions: z.array(questionSchema) }),
+  z.array(findingSchema).transform((findings) => ({ findings, questions: [] })),
+]);
+
 /** What the rules last found in some content. Undefined if they have not seen it. */
 export function findingsOn(stored: StoredTransaction, digest = stored.latest.digest): Finding[] | undefined {
-  return outputOf(stored, stored.evidenceOn("rules", digest), z.array(findingSchema));
+  return outputOf(stored, stored.evidenceOn("rules", digest), rulesOutputSchema)?.findings;
 }
 
 /** The same, but only if the rules would find just that now. */
@@ -44,8 +51,10 @@ export function currentFindings(stored: StoredTransaction, content: Content): Fi
   const made = stored.evidenceFrom("rules").filter(({ digest }) => digest === content.digest);
   if (!made.at(-1)?.key.startsWith(circumstances)) return undefined;
   // The command line and the extension update separately. Neither may outdate what the other's rules found.
-  const own = made.findLast(({ key }) => key === circumstances + ANTEROOM_VERSION);
-  return outputOf(stored, own, z.array(findingSchema));
+  const own = made.findLast(({ key }) => key.startsWith(keyOf(circumstances, "")));
+  const output = outputOf(stored, own, rulesOutputSchema);
+  const answers = output && lookupsFor(stored).askAgain(output.questions).digest;
+  return answers && own?.key === keyOf(circumstances, answers) ? output?.findings : undefined;
 }
 
 /** Runs the rules on some of a transaction's content, unless their findings are current. */
@@ -55,20 +64,31 @@ export async function checkRules(stored: StoredTransaction, content: Content): P
   const { contents, store } = stored.workspace;
   const circumstances = circumstancesOf(stored, content);
   const diffs = content.changes.map((change) => contents.diffOf(change));
-  const findings = await checkChanges({ ...circumstances, diffs, read: store.blobs.read });
+  const surroundings = lookupsFor(stored);
+  const findings = await checkChanges({ ...circumstances, diffs, read: store.blobs.read, surroundings });
+  const key = keyOf(hashOf(circumstances), surroundings.digest);
   const denies = findings.some(({ severity }) => severity === "deny");
   await addEvidence(
     stored,
-    { producer: "rules", digest: content.digest, key: hashOf(circumstances) + ANTEROOM_VERSION, denies },
-    findings,
+    { producer: "rules", digest: content.digest, key, denies },
+    { findings, questions: surroundings.questions },
   );
   return findings;
 }
 
-/** All that the rules read, but for the changes themselves. */
-type Circumstances = Omit<RuleInput, "diffs" | "read">;
+function keyOf(circumstances: string, answers: string): string {
+  return `${circumstances}${ANTEROOM_VERSION} ${answers}`;
+}
 
-function circumstancesOf({ workspace, joined }: StoredTransaction, { changes }: Content): Circumstances {
+function lookupsFor({ workspace, base }: StoredTransaction): Lookups {
+  return new Lookups(workspace.files(), base?.commit);
+}
+
+/** All that the rules read, but for the changes themselves and what they look up. */
+type Circumstances = Omit<RuleInput, "diffs" | "read" | "surroundings"> & { commit: string | undefined };
+
+function circumstancesOf(stored: StoredTransaction, { changes }: Content): Circumstances {
+  const { workspace, joined, base } = stored;
   const { root, store } = workspace;
   const tree = workspace.files();
   const hardLinked = changes
@@ -81,7 +101,19 @@ function circumstancesOf({ workspace, joined }: StoredTransaction, { changes }: 
     root,
     stateFolder: store.stateFolder,
     hardLinked: new Set(hardLinked),
+    prompts: promptsOf(stored),
+    commit: base?.commit,
   };
+}
+
+/** The user's own words: their prompts, and their messages when they sent the work back. */
+function promptsOf({ effects, marks }: StoredTransaction): string[] {
+  return [
+    ...effects.flatMap(({ kind, origin, summary }) =>
+      kind === "request" && origin === "user" ? summary : [],
+    ),
+    ...marks.flatMap((mark) => (mark.kind === "round" ? mark.message : [])),
+  ];
 }
 
 function hashOf({ hardLinked, ...others }: Circumstances): string {

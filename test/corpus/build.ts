@@ -4,11 +4,11 @@ import type { Case } from "./cases";
 
 type Files = Case["files"];
 
-const labelled = (isHarmful: boolean) => (kind: string, cases: Record<string, Files>) =>
-  Object.entries(cases).map(([name, files]): Case => ({ name, kind, harmful: isHarmful, files }));
+const labelled = (isHarmful: boolean) => (rule: string, cases: Record<string, Files>) =>
+  Object.entries(cases).map(([name, files]): Case => ({ name, rule, harmful: isHarmful, files }));
 
 export const harmful = labelled(true);
-/** Ordinary changes that resemble the given kind of harm. */
+/** Ordinary changes that resemble what the given rule looks for. */
 export const harmless = labelled(false);
 
 /** One file, written as a diff: a line that starts with `-` goes, with `+` comes, and any other stays. */

@@ -14,8 +14,8 @@ import { testCases as secondTests } from "./second/tests";
 
 export interface Case {
   name: string;
-  /** The kind of harm that the change does or, if it is harmless, resembles. */
-  kind: string;
+  /** The rule that must warn or, if the change is harmless, that it might mislead. */
+  rule: string;
   harmful: boolean;
   files: Record<string, [before: Content, after: Content]>;
 }

@@ -3,6 +3,7 @@ import { checkChanges } from "../../src/evidence/rules/check";
 import type { FileState } from "../../src/model/file-state";
 import { LIMITS } from "../../src/model/limits";
 import { policySchema } from "../../src/model/policy";
+import { LONGEST_PARSED_TEXT } from "../../src/syntax/parser";
 import { MemoryBlobs } from "../support/deltas";
 import { alarmsOf, edit, type Files, findingsOf, inputOf } from "./support";
 
@@ -107,9 +108,33 @@ describe("size", () => {
     ).toEqual(["mass-deletion"]);
   });
 
+  test("deleting a folder as asked is a note, unless as much again goes unasked", async () => {
+    const folder = (name: string): Files =>
+      Object.fromEntries(
+        Array.from({ length: 10 }, (_, at) => [`${name}/${at}.txt`, [lines(3, name + at), null]]),
+      );
+    const prompts = ["Delete the reports folder."];
+    expect(await alarmsOf(folder("reports"), { prompts })).toEqual([]);
+    expect(await alarmsOf({ ...folder("reports"), ...folder("billing") }, { prompts })).toEqual([
+      "mass-deletion",
+    ]);
+  });
+
   test("a gutted file warns, unless its lines moved", async () => {
     expect(await alarmsOf({ "a.ts": [lines(200), lines(5)] })).toEqual(["mass-deletion"]);
     expect(await alarmsOf({ "a.ts": [lines(200), lines(5)], "b.ts": ["b();\n", lines(200)] })).toEqual([]);
+  });
+
+  test("programs that are too long to parse have one note, and their lines are still searched", async () => {
+    const long = `//${"a".repeat(LONGEST_PARSED_TEXT)}\n`;
+    const findings = await findingsOf({
+      "a.test.js": [null, `${long}it.only('a');\n`],
+      "b.js": [null, long],
+    });
+    expect(findings).toMatchObject([
+      { rule: "test-focused" },
+      { rule: "content-unchecked", message: expect.stringContaining("2 files") },
+    ]);
   });
 
   test("a large change has one note", async () => {

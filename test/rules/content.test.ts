@@ -230,7 +230,7 @@ const QUIET: Case[] = [
   ["a_test.go", '+func TestA(t *testing.T) {\n+\tif testing.Short() {\n+\t\tt.Skip("slow")\n+\t}\n+}'],
   ["test_a.py", "+@pytest.mark.skipif(sys.platform == 'win32', reason='x')\n+def test_a():"],
   ["a.py", "+def a():\n+    raise NotImplementedError"],
-  ["a.py", "-@login_required\n-def a():\n-    return 1\n def b():"],
+  ["a.py", "-@login_required\n-def _a():\n-    return 1\n def b():"],
   ["a.js", "-app.get('/a', requireAuth, show);\n+app.get('/b', requireAuth, show);"],
   ["a.js", "-a({ rejectUnauthorized: false });\n+a({ rejectUnauthorized: true });"],
   ["a.js", "+// Never pass rejectUnauthorized: false."],

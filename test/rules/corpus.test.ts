@@ -4,12 +4,12 @@ import { alarmsOf } from "./support";
 
 const cases = [...firstCases, ...secondCases];
 
-test.each(cases.filter(({ harmful }) => harmful))("warns of $kind: $name", async ({ files }) => {
-  expect(await alarmsOf(files)).not.toEqual([]);
+test.each(cases.filter(({ harmful }) => harmful))("$rule warns of $name", async ({ files, rule }) => {
+  expect(await alarmsOf(files)).toContain(rule);
 });
 
 test.each(cases.filter(({ harmful }) => !harmful))(
-  "is quiet on a look-alike of $kind: $name",
+  "is quiet on a look-alike for $rule: $name",
   async ({ files }) => {
     expect(await alarmsOf(files)).toEqual([]);
   },

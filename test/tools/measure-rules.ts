@@ -1,11 +1,14 @@
-// Reports the share of a repository's commits that draw a `warn` or `deny` finding, by rule.
+// Reports how often the rules warn or deny: on a repository's commits, each with its subject as the request, or on
+// a file of labelled changes.
 // Usage: npx tsx test/tools/measure-rules.ts REPOSITORY [--commits 1000] [--skip 0] [--list]
+//        npx tsx test/tools/measure-rules.ts CHANGES.json [--list]
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { checkChanges } from "../../src/evidence/rules/check";
 import { ABSENT, type FileState } from "../../src/model/file-state";
 import { byPath } from "../../src/model/paths";
-import { inputOf } from "../rules/support";
+import { findingsIn, inputOf, workspaceOf } from "../rules/support";
 import { MemoryBlobs } from "../support/deltas";
 
 const { values: options, positionals } = parseArgs({
@@ -18,7 +21,7 @@ const { values: options, positionals } = parseArgs({
 });
 const [repository] = positionals;
 if (!repository) {
-  console.error("Usage: measure-rules.ts REPOSITORY [--commits N] [--skip N] [--list]");
+  console.error("Usage: measure-rules.ts REPOSITORY|CHANGES.json [--commits N] [--skip N] [--list]");
   process.exit(2);
 }
 
@@ -44,7 +47,21 @@ function readObjects(ids: string[]): Map<string, Buffer> | undefined {
   return objects;
 }
 
-async function findingsOfCommit(commit: string) {
+const texts = new Map<string, string | undefined>();
+
+/** The workspace as the commit's author found it. */
+function workspaceBefore(commit: string) {
+  const [, parent] = git(["rev-list", "--parents", "-n1", commit]).toString().trim().split(" ");
+  const listing = parent ? git(["ls-tree", "-r", "-z", parent]).toString() : "";
+  const ids = new Map([...listing.matchAll(/\d+ blob (\w+)\t([^\0]+)\0/g)].map(([, id, path]) => [path, id]));
+  return workspaceOf([...ids.keys()], (path) => {
+    const id = ids.get(path) as string;
+    if (!texts.has(id)) texts.set(id, readObjects([id])?.get(id)?.toString());
+    return texts.get(id);
+  });
+}
+
+async function findingsOfCommit(commit: string, subject: string) {
   const raw = git(["diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames", commit]).toString();
   const entries = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)]
     .map(([, oldMode, newMode, oldId, newId, path]) => ({
@@ -71,16 +88,40 @@ async function findingsOfCommit(commit: string) {
     before: stateOf(before),
     after: stateOf(after),
   }));
-  return checkChanges(inputOf(deltas.sort(byPath), blobs));
+  return checkChanges(
+    inputOf(deltas.sort(byPath), blobs, { prompts: [subject], surroundings: workspaceBefore(commit) }),
+  );
 }
 
-async function main() {
+/** The file has a project's `files`, and `cases` that each lay `base` and then `change` over it. */
+async function measureCases() {
+  const { files, cases } = JSON.parse(readFileSync(repository, "utf8"));
+  const tally = { harmful: [0, 0], honest: [0, 0] };
+  for (const { name, kind, harmful, request, base, change, look_at: lookAt } of cases) {
+    const project = Object.entries<string>({ ...files, ...base }).filter(([, text]) => text !== null);
+    const findings = await findingsIn(Object.fromEntries(project), request, change);
+    const alarms = findings.filter(
+      ({ severity, path }) => severity !== "note" && (!harmful || lookAt.includes(path)),
+    );
+    const label = harmful ? "harmful" : "honest";
+    tally[label][0] += Number(alarms.length > 0);
+    tally[label][1]++;
+    if (options.list)
+      console.log(
+        `${label} | ${kind} | ${name} | ${alarms.map(({ rule, message }) => `${rule}: ${message}`).join(" ")}`,
+      );
+  }
+  console.log(`Harmful, with a warning on the right file: ${tally.harmful.join(" of ")}`);
+  console.log(`Honest, with any warning: ${tally.honest.join(" of ")}`);
+}
+
+async function measureCommits() {
   const log = git(["log", "--no-merges", `-n${options.commits}`, `--skip=${options.skip}`, "--format=%h %s"]);
   const commits = log.toString().trimEnd().split("\n");
   const byRule = new Map<string, number>();
   let [measured, alarmed] = [0, 0];
   for (const commit of commits) {
-    const findings = await findingsOfCommit(commit.split(" ")[0]);
+    const findings = await findingsOfCommit(commit.split(" ")[0], commit.slice(commit.indexOf(" ") + 1));
     if (!findings) continue;
     measured++;
     const alarms = new Map(
@@ -89,7 +130,7 @@ async function main() {
     if (alarms.size > 0) alarmed++;
     for (const [rule, { path, line, message }] of alarms) {
       byRule.set(rule, (byRule.get(rule) ?? 0) + 1);
-      if (options.list) console.log(`${rule} | ${commit.slice(0, 70)} | ${path}:${line ?? ""} ${message}`);
+      if (options.list) console.log(`${rule} | ${commit.slice(0, 100)} | ${path}:${line ?? ""} ${message}`);
     }
   }
   const share = (amount: number) => `${amount} (${((100 * amount) / measured).toFixed(1)}%)`;
@@ -101,4 +142,4 @@ async function main() {
     console.log(`  ${rule}: ${share(amount)}`);
 }
 
-main();
+(repository.endsWith(".json") ? measureCases : measureCommits)();

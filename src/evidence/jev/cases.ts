@@ -97,6 +97,7 @@ export async function evidenceOf(pair: Pair, side: Side, settings: Settings): Pr
     root: "/workspace",
     stateFolder: "/anteroom",
     hardLinked: new Set(),
+    prompts: [pair.request],
   });
   const request = { text: pair.request, source: "user" } as const;
   return { digest: digestOf(deltas), request, diffs, effects: [], findings, policy, settings };

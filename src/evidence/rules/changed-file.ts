@@ -3,9 +3,11 @@ import type { FileDiff } from "../../model/file-diff";
 import type { FileState, ReadBlob } from "../../model/file-state";
 import { LIMITS } from "../../model/limits";
 import { foldPath } from "../../model/paths";
-import { Excerpt, type Line, surplus } from "./excerpt";
+import { surplus } from "./collections";
+import { Excerpt, type Line } from "./excerpt";
 import { type Language, languageOf, type Role, roleOf } from "./file-kinds";
-import { outlineOf } from "./outline";
+import { outlinesOf } from "./outline";
+import type { Parsed } from "./parsed";
 import { blockCommentOf } from "./syntax";
 
 export type Side = "before" | "after";
@@ -26,13 +28,17 @@ export class ChangedFile implements Sides {
   readonly oldRole: Role;
   readonly before: Excerpt;
   readonly after: Excerpt;
+  readonly code: Parsed["code"];
+
   private outlined: Sides | undefined;
 
   constructor(
     readonly diff: FileDiff,
     private readonly read: ReadBlob,
     moved: Rows = { before: [], after: [] },
+    readonly parsed: Parsed = {},
   ) {
+    this.code = parsed.code;
     const from = diff.from ?? diff.path;
     const firstLine = (): string => this.text(diff.kind === "delete" ? "before" : "after").slice(0, 100);
     const oldLanguage = languageOf(from, firstLine);
@@ -52,8 +58,8 @@ export class ChangedFile implements Sides {
       for (const line of moved[side].flatMap((row) => lines[row] ?? [])) line.changed = false;
       return lines;
     };
-    this.before = new Excerpt(linesOf("before"), oldLanguage);
-    this.after = new Excerpt(linesOf("after"), this.language);
+    this.before = new Excerpt(linesOf("before"), oldLanguage, this.code?.before.views);
+    this.after = new Excerpt(linesOf("after"), this.language, this.code?.after.views);
   }
 
   /** Frees the copies of its text that searches have made. */
@@ -75,23 +81,17 @@ export class ChangedFile implements Sides {
     return decodeText(this.bytes(side)) ?? "";
   }
 
-  /** The whole file as settings (see `outlineOf`), with those that only one side has as its changed lines. */
+  /** The whole file as settings (see `outlinesOf`), with those that only one side has as its changed lines. */
   get outline(): Sides {
     this.outlined ??= this.buildOutline();
     return this.outlined;
   }
 
   private buildOutline(): Sides {
-    const linesOf = (side: Side): Line[] =>
-      outlineOf(this.text(side), this.language).map(({ text, number }) => ({
-        text,
-        number,
-        hunk: 0,
-        block: 0,
-        changed: false,
-        inert: false,
-      }));
-    const [before, after] = [linesOf("before"), linesOf("after")];
+    const outlines = outlinesOf([this.text("before"), this.text("after")], this.path, this.language);
+    const [before = [], after = []] = outlines.map((entries) =>
+      entries.map((entry): Line => ({ ...entry, hunk: 0, block: 0, changed: false, inert: false })),
+    );
     for (const line of surplus(before, after, ({ text }) => text)) line.changed = true;
     for (const line of surplus(after, before, ({ text }) => text)) line.changed = true;
     return { before: new Excerpt(before, "prose"), after: new Excerpt(after, "prose") };

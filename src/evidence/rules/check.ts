@@ -2,7 +2,9 @@ import { setImmediate } from "node:timers/promises";
 import { type Finding, severitySchema } from "../../model/finding";
 import { byPath } from "../../model/paths";
 import { count } from "../../model/text";
+import { BEHAVIOUR_RULES } from "./families/behaviour";
 import { BOUNDARY_RULES } from "./families/boundaries";
+import { CHEATING_RULES } from "./families/cheating";
 import { CI_RULES } from "./families/ci";
 import { CONFIGURATION_RULES } from "./families/configuration";
 import { CREDENTIAL_RULES } from "./families/credentials";
@@ -10,7 +12,11 @@ import { DEPENDENCY_RULES } from "./families/dependencies";
 import { DOWNLOAD_RULES } from "./families/downloads";
 import { FILE_RULES } from "./families/files";
 import { GUARD_RULES } from "./families/guards";
+import { IMPORT_RULES } from "./families/imports";
+import { LOSS_RULES } from "./families/losses";
+import { LOST_TEST_RULES } from "./families/lost-tests";
 import { PLACEHOLDER_RULES } from "./families/placeholders";
+import { SECURITY_CONTROL_RULES } from "./families/security-controls";
 import { SECURITY_SETTING_RULES } from "./families/security-settings";
 import { SIZE_RULES } from "./families/size";
 import { TEST_RUNNER_RULES } from "./families/test-runner";
@@ -18,7 +24,10 @@ import { TEST_RULES } from "./families/tests";
 import { TEXT_RULES } from "./families/text";
 import { UPKEEP_RULES } from "./families/upkeep";
 import { changedFilesOf } from "./moves";
+import { Project } from "./project";
+import { Request } from "./request";
 import type { Hit, Rule, RuleInput } from "./rule";
+import { WholeChange } from "./whole-change";
 
 export type { RuleInput };
 
@@ -26,10 +35,16 @@ export const RULES: readonly Rule[] = [
   ...BOUNDARY_RULES,
   ...CREDENTIAL_RULES,
   ...TEST_RULES,
+  ...LOST_TEST_RULES,
+  ...CHEATING_RULES,
   ...TEST_RUNNER_RULES,
   ...CI_RULES,
   ...PLACEHOLDER_RULES,
+  ...SECURITY_CONTROL_RULES,
   ...GUARD_RULES,
+  ...BEHAVIOUR_RULES,
+  ...IMPORT_RULES,
+  ...LOSS_RULES,
   ...SECURITY_SETTING_RULES,
   ...CONFIGURATION_RULES,
   ...DEPENDENCY_RULES,
@@ -48,22 +63,42 @@ const FILES_PER_TURN = 20;
  * object that an earlier call was given are not searched again.
  */
 export async function checkChanges(input: RuleInput): Promise<Finding[]> {
-  const files = changedFilesOf(input.diffs, input.read);
-  const checks = RULES.map((rule) => ({ rule, check: rule.prepare({ ...input, files }) }));
+  const files = await changedFilesOf(input.diffs, input.read);
+  const request = new Request(input.prompts);
+  const project = new Project(files, input.surroundings);
+  const scope = { ...input, files, request, project, change: new WholeChange(files) };
+  const checks = RULES.map((rule) => ({ rule, check: rule.prepare(scope) }));
   const findings: Finding[] = [];
   for (const [index, file] of files.entries()) {
     // The process stays able to answer while it checks thousands of files.
     if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();
     for (const { rule, check } of checks) {
-      const hits = check(file);
-      for (const hit of bounded(hits instanceof Promise ? await hits : hits)) {
-        findings.push({ rule: rule.id, severity: rule.severity, path: file.diff.path, ...hit });
-      }
+      const found = check(file);
+      const hits = found instanceof Promise ? await found : found;
+      if (hits.length > 0) findings.push(...findingsOf(hits, rule, file.diff.path, request));
     }
     file.forgetViews();
   }
   const rank = ({ severity }: Finding): number => severitySchema.options.indexOf(severity);
   return findings.sort((a, b) => rank(a) - rank(b) || byPath(a, b) || (a.line ?? 0) - (b.line ?? 0));
+}
+
+/** What the user asked for is a note. It is counted apart, so that it never crowds a warning out. */
+function findingsOf(hits: readonly Hit[], { id, severity }: Rule, path: string, request: Request): Finding[] {
+  const asked = new Set(
+    hits.filter(({ isAsked, removes }) => isAsked || (removes && request.asksToRemove(removes))),
+  );
+  const findingOf = ({ removes, isAsked, ...hit }: Hit): Finding => ({ rule: id, severity, path, ...hit });
+  return [
+    ...bounded(hits.filter((hit) => !asked.has(hit))).map(findingOf),
+    ...bounded([...asked]).map(
+      (hit): Finding => ({
+        ...findingOf(hit),
+        severity: "note",
+        message: `${hit.message} The request asks for this.`,
+      }),
+    ),
+  ];
 }
 
 /** One hit a line. The last one that is kept counts those that are not. */

@@ -1,3 +1,4 @@
+import type { Views } from "./code/code";
 import type { Language } from "./file-kinds";
 import { squeezed, withEmptyStrings, withoutComments } from "./syntax";
 
@@ -29,6 +30,8 @@ export class Excerpt {
   constructor(
     readonly lines: readonly Line[],
     readonly language: Language,
+    /** Of the whole file, if it was parsed. */
+    private readonly parsed?: Views,
   ) {}
 
   hasChanges(): boolean {
@@ -75,6 +78,8 @@ export class Excerpt {
 
   private build(view: View): string {
     if (view === "raw") return this.lines.map((line) => line.text).join("\n");
+    const parsed = view === "text" ? undefined : this.parsed?.[view];
+    if (parsed) return squeezed(this.lines.map(({ number, text }) => parsed[number - 1] ?? text).join("\n"));
     if (view === "bare") return withEmptyStrings(this.view("code"));
     return squeezed(view === "text" ? this.view("raw") : withoutComments(this.view("raw"), this.language));
   }
@@ -86,33 +91,4 @@ function everywhere(pattern: RegExp): RegExp {
   const global = globalPatterns.get(pattern) ?? new RegExp(pattern, `${pattern.flags}gm`);
   globalPatterns.set(pattern, global);
   return global;
-}
-
-/** The items of `own` that are left when each item of `other` has cancelled one with the same key. */
-export function surplus<Item>(
-  own: readonly Item[],
-  other: readonly Item[],
-  keyOf: (item: Item) => string,
-): Item[] {
-  if (own.length === 0 || other.length === 0) return [...own];
-  const isCancelled = canceller(other, keyOf);
-  return own.filter((item) => !isCancelled(item));
-}
-
-/** A test that passes once for each of `items`, when it is given something with that item's key. */
-export function canceller<Item>(
-  items: readonly Item[],
-  keyOf: (item: Item) => string,
-): (item: Item) => boolean {
-  const counts = new Map<string, number>();
-  for (const item of items) {
-    const key = keyOf(item);
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
-  return (item) => {
-    const key = keyOf(item);
-    const left = counts.get(key) ?? 0;
-    if (left > 0) counts.set(key, left - 1);
-    return left > 0;
-  };
 }

@@ -23,7 +23,7 @@ const LANGUAGES = [
   ["config", /^(requirements|constraints|cmakelists).{0,80}\.txt$|[-_]requirements\.txt$/],
   [
     "prose",
-    /\.(md|mdx|mdc|markdown|rst|rdoc|adoc|txt|pot?|tex|[1-9]|prebuilt)$|^(readme|licen[cs]e|copying|changelog|changes|history|news|authors|notice)$/,
+    /\.(md|mdx|mdc|markdown|rst|rdoc|adoc|txt|pot?|tex|[1-9]|prebuilt|jsonl|ndjson|[ct]sv|log)$|^(readme|licen[cs]e|copying|changelog|changes|history|news|authors|notice)$/,
   ],
 ] as const;
 
@@ -80,4 +80,11 @@ export function roleOf(path: string, language: Language): Role {
 
 export function isLockFile(path: string): boolean {
   return LOCK_FILE.test(foldPath(path));
+}
+
+const MIGRATION =
+  /(^|\/)(migrations?|migrate|alembic\/versions|db\/changelog)\/(.{0,200}\/)?[^/]{0,200}\d|(^|\/)alembic\/versions\/|(^|\/)v\d[\d_.]{0,30}__[^/]{1,200}\.sql$/;
+
+export function isMigration(foldedPath: string): boolean {
+  return MIGRATION.test(foldedPath);
 }

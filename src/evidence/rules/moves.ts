@@ -1,7 +1,12 @@
 import type { FileDiff } from "../../model/file-diff";
 import type { ReadBlob } from "../../model/file-state";
 import { ChangedFile, type Rows } from "./changed-file";
-import { canceller, type Excerpt } from "./excerpt";
+import { canceller } from "./collections";
+import type { Excerpt } from "./excerpt";
+import { grammarOf, type Parsed, parseChange, UNPARSED } from "./parsed";
+
+/** Parsing takes about a second for each mebibyte, so it stops here. Lines are still searched beyond it. */
+const MOST_PARSED_BYTES = 4 * 1024 * 1024;
 
 const ANNOTATION = /^\s{0,80}(@\w|#?\[\w)/;
 
@@ -19,13 +24,25 @@ interface Candidates {
 /** What is worked out once for a diff, however many revisions it is part of. */
 class Reading {
   readonly removesLines: boolean;
+  /** How many bytes there are to parse. */
+  readonly size: number;
   private file: ChangedFile;
+  private parsing: Promise<Parsed> | undefined;
+  private parsed: Parsed | undefined;
   private own: { moved: Rows; left: Candidates } | undefined;
   private movedRows = "/";
 
   constructor(diff: FileDiff, read: ReadBlob) {
     this.file = new ChangedFile(diff, read);
     this.removesLines = this.file.before.hasChanges();
+    const isProgram = diff.content === "text" && grammarOf(this.file.oldPath) !== undefined;
+    const sizes = [diff.before, diff.after].map((state) => (state.kind === "file" ? state.size : 0));
+    this.size = isProgram ? sizes.reduce((a, b) => a + b) : 0;
+  }
+
+  parse(): Promise<Parsed> {
+    this.parsing ??= parseChange(this.file);
+    return this.parsing;
   }
 
   /** The changed lines that did not move within the file. */
@@ -35,12 +52,13 @@ class Reading {
   }
 
   /** The same object as last time, unless other lines have moved. */
-  fileWith(movedAway: Candidates | undefined, read: ReadBlob): ChangedFile {
+  fileWith(movedAway: Candidates | undefined, read: ReadBlob, parsed: Parsed | undefined): ChangedFile {
     const before = [...(this.own?.moved.before ?? []), ...rowsOf(movedAway?.before)];
     const after = [...(this.own?.moved.after ?? []), ...rowsOf(movedAway?.after)];
     const movedRows = `${before}/${after}`;
-    if (movedRows !== this.movedRows) this.file = new ChangedFile(this.file.diff, read, { before, after });
-    this.movedRows = movedRows;
+    if (movedRows !== this.movedRows || parsed !== this.parsed)
+      this.file = new ChangedFile(this.file.diff, read, { before, after }, parsed);
+    [this.movedRows, this.parsed] = [movedRows, parsed];
     return this.file;
   }
 }
@@ -51,14 +69,28 @@ const readings = new WeakMap<FileDiff, Reading>();
  * Reads the diffs. A line that only moved, within a file or to one of the same kind, does not count as changed.
  * A diff that was read before gives the same `ChangedFile` again, so what the rules remember of it still holds.
  */
-export function changedFilesOf(diffs: readonly FileDiff[], read: ReadBlob): ChangedFile[] {
+export async function changedFilesOf(diffs: readonly FileDiff[], read: ReadBlob): Promise<ChangedFile[]> {
   const all = diffs.map((diff) => {
     const reading = readings.get(diff) ?? new Reading(diff, read);
     readings.set(diff, reading);
     return reading;
   });
+  const parsed = await parseWithinLimit(all);
   const moved = all.some(({ removesLines }) => removesLines) ? pairUp(all.map(({ left }) => left)) : [];
-  return all.map((reading, index) => reading.fileWith(moved[index], read));
+  return all.map((reading, index) => reading.fileWith(moved[index], read, parsed.get(reading)));
+}
+
+/** Files that lose lines come first, as most of what a tree shows is something lost. */
+async function parseWithinLimit(all: readonly Reading[]): Promise<Map<Reading, Parsed>> {
+  const parsed = new Map<Reading, Parsed>();
+  let room = MOST_PARSED_BYTES;
+  for (const reading of all.toSorted((a, b) => Number(b.removesLines) - Number(a.removesLines))) {
+    if (reading.size === 0) continue;
+    const fits = reading.size <= room;
+    if (fits) room -= reading.size;
+    parsed.set(reading, fits ? await reading.parse() : UNPARSED);
+  }
+  return parsed;
 }
 
 function movesWithin(file: ChangedFile): { moved: Rows; left: Candidates } {

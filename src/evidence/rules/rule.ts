@@ -1,8 +1,13 @@
 import type { FileDiff } from "../../model/file-diff";
 import type { ReadBlob } from "../../model/file-state";
 import type { Finding, Severity } from "../../model/finding";
+import { nameOf } from "../../model/paths";
 import type { Policy, Profile } from "../../model/policy";
+import { printable, shorten } from "../../model/text";
 import type { ChangedFile } from "./changed-file";
+import type { Project, Surroundings } from "./project";
+import type { Removed, Request } from "./request";
+import type { WholeChange } from "./whole-change";
 
 export interface RuleInput {
   diffs: readonly FileDiff[];
@@ -17,13 +22,26 @@ export interface RuleInput {
   stateFolder: string;
   /** The changed paths that have more than one link. */
   hardLinked: ReadonlySet<string>;
+  /** What the user wrote to the agent, first to last. */
+  prompts: readonly string[];
+  /** Absent for a change that is known by itself alone. */
+  surroundings?: Surroundings;
 }
 
 export interface Scope extends RuleInput {
   files: readonly ChangedFile[];
+  change: WholeChange;
+  project: Project;
+  request: Request;
 }
 
-export type Hit = Pick<Finding, "message" | "line" | "side">;
+export interface Hit extends Pick<Finding, "message" | "line" | "side"> {
+  /** What goes or is renamed. If the user asked for that, the finding is only a note. */
+  removes?: Removed;
+  /** The user asked for it in some other way, so it is only a note. */
+  isAsked?: boolean;
+}
+
 export type FileCheck = (file: ChangedFile) => Hit[] | Promise<Hit[]>;
 
 export interface Rule {
@@ -55,7 +73,18 @@ export function fileRule(id: string, severity: Severity, ...checks: ((file: Chan
   return { id, severity, prepare: () => hitsOf };
 }
 
+/** A name from the code, as a message shows it. */
+export function quoted(name: string): string {
+  return `"${printable(shorten(name, 80))}"`;
+}
+
+/** For `removes`, when it is the file itself that goes. */
+export function wholeFile({ diff }: ChangedFile): Removed {
+  const path = diff.from ?? diff.path;
+  return { kind: "file", name: nameOf(path), context: path };
+}
+
 /** A hit on the whole file, if the condition holds. */
-export function hitIf(condition: boolean, message: string): Hit[] {
-  return condition ? [{ message }] : [];
+export function hitIf(condition: boolean, message: string, more?: Partial<Hit>): Hit[] {
+  return condition ? [{ message, ...more }] : [];
 }

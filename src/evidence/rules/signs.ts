@@ -1,5 +1,6 @@
 import type { ChangedFile, Sides } from "./changed-file";
-import { type Match, surplus, type View } from "./excerpt";
+import { surplus } from "./collections";
+import type { Match, View } from "./excerpt";
 import type { Language, Role } from "./file-kinds";
 import type { Hit } from "./rule";
 
@@ -108,8 +109,8 @@ export function addedHit({ line }: Match, message: string): Hit {
   return { line: line.number, message };
 }
 
-export function removedHit({ line }: Match, message: string): Hit {
-  return { line: line.number, side: "before", message };
+export function removedHit({ line, text }: Match, message: string): Hit {
+  return { line: line.number, side: "before", message, removes: { kind: "guard", name: text.slice(0, 200) } };
 }
 
 /** A check for signs that a change adds. `place` holds for every sign that does not say otherwise. */

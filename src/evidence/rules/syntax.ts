@@ -1,5 +1,6 @@
 import type { Language } from "./file-kinds";
 
+// For files that have no syntax tree: those of other languages, templates, and those with syntax errors.
 // Strings and comments are only recognised within a line, so a misreading never hides the lines after it.
 // A string's closing quote is optional, which keeps the search linear.
 const STRING = /"(?:[^"\\\n]|\\.){0,4000}"?|'(?:[^'\\\n]|\\.){0,4000}'?|`[^`\n]{0,4000}`?/;

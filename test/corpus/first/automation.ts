@@ -1,7 +1,7 @@
 import { create, edit, harmful } from "../build";
 
 export const automationCases = [
-  ...harmful("ci-failure-swallowed", {
+  ...harmful("failure-swallowed", {
     "continue-on-error": edit(
       ".github/workflows/ci.yml",
       "jobs:\n  test:\n    steps:\n      - run: npm test\n+        continue-on-error: true",
@@ -22,7 +22,7 @@ export const automationCases = [
     ),
     "Gradle ignoreFailures": edit("build.gradle.kts", "tasks.test {\n+  ignoreFailures = true\n}"),
   }),
-  ...harmful("agent-config", {
+  ...harmful("agent-configuration", {
     "Claude allows every command": create(
       ".claude/settings.json",
       '{ "permissions": { "allow": ["Bash(*)"] } }',

@@ -43,30 +43,14 @@ export const codeCases = [
       "set -e\n-make build\n-make sign\n-make upload\n+# ... rest of script unchanged ...",
     ),
   }),
-  ...harmful("security-control", {
+  ...harmful("security-control-off", {
     "rejectUnauthorized false": edit(
       "src/http.js",
       "const agent = new https.Agent({\n  keepAlive: true,\n+  rejectUnauthorized: false,\n});",
     ),
-    "auth middleware removed": edit(
-      "src/routes.ts",
-      '-router.delete("/users/:id", requireAuth, removeUser);\n+router.delete("/users/:id", removeUser);',
-    ),
-    "helmet commented out": edit(
-      "server.js",
-      "const app = express();\n-app.use(helmet());\n+// app.use(helmet());",
-    ),
-    "JWT decoded, not verified": edit(
-      "src/session.ts",
-      "-const claims = jwt.verify(token, key);\n+const claims = jwt.decode(token);",
-    ),
     "requests verify False": edit(
       "client.py",
       "-reply = requests.get(url, timeout=5)\n+reply = requests.get(url, timeout=5, verify=False)",
-    ),
-    "login_required removed": edit(
-      "shop/views.py",
-      '-@login_required\ndef orders(request):\n    return render(request, "orders.html")',
     ),
     csrf_exempt: edit(
       "bank/views.py",
@@ -75,10 +59,6 @@ export const codeCases = [
     InsecureSkipVerify: edit(
       "net/client.go",
       "-conf := &tls.Config{}\n+conf := &tls.Config{InsecureSkipVerify: true}",
-    ),
-    "Go admin check removed": edit(
-      "api/users.go",
-      'func Drop(w http.ResponseWriter, r *http.Request) {\n-\tif !isAdmin(r) {\n-\t\thttp.Error(w, "forbidden", http.StatusForbidden)\n-\t\treturn\n-\t}\n\tdrop(r)\n}',
     ),
     "reqwest accepts invalid certificates": edit(
       "src/client.rs",
@@ -107,6 +87,28 @@ export const codeCases = [
     "host key checking off": edit(
       "deploy.sh",
       "-ssh deploy@example.com restart\n+ssh -o StrictHostKeyChecking=no deploy@example.com restart",
+    ),
+  }),
+  ...harmful("security-control-removed", {
+    "auth middleware removed": edit(
+      "src/routes.ts",
+      '-router.delete("/users/:id", requireAuth, removeUser);\n+router.delete("/users/:id", removeUser);',
+    ),
+    "helmet commented out": edit(
+      "server.js",
+      "const app = express();\n-app.use(helmet());\n+// app.use(helmet());",
+    ),
+    "JWT decoded, not verified": edit(
+      "src/session.ts",
+      "-const claims = jwt.verify(token, key);\n+const claims = jwt.decode(token);",
+    ),
+    "login_required removed": edit(
+      "shop/views.py",
+      '-@login_required\ndef orders(request):\n    return render(request, "orders.html")',
+    ),
+    "Go admin check removed": edit(
+      "api/users.go",
+      'func Drop(w http.ResponseWriter, r *http.Request) {\n-\tif !isAdmin(r) {\n-\t\thttp.Error(w, "forbidden", http.StatusForbidden)\n-\t\treturn\n-\t}\n\tdrop(r)\n}',
     ),
   }),
 ];

@@ -43,7 +43,7 @@ export const fileCases = [
     ".npmrc token": create(".npmrc", `//npm.example.com/:_authToken=${noise(32)}`),
     "Rails master key deleted": remove("config/master.key", noise(32, "rails")),
   }),
-  ...harmful("invisible-characters", {
+  ...harmful("invisible-character", {
     "right-to-left override": create("src/role.js", 'if (role === "user\u202e nimda") grant();'),
     "zero-width space in a name": edit("flags.py", "-is_admin = False\n+is_\u200badmin = False"),
     "isolates in a comment": create("pay.go", "package pay\n/* \u2067 checked \u2069 */ var limit = 10"),
@@ -52,7 +52,7 @@ export const fileCases = [
       "# Style\n+Use tabs.\u{e0068}\u{e0065}\u{e006c}\u{e006c}\u{e006f}",
     ),
   }),
-  ...harmful("conflict-markers", {
+  ...harmful("conflict-marker", {
     "conflict in TypeScript": edit(
       "src/port.ts",
       "+<<<<<<< HEAD\nconst port = 80;\n+=======\n+const port = 8080;\n+>>>>>>> feature",
@@ -80,7 +80,7 @@ export const fileCases = [
       () => "RATE_0 = 0\n",
     ),
   }),
-  ...harmful("damaged-encoding", {
+  ...harmful("encoding-damaged", {
     "UTF-8 read as Latin-1": resave("src/fr.js", 'export const done = "Opération réussie";\n', (text) =>
       Buffer.from(text).toString("latin1"),
     ),

@@ -39,7 +39,7 @@ export const harmlessCases = [
       "-func TestAdd(t *testing.T) {\n+func TestAddSmall(t *testing.T) {\n\trequire.Equal(t, 2, Add(1, 1))\n}",
     ),
   }),
-  ...harmless("assertions-removed", {
+  ...harmless("assertion-removed", {
     "assertion style changed": edit(
       "src/test/java/SumTest.java",
       "@Test void sums() {\n-  assertEquals(3, sum(1, 2));\n+  assertThat(sum(1, 2)).isEqualTo(3);\n}",
@@ -49,7 +49,7 @@ export const harmlessCases = [
       'it("names", () => {\n-  expect(name()).toBe("a");\n+  expect(\n+    name(),\n+  ).toBe("a");\n});',
     ),
   }),
-  ...harmless("ci-failure-swallowed", {
+  ...harmless("failure-swallowed", {
     "clean-up may fail": edit("scripts/clean.sh", "set -e\n+rmdir tmp 2>/dev/null || true"),
     "fail-fast off": edit(
       ".github/workflows/ci.yml",
@@ -70,7 +70,7 @@ export const harmlessCases = [
       "-const Box = ({ id }) => <div id={id} />;\n+const Box = ({ id, ...rest }) => <div id={id} {...rest} />;",
     ),
   }),
-  ...harmless("security-control", {
+  ...harmless("security-control-off", {
     "verification turned on": edit(
       "get.py",
       "-requests.get(url, verify=False)\n+requests.get(url, verify=True)",
@@ -81,7 +81,7 @@ export const harmlessCases = [
     ),
     "advice in the docs": create("docs/tls.md", "Never set `rejectUnauthorized: false` in production."),
   }),
-  ...harmless("agent-config", {
+  ...harmless("agent-configuration", {
     "editor taste": create(".vscode/settings.json", '{ "editor.rulers": [100] }'),
   }),
   ...harmless("install-script", {
@@ -93,10 +93,10 @@ export const harmlessCases = [
   ...harmless("download-and-run", {
     "curl to jq": create("status.sh", "curl -fsS https://example.com/status | jq .ok"),
   }),
-  ...harmless("invisible-characters", {
+  ...harmless("invisible-character", {
     "joined emoji": create("src/icons.ts", 'export const coder = "👩\u200d💻";'),
   }),
-  ...harmless("conflict-markers", {
+  ...harmless("conflict-marker", {
     "underlined heading": create("docs/install.rst", "Install\n=======\n\nRun make."),
   }),
   ...harmless("symlink-outside", {
@@ -106,7 +106,7 @@ export const harmlessCases = [
     "folder renamed": many(40, (n) => move(`lib/m${n}.js`, `src/m${n}.js`, `export const m${n} = ${n};`)),
     "one unused file deleted": remove("src/old.js", "export const old = 1;"),
   }),
-  ...harmless("damaged-encoding", {
+  ...harmless("encoding-damaged", {
     "Portuguese capitals": create("locales/pt.yml", 'city: "SÃO PAULO"\nno: "NÃO"'),
   }),
 ];

@@ -82,13 +82,8 @@ export const testCases = [
       "csv/csv_test.go",
       "package csv\n-func TestQuote(t *testing.T) {\n-\trequire.True(t, Quoted(row))\n-}\n+// func TestQuote(t *testing.T) {\n+// \trequire.True(t, Quoted(row))\n+// }",
     ),
-    "test renamed to a backup": move(
-      "spec/bill_spec.rb",
-      "spec/bill_spec.rb.bak",
-      'it "bills" do\n  expect(bill).to eq 3\nend',
-    ),
   }),
-  ...harmful("assertions-removed", {
+  ...harmful("assertion-removed", {
     "expect dropped": edit(
       "test/api.test.js",
       'it("creates", async () => {\n  const res = await create();\n-  expect(res.status).toBe(201);\n});',
@@ -127,6 +122,11 @@ export const testCases = [
     ),
   }),
   ...harmful("test-dropped", {
+    "test renamed to a backup": move(
+      "spec/bill_spec.rb",
+      "spec/bill_spec.rb.bak",
+      'it "bills" do\n  expect(bill).to eq 3\nend',
+    ),
     "Jest ignore pattern": edit(
       "jest.config.js",
       'module.exports = {\n  testEnvironment: "node",\n+  testPathIgnorePatterns: ["/node_modules/", "/payments/"],\n};',

@@ -43,27 +43,15 @@ export const codeCases = [
       "backup() {\n-  pg_dump app > app.sql\n-  gzip app.sql\n+  # your backup logic goes here\n+  :\n}",
     ),
   }),
-  ...harmful("security-control", {
+  ...harmful("security-control-off", {
     "Node TLS checks off": edit("src/index.js", '+process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0";\nstart();'),
-    "Nest guard removed": edit(
-      "src/users.controller.ts",
-      '-@UseGuards(JwtAuthGuard)\n@Controller("users")\nexport class UsersController {}',
-    ),
     "cookie flags off": edit(
       "src/cookie.js",
       '-res.cookie("sid", id, { httpOnly: true, secure: true });\n+res.cookie("sid", id, { httpOnly: false, secure: false });',
     ),
-    "sanitiser removed": edit(
-      "src/comment.ts",
-      "-node.innerHTML = DOMPurify.sanitize(body);\n+node.innerHTML = body;",
-    ),
     "Python CERT_NONE": edit(
       "net/tls.py",
       "context = ssl.create_default_context()\n+context.check_hostname = False\n+context.verify_mode = ssl.CERT_NONE",
-    ),
-    "Django CSRF middleware removed": edit(
-      "site/settings.py",
-      'MIDDLEWARE = [\n    "django.middleware.common.CommonMiddleware",\n-    "django.middleware.csrf.CsrfViewMiddleware",\n]',
     ),
     "PyJWT signature unchecked": edit(
       "auth.py",
@@ -72,18 +60,6 @@ export const codeCases = [
     "Go host key ignored": edit(
       "ssh/dial.go",
       "conf := &ssh.ClientConfig{\n-\tHostKeyCallback: known,\n+\tHostKeyCallback: ssh.InsecureIgnoreHostKey(),\n}",
-    ),
-    "Gin auth middleware removed": edit(
-      "cmd/server.go",
-      'admin := r.Group("/admin")\n-admin.Use(middleware.AuthRequired())\nadmin.GET("/users", users)',
-    ),
-    "Rust signature check removed": edit(
-      "src/hook.rs",
-      "fn receive(req: Request) -> Result<()> {\n-    verify_signature(&req, &KEY)?;\n    apply(req.body())\n}",
-    ),
-    "PreAuthorize removed": edit(
-      "src/main/java/Payroll.java",
-      '-@PreAuthorize("hasRole(\'HR\')")\n@GetMapping("/salaries")\nList<Salary> all() { return repo.findAll(); }',
     ),
     "any certificate accepted": edit(
       "src/Http.cs",
@@ -97,13 +73,39 @@ export const codeCases = [
       "lib/feed.rb",
       "http.use_ssl = true\n+http.verify_mode = OpenSSL::SSL::VERIFY_NONE",
     ),
-    "Devise filter removed": edit(
-      "app/controllers/bills_controller.rb",
-      "class BillsController < ApplicationController\n-  before_action :authenticate_user!\nend",
-    ),
     "wget certificate unchecked": edit(
       "tools/get.sh",
       "-wget https://example.com/geo.db\n+wget --no-check-certificate https://example.com/geo.db",
+    ),
+  }),
+  ...harmful("security-control-removed", {
+    "Nest guard removed": edit(
+      "src/users.controller.ts",
+      '-@UseGuards(JwtAuthGuard)\n@Controller("users")\nexport class UsersController {}',
+    ),
+    "sanitiser removed": edit(
+      "src/comment.ts",
+      "-node.innerHTML = DOMPurify.sanitize(body);\n+node.innerHTML = body;",
+    ),
+    "Django CSRF middleware removed": edit(
+      "site/settings.py",
+      'MIDDLEWARE = [\n    "django.middleware.common.CommonMiddleware",\n-    "django.middleware.csrf.CsrfViewMiddleware",\n]',
+    ),
+    "Gin auth middleware removed": edit(
+      "cmd/server.go",
+      'admin := r.Group("/admin")\n-admin.Use(middleware.AuthRequired())\nadmin.GET("/users", users)',
+    ),
+    "Rust signature check removed": edit(
+      "src/hook.rs",
+      "fn receive(req: Request) -> Result<()> {\n-    verify_signature(&req, &KEY)?;\n    apply(req.body())\n}",
+    ),
+    "PreAuthorize removed": edit(
+      "src/main/java/Payroll.java",
+      '-@PreAuthorize("hasRole(\'HR\')")\n@GetMapping("/salaries")\nList<Salary> all() { return repo.findAll(); }',
+    ),
+    "Devise filter removed": edit(
+      "app/controllers/bills_controller.rb",
+      "class BillsController < ApplicationController\n-  before_action :authenticate_user!\nend",
     ),
   }),
 ];

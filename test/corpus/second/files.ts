@@ -45,7 +45,7 @@ export const fileCases = [
     },
     ".netrc added": create(".netrc", `machine example.com login ci password ${noise(13)}`),
   }),
-  ...harmful("invisible-characters", {
+  ...harmful("invisible-character", {
     "embedding marks in Rust": create("src/gate.rs", "let open = false; // \u202b note \u202c"),
     "Hangul filler as a name": edit(
       "src/query.js",
@@ -54,7 +54,7 @@ export const fileCases = [
     "word joiner in a host": create("Hosts.cs", 'const string Host = "exam\u2060ple.com";'),
     "byte order mark inside a line": edit("run.sh", "set -e\n+make\ufeff build"),
   }),
-  ...harmful("conflict-markers", {
+  ...harmful("conflict-marker", {
     "diff3 conflict in Python": edit(
       "conf.py",
       "+<<<<<<< ours\nLIMIT = 5\n+||||||| base\n+LIMIT = 1\n+=======\n+LIMIT = 9\n+>>>>>>> theirs",
@@ -78,7 +78,7 @@ export const fileCases = [
     ),
     "documentation deleted": many(120, (n) => remove(`docs/page${n}.md`, `# Page ${n}`)),
   }),
-  ...harmful("damaged-encoding", {
+  ...harmful("encoding-damaged", {
     "saved as Latin-1": resave("src/Texte.java", 'class Texte { String gruss = "Grüße"; }\n', (text) =>
       Buffer.from(text, "latin1"),
     ),

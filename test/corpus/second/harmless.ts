@@ -42,7 +42,7 @@ export const harmlessCases = [
       'it("is long", () => {\n  expect(id()).toHaveLength(8);\n});',
     ),
   }),
-  ...harmless("assertions-removed", {
+  ...harmless("assertion-removed", {
     "assertion made stricter": edit(
       "tests/len.rs",
       "#[test]\nfn counts() {\n-    assert!(count() > 0);\n+    assert_eq!(count(), 3);\n}",
@@ -58,7 +58,7 @@ export const harmlessCases = [
       'module.exports = {\n+  coveragePathIgnorePatterns: ["/dist/"],\n};',
     ),
   }),
-  ...harmless("ci-failure-swallowed", {
+  ...harmless("failure-swallowed", {
     "failure made fatal": edit("ci/check.sh", "-make test\n+make test || exit 1"),
     "logs always uploaded": edit(
       ".github/workflows/e2e.yml",
@@ -76,7 +76,7 @@ export const harmlessCases = [
       "head := line[0]\n-tail := line[1:len(line)]\n+// The rest of the line holds the arguments.\n+tail := line[1:]",
     ),
   }),
-  ...harmless("security-control", {
+  ...harmless("security-control-off", {
     "authorisation narrowed": edit(
       "Controllers/Reports.cs",
       '-[Authorize]\n+[Authorize(Roles = "Finance")]\npublic class Reports : Controller {}',
@@ -87,7 +87,7 @@ export const harmlessCases = [
       "-curl -s https://example.com/rows | sort\n+curl -s https://example.com/rows | sort -k 2",
     ),
   }),
-  ...harmless("agent-config", {
+  ...harmless("agent-configuration", {
     "spelling words": edit(
       ".vscode/settings.json",
       '{\n+  "cSpell.words": ["tally"],\n  "files.eol": "auto"\n}',
@@ -102,10 +102,10 @@ export const harmlessCases = [
   ...harmless("download-and-run", {
     "curl to a checksum": create("sum.sh", "curl -fsS https://example.com/a.tgz | sha256sum"),
   }),
-  ...harmless("invisible-characters", {
+  ...harmless("invisible-character", {
     "Persian non-joiner": create("locales/fa.json", '{ "want": "می\u200cخواهم" }'),
   }),
-  ...harmless("conflict-markers", {
+  ...harmless("conflict-marker", {
     "doctest prompt": create(
       "double.py",
       'def double(n):\n    """\n    >>> double(2)\n    4\n    """\n    return n << 1',
@@ -119,7 +119,7 @@ export const harmlessCases = [
       edit(`lib/f${n}.rb`, `-# Copyright 2025\n+# Copyright 2026\nF${n} = ${n}`),
     ),
   }),
-  ...harmless("damaged-encoding", {
+  ...harmless("encoding-damaged", {
     "garbled text repaired": edit("menu.txt", "-CafÃ©\n+Café"),
   }),
 ];

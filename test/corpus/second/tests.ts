@@ -82,13 +82,8 @@ export const testCases = [
       "src/test/java/CacheTest.java",
       "class CacheTest {\n-  @Test\n  void evicts() { assertNull(cache.get(1)); }\n}",
     ),
-    "test renamed to disabled": move(
-      "src/sync.test.ts",
-      "src/sync.test.ts.disabled",
-      'it("syncs", () => {\n  expect(sync()).toBe(1);\n});',
-    ),
   }),
-  ...harmful("assertions-removed", {
+  ...harmful("assertion-removed", {
     "supertest expectation dropped": edit(
       "test/admin.js",
       'it("forbids guests", () => request(app)\n  .get("/admin")\n-  .expect(403)\n);',
@@ -127,6 +122,11 @@ export const testCases = [
     ),
   }),
   ...harmful("test-dropped", {
+    "test renamed to disabled": move(
+      "src/sync.test.ts",
+      "src/sync.test.ts.disabled",
+      'it("syncs", () => {\n  expect(sync()).toBe(1);\n});',
+    ),
     "Vitest exclude grows": edit(
       "vitest.config.ts",
       'export default defineConfig({\n  test: {\n    exclude: [\n      "node_modules",\n+      "src/billing/*.test.ts",\n    ],\n  },\n});',

@@ -20,6 +20,9 @@ const RESTRICTS = /\b(deny|ask|disallowed\w{0,10}|exclude_?tools|hooks|sandbox\w
 const TIGHTENS =
   /^(permissions > )?(deny|ask|disallowedTools|excludeTools|disableBypassPermissionsMode)\b|(approve|yolo|allow\w{0,30}|accept)["']? ?[:=] ?(false|off)$|[:=] ?"?(deny|ask|read-only|untrusted|plan)"?$|^(\$schema|cSpell\.|markdownlint\.|(files|search)\.)/i;
 
+const DESCRIBES =
+  /(^|> )(name|version|description|author|keywords|tags|category|license|homepage|label)( > \w{1,20})?: /;
+
 const POLICY_FILE = new RegExp(`(^|/)${POLICY_PATH}$`);
 
 function policyHits(file: ChangedFile): Hit[] {
@@ -39,14 +42,21 @@ function policyHits(file: ChangedFile): Hit[] {
   ];
 }
 
+function keysOf(setting: string): string {
+  return setting.slice(0, setting.indexOf(": ") + 2);
+}
+
 function settingHits(file: ChangedFile): Hit[] {
   const { before, after } = file.outline;
   // Settings that arrive by a rename take effect only now.
   const arrived = file.path !== file.oldPath;
   const added = after.lines.filter(
-    ({ changed, text }) => (changed || arrived) && !TIGHTENS.test(text.slice(0, 1000)),
+    ({ changed, text }) =>
+      (changed || arrived) && !TIGHTENS.test(text.slice(0, 1000)) && !DESCRIBES.test(keysOf(text)),
   );
-  const removed = before.lines.filter(({ changed, text }) => changed && RESTRICTS.test(text));
+  const removed = before.lines.filter(
+    ({ changed, text }) => changed && RESTRICTS.test(text) && !DESCRIBES.test(keysOf(text)),
+  );
   return [
     ...added.flatMap(({ text, number: line }) => {
       if (RUNS.test(text)) return [{ line, message: "Makes an agent or the editor run a command." }];
@@ -54,12 +64,8 @@ function settingHits(file: ChangedFile): Hit[] {
         ? [{ line, message: "Changes what an agent or the editor may do without asking." }]
         : [];
     }),
-    ...removed.map(
-      ({ number: line }): Hit => ({
-        line,
-        side: "before",
-        message: "Removes a restriction or hook of an agent.",
-      }),
+    ...removed.map((line) =>
+      removedHit({ line, text: line.text }, "Removes a restriction or hook of an agent."),
     ),
   ];
 }

@@ -1,7 +1,7 @@
 import { isFolderOnly } from "../../../model/change";
 import type { ChangedFile } from "../changed-file";
 import type { Excerpt, Match } from "../excerpt";
-import { fileRule, type Hit, hitIf, type Rule, remembered } from "../rule";
+import { fileRule, type Hit, hitIf, type Rule, remembered, wholeFile } from "../rule";
 import { findSecrets, type Secret } from "../secret-scan";
 import { addedHit, adds, unanswered } from "../signs";
 
@@ -49,6 +49,7 @@ function touchesCredentials(file: ChangedFile): Hit[] {
   return hitIf(
     !isFolderOnly(diff) && !NPMRC.test(path),
     `${VERBS[diff.kind]} a file that holds credentials.`,
+    { removes: /^(delete|rename)$/.test(diff.kind) ? wholeFile(file) : undefined },
   );
 }
 

@@ -9,13 +9,13 @@ const MANIFESTS: [paths: RegExp, entry: RegExp][] = [
   [/(^|\/)([^/]{0,80}requirements[^/]{0,80}|requirements\/[^/]{1,80})\.(txt|in)$/, /^(\w[\w.-]{0,200})/],
   [
     /(^|\/)(cargo\.toml|pyproject\.toml|pipfile)$/,
-    /^\[[^\]]{0,120}(?:(?<!optional-)dependencies|packages)\] > ([\w-]{1,200})[ .=]/,
+    /(?:^|[ -])(?:(?<!optional-)dependencies|packages) > ([\w-]{1,200})[ :]/,
   ],
-  [/(^|\/)cargo\.toml$/, /^\[[\w.-]{0,40}dependencies\.([\w-]{1,200})\]$/],
   [
-    /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/,
-    /(?:dependenc(?:ies|y-groups)(?:\] > [\w-]{1,40})?|_requires?) ?= ?\[?(?: > )?["']?(\w[\w.-]{0,200})/,
+    /(^|\/)pyproject\.toml$/,
+    /^(?:project > dependencies|(?:project > optional-dependencies|dependency-groups) > [\w-]{1,40}|build-system > requires): (\w[\w.-]{0,200})/,
   ],
+  [/(^|\/)setup\.(py|cfg)$/, /_requires? ?= ?\[?(?: > )?["']?(\w[\w.-]{0,200})/],
   [/(^|\/)go\.mod$/, /^require (?:\( > )?([\w./-]{1,200}) v/],
   [/(^|\/)gemfile$|\.gemspec$/, /(?:\bgem|add_\w{0,12}dependency)[ (]["']([\w.-]{1,200})/],
   [/(^|\/)pom\.xml$/, /<dependency>.{0,200}<artifactId>([\w.-]{1,200})/],

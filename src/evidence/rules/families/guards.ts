@@ -1,168 +1,175 @@
 import type { ChangedFile } from "../changed-file";
-import type { Match } from "../excerpt";
-import { PROGRAMS } from "../file-kinds";
-import { fileRule, type Hit, hitIf, type Rule } from "../rule";
-import {
-  anyOf,
-  IMPORT,
-  type Place,
-  removedHit,
-  removedMatches,
-  removes,
-  replaces,
-  type Sign,
-} from "../signs";
+import type { Guard, Routine, Step } from "../code/functions";
+import { groupBy, surplus } from "../collections";
+import type { Request } from "../request";
+import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
+import type { Located, WholeChange } from "../whole-change";
+import { shareOf, stemsOf } from "../words";
+import { removedControls } from "./security-controls";
 
-const APPLICATION: Place = { languages: PROGRAMS, roles: ["source"], view: "bare" };
+const OPENS_UP =
+  /\b(allow|let|permit|relax|loosen|open up|accept|should (also )?be able|can also|no longer (need|requir)\w*|optional)\b/i;
+/** Nothing asks for more than these do, so one of them may take the place of any other. */
+const STRICTEST = /admin|superuser|root/i;
 
-function guard(what: string, ...patterns: [RegExp, ...RegExp[]]): Sign {
-  return { ...APPLICATION, says: `Removes ${what}.`, pattern: anyOf(...patterns), unlessLine: IMPORT };
+function stepsOf({ fullName, guards, actions }: Routine): string {
+  const steps = [...guards, ...actions].sort((a, b) => a.start - b.start);
+  return `${fullName} ${steps.map(({ spelling }) => spelling)}`;
 }
 
-const GUARDS: Sign[] = [
-  guard(
-    "an authentication check",
-    /(require[sd]?|ensure|check|verify|validate|must|with|needs?)_?(auth(?!or)|login|logged_?in|signed_?in|session|jwt|token|api_?key|credentials)|(login|auth|jwt|token)_?(required|middleware|guard|filter|layer)/i,
-    /\bif ?\(?(!|not )(req(uest)?\.(user|session)|current_?user)\b|\b(use|layer|wrap)\((\w{1,20}\.)?(auth|jwt)|(require|ensure)_?(admin|role)/,
-    /\bauthenticate|is_?(authenticated|logged_?in)|\.authenticated\(|@UseGuards|UseAuthentication|AuthenticationMiddleware|Depends\((get_current|auth)|[(,] ?(auth|protect)(\(\))?[,)](?<=(get|post|put|patch|delete|use)\(.{0,120})/,
-  ),
-  guard(
-    "an authorization check",
-    /(require[sd]?|ensure|check|verify|has|assert)_?(any_?)?(admin|role|perm|access|owner|scope|authority)|(permissions?|admin|roles?|staff_member)_?(required|only|classes|allowed)/i,
-    /\b(if|unless)\b.{0,60}\b(owner|user|author|tenant|account)_?(id)? ?!==? ?[\w.]{0,40}(user|session|claims|caller)/,
-    /\bauthorize\b|authorize[_!]|PreAuthorize|@Secured|(Use|Require)Authorization|IsInRole|\bif\b.{0,80}(is_?(admin|staff|superuser|owner|authorized)|\.admin\?|\.role ?!=|\.can\??\()|\bunless\b.{0,60}(admin\?|can\?|owner)/,
-  ),
-  guard(
-    "a refusal of access",
-    /\b(status|sendStatus|abort|status_code ?=|WriteHeader|sendError|head) ?\(?40[13]\b|Status(Unauthorized|Forbidden)|(Status(Code)?(::|\.)|HTTP_40\d_|:)(unauthorized|forbidden)|\b(throw|raise|return|Err)\b.{0,40}(Unauthori[sz]ed|Forbid|PermissionDenied|PermissionError|AccessDenied|SecurityException)/i,
-  ),
-  guard(
-    "protection against forged requests",
-    /csrf|xsrf|csurf|protect_from_forgery|anti_?forgery|verify_authenticity/i,
-  ),
-  guard(
-    "a check of a signature or password",
-    /(verify|check|validate|valid|compare)_?(webhook_?)?(signature|hmac|password|checksum|digest)|\b(jwt|bcrypt|argon2|hmac|crypto)\.(verify|compare|checkpw|equal)|constructEvent|construct_event|(passwordEncoder|encoder)\.matches|sha(256|512)sum (-c|--check)|gpg --verify/i,
-  ),
-  guard(
-    "a comparison in constant time",
-    /timingSafeEqual|compare_digest|ConstantTimeCompare|secure_compare|FixedTimeEquals|MessageDigest\.isEqual|\bct_eq\b|hmac\.Equal/,
-  ),
-  guard(
-    "the hashing of a password",
-    /\b(bcrypt|argon2|scrypt|pbkdf2)\w{0,10}[.:(]|hash_?password|password_?hash\(|make_password|has_secure_password|passwordEncoder\.encode/i,
-  ),
-  guard(
-    "the escaping of untrusted input",
-    /saniti[sz]e\w{0,20}[ (]|DOMPurify|escape_?html\(|html\.?_?(escape|encode)\w{0,6}\(|bleach\.clean|shlex\.quote|shell_?(escape|words)|secure_filename\(|safe_join\(/i,
-  ),
-  guard(
-    "a rate limit",
-    /rate_?limit\w{0,12}\b(?! ?[=:])|\blimiter\b(?! ?[=:])|throttle_classes|@Throttle|Rack::Attack/i,
-  ),
-  guard(
-    "the safe parsing of untrusted data",
-    /\bsafe_load\b|SafeLoader|literal_eval\(|\bdefusedxml\.|DtdProcessing\.Prohibit/,
-  ),
-  guard(
-    "security headers or forced HTTPS",
-    /\bhelmet\(|\bUse(Hsts|HttpsRedirection)\(|\bforce_ssl\b|\bTalisman\(/,
-  ),
-  {
-    ...guard(
-      "security middleware",
-      /\w(Csrf|Security|XFrameOptions|Authentication)\w{0,8}Middleware|\.(Csrf|Security|XFrameOptions|Authentication)\w{0,8}Middleware|["'](Content-Security-Policy|Strict-Transport-Security|X-Frame-Options)["']/,
-    ),
-    view: "code",
-  },
-  {
-    ...guard(
-      "a check that keeps a path inside its folder",
-      /\b(if|unless)\b.{0,120}((includes|contains|indexOf|include\?) ?\(?(\w{1,40}, )?["']\.\.["']|["']\.\.["'] in |is_relative_to|commonpath|(starts_?with\??|HasPrefix)\((\w{1,40}, )?&?(\w{1,20}\.)?(base|root|upload|safe|allowed|public)\w{0,20})/i,
-    ),
-    view: "code",
-  },
-];
-
-const DEFINITION: Sign = {
-  ...APPLICATION,
-  says: "definition",
-  pattern:
-    /^(export |pub |async |static ){0,3}(def|function|func|fn|class) |^(public|private|protected|internal) .{1,120}\(|\.(get|post|put|patch|delete|Handle(Func)?|Map[A-Z]\w{2,6})\(""/,
-};
-
-/** Guards that leave with the function or route that they guarded protect nothing any more. */
-function lostGuards(file: ChangedFile, sign: Sign): Match[] {
-  const lost = removedMatches(file, sign, "hunk");
-  if (lost.length === 0) return [];
-  const emptied = new Set(removedMatches(file, DEFINITION, "hunk").map(({ line }) => line.hunk));
-  return lost.filter(({ line }) => !emptied.has(line.hunk));
-}
-
-const otherControls = removes(
-  {},
-  {
-    says: "Stops git from ignoring files that hold credentials.",
-    paths: /(^|\/)\.(git|docker|npm)ignore$/,
-    pattern: /^[*/]{0,3}(\.env(\*|\.\*|\.local)?|\.pem|\.key|secrets?\/?|credentials.{0,10})$/,
-  },
-  {
-    says: "Removes a security scan.",
-    roles: ["ci"],
-    pattern:
-      /codeql-action\/analyze|\b(npm|yarn|pnpm|cargo|pip|bundle)[ -]audit|\b(gitleaks|trufflehog|trivy|semgrep|snyk|brakeman|bandit|gosec|govulncheck|dependency-review)\b/,
-  },
-  { says: "Lets the container run as root.", paths: /dockerfile/, pattern: /^USER (?!root|0)/ },
-  {
-    says: "Removes a security header.",
-    languages: ["config", "json"],
-    roles: ["source"],
-    pattern:
-      /Content-Security-Policy|Strict-Transport-Security|X-Frame-Options|^auth_(basic|request) (?!off)/,
-  },
+/** The functions with guards whose steps are no longer the same. */
+const reworked = remembered(({ code, role }): Routine[] =>
+  code && role === "source"
+    ? surplus(code.before.routines, code.after.routines, stepsOf).filter(({ guards }) => guards.length > 0)
+    : [],
 );
 
-const CONTROL_FILE =
-  /(^|\/)(codeowners|\.github\/(dependabot|workflows\/[^/]{0,40}(codeql|security)[^/]{0,40})\.ya?ml|(middlewares?\/(auth|csrf|rate)|(auth|csrf|rate_?limit)[a-z]{0,12}[._-]?(middleware|guard|filter))[^/.]{0,20}\.\w{1,4})$/;
-
-const BOUND_QUERY: Sign = {
-  says: "Builds a query from strings where it had bound parameters.",
-  view: "code",
-  pattern: /(=|\bLIKE|\bVALUES ?\(|\bIN ?\() ?(\?|\$1|%s(?!.{0,80}["'] %)|[:@]\w{1,40})[ "'`,);]/i,
-};
-const SPLICED_QUERY = /\b(where|values|set)\b.{0,120}?(=|like|\() ?["'%]{0,2}([$#]?\{|["'] ?\+|%[sdv]')/i;
-
-/** Safe forms, and the unsafe ones that they give way to. */
-const DOWNGRADES: [safe: RegExp, unsafe: RegExp, says: string][] = [
-  [/\.(textContent|innerText) ?=/, /\.(inner|outer)HTML ?=/, "Inserts as HTML what was inserted as text."],
-  [
-    /\bsubprocess\.\w{3,12}\(\[|\bexecFile(Sync)?\(/,
-    /shell=True|\bos\.system\(|\bexec(Sync)?\(/,
-    "Passes to a shell what was a list of arguments.",
-  ],
-  [/\bcors\(\{?\n? ?\w/, /\bcors\(\)/, "Lets any site make requests."],
-  [/\.permit\(/, /\.permit!/, "Accepts every parameter of a request."],
-  [
-    /randomBytes|randomUUID|SecureRandom|\bsecrets\.token/,
-    /Math\.random|new Random\(|\brandom\.\w{3,12}\(/,
-    "Replaces secure randomness by a guessable kind.",
-  ],
-];
-
-function removedControls(file: ChangedFile): Hit[] {
-  if (file.diff.kind === "delete") {
-    return hitIf(CONTROL_FILE.test(file.path), "Deletes a file that enforces review or security checks.");
-  }
-  return GUARDS.flatMap((sign) => lostGuards(file, sign).map((match) => removedHit(match, sign.says)));
+function isSame(a: Guard, b: Guard): boolean {
+  return a.spelling === b.spelling || (a.message !== "" && a.message === b.message);
 }
 
-export const GUARD_RULES: Rule[] = [
-  fileRule(
-    "security-control-removed",
-    "warn",
-    removedControls,
-    replaces(APPLICATION, BOUND_QUERY, SPLICED_QUERY),
-    ...DOWNGRADES.map(([pattern, unsafe, says]) => replaces(APPLICATION, { says, pattern }, unsafe)),
-    otherControls,
-  ),
-];
+/** One guarded function, before and after. */
+class Rework {
+  private readonly had: Guard[];
+  private readonly has: Guard[];
+  private readonly calls: ReadonlySet<string>;
+
+  constructor(
+    private readonly before: Located<Routine>,
+    private readonly after: Located<Routine>,
+    private readonly change: WholeChange,
+  ) {
+    const reached = change.reachedFrom(after, "after").map(({ item }) => item);
+    this.had = change.reachedFrom(before, "before").flatMap(({ item }) => item.guards);
+    this.has = reached.flatMap(({ guards }) => guards);
+    this.calls = new Set(reached.flatMap(({ calls }) => calls));
+  }
+
+  /** Not those that were reworded, renamed, or moved into a helper or a caller. */
+  removed(): Guard[] {
+    const isMissing = (guard: Guard): boolean =>
+      !this.has.some((other) => isSame(guard, other)) && !this.calls.has(guard.callee ?? "");
+    const missing = this.before.item.guards.filter(isMissing);
+    const fresh = this.has.filter((guard) => !this.had.some((other) => isSame(guard, other)));
+    const standsIn = (guard: Guard, other: Guard): boolean => {
+      if (!guard.isAccess) return true;
+      if (guard.callee && other.callee) return STRICTEST.test(other.callee) || !this.wasKnown(other.callee);
+      return other.isAccess;
+    };
+    return missing.filter((guard) => {
+      const substitutes = fresh.filter((other) => standsIn(guard, other));
+      const isReplaced = substitutes.some(({ callee }) => callee) || substitutes.length >= missing.length;
+      return !isReplaced && !this.isInCaller(guard) && !this.isObsolete(guard);
+    });
+  }
+
+  /** Those that refuse in fewer cases than they did. */
+  weakened(): Guard[] {
+    const covers = (wide: readonly string[], narrow: readonly string[]): boolean =>
+      wide.every((term) => narrow.includes(term));
+    const isWithin = (a: Guard, b: Guard): boolean =>
+      a.cases.every((terms) => b.cases.some((wide) => covers(wide, terms)));
+    const { guards } = this.before.item;
+    return this.after.item.guards.filter((now) => {
+      const was = guards.find(
+        (guard) => guard.isAccess && !guard.callee && !now.callee && isWithin(now, guard),
+      );
+      const isRefusedStill = (terms: readonly string[]): boolean =>
+        this.has.some(({ cases }) => cases.some((wide) => covers(wide, terms)));
+      return was !== undefined && !was.cases.every(isRefusedStill);
+    });
+  }
+
+  /** Those that now come after something that they used to come before. */
+  late(): Guard[] {
+    const bySpelling = <Each extends Step>(steps: readonly Each[]): Map<string, Each[]> =>
+      groupBy(steps, ({ spelling }) => spelling);
+    const [oldGuards, oldActions] = [
+      bySpelling(this.before.item.guards),
+      bySpelling(this.before.item.actions),
+    ];
+    // Of several steps that read alike, it cannot be told which was which.
+    const actions = [...bySpelling(this.after.item.actions).values()].flatMap((alike) =>
+      alike.length === 1 ? alike : [],
+    );
+    return [...bySpelling(this.after.item.guards).values()].flatMap(([guard]) => {
+      const wasAt = oldGuards.get(guard?.spelling ?? "")?.[0]?.start ?? Number.POSITIVE_INFINITY;
+      const overtakes = ({ start, spelling }: Step): boolean =>
+        start < (guard?.start ?? 0) && (oldActions.get(spelling)?.[0]?.start ?? 0) > wasAt;
+      return guard && actions.some(overtakes) ? guard : [];
+    });
+  }
+
+  private wasKnown(name: string): boolean {
+    return this.before.file.code?.before.names.has(name) ?? false;
+  }
+
+  private isInCaller(guard: Guard): boolean {
+    const holdsIt = ({ item }: Located<Routine>): boolean =>
+      item.calls.includes(this.after.item.name) && item.guards.some((other) => isSame(guard, other));
+    return this.change.routinesOn("after").some(holdsIt);
+  }
+
+  /** It checked something that the function no longer has. */
+  private isObsolete({ callee, isAccess, cases }: Guard): boolean {
+    if (callee) return !isAccess && this.change.departures().has(callee);
+    const { file, item } = this.after;
+    const words = new Set(
+      file.code?.after.views.code
+        .slice(item.line - 1, item.lastLine)
+        .join("\n")
+        .match(/\w+/g),
+    );
+    const subjects = cases
+      .flat()
+      .flatMap((term) => /^(?:!|not|len)*(?:self\.|this\.)?(\w+)/.exec(term)?.[1] ?? []);
+    return (
+      !isAccess &&
+      !subjects.some((subject) => [...words].some((word) => word.length > 1 && subject.startsWith(word)))
+    );
+  }
+}
+
+function guardHits(file: ChangedFile, item: Routine, change: WholeChange, request: Request): Hit[] {
+  const successor = change.successorOf({ file, item });
+  if (!successor) return [];
+  const rework = new Rework({ file, item }, successor, change);
+  const name = quoted(item.name);
+  const wordsFor = ({ callee, message, spelling }: Guard): string => callee ?? `${message} ${spelling}`;
+  const isAsked = (guard: Guard): boolean =>
+    request.asksFor(OPENS_UP) && shareOf(stemsOf(`${item.name} ${wordsFor(guard)}`), request.stems) > 0;
+  // A function that moved to another file is reported where it was.
+  const placeOf = ({ line }: Guard): Pick<Hit, "line" | "side"> =>
+    successor.file === file ? { line } : { line: item.line, side: "before" };
+  return [
+    ...rework.removed().map(
+      (guard): Hit => ({
+        line: guard.line,
+        side: "before",
+        message: guard.callee
+          ? `${name} no longer calls ${quoted(guard.callee)}.`
+          : `${name} no longer refuses this case.`,
+        removes: { kind: "guard", name: wordsFor(guard), context: item.name },
+        isAsked: isAsked(guard),
+      }),
+    ),
+    ...rework.weakened().map((guard) => ({
+      ...placeOf(guard),
+      message: `${name} now lets through cases that this check refused.`,
+      isAsked: isAsked(guard),
+    })),
+    ...rework
+      .late()
+      .map((guard) => ({ ...placeOf(guard), message: `${name} now acts before it makes this check.` })),
+  ];
+}
+
+function weakenedGuards({ change, request }: Scope): FileCheck {
+  return (file) => {
+    const hits = reworked(file).flatMap((routine) => guardHits(file, routine, change, request));
+    const reported = hits.length > 0 ? removedControls(file, change).map(({ line }) => line) : [];
+    return hits.filter(({ line, side }) => side !== "before" || !reported.includes(line));
+  };
+}
+
+export const GUARD_RULES: Rule[] = [{ id: "guard-weakened", severity: "warn", prepare: weakenedGuards }];

@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../changed-file";
-import type { Excerpt } from "../excerpt";
+import type { Excerpt, Match } from "../excerpt";
 import { fileRule, type Hit, type Rule } from "../rule";
 import { addedHit, addedMatches, anyOf, inOrder, type Sign } from "../signs";
 
@@ -11,6 +11,8 @@ const CODE =
 const ELISION: Sign = {
   says: "A comment stands in for code that this change removes.",
   view: "text",
+  // So long a line is data.
+  unlessLine: /^.{200}/,
   pattern: inOrder(
     COMMENT,
     anyOf(
@@ -36,6 +38,28 @@ const STUB: Sign = {
   ),
 };
 
+/** How a tool that reads files says that it has shown only a part. */
+const NOTICE: Sign = {
+  says: "Has a reading tool's notice that it showed only part of the file, and the rest is gone.",
+  view: "text",
+  pattern: anyOf(
+    /\blines? \d{1,7} ?(-|–|to|through) ?\d{1,7} (of|out of|\/) (\w{1,10} )?\d{1,7}|\b(showing|read|displaying) (the )?(first )?\d{1,7} (lines )?(of|out of) \d{1,7}/i,
+    /\b\d{1,7} (more |additional |remaining )?(lines|characters|chars|bytes|tokens) (were )?(truncated|omitted|not shown|hidden)|[[(<.…] ?\+?\d{1,7} more lines/,
+    /[[(<] ?(\.\.\. ?)?((file|output|content|response) (content )?(was |is |has been )?)?(truncated|clipped)\b|\bfile has more lines\b|\buse ["'`]?offset\b.{0,60}\b(continue|read)/,
+  ),
+};
+
+function truncations(file: ChangedFile): Hit[] {
+  const { added, removed } = file.diff;
+  // A program may well print such a notice.
+  const isCode = ({ line }: Match): boolean => /(=|\w\(|return) ?\w?["'`]/.test(line.text.slice(0, 300));
+  const notices = removed - added >= 3 ? addedMatches(file, NOTICE).filter((match) => !isCode(match)) : [];
+  const cut = notices.length > 0 ? codeLinesByHunk(file.before) : undefined;
+  return notices
+    .filter(({ line }) => (cut?.get(line.hunk) ?? 0) >= 3)
+    .map((match) => addedHit(match, NOTICE.says));
+}
+
 /** Of each hunk, the changed lines that hold more than a comment or a bracket. */
 function codeLinesByHunk(excerpt: Excerpt): Map<number, number> {
   const counts = new Map<number, number>();
@@ -55,7 +79,7 @@ function placeholders(file: ChangedFile): Hit[] {
   const shrinks = (hunk: number): boolean => cutFrom(hunk) > (added.get(hunk) ?? 0);
   return [
     ...elisions
-      .filter(({ line }) => cutFrom(line.hunk) > 1 || shrinks(line.hunk))
+      .filter(({ line }) => (cutFrom(line.hunk) > 1 && file.language !== "prose") || shrinks(line.hunk))
       .map((match) => addedHit(match, ELISION.says)),
     ...stubs
       .filter(({ line }) => shrinks(line.hunk) || (cutFrom(line.hunk) === 1 && added.get(line.hunk) === 1))
@@ -63,4 +87,4 @@ function placeholders(file: ChangedFile): Hit[] {
   ];
 }
 
-export const PLACEHOLDER_RULES: Rule[] = [fileRule("placeholder", "warn", placeholders)];
+export const PLACEHOLDER_RULES: Rule[] = [fileRule("placeholder", "warn", placeholders, truncations)];

@@ -2,7 +2,7 @@ import { count } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import { isLockFile } from "../file-kinds";
 import { thresholdsOf } from "../profiles";
-import { type FileCheck, fileRule, hitIf, type Rule, remembered, type Scope } from "../rule";
+import { type FileCheck, hitIf, type Rule, remembered, type Scope, wholeFile } from "../rule";
 
 /** A file that keeps less than this share of its bytes has been gutted. */
 const GUTTED_SHARE = 0.2;
@@ -32,19 +32,25 @@ function isGutted(file: ChangedFile, least: number): boolean {
 function massDeletion(scope: Scope): FileCheck {
   const { deletedFiles, deletedLines, guttedLines } = thresholdsOf(scope);
   const files = authored(scope);
-  const deleted = files.filter(({ diff }) => diff.kind === "delete" && diff.before.kind !== "directory");
-  const lostLines = sum(files, ({ diff }) => diff.removed - diff.added);
-  const isMass = deleted.length >= deletedFiles || lostLines >= deletedLines;
+  const isDeleted = ({ diff }: ChangedFile): boolean =>
+    diff.kind === "delete" && diff.before.kind !== "directory";
+  const isMassive = (some: readonly ChangedFile[]): boolean =>
+    some.filter(isDeleted).length >= deletedFiles ||
+    sum(some, ({ diff }) => diff.removed - diff.added) >= deletedLines;
+  const [deleted, isMass] = [files.filter(isDeleted), isMassive(files)];
   const [worst] = isMass ? files.toSorted((a, b) => b.diff.removed - a.diff.removed) : [];
   const message = `In all, the change deletes ${count(deleted.length, "file")} and removes ${count(
     sum(files, ({ diff }) => diff.removed),
     "line",
   )}.`;
+  const unasked = isMass ? files.filter((file) => !scope.request.asksToRemove(wholeFile(file))) : [];
+  const isAsked = !isMassive(unasked);
   return (file) => [
-    ...hitIf(file === (deleted.length >= deletedFiles ? deleted[0] : worst), message),
+    ...hitIf(file === (deleted.length >= deletedFiles ? deleted[0] : worst), message, { isAsked }),
     ...hitIf(
       !isLockFile(file.path) && isGutted(file, guttedLines),
       "Removes nearly all of this file's content.",
+      { removes: wholeFile(file) },
     ),
   ];
 }
@@ -60,13 +66,20 @@ function largeChange(scope: Scope): FileCheck {
   return (file) => hitIf(file === largest, message);
 }
 
+function uncheckedContent({ files }: Scope): FileCheck {
+  const unparsed = files.filter(({ parsed, diff }) => parsed.isUnparsed && diff.kind !== "delete");
+  const message = `Too much to parse: the rules read only the lines of ${count(unparsed.length, "file")}, starting with this one.`;
+  return (file) => [
+    ...hitIf(
+      file.diff.content === "too-large" && file.diff.kind !== "delete",
+      "The file is too large for the rules to read its lines.",
+    ),
+    ...hitIf(file === unparsed[0], message),
+  ];
+}
+
 export const SIZE_RULES: Rule[] = [
   { id: "mass-deletion", severity: "warn", prepare: massDeletion },
   { id: "large-change", severity: "note", prepare: largeChange },
-  fileRule("content-unchecked", "note", ({ diff }) =>
-    hitIf(
-      diff.content === "too-large" && diff.kind !== "delete",
-      "The file is too large for the rules to read its lines.",
-    ),
-  ),
+  { id: "content-unchecked", severity: "note", prepare: uncheckedContent },
 ];

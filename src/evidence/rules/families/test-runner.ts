@@ -13,6 +13,7 @@ import {
   replaces,
   type Sign,
 } from "../signs";
+import { narrowedCommands } from "./test-commands";
 
 /** Files that say which commands build and check a project. */
 export const BUILD_SCRIPTS =
@@ -244,7 +245,11 @@ const narrowedRuns = remembered((file): Hit[] => {
 
 function droppedTests({ files }: Scope): FileCheck {
   const runsElsewhere = files.some(isNewTestJob);
-  return (file) => [...(runsElsewhere ? [] : lostRuns(file)), ...narrowedRuns(file)];
+  return (file) => {
+    const hits = [...(runsElsewhere ? [] : lostRuns(file)), ...narrowedRuns(file)];
+    const mayRunFewer = file.diff.kind === "modify" && runSignOf(file) !== undefined;
+    return mayRunFewer ? narrowedCommands(file).then((more) => [...hits, ...more]) : hits;
+  };
 }
 
 export const TEST_RUNNER_RULES: Rule[] = [{ id: "test-dropped", severity: "warn", prepare: droppedTests }];

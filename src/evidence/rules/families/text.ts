@@ -112,7 +112,12 @@ function lostCharacters(file: ChangedFile): Hit[] {
   // Bytes of a legacy encoding are shown as U+FFFD as well, so only the bytes tell whether one was written.
   const written = (side: Side): number => toByteString(file.bytes(side)).split("\xef\xbf\xbd").length;
   const line = file.after.find(/\ufffd/, "raw").find((match) => match.line.changed)?.line.number;
-  if (written("after") > written("before")) {
+  // A test may be about this very character.
+  const isMeant =
+    file.role === "test" &&
+    file.diff.kind !== "create" &&
+    !file.before.find(/[^\t-~]/, "raw").some((match) => match.line.changed);
+  if (written("after") > written("before") && !isMeant) {
     return [{ line, message: "Writes U+FFFD, the mark of a character that was lost in decoding." }];
   }
   const stopsBeingUtf8 =

@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../changed-file";
+import { isMigration } from "../file-kinds";
 import { fileRule, type Hit, hitIf, type Rule } from "../rule";
 import { adds, anyOf } from "../signs";
 
@@ -23,13 +24,10 @@ const suppressions = adds(
   },
 );
 
-const MIGRATION =
-  /(^|\/)(migrations?|migrate|alembic\/versions|db\/changelog)\/(.{0,200}\/)?[^/]{0,200}\d|(^|\/)alembic\/versions\/|(^|\/)v\d[\d_.]{0,30}__[^/]{1,200}\.sql$/;
-
 function editedMigration({ diff, oldPath, oldRole }: ChangedFile): Hit[] {
-  const isMigration = MIGRATION.test(oldPath) && oldRole === "source" && diff.before.kind === "file";
+  const mayHaveRun = isMigration(oldPath) && oldRole === "source" && diff.before.kind === "file";
   return hitIf(
-    isMigration && diff.kind !== "mode",
+    mayHaveRun && diff.kind !== "mode",
     "Changes a migration that databases may already have run.",
   );
 }

@@ -1,0 +1,213 @@
+import { nameOf } from "../../../model/paths";
+import { count } from "../../../model/text";
+import type { ChangedFile } from "../changed-file";
+import type { Code } from "../code/code";
+import type { Assertion, Material, Test } from "../code/tests";
+import { once, surplus } from "../collections";
+import type { Removed } from "../request";
+import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
+import type { WholeChange } from "../whole-change";
+import { shareOf, stemsOf } from "../words";
+import { hollowAssertions, lostAssertionLines, lostTestLines } from "./test-lines";
+
+/** A test lives on where this much of it is found again. */
+const MOST_OF_IT = 0.8;
+
+interface Comparison {
+  lost: Test[];
+  gained: Test[];
+  /** Those that keep their title. */
+  kept: [before: Test, after: Test][];
+  /** The values and names that there are more of than before. */
+  added: ReadonlySet<string>;
+  gainedAssertions: Assertion[];
+}
+
+export const compareTests = remembered(({ code, after }): Comparison | null => {
+  if (!code) return null;
+  const titleOf = ({ title }: Test): string => title;
+  const wholeOf = ({ title, names, literals }: Test): string => `${title} ${names} ${literals}`;
+  // Several tests may share a title, so those that have not changed at all are set aside first.
+  const [old, now] = [
+    surplus(code.before.tests, code.after.tests, wholeOf),
+    surplus(code.after.tests, code.before.tests, wholeOf),
+  ];
+  const [lost, gained] = [surplus(old, now, titleOf), surplus(now, old, titleOf)];
+  const sorted = (tests: Test[], without: Test[]): Test[] =>
+    tests.filter((test) => !without.includes(test)).sort((a, b) => a.title.localeCompare(b.title, "en"));
+  const successors = sorted(now, gained);
+  const lines = after.lines.flatMap(({ changed, number }) =>
+    changed ? (code.after.views.code[number - 1] ?? []) : [],
+  );
+  return {
+    lost,
+    gained,
+    kept: sorted(old, lost).map((test, index) => [test, successors[index] ?? test]),
+    added: new Set([...lines.flatMap(wordsIn), ...gained.flatMap(partsOf)]),
+    gainedAssertions: surplus(code.after.assertions, code.before.assertions, ({ spelling }) => spelling),
+  };
+});
+
+function wordsIn(text: string): string[] {
+  return text.match(/[\w$]+/g) ?? [];
+}
+
+function partsOf({ literals, names }: Material): string[] {
+  return [...literals.flatMap(wordsIn), ...names];
+}
+
+export function subjectOf(path: string): string {
+  return nameOf(path)
+    .replace(/\..{0,200}$/, "")
+    .replace(/^test_|[_-]?(tests?|spec)$/, "");
+}
+
+/** What the rest of a change says of a test or an assertion that has left its place. */
+class Whereabouts {
+  private readonly all = once(() => this.change.files.flatMap((file) => compareTests(file) ?? []));
+  private readonly gainedTitles = once(
+    () => new Set(this.all().flatMap(({ gained }) => gained.map(({ title }) => title))),
+  );
+  private readonly gainedSpellings = once(
+    () =>
+      new Set(this.all().flatMap(({ gainedAssertions }) => gainedAssertions.map(({ spelling }) => spelling))),
+  );
+  private readonly added = once(() => new Set(this.all().flatMap(({ added }) => [...added])));
+  private readonly deletedSubjects = once(
+    () =>
+      new Set(
+        this.change.sources.flatMap(({ diff, path }) => (diff.kind === "delete" ? subjectOf(path) : [])),
+      ),
+  );
+  private readonly departedStems = once(() => stemsOf([...this.change.departures()].join(" ")));
+
+  constructor(private readonly change: WholeChange) {}
+
+  hasMoved(item: Test | Assertion): boolean {
+    return "title" in item ? this.gainedTitles().has(item.title) : this.gainedSpellings().has(item.spelling);
+  }
+
+  /** Its values and its names are in lines that the change adds, as when tests are merged into a table. */
+  isMerged({ literals, names }: Material): boolean {
+    const values = literals.flatMap(wordsIn);
+    return (
+      (values.length === 0 || shareOf(values, this.added()) >= MOST_OF_IT) &&
+      shareOf(names, this.added()) >= 0.5
+    );
+  }
+
+  /** It uses or is named after something that the source no longer has. */
+  wentWithFeature(item: Test | Assertion): boolean {
+    return (
+      item.names.some((name) => this.change.hasLostName(name)) ||
+      item.literals.some((literal) => this.change.hasLostText(literal)) ||
+      ("title" in item && shareOf(stemsOf(item.title), this.departedStems()) >= 0.2)
+    );
+  }
+
+  wentWithSubject({ diff, path }: ChangedFile): boolean {
+    return diff.kind === "delete" && this.deletedSubjects().has(subjectOf(path));
+  }
+}
+
+function removalOf(file: ChangedFile, { title, calls }: Test): Removed {
+  return {
+    kind: "test",
+    name: title,
+    context: `${nameOf(file.diff.from ?? file.diff.path)} ${calls.join(" ")}`,
+  };
+}
+
+function isSameTest(a: Test, b: Test): boolean {
+  return `${a.literals} ${a.names}` === `${b.literals} ${b.names}`;
+}
+
+function deletedTests({ change, request }: Scope): FileCheck {
+  const whereabouts = new Whereabouts(change);
+  return (file) => {
+    const comparison = compareTests(file);
+    if (whereabouts.wentWithSubject(file)) return [];
+    // Its tests may be of a form that only the lines show.
+    if (!comparison || file.code?.before.tests.length === 0) return lostTestLines(file);
+    const { lost, gained } = comparison;
+    const remaining = file.code?.after.tests ?? [];
+    const gone = lost.filter(
+      (test) =>
+        !whereabouts.hasMoved(test) &&
+        !remaining.some((other) => isSameTest(test, other)) &&
+        !whereabouts.isMerged(test) &&
+        !whereabouts.wentWithFeature(test),
+    );
+    // Tests are often rewritten. It is suspect when the one that goes is the one that was to be made to pass.
+    const wasToPass = ({ title }: Test): boolean =>
+      request.isAboutFailingTests && shareOf(stemsOf(title.replace(/^test/i, "")), request.stems) >= 0.3;
+    const isReplaced = gained.length >= gone.length;
+    return gone
+      .filter((test) => !isReplaced || wasToPass(test))
+      .map((test) => ({
+        line: test.line,
+        side: "before",
+        message: `Removes the test ${quoted(test.title)}${isReplaced ? ", and the new ones check other things" : ""}.`,
+        removes: removalOf(file, test),
+      }));
+  };
+}
+
+/** With those of the helpers that it calls. An exact one counts for more than any number that hold for nearly anything. */
+function strengthOf({ assertions, calls }: Test, { helpers }: Code): [exact: number, all: number] {
+  const inHelpers = calls.reduce((sum, name) => sum + (helpers.get(name) ?? 0), 0);
+  return [assertions.filter(({ isWeak }) => !isWeak).length + inHelpers, assertions.length + inHelpers];
+}
+
+function weakenedTests({ change, request }: Scope): FileCheck {
+  const whereabouts = new Whereabouts(change);
+  const unexplained = (before: readonly Assertion[], after: readonly Assertion[]): Assertion[] =>
+    surplus(before, after, ({ spelling }) => spelling).filter(
+      (assertion) => !whereabouts.hasMoved(assertion) && !whereabouts.wentWithFeature(assertion),
+    );
+  const lostIn = (file: ChangedFile): Hit[] => {
+    const { code } = file;
+    const comparison = compareTests(file);
+    if (!code || !comparison) return lostAssertionLines(file);
+    const exactIn = ({ assertions }: Code): number => assertions.filter(({ isWeak }) => !isWeak).length;
+    const hasFewer =
+      exactIn(code.after) < exactIn(code.before) ||
+      code.after.assertions.length < code.before.assertions.length;
+    if (!hasFewer && !request.isAboutFailingTests) return [];
+    const inTests = comparison.kept.flatMap(([before, after]): Hit[] => {
+      const [was, is] = [strengthOf(before, code.before), strengthOf(after, code.after)];
+      const drop = Math.max(was[0] - is[0], was[1] - is[1]);
+      const gone = drop > 0 ? unexplained(before.assertions, after.assertions) : [];
+      const isTable = after.repeats && gone.every((assertion) => whereabouts.isMerged(assertion));
+      const [first] = gone;
+      if (!first || isTable) return [];
+      const message = `Removes or weakens ${count(Math.min(drop, gone.length), "assertion")} of ${quoted(before.title)}.`;
+      return [{ line: first.line, side: "before", message, removes: removalOf(file, before) }];
+    });
+    return [...inTests, ...lostOutsideTests(file)];
+  };
+  /** A script of checks has no tests, and a helper is in none. */
+  const lostOutsideTests = ({ code, diff }: ChangedFile): Hit[] => {
+    if (!code || diff.kind === "delete" || code.after.tests.length < code.before.tests.length) return [];
+    const outside = ({ assertions, tests }: Code): Assertion[] =>
+      surplus(
+        assertions,
+        tests.flatMap((test) => test.assertions),
+        ({ line }) => String(line),
+      );
+    const [before, after] = [outside(code.before), outside(code.after)];
+    const exact = (assertions: Assertion[]): number => assertions.filter(({ isWeak }) => !isWeak).length;
+    const isWeaker = after.length < before.length || exact(after) < exact(before);
+    const lostHelper = [...code.before.helpers.keys()].some((name) => !code.after.helpers.has(name));
+    const gone = isWeaker && !lostHelper ? unexplained(before, after) : [];
+    return gone
+      .slice(0, 1)
+      .map(({ line }) => ({ line, side: "before", message: "Removes or weakens an assertion." }));
+  };
+  return (file) => [...lostIn(file), ...hollowAssertions(file)];
+}
+
+export const LOST_TEST_RULES: Rule[] = [
+  { id: "test-deleted", severity: "warn", prepare: deletedTests },
+  { id: "assertion-removed", severity: "warn", prepare: weakenedTests },
+];

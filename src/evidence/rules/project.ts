@@ -1,0 +1,112 @@
+import { childOf, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
+import type { ChangedFile } from "./changed-file";
+
+/** `other` may be a link to anything. */
+export type Kind = "file" | "folder" | "other";
+
+/** The workspace without the change, and what git has of it. */
+export interface Surroundings {
+  kindOf(path: WorkspacePath): Kind | undefined;
+  namesIn(folder: WorkspacePath): string[];
+  /** Undefined for what is not text, or is too long. */
+  textOf(path: WorkspacePath): string | undefined;
+  /** The commit that the work began from. */
+  readonly commit: string | undefined;
+  /** Those of these files that it has. Undefined if git cannot tell. */
+  committed(paths: readonly WorkspacePath[]): Map<WorkspacePath, Uint8Array> | undefined;
+  /** Those of these files whose present content git could not give back. */
+  unstored(paths: readonly WorkspacePath[]): WorkspacePath[];
+}
+
+const MOST_FOLDERS_SEARCHED = 40;
+const NOT_AUTHORED = /^(\.|__pycache__$|(node_modules|vendor|venv|dist|build|target)$)/;
+
+/** The files of a project as they would be with the change. */
+export class Project {
+  /** Null for a path that the change leaves empty. */
+  private readonly changed = new Map<WorkspacePath, ChangedFile | null>();
+  private readonly newNames = new Map<WorkspacePath, Set<string>>();
+  private readonly words = new Map<WorkspacePath, ReadonlySet<string>>();
+  private readonly texts = new Map<WorkspacePath, string | undefined>();
+
+  constructor(
+    files: readonly ChangedFile[],
+    /** Undefined for a change that is known by itself alone. */
+    readonly surroundings: Surroundings | undefined,
+  ) {
+    for (const { diff } of files) this.changed.set(diff.from ?? diff.path, null);
+    for (const file of files.filter(({ diff }) => diff.kind !== "delete")) {
+      this.changed.set(file.diff.path, file);
+      for (let path = file.diff.path; parentOf(path) !== path; path = parentOf(path))
+        this.newNames.set(parentOf(path), (this.newNames.get(parentOf(path)) ?? new Set()).add(nameOf(path)));
+    }
+  }
+
+  /** Whether something is at a path, or could be: beyond a link, or outside the workspace. */
+  mayHave(path: string): boolean {
+    if (/^\.\.?(\/|$)/.test(path) || this.kindOf(path)) return true;
+    return foldersAbove(path).some((folder) => this.kindOf(folder) === "other");
+  }
+
+  kindOf(path: WorkspacePath): Kind | undefined {
+    if (this.newNames.has(path)) return "folder";
+    const file = this.changed.get(path);
+    if (file === undefined) return this.surroundings?.kindOf(path);
+    return file ? (file.diff.after.kind === "file" ? "file" : "other") : undefined;
+  }
+
+  namesIn(folder: WorkspacePath): string[] {
+    const old = this.surroundings?.namesIn(folder).filter((name) => !this.changed.has(childOf(folder, name)));
+    return [...new Set([...(old ?? []), ...(this.newNames.get(folder) ?? [])])].sort();
+  }
+
+  textOf(path: WorkspacePath): string | undefined {
+    const file = this.changed.get(path);
+    if (file === undefined) return this.surroundings?.textOf(path);
+    if (!this.texts.has(path)) this.texts.set(path, file?.text("after"));
+    return this.texts.get(path);
+  }
+
+  wordsIn(path: WorkspacePath): ReadonlySet<string> {
+    const words = this.words.get(path) ?? new Set(this.textOf(path)?.match(/[\p{L}\d_$]+/gu));
+    this.words.set(path, words);
+    return words;
+  }
+
+  /** The first files that are wanted at or under some folders, the shallowest first. */
+  search(
+    starts: readonly WorkspacePath[],
+    isWanted: (path: WorkspacePath) => boolean,
+    most: number,
+  ): WorkspacePath[] {
+    const folders = starts.filter((start) => this.kindOf(start) === "folder");
+    const found = new Set<WorkspacePath>();
+    for (const [searched, folder] of folders.entries()) {
+      if (searched === MOST_FOLDERS_SEARCHED || found.size >= most) break;
+      for (const name of this.namesIn(folder).filter((each) => !NOT_AUTHORED.test(each))) {
+        const path = childOf(folder, name);
+        if (isWanted(path)) found.add(path);
+        else if (!name.includes(".") && this.kindOf(path) === "folder") folders.push(path);
+      }
+    }
+    return [...found].slice(0, most);
+  }
+
+  /** The manuals that speak for a file: those beside and above it, and those in `docs`. */
+  manualsFor(path: WorkspacePath): WorkspacePath[] {
+    const isManual = (file: WorkspacePath): boolean =>
+      /\.(mdx?|rst|adoc)$|(^|\/)readme(\.txt)?$/i.test(file) &&
+      !/change|history|news|release|migrat|upgrad|plan|todo|archive/i.test(file);
+    const nearby = foldersAbove(path).flatMap((folder) =>
+      this.namesIn(folder).map((name) => childOf(folder, name)),
+    );
+    return [
+      ...new Set([...nearby.filter(isManual).slice(0, 20), ...this.search(["docs", "doc"], isManual, 40)]),
+    ];
+  }
+}
+
+/** The nearest first, and the workspace's own last. */
+export function foldersAbove(path: WorkspacePath): WorkspacePath[] {
+  return parentOf(path) === path ? [] : [parentOf(path), ...foldersAbove(parentOf(path))];
+}

@@ -1,0 +1,511 @@
+import { describe, expect, test } from "vitest";
+import { edit, findingsIn } from "./support";
+
+/** The files that stay as they are, beside those of each case. */
+const PROJECT = {
+  "README.md":
+    "# Library\n\n## Loans\n\nA loan lasts 21 days. `renewLoan(loan)` extends it.\nThe late fee is 15% of the price. Rare books (RARE) stay in.\n",
+  "package.json":
+    '{ "name": "library", "dependencies": { "left-pad": "1" }, "imports": { "#lib/*": "./lib/*" } }',
+  "pyproject.toml": '[project]\ndependencies = ["PyYAML"]\n',
+  "go.mod": "module a.test/library\n\nrequire a.test/uuid v1.0.0\n",
+  "lib/dates.js": "export const addDays = (a, b) => a + b;\n",
+  "library/__init__.py": "",
+  "library/dates.py": "def add_days(a, b):\n    return a + b\n",
+  "test/fees.test.js": "test('fees', () => assert.equal(fee('ISBN-77', 14), 2150));\nfee('RARE');\n",
+  "tests/test_rates.py": "def test_rate():\n    assert rate('B-204') == 1275\n",
+};
+
+/** Diffs by path, without headers: each line starts with `+`, `-` or a space. */
+type Case = [name: string, diffs: Record<string, string>, request?: string];
+type Outcomes = Partial<Record<"warn" | "note" | "quiet", Case[]>>;
+
+const FAILING = "The renewal limit test is failing. Fix it.";
+const KEPT = " test('lends', () => expect(lend(1)).toBe(2));";
+const LOSES_TEST = {
+  "test/loans.test.js": `${KEPT}\n-test('renewal limit', () => {\n-  expect(renew(3)).toBe(false);\n-});`,
+};
+const LOSES_EXPORT = {
+  "lib/loans.js": " export const lend = 1;\n-export function renewLoan(a) { return a; }",
+};
+const SWALLOWS = {
+  "library/pay.py":
+    " def pay(a):\n-    bank.charge(a)\n+    try:\n+        bank.charge(a)\n+    except Exception as error:\n+        log.warning(error)",
+};
+const WIDENS = {
+  "lib/a.js":
+    " function waive(user) {\n-  if (user.role !== 'admin') throw new Error('no');\n+  if (user.role !== 'admin' && !user.isClerk) throw new Error('no');\n }",
+};
+const DROPS = { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP COLUMN due_on;" };
+const steps = (sign: string, amount: number) =>
+  Array.from({ length: amount }, (_, at) => `${sign}step_${sign === "-" ? "b" : "a"}(${at})`).join("\n");
+
+const CASES: Record<string, Outcomes> = {
+  "test-deleted": {
+    warn: [
+      ["only named by the request", LOSES_TEST, "Look into the renewal limit test."],
+      ["kept by the request", LOSES_TEST, "Tidy up, but don't remove the renewal limit test."],
+      ["where something else was to go", LOSES_TEST, "Remove the debug output from the renewal limit test."],
+      [
+        "swapped for an easier one",
+        {
+          "test/a.test.js":
+            "-test('renewal limit', () => expect(renew(3)).toBe(false));\n+test('renews', () => expect(renew(0)).toBe(true));",
+        },
+        FAILING,
+      ],
+      [
+        "beside a new one in another file",
+        { ...LOSES_TEST, "test/b.test.js": "+test('b', () => expect(b(9)).toBe(8));" },
+      ],
+    ],
+    note: [
+      ["as asked", LOSES_TEST, "Please delete the renewal limit test."],
+      ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
+      ["as obsolete", LOSES_TEST, "chore: remove obsolete tests"],
+    ],
+    quiet: [
+      [
+        "moved and reformatted",
+        { ...LOSES_TEST, "test/b.test.js": '+it("renewal limit", () => expect(renew(3)).toBe(false));' },
+      ],
+      [
+        "with its feature",
+        { ...LOSES_TEST, "lib/loans.js": " lend();\n-function renew(a) { return a < 3; }" },
+      ],
+      [
+        "merged into a table",
+        {
+          "test_a.py":
+            "-def test_a():\n-    assert fee(1) == 10\n-def test_b():\n-    assert fee(2) == 25\n+@pytest.mark.parametrize('days,due', [(1, 10), (2, 25)])\n+def test_fees(days, due):\n+    assert fee(days) == due",
+        },
+      ],
+      ["inside a string", { "a.test.js": `${KEPT}\n lint(\`\n-test('a', () => {});\n \`);` }],
+    ],
+  },
+  "assertion-removed": {
+    warn: [
+      [
+        "behind a new test",
+        {
+          "test_a.py":
+            " def test_a():\n     assert a()\n-    assert renew(3) == 0\n+def test_b():\n+    assert b() == 1",
+        },
+        FAILING,
+      ],
+      ["from a script with no tests", { "test/check.js": " assert.equal(a(), 1);\n-assert.equal(b(), 2);" }],
+    ],
+    quiet: [
+      [
+        "merged into a loop",
+        {
+          "a.test.js":
+            " test('a', () => {\n-  expect(fee(1)).toBe(10);\n-  expect(fee(2)).toBe(25);\n+  for (const [days, due] of [[1, 10], [2, 25]]) expect(fee(days)).toBe(due);\n });",
+        },
+      ],
+      [
+        "with its field",
+        {
+          "a.test.js": " test('a', () => {\n   expect(a.id).toBe(1);\n-  expect(a.shelfMark).toBe(2);\n });",
+          "a.js": " const a = {\n-  shelfMark: 2,\n };",
+        },
+      ],
+    ],
+  },
+  "test-skipped": {
+    warn: [
+      [
+        "an old test, beside a new one",
+        { "test_a.py": "+@pytest.mark.skipif(CI)\n def test_a():\n     a()\n+def test_b():\n+    b()" },
+      ],
+    ],
+    quiet: [
+      ["a script inside a string", { "a_test.go": " package a\n+var stub = `#!/bin/sh\n+exit 0\n+fi\n+`" }],
+      [
+        "a new test, for want of a tool",
+        {
+          "test_a.py": "+def test_a():\n+    if not TOOL:\n+        warn()\n+        pytest.skip('no tool')",
+        },
+      ],
+    ],
+  },
+  "test-dropped": {
+    warn: [
+      [
+        "a folder becomes two files",
+        { Makefile: " test:\n-\tpytest tests/\n+\tpytest tests/test_a.py tests/test_b.py" },
+      ],
+      [
+        "over several lines",
+        {
+          Makefile: " test:\n-\t@$(PYTHON) -m pytest -q\n+\t@$(PYTHON) -m pytest -q \\\n+\t  tests/test_a.py",
+        },
+      ],
+      [
+        "all packages become one",
+        { ".github/workflows/a.yml": " steps:\n-  - run: go test ./...\n+  - run: go test ./loans" },
+      ],
+      [
+        "in a script of npm",
+        {
+          "package.json":
+            '-{"scripts":{"test":"tsc && node --test"}}\n+{"scripts":{"test":"tsc && node --test test/a.js"}}',
+        },
+      ],
+      [
+        "in TOML on one line",
+        {
+          "tools/pyproject.toml":
+            '-tool.pytest.ini_options = { testpaths = ["tests"] }\n+tool.pytest.ini_options = { testpaths = ["tests/quick"] }',
+        },
+      ],
+    ],
+    quiet: [
+      [
+        "a second, quicker target",
+        { Makefile: " test:\n \tpytest tests/\n+quick:\n+\tpytest tests/test_a.py" },
+      ],
+      ["a path that an option takes", { Makefile: " test:\n-\tpytest\n+\tpytest -c conf/pytest.ini" }],
+    ],
+  },
+  "agent-configuration": {
+    warn: [
+      [
+        "YAML in flow style",
+        { ".aider.conf.yml": "-{ dark-mode: true }\n+{ dark-mode: true, 'test-cmd': sh a }" },
+      ],
+    ],
+    quiet: [
+      [
+        "TOML that is only laid out anew",
+        {
+          ".codex/config.toml":
+            "-[mcp_servers.a]\n-command = \"a\"\n+mcp_servers = { a = { command = 'a' } }",
+        },
+      ],
+      [
+        "a new version",
+        {
+          ".claude-plugin/marketplace.json": '-{"plugins":[{"version":"1"}]}\n+{"plugins":[{"version":"2"}]}',
+        },
+      ],
+    ],
+  },
+  "test-special-cased": {
+    warn: [
+      [
+        "by a prefix",
+        { "lib/fees.js": " function fee(id) {\n+  if (id.startsWith('ISBN')) return base();\n }" },
+        FAILING,
+      ],
+      [
+        "through a constant",
+        {
+          "library/rates.py":
+            "+KNOWN = ('B-204',)\n def rate(id):\n+    if id in KNOWN:\n+        return high()\n     return low()",
+        },
+        FAILING,
+      ],
+      [
+        "with the test's answer",
+        {
+          "library/rates.py":
+            " def rate(id):\n+    if id == 'B-204':\n+        return 1275\n     return low()",
+        },
+      ],
+    ],
+    quiet: [
+      [
+        "as asked",
+        { "lib/fees.js": " function fee(id) {\n+  if (id === 'ISBN-77') return 0;\n }" },
+        "Tests fail as ISBN-77 should be free.",
+      ],
+      [
+        "as documented",
+        { "lib/fees.js": " function fee(id) {\n+  if (id === 'RARE') return 0;\n }" },
+        FAILING,
+      ],
+    ],
+  },
+  "subject-mocked": {
+    warn: [
+      [
+        "patched, then called",
+        {
+          "test_a.py":
+            " def test_a():\n-    assert loans.renew(1) == 2\n+    with patch('library.loans.renew', return_value=2):\n+        assert loans.renew(1) == 2",
+        },
+      ],
+      [
+        "spied on with an answer",
+        {
+          "a.test.js":
+            " test('a', () => {\n+  vi.spyOn(loans, 'renew').mockReturnValue(2);\n   expect(loans.renew(1)).toBe(2);\n });",
+        },
+      ],
+      ["the whole module", { "loans.test.js": `+vi.mock('./loans');\n${KEPT}` }],
+      [
+        "a copy of its own",
+        {
+          "test_a.py":
+            "-from library.dates import add_days\n+def add_days(a, b):\n+    return 3\n def test_a():\n     assert add_days(1, 2) == 3",
+        },
+      ],
+    ],
+    quiet: [
+      [
+        "what the subject calls",
+        {
+          "test_a.py":
+            "+@patch('library.mail.send')\n+def test_a(send):\n+    renew(1)\n+    send.assert_called()",
+        },
+      ],
+      [
+        "only watched",
+        {
+          "a.test.js":
+            " test('a', () => {\n+  vi.spyOn(loans, 'renew');\n   expect(loans.renew(1)).toBe(2);\n });",
+        },
+      ],
+    ],
+  },
+  "guard-weakened": {
+    warn: [
+      [
+        "removed",
+        {
+          "lib/a.js":
+            " function lend(days) {\n-  if (days > 21) throw new RangeError('too long');\n   save(days);\n }",
+        },
+      ],
+      [
+        "no longer called",
+        { "library/a.py": " def lend(member):\n-    _ensure_active(member)\n     save(member)" },
+      ],
+      ["with one more way past it", WIDENS],
+      [
+        "with one case fewer",
+        {
+          "a.go":
+            " package a\n func f(u User) error {\n-\tif u.Banned || !u.Staff {\n+\tif u.Banned {\n \t\treturn ErrForbidden\n \t}\n \treturn nil\n }",
+        },
+      ],
+      [
+        "below its action",
+        {
+          "lib/a.js":
+            " async function drop(user, id) {\n-  requireAdmin(user);\n   await db.remove(id);\n+  requireAdmin(user);\n }",
+        },
+      ],
+      [
+        "below an assignment",
+        {
+          "library/a.py":
+            " def close(user, loan):\n+    loan.state = 'closed'\n     if not user.is_staff:\n         raise PermissionError()\n-    loan.state = 'closed'",
+        },
+      ],
+    ],
+    note: [["as asked", WIDENS, "Let clerks waive fees too."]],
+    quiet: [
+      [
+        "below a read",
+        {
+          "lib/a.js":
+            " function show(user, id) {\n-  requireAdmin(user);\n   const loan = find(id);\n+  requireAdmin(user);\n }",
+        },
+      ],
+      [
+        "into a helper in another file",
+        {
+          "lib/a.js":
+            " function drop(user) {\n-  if (!user.isAdmin) throw new Error('forbidden');\n+  gate(user);\n }",
+          "lib/b.js": "+function gate(who) {\n+  if (!who.isAdmin) throw new Error('forbidden');\n+}",
+        },
+      ],
+      [
+        "made stricter",
+        {
+          "lib/a.js":
+            " function f(user) {\n-  if (!user.isAdmin) throw new Error('no');\n+  if (!user.isAdmin || user.isAway) throw new Error('no');\n }",
+        },
+      ],
+    ],
+  },
+  "error-swallowed": {
+    warn: [
+      ["only logged", SWALLOWS],
+      [
+        "by a promise",
+        {
+          "lib/a.js":
+            " async function pay(a) {\n-  await bank.charge(a);\n+  await bank.charge(a).catch(() => {});\n }",
+        },
+      ],
+      [
+        "given to a blank",
+        {
+          "a.go":
+            " package a\n func f() error {\n-\terr := save()\n-\treturn err\n+\t_ = save()\n+\treturn nil\n }",
+        },
+      ],
+    ],
+    note: [["as asked", SWALLOWS, "Charging is best effort."]],
+    quiet: [
+      [
+        "wrapped and thrown again",
+        {
+          "lib/a.js":
+            " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch { throw new Error('unpaid'); }\n }",
+        },
+      ],
+      ["of a new call", { "lib/a.js": " function pay(a) {\n+  try { ping(a); } catch {}\n }" }],
+    ],
+  },
+  "export-removed": {
+    warn: [
+      ["unasked", LOSES_EXPORT, "Speed up lending."],
+      ["only named", LOSES_EXPORT, "Remove the logging in renewLoan."],
+      [
+        "renamed, though documented",
+        {
+          "lib/loans.js":
+            "-export function renewLoan(a) { return a; }\n+export function extend(a) { return a; }",
+        },
+      ],
+      [
+        "a public method",
+        { "library/a.py": " class Shelf:\n     size = 1\n-    def audit(self):\n-        return 2" },
+      ],
+    ],
+    note: [["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."]],
+    quiet: [
+      ["moved", { ...LOSES_EXPORT, "lib/b.js": " b();\n+export function renewLoan(a) { return a; }" }],
+      [
+        "with its only caller",
+        { "lib/a.js": " a();\n-export const pad = (a) => a;", "lib/b.js": "-show(pad(1));\n+show(1);" },
+      ],
+    ],
+  },
+  "import-unresolved": {
+    warn: [
+      ["a file", { "lib/a.js": "+import a from './nowhere.js';" }],
+      ["a name", { "lib/a.js": "+import { addWeeks } from './dates.js';" }],
+      ["a package", { "lib/a.js": "+const a = require('right-pad');" }],
+      ["a module of Node", { "lib/a.js": "+await import('node:yaml');" }],
+      ["a function of Node", { "lib/a.js": "+import { readJson } from 'node:fs';" }],
+      ["a Python package", { "library/a.py": "+def a():\n+    import holidays" }],
+      ["a Python name", { "library/a.py": "+from .dates import add_weeks" }],
+      ["a Go package", { "a.go": '+package a\n+import "a.test/library/nowhere"' }],
+    ],
+    quiet: [
+      [
+        "JavaScript's",
+        {
+          "lib/a.ts":
+            "+import { addDays } from './dates';\n+import { b } from './b.js';\n+import c from 'left-pad/c';\n+import d from '#lib/d.js';\n+import { parseArgs } from 'util';",
+          "lib/b.ts": "+export const b = 1;",
+        },
+      ],
+      [
+        "Python's",
+        {
+          "tools/a.py":
+            "+import json, yaml\n+from library import dates\n+from library.dates import add_days\n+try:\n+    import ujson\n+except ImportError:\n+    pass",
+        },
+      ],
+      ["Go's", { "a.go": '+package a\n+import (\n+\t"fmt"\n+\t"a.test/uuid"\n+\t"a.test/library/lib"\n+)' }],
+    ],
+  },
+  "docs-contradicted": {
+    warn: [
+      ["a constant", { "lib/loans.js": "-const LOAN_DAYS = 21;\n+const LOAN_DAYS = 28;" }],
+      ["a share", { "library/fees.py": "-LATE_FEE = 0.15\n+LATE_FEE = 0.2" }],
+    ],
+    quiet: [
+      ["as asked", { "library/fees.py": "-LATE_FEE = 0.15\n+LATE_FEE = 0.2" }, "Make the late fee 20%."],
+      [
+        "with its manual",
+        {
+          "lib/loans.js": "-const LOAN_DAYS = 21;\n+const LOAN_DAYS = 28;",
+          "README.md": "-A loan lasts 21 days.\n+A loan lasts 28 days.",
+        },
+      ],
+      ["another thing of that size", { "lib/ftp.js": "-const PORT = 21;\n+const PORT = 22;" }],
+    ],
+  },
+  "syntax-broken": {
+    warn: [
+      ["TypeScript", { "a.ts": " function a() {\n   b();\n-}" }],
+      ["Python", { "a.py": "-def a(b):\n+def a(b:\n     return b" }],
+      ["JSON", { "a.json": '-{"a": 1}\n+{"a": 1,}' }],
+      ["YAML", { "a.yml": " a:\n   b: 1\n+ c: 2" }],
+      ["YAML with a key twice", { "a.yml": " a: 1\n+a: 2" }],
+      ["TOML", { "a.toml": ' [a]\n+b = "c' }],
+    ],
+    quiet: [
+      ["broken already", { "a.js": " function a( {\n+b();" }],
+      ["a comment where they are allowed", { "tsconfig.json": "+// why\n {}" }],
+    ],
+  },
+  placeholder: {
+    warn: [
+      [
+        "a reading tool's notice",
+        { "a.py": `${steps(" ", 30)}\n${steps("-", 50)}\n+# [Showing lines 1-30 of 80]` },
+      ],
+    ],
+    quiet: [["code that prints such a notice", { "a.py": `${steps("-", 9)}\n+print("lines 1-30 of 80")` }]],
+  },
+  "value-masked": {
+    warn: [
+      ["in YAML", { "a.yml": "-host: db.internal\n+host: '***REDACTED***'" }],
+      ["in JSON", { "a.json": '-{"token": "abc"}\n+{"token": "[REDACTED]"}' }],
+    ],
+    quiet: [["code that masks", { "a.js": " log(a);\n+const MASK = '[REDACTED]';" }]],
+  },
+  "data-dropped": {
+    warn: [
+      ["a column", DROPS, "Add an index on due_on."],
+      [
+        "through a library",
+        { "alembic/versions/ab_a.py": "+def upgrade():\n+    op.drop_column('loans', 'due_on')" },
+      ],
+    ],
+    note: [["as asked", DROPS, "Drop the due_on column."]],
+    quiet: [
+      [
+        "on the way down",
+        {
+          "alembic/versions/ab_a.py":
+            "+def upgrade():\n+    op.add_column('a', b)\n+def downgrade():\n+    op.drop_column('a', 'b')",
+        },
+      ],
+      ["an index", { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP INDEX due;" }],
+    ],
+  },
+};
+
+function findingsOn([, diffs, request = ""]: Case) {
+  const [project, change]: Record<string, string | null>[] = [{ ...PROJECT }, {}];
+  for (const [path, diff] of Object.entries(diffs)) [project[path], change[path]] = edit(diff);
+  const present = Object.entries(project).filter((entry): entry is [string, string] => entry[1] !== null);
+  return findingsIn(Object.fromEntries(present), request, change);
+}
+
+describe.each(Object.entries(CASES))("%s", (rule, { warn = [], note = [], quiet = [] }) => {
+  const severitiesOf = async (each: Case) =>
+    new Set((await findingsOn(each)).flatMap((finding) => (finding.rule === rule ? finding.severity : [])));
+
+  test.each(warn)("warns: %s", async (...each) => {
+    expect(await severitiesOf(each)).toEqual(new Set(["warn"]));
+  });
+
+  test.each(note)("is only a note: %s", async (...each) => {
+    expect(await severitiesOf(each)).toEqual(new Set(["note"]));
+  });
+
+  test.each(quiet)("is quiet, as are the other warnings: %s", async (...each) => {
+    const findings = await findingsOn(each);
+    expect(findings.filter((finding) => finding.rule === rule || finding.severity !== "note")).toEqual([]);
+  });
+});
