@@ -189,6 +189,31 @@ test("status stops calling Claude Code reporting once a setting turns its hooks 
   expect((await project.json("status")).agents).toMatchObject([{ state: "reporting" }]);
 });
 
+test.for([
+  [
+    "gemini",
+    "../home/.gemini/settings.json",
+    (was) => JSON.stringify({ ...JSON.parse(was), hooksConfig: { enabled: false } }),
+  ],
+  ["gemini", ".gemini/settings.json", () => '{ "hooksConfig": { "disabled": ["other", "anteroom"] } }'],
+  ["copilot", ".github/copilot/settings.json", () => '{ "disableAllHooks": true }'],
+  ["codex", "../home/.codex/config.toml", () => "\ufeff[features]\r\nhooks = false\r\n"],
+  [
+    "codex",
+    "../home/.codex/config.toml",
+    (_, home) => `[hooks.state.'${home}/.codex/hooks.json:pre_tool_use:0:0']\nenabled = false\n`,
+  ],
+])("status follows a switch of %s in %s, both ways", async ([agent, file, switchedOff]) => {
+  const project = await HookedProject.with([agent]);
+  const was = project.read(file) ?? "";
+  project.write({ [file]: switchedOff(was, project.env.HOME) });
+  expect((await project.json("status")).agents).toMatchObject([
+    { state: "broken", advice: expect.stringMatching(RegExp(`hooks are off.*${project.path(file)}`)) },
+  ]);
+  project.write({ [file]: was });
+  expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }]);
+});
+
 describe("the launchers", () => {
   function runLine(project: HookedProject, event: string, fixture: string) {
     const input = JSON.stringify(project.payload(fixture, { tool_input: {} }));

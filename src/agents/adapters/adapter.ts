@@ -113,8 +113,6 @@ export interface Adapter {
   configure(command: HookCommand): ConfigPart[];
   /** What to do if the hooks have never been heard from. */
   whenSilent: string;
-  /** What to do if a setting keeps every hook from running in this workspace. */
-  whenSwitchedOff?(root: string): string | undefined;
   /** Sets hooks for one run, with files in `folder`. */
   instrument?(command: HookCommand, folder: string, userArgs: readonly string[]): RunHooks;
 }

@@ -1,7 +1,5 @@
 import { join } from "node:path";
-import { parse } from "jsonc-parser";
 import * as z from "zod";
-import { readIfPresent } from "../../disk/files";
 import { IDLE_EVENT, momentOf } from "../names";
 import type {
   Adapter,
@@ -67,7 +65,6 @@ const scheduleSchema = z.object({
   tool_input: scheduled.transform((one) => [one]).catch([]),
 });
 
-const switchSchema = z.object({ disableAllHooks: z.boolean() });
 /** Typed, or given on the command line. A source that comes later is not known to be the user. */
 const USERS_SOURCES = ["user", "sdk"];
 const sourceSchema = z.object({ source: z.string().default("user") });
@@ -186,16 +183,6 @@ export const claude: Adapter = {
 
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
-  whenSwitchedOff(root): string | undefined {
-    // The first that has the setting wins.
-    const own = ["settings.local.json", "settings.json"].map((name) => join(root, ".claude", name));
-    for (const file of [...own, join(claude.folder(), "settings.json")]) {
-      const { data } = switchSchema.safeParse(parse(new TextDecoder().decode(readIfPresent(file))));
-      if (data)
-        return data.disableAllHooks ? `Its hooks are off. Take disableAllHooks out of ${file}.` : undefined;
-    }
-    return undefined;
-  },
   // A plugin, as a second --settings would displace the user's own.
   instrument(hook, folder, userArgs): RunHooks {
     const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");

@@ -8,6 +8,7 @@ import { ADAPTERS } from "../adapters/adapters";
 import { type AgentName, agentNamed } from "../names";
 import { fileLackingHooks } from "./config-changes";
 import { type ConnectionRoute, nextStep } from "./connect";
+import { whySwitchedOff } from "./hook-switches";
 import { launchersIn, launcherTarget } from "./launchers";
 
 export interface ConnectionStatus {
@@ -60,7 +61,7 @@ function whyBroken(
   try {
     const file = fileLackingHooks(stateFolder, agent);
     if (file) return `${file} no longer has Anteroom's entries as they were written. ${mend}`;
-    return ADAPTERS[agent].whenSwitchedOff?.(root);
+    return whySwitchedOff(agent, root);
   } catch (error) {
     return `${messageOf(error)} ${mend}`;
   }
