@@ -14,7 +14,10 @@ export function titleOf({ request, agent }: Transaction): string {
 }
 
 export function oneLine(text: string): string {
-  return shorten(text.trim().replace(/\s+/g, " "), 100);
+  return shorten(
+    text.trim().replace(/\s+/g, (gap) => (/\n.*\n/s.test(gap) ? " · " : " ")),
+    100,
+  );
 }
 
 export function sizeOf({ files, added, removed }: Transaction["stats"]): string {
