@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as vscode from "vscode";
 import { AnteroomError, messageOf } from "../model/errors";
 import { nameOf } from "../model/paths";
@@ -69,6 +70,7 @@ export class UnsavedPublisher extends Owner {
       workspace.onDidSaveNotebookDocument,
       workspace.onDidCloseNotebookDocument,
       window.tabGroups.onDidChangeTabs,
+      folders.onDidChange,
     ];
     for (const event of events) this.own(event(() => this.publish()));
     this.onDispose(() => this.buffers?.[Symbol.dispose]());
@@ -76,9 +78,13 @@ export class UnsavedPublisher extends Owner {
   }
 
   private publish(): void {
-    const paths = dirtyUris("file")
-      .map(({ fsPath }) => fsPath)
-      .sort();
+    const held = new Set(this.folders.list("held").map(({ id }) => id));
+    // A correction counts as an unsaved change of the real file, or Jev or the command line would commit without it.
+    const corrected = dirtyUris(PROPOSAL_SCHEME).flatMap((uri) => {
+      const address = addressOf(uri);
+      return address && held.has(this.folders.restOf(address.id)) ? join(address.root, address.path) : [];
+    });
+    const paths = [...dirtyUris("file").map(({ fsPath }) => fsPath), ...corrected].sort();
     if (paths.join("\0") === this.published) return;
     this.published = paths.join("\0");
     try {

@@ -91,7 +91,7 @@ export const run = suite({
 
     await execute("anteroom.discard", ref);
     assert.equal((await cli(["show", ref.id])).state, "pending", "an old digest decides nothing");
-    await cli(["commit", ref.id]);
+    await until(() => cli(["commit", ref.id]));
     assert.equal(read(path), "2\n");
     await until(async () => assert.equal((await vscode.workspace.fs.stat(document.uri)).permissions, 1));
     await execute("workbench.action.closeAllEditors");
@@ -115,7 +115,7 @@ export const run = suite({
     assert(await vscode.workspace.applyEdit(edit));
     assert(await proposed.save());
     assert.deepEqual(vscode.languages.getDiagnostics(before.uri), []);
-    await cli(["commit", held.id]);
+    await until(() => cli(["commit", held.id]));
     assert.equal(
       read("untidy.js"),
       "const tax = 2\nconst fee = 3\nfunction price(a, b) {\n  return a * b\n}\n",
@@ -142,9 +142,11 @@ export const run = suite({
     await seeStatus(/1 waiting/);
     const [, proposed] = await openSides(ref, "rest.txt");
     await replace(proposed, "rest", "corrected");
+    await until(() => assert(proposed.isDirty));
+    await assert.rejects(cli(["commit", ref.id]), { code: 3, stdout: /unsaved changes in rest.txt/ });
     await cli(["commit", ref.id, "--only", "first.txt"]);
     assert(await proposed.save());
-    await cli(["commit", (await cli(["show", ref.id])).restIn]);
+    await until(async () => cli(["commit", (await cli(["show", ref.id])).restIn]));
     assert.equal(read("rest.txt"), "corrected\n");
     assert.equal(proposed.getText(), "corrected\n");
     await execute("workbench.action.closeAllEditors");
