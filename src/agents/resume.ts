@@ -13,7 +13,7 @@ export function resumeCommand(
   command: readonly string[],
   { session, prompt }: { session?: string; prompt?: string },
 ): string[] | undefined {
-  const found = parse(command);
+  const found = parseCommand(command);
   return found && [...found.start, ...found.program.resume(found.args, session, prompt)];
 }
 
@@ -21,12 +21,12 @@ export function resumeCommand(
 export function resumedBy(
   command: readonly string[],
 ): { agent: AgentName; conversation: Resumed } | undefined {
-  const found = parse(command);
+  const found = parseCommand(command);
   const conversation = found?.program.resumed(found.args);
   return found && conversation && { agent: found.agent, conversation };
 }
 
-function parse(
+export function parseCommand(
   command: readonly string[],
 ): { agent: AgentName; start: string[]; program: Program; args: Arguments } | undefined {
   const found = recognise(command);

@@ -3,11 +3,18 @@ import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
 import { takeUp, toContinue, waitingInConversation } from "../routes/run/continuing";
 import { guardedRun, type RunOptions, type RunResult } from "../routes/run/guarded-run";
+import type { AgentEvent, Reporter } from "../routes/run/reporter";
 import { requireCommand } from "../sandbox/launch";
+import { requireOwnProcess, withoutDaemons } from "./daemons";
 import { reporterFor } from "./reporters/reporter-for";
-import { resumeCommand, resumedBy } from "./resume";
+import { parseCommand, resumeCommand, resumedBy } from "./resume";
 
-export interface RunRequest extends Omit<RunOptions, "reporter" | "continued" | "prompted"> {
+const LONGEST_PROMPT_BYTES = 64 * 1024;
+const SEE_FEEDBACK =
+  "Make the changes that the reviewer asks for. They are also in the file that ANTEROOM_FEEDBACK names.";
+
+export interface RunRequest
+  extends Omit<RunOptions, "surroundings" | "reporter" | "continued" | "prompted" | "stop"> {
   /** The transaction or task to go on with, or true for the only one that waits. */
   continues?: string | true;
   resolves?: boolean;
@@ -17,26 +24,52 @@ export interface RunRequest extends Omit<RunOptions, "reporter" | "continued" | 
 /** Runs a command under guard: as a new task, or as the next sitting of one that it names or resumes. */
 export async function startRun(workspace: Workspace, request: RunRequest): Promise<RunResult> {
   const { command, continues, intent } = request;
-  const run = (options: Partial<RunOptions> & Pick<RunOptions, "command">): Promise<RunResult> =>
-    guardedRun(workspace, {
-      ...request,
-      ...options,
-      reporter: reporterFor(options.command, workspace.host.installation),
-    });
   const isResumed = continues !== undefined && command.length === 0;
   if (!isResumed) requireCommand(command);
+  requireOwnProcess(command);
   const stored = continues
     ? toContinue(workspace, continues === true ? undefined : continues)
     : resumedWork(workspace, command);
-  if (!stored) return run({ command });
+  if (!stored) return runNewTask(workspace, request);
   // Before anything is changed for an agent that cannot start.
   if (isResumed) requireCommand(resumed(stored.task, undefined).command);
 
   using continued = await takeUp(workspace, stored.id, request);
-  if (!isResumed) return await run({ command, continued });
+  if (!isResumed) return await run(workspace, { ...request, continued });
   const news = continued.task.untold();
-  const prompted = news.some(({ kind }) => kind === "request") ? news : [];
-  return await run({ ...resumed(continued.task, promptFrom(prompted, intent)), continued, prompted });
+  const { prompt, prompted } = firstPrompt(news.some(({ kind }) => kind === "request") ? news : [], intent);
+  return await run(workspace, { ...request, ...resumed(continued.task, prompt), continued, prompted });
+}
+
+function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): Promise<RunResult> {
+  const reporter = options.reporter ?? reporterFor(options.command, workspace.host.installation);
+  return guardedRun(workspace, { ...options, reporter, surroundings: withoutDaemons() });
+}
+
+/**
+ * The user may pick a conversation from the agent's own list, so that only its first reports say which. If
+ * that one has work waiting, the agent is stopped before it does anything, and started again on that work.
+ */
+async function runNewTask(workspace: Workspace, request: RunRequest): Promise<RunResult> {
+  const reporter = reporterFor(request.command, workspace.host.installation);
+  if (!reporter) return run(workspace, request);
+  const stop = new AbortController();
+  let picked: { session: string; prompt?: string } | undefined;
+  let hasBegun = false;
+  const isKept = (event: AgentEvent): boolean => {
+    const { kind, session } = event;
+    if (hasBegun || !session) return !picked;
+    if (picked || waitingInConversation(workspace, reporter.agent, session)?.task.isRunning === false) {
+      picked = { session, prompt: kind === "prompt" ? event.text : picked?.prompt };
+      // Some report their start only along with the first prompt, which must not be lost.
+      if (kind === "prompt" || parseCommand(request.command)?.program.reportsStartAtOnce) stop.abort();
+    } else hasBegun = kind === "prompt";
+    return !picked;
+  };
+  const parse: Reporter["parse"] = (...report) => reporter.parse(...report).filter(isKept);
+  const result = await run(workspace, { ...request, reporter: { ...reporter, parse }, stop: stop.signal });
+  const command = stop.signal.aborted && picked && resumeCommand(request.command, picked);
+  return command ? startRun(workspace, { ...request, command }) : result;
 }
 
 /** An agent that goes back to a conversation with its own flag remembers its edits, so it must find them. */
@@ -63,6 +96,17 @@ function resumed({ session, id }: Task, prompt: string | undefined): Pick<RunOpt
   );
 }
 
-function promptFrom(news: readonly News[], intent: string | undefined): string | undefined {
-  return [...news.map(({ text }) => text), intent].filter(Boolean).join("\n\n") || undefined;
+/** What a command line cannot carry is left to the agent's hooks. On Windows, a line break ends one. */
+function firstPrompt(
+  news: readonly News[],
+  intent: string | undefined,
+): { prompt: string | undefined; prompted: readonly News[] } {
+  const prompt = [...news.map(({ text }) => text), intent].filter(Boolean).join("\n\n") || undefined;
+  const fits =
+    process.platform !== "win32" &&
+    Buffer.byteLength(prompt ?? "") <= LONGEST_PROMPT_BYTES &&
+    !prompt?.includes("\0");
+  return fits || news.length === 0
+    ? { prompt, prompted: news }
+    : { prompt: intent ?? SEE_FEEDBACK, prompted: [] };
 }

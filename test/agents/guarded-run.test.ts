@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { writeLaunchers } from "../../src/agents/connect/launchers";
 import { DIST } from "../support/built";
 import { startJevServer } from "../support/jev-server";
@@ -130,6 +130,22 @@ describe.runIf(AGENTS.includes("copilot"))("Copilot CLI", () => {
 });
 
 describe.runIf(AGENTS.includes("codex"))("Codex", () => {
+  test("behind a script, it does not hand its edits to a daemon that is already up", async () => {
+    using scene = await setUpScene("codex", FILES);
+    trust("codex", scene.home, scene.root);
+    const before = scene.snapshot();
+    using _daemon = openTerminal(scene.home, scene.root, "codex app-server --listen unix://");
+    const socket = join(scene.home.path, ".codex/app-server-control/app-server-control.sock");
+    await vi.waitUntil(() => existsSync(socket), { timeout: 60_000 });
+    scene.model.script(write("b.txt", "b\n"), endTurn("Wrote it."));
+
+    const script = `sh -c 'codex -s workspace-write -a never "${PROMPT}"'`;
+    using terminal = openTerminal(scene.home, scene.root, `anteroom run --isolation mount -- ${script}`);
+    await terminal.waitFor("Wrote it.");
+    expect(scene.snapshot()).toEqual(before);
+    expect(await scene.pending()).toMatchObject({ stats: { files: 1 } });
+  });
+
   test("keeps its hooks when the user sets options of their own", async () => {
     using scene = await setUpScene("codex", FILES);
     scene.model.script(write("b.txt", "b\n"));

@@ -40,11 +40,7 @@ describe.for(among("claude", "codex", "copilot", "opencode"))("an idle %s", (nam
 
     scene.model.script(endTurn("Welcome."));
     await terminal.enter("thanks");
-    // Codex takes an Enter that comes at once for part of a paste.
-    await vi.waitUntil(() => scene.model.stepsLeft === 0 || void terminal.press("\r"), {
-      ...PATIENCE,
-      interval: 1000,
-    });
+    await terminal.submit(() => scene.model.stepsLeft === 0);
     expect(timesTold(scene)).toBe(1);
   });
 
@@ -98,7 +94,7 @@ const IN_BACKGROUND = {
   copilot: (command: string) => call("bash", { command, description: "Wait", mode: "async" }),
 };
 
-test.for(among("claude", "gemini", "copilot"))(
+test.for(among("claude", "codex", "gemini", "copilot"))(
   "%s has not ended its turn while a command of its own runs in the background",
   async (name) => {
     using scene = await setUpScene(name, { a: "a\n" });

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
-import { bringBack, standInFor } from "../../src/agents/adapters/stand-in-home";
+import { bringBack, standInFor } from "../../src/agents/adapters/home-folders";
 import { recognise } from "../../src/agents/reporters/recognise";
 import { reporterFor } from "../../src/agents/reporters/reporter-for";
 import { Project } from "../support/project";
@@ -38,7 +38,11 @@ test("a prompt that Claude Code has scheduled for itself is not the user's", () 
 });
 
 test("Codex's hooks need no double quote, which a .cmd shim would not pass on whole", () => {
-  const { command } = reporterFor(["codex"], "/it's here").instrument(["codex"], "/inbox");
+  const { command } = reporterFor(["codex"], "/it's here").instrument("/inbox", {
+    real: "/w",
+    seen: "/w",
+    folder: "",
+  });
   expect(command.join(" ")).toContain("report.js");
   expect(command.join(" ")).not.toContain('"');
 });
@@ -50,7 +54,7 @@ test("a stand-in home shows the real files, and gives back what was made or repl
 
   project.write({ "stand-in/.g/ext/ours/hook": "h", "stand-in/.g/sign-in": "s", "stand-in/.g/next": "new" });
   fs.renameSync(project.path("stand-in/.g/next"), project.path("stand-in/.g/settings"));
-  bringBack(project.path("real/.g"), project.path("stand-in/.g"), ["ext", "ours"]);
+  bringBack(project.path("real/.g"), project.path("stand-in/.g"), ["ext", "ours"], project.path("work"));
 
   expect(["settings", "sign-in", "ext/ours/hook"].map((path) => project.read(`real/.g/${path}`))).toEqual([
     "new",

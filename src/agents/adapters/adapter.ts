@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Edit } from "../../edits/edit";
 import type { Habits } from "../../routes/hook/preview";
-import type { Instrumented } from "../../routes/run/reporter";
+import type { Instrumented, Place } from "../../routes/run/reporter";
 import type { Arguments, Grammar } from "./arguments";
 
 /** What a tool call does. Paths are as the agent spelled them. */
@@ -44,6 +44,10 @@ export interface Program {
   binary: string;
   package: string;
   grammar: Grammar;
+  /** Its hooks report a conversation as soon as it is opened, before any prompt. */
+  reportsStartAtOnce?: boolean;
+  /** The word, if any, with which it has its tools run by a server that is already up. */
+  joinsServer?(args: Arguments): string | undefined;
   resumed(args: Arguments): Resumed | undefined;
   /** The same arguments, changed to go on with a conversation. With no `session`, it is the latest. */
   resume(args: Arguments, session: string | undefined, prompt: string | undefined): string[];
@@ -71,7 +75,15 @@ export interface JsonEntry {
   isItem: boolean;
 }
 
-/** The arguments go before the user's own. */
+export interface RunSetUp {
+  hook: HookCommand;
+  /** For files of this run alone, which the agent can read. */
+  folder: string;
+  place: Place;
+  /** The user's own. */
+  args: Arguments;
+}
+
 export type RunHooks = Omit<Instrumented, "command"> & { args: string[] };
 
 /** All that differs between agents. It serves the reports of a guarded run and the hooks that hold. */
@@ -113,6 +125,6 @@ export interface Adapter {
   configure(command: HookCommand): ConfigPart[];
   /** What to do if the hooks have never been heard from. */
   whenSilent: string;
-  /** Sets hooks for one run, with files in `folder`. */
-  instrument?(command: HookCommand, folder: string, userArgs: readonly string[]): RunHooks;
+  /** Sets hooks for one run, and has the agent treat the shadow as it treats the workspace. */
+  instrument?(setUp: RunSetUp): RunHooks;
 }

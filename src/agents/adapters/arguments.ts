@@ -33,10 +33,14 @@ export class Arguments {
         all.push({ name, value: values[0], words: [word, ...values] });
       }
     }
-    return new Arguments(all);
+    return new Arguments(all, words);
   }
 
-  private constructor(private readonly all: readonly Argument[]) {}
+  private constructor(
+    private readonly all: readonly Argument[],
+    /** As they were typed. */
+    readonly words: readonly string[] = [],
+  ) {}
 
   get operands(): string[] {
     return this.all.flatMap(({ name, words }) => (name ? [] : words));
@@ -44,6 +48,11 @@ export class Arguments {
 
   has(...names: string[]): boolean {
     return this.all.some(({ name }) => name && names.includes(name));
+  }
+
+  /** The first of these that is given. */
+  among(...names: string[]): string | undefined {
+    return names.find((name) => this.has(name));
   }
 
   value(...names: string[]): string | undefined {

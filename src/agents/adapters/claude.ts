@@ -13,6 +13,7 @@ import type {
   ToolUse,
 } from "./adapter";
 import { byId } from "./arguments";
+import { shareProject } from "./claude-project";
 import {
   addContext,
   edit,
@@ -76,6 +77,7 @@ const stopSchema = z.object({
 const program: Program = {
   binary: "claude",
   package: "@anthropic-ai/claude-code",
+  reportsStartAtOnce: true,
   grammar: {
     switches:
       /^(-[cp]|--(print|continue|fork-session|bare|brief|bg|background|chrome|desktop|ide|restricted|safe-mode|tmux|verbose|ax-screen-reader|strict-mcp-config|replay-user-messages|(no|include|exclude|forward|disable|allow|dangerously)-.*))$/,
@@ -184,16 +186,17 @@ export const claude: Adapter = {
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
   // A plugin, as a second --settings would displace the user's own.
-  instrument(hook, folder, userArgs): RunHooks {
+  instrument({ hook, folder, place, args }): RunHooks {
     const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");
     writeFiles(join(folder, "plugin"), {
       ".claude-plugin/plugin.json": JSON.stringify({ name: "anteroom" }),
       "hooks/hooks.json": hooksDocument(entriesFor(reported, hook)),
     });
-    const gaps = SKIPS_HOOKS.filter((flag) => userArgs.includes(flag)).map(
+    const gaps = SKIPS_HOOKS.filter((flag) => args.has(flag)).map(
       (flag) => `With ${flag} Claude Code runs no hooks, so its request, reads and commands are not seen`,
     );
-    return { args: [`--plugin-dir=${join(folder, "plugin")}`], env: {}, gaps };
+    const cleanUp = place.seen === place.real ? undefined : shareProject(claude.folder(), place);
+    return { args: [`--plugin-dir=${join(folder, "plugin")}`, ...args.words], env: {}, gaps, cleanUp };
   },
 };
 

@@ -2,7 +2,9 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as z from "zod";
+import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
+import type { Place } from "../../routes/run/reporter";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
 import { type Arguments, byId } from "./arguments";
@@ -43,6 +45,7 @@ const program: Program = {
       /^--(last|all|oss|cloud|search|worktree|json|trust|ephemeral|uncommitted|strict-config|approve-for-me|full-auto|yolo|(no|skip|ignore|include|dangerously)-.*)$/,
     lists: /^(-i|--image)$/,
   },
+  joinsServer: (args) => args.among("--remote"),
   resumed(args): Resumed | undefined {
     const [verb, id] = args.operands.slice(isExec(args) ? 1 : 0);
     if (verb !== "resume" && verb !== "fork") return undefined;
@@ -94,7 +97,7 @@ export const codex: Adapter = {
   whenSilent:
     "Start Codex in this folder, type /hooks, and trust Anteroom's hooks. Until then Codex skips them.",
   // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
-  instrument(hook): RunHooks {
+  instrument({ hook, place, args }): RunHooks {
     const settings = REPORTED.map((event) => {
       const handlers = handlersFor(hook, event).map(
         ({ async = false, command, timeout }) =>
@@ -110,12 +113,54 @@ export const codex: Adapter = {
       }),
     );
     return {
-      args: [...settings, `hooks.state={${trust.join(",")}}`].flatMap((setting) => ["-c", setting]),
+      args: [
+        ...[...settings, `hooks.state={${trust.join(",")}}`].flatMap((setting) => ["-c", setting]),
+        ...keptIn(place, args),
+      ],
       env: {},
       gaps: ["Codex does not report the exit codes of its commands"],
     };
   },
 };
+
+/** The user's arguments, with what keeps Codex in the shadow and makes it at home there. */
+function keptIn({ real, seen, folder, session }: Place, args: Arguments): string[] {
+  const [verb = "resume"] = args.operands;
+  const hasScreen = /^(resume|fork|agents)$/.test(verb) || !/^[a-z-]+$/.test(verb);
+  const resumed = program.resumed(args);
+  const trusted = [...new Set(["", folder])]
+    .filter((each) => seen !== real && isTrusted(join(real, each)))
+    .map((each) => `${tomlKey(join(seen, each))}={trust_level='trusted'}`);
+  // Its own "last" is the last in this very folder, and the task may have begun in another slot.
+  const words =
+    resumed === "latest" && session
+      ? args.words
+          .filter((word) => word !== "--last")
+          .flatMap((word) => (word === "resume" || word === "fork" ? [word, session] : word))
+      : args.words;
+  return [
+    ...(hasScreen && !args.has("--no-daemon") ? ["--no-daemon"] : []),
+    ...(trusted.length > 0 ? ["-c", `projects={${trusted.join(",")}}`] : []),
+    // A conversation would go back to the folder that it last had, which may be the real workspace.
+    ...["-c", "tui.resume_cwd='current'"],
+    ...(resumed && !args.has("-C", "--cd") ? ["--cd", join(seen, folder)] : []),
+    ...words,
+  ];
+}
+
+/** As Codex itself writes it down. */
+function isTrusted(folder: string): boolean {
+  const tables = (readIfPresent(join(codex.folder(), "config.toml"))?.toString() ?? "").split(/^\s*(?=\[)/m);
+  const heads = [JSON.stringify(folder), `'${folder}'`].map((key) => `[projects.${key}]`);
+  return tables.some(
+    (table) =>
+      heads.some((head) => table.startsWith(head)) && /^\s*trust_level\s*=\s*["']trusted["']/m.test(table),
+  );
+}
+
+function tomlKey(text: string): string {
+  return /'|\p{Cc}/u.test(text) ? JSON.stringify(text) : `'${text}'`;
+}
 
 function isExec({ operands: [verb = ""] }: Arguments): boolean {
   return EXEC.test(verb);

@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits";
 import { parsed } from "../hook/glance";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks, ToolUse } from "./adapter";
-import { Arguments, byId } from "./arguments";
+import { byId } from "./arguments";
 import {
   blockStop,
   edit,
@@ -56,6 +56,7 @@ const program: Program = {
   package: "@github/copilot",
   // It takes no operands, so every other word belongs to the option before it.
   grammar: { switches: /^(-s|--continue)$/, lists: /^--((allow|deny)-(tool|url)|.*-tools|secret-env-vars)$/ },
+  joinsServer: (args) => args.among("--connect"),
   resumed(args): Resumed | undefined {
     const naming = ["-r", "--resume", "--session-id"];
     if (args.has(...naming)) return byId(args.value(...naming));
@@ -112,13 +113,15 @@ export const copilot: Adapter = {
     { file: join(copilot.folder(), EXTENSION), content: extensionFor(hook) },
   ],
   whenSilent: "Start a new Copilot CLI session in this folder.",
-  instrument(hook, folder, userArgs): RunHooks {
+  instrument({ hook, folder, place, args: own }): RunHooks {
     writeFiles(join(folder, "plugin"), {
       "plugin.json": JSON.stringify({ name: "anteroom", hooks: "hooks.json" }),
       "hooks.json": documentFor(REPORTED, hook),
     });
-    const args = ["--plugin-dir", join(folder, "plugin")];
-    if (Arguments.parse(userArgs, program.grammar).has("-p", "--prompt")) return { args, env: {} };
+    // A conversation would go back to the folder that it last had, which may be the real workspace.
+    const cwd = program.resumed(own) && !own.has("-C") ? ["-C", join(place.seen, place.folder)] : [];
+    const args = ["--plugin-dir", join(folder, "plugin"), ...cwd, ...own.words];
+    if (own.has("-p", "--prompt")) return { args, env: {} };
     writeFiles(join(folder, "plugin"), { [EXTENSION]: extensionFor(hook) });
     const features = [process.env.COPILOT_CLI_ENABLED_FEATURE_FLAGS, "EXTENSIONS"].filter(Boolean);
     return { args, env: { COPILOT_CLI_ENABLED_FEATURE_FLAGS: features.join(",") } };

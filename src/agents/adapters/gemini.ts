@@ -1,6 +1,11 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
 import * as z from "zod";
+import { disk } from "../../disk/disk";
+import { pathWithin, readIfPresent, realPathSoFar } from "../../disk/files";
+import { hashBytes } from "../../disk/read-state";
+import type { Place } from "../../routes/run/reporter";
 import type { Adapter, HookCommand, JsonEntry, Program, Resumed, RunHooks, ToolUse } from "./adapter";
 import {
   addContext,
@@ -19,11 +24,13 @@ import {
   usualToolUse,
   writeFiles,
 } from "./common";
-import { bringBack, standInFor } from "./stand-in-home";
+import { bringBack, shareFolder, standInFor } from "./home-folders";
 
 const REPORTED = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"];
 const EXTENSION = ["extensions", "anteroom-run"];
+const PROJECT_MARKER = ".project_root";
 
+const trustSchema = z.record(z.string(), z.string()).catch({});
 const responseSchema = z.object({
   tool_response: z
     .object({
@@ -107,17 +114,51 @@ export const gemini: Adapter = {
   whenSilent:
     "Start a new Gemini CLI session in this folder, and trust the folder. /hooks lists what it has loaded.",
   // No flag adds hooks, so for this run its home is a stand-in that has one more extension.
-  instrument(hook, folder): RunHooks {
+  instrument({ hook, folder, place, args }): RunHooks {
+    const trust = place.seen === place.real ? {} : shareProject(place);
     const standIn = join(folder, "home");
+    // So that its conversations go through a link, and outlast a run that is killed.
+    disk.ensureFolder(join(gemini.folder(), "tmp"));
     standInFor(home(), standIn, [".gemini", ...EXTENSION]);
     writeFiles(join(standIn, ".gemini", ...EXTENSION), {
       "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
       "hooks/hooks.json": hooksDocument(entriesFor(REPORTED, hook)),
     });
-    const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION);
-    return { args: [], env: { GEMINI_CLI_HOME: standIn }, cleanUp };
+    const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION, place.real);
+    return { args: [...args.words], env: { ...trust, GEMINI_CLI_HOME: standIn }, cleanUp };
   },
 };
+
+/** Gives a copy the workspace's conversations and memory. Returns the variable that gives it the same trust. */
+function shareProject({ real, seen, folder }: Place): Record<string, string> {
+  const [own, theirs] = [projectFolder(join(seen, folder)), projectFolder(join(real, folder))];
+  for (const name of ["chats", "memory"]) shareFolder(join(own, name), join(theirs, name));
+  const file = process.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(gemini.folder(), "trustedFolders.json");
+  const [, level] =
+    Object.entries(trustSchema.parse(parse(new TextDecoder().decode(readIfPresent(file)))))
+      .filter(([path, level]) => {
+        const covered = realPathSoFar(level === "TRUST_PARENT" ? dirname(path) : path);
+        return pathWithin(covered, join(real, folder)) !== undefined;
+      })
+      .sort(([a], [b]) => b.length - a.length)[0] ?? [];
+  if (!level || process.env.GEMINI_CLI_TRUST_WORKSPACE) return {};
+  return { GEMINI_CLI_TRUST_WORKSPACE: String(level.startsWith("TRUST_")) };
+}
+
+/** Gemini CLI knows its folder for a project by a marker in it, and adopts one that it finds. */
+function projectFolder(project: string): string {
+  const owner = process.platform === "win32" ? project.toLowerCase() : project;
+  const all = join(gemini.folder(), "tmp");
+  const isOwned = (name: string): boolean =>
+    disk.stat(join(all, name, PROJECT_MARKER)) !== undefined &&
+    disk
+      .read(join(all, name, PROJECT_MARKER))
+      .toString()
+      .trim() === owner;
+  const name = disk.list(all).find(isOwned) ?? `project-${hashBytes(owner).slice(0, 12)}`;
+  if (!isOwned(name)) writeFiles(join(all, name), { [PROJECT_MARKER]: owner });
+  return join(all, name);
+}
 
 function home(): string {
   return process.env.GEMINI_CLI_HOME || homedir();

@@ -41,6 +41,7 @@ const program: Program = {
     switches: /^(-[ci]|--(continue|fork|pure|print-logs|mdns|auto|mini|thinking|interactive|no-.*))$/,
     lists: /^(-f|--(file|cors))$/,
   },
+  joinsServer: (args) => (args.operands[0] === "attach" ? "attach" : args.among("--attach")),
   resumed(args): Resumed | undefined {
     if (args.has("-s", "--session")) return byId(args.value("-s", "--session"));
     return args.has("-c", "--continue") ? "latest" : undefined;
@@ -113,10 +114,10 @@ export const opencode: Adapter = {
   ],
   whenSilent:
     "Start a new opencode session in this folder, without --pure. It skips a plugin silently if it cannot load it.",
-  instrument(hook, folder): RunHooks {
+  instrument({ hook, folder, args }): RunHooks {
     writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, false) });
     const config = inlineConfigSchema.parse(parse(process.env.OPENCODE_CONFIG_CONTENT || "{}"));
     const plugin = [...config.plugin, pathToFileURL(join(folder, "anteroom-run.mjs")).href];
-    return { args: [], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
+    return { args: [...args.words], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
   },
 };

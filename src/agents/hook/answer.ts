@@ -10,6 +10,7 @@ import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
 import { isStartedByAnAgent } from "../agent-process";
+import { sessionOf } from "../reporters/agent-events";
 import { screenCommand } from "../shell/screen";
 import { glanceAt, pathsIn, soundsLikeEdit } from "./glance";
 import { isScratch } from "./own-files";
@@ -64,7 +65,7 @@ class Hook {
 
   private readonly converse: Converse = (work) =>
     Conversation.update(this.workspace, this.call.agent, this.call.folder, (conversation) => {
-      conversation.note(takeSpooled(this.call));
+      takeSpooled(this.call, (effects) => conversation.note(effects));
       return work(conversation);
     });
 
@@ -73,6 +74,7 @@ class Hook {
     const news = await this.converse(async (conversation) => {
       // A turn that the user broke off reports no end.
       await conversation.concludeAll();
+      conversation.identify(sessionOf(this.call.agent, this.call.payload));
       if (isUsers && !isStartedByAnAgent()) conversation.hearPrompt(text);
       return conversation.takeNews();
     });

@@ -23,14 +23,17 @@ const spooledSchema = z.object({
 });
 type Spooled = z.infer<typeof spooledSchema>;
 
-/** The ledger's entries for the calls that were not held. The caller holds the lock. */
-export function takeSpooled(call: HookCall): NewEffect[] {
+/** Gives `store` the ledger's entries for the calls that were not held. They are kept until it has returned. */
+export function takeSpooled(call: HookCall, store: (effects: NewEffect[]) => void): void {
   const [spool, taken] = [spoolFile(call.folder), `${spoolFile(call.folder)}.taken`];
-  if (!exists(spool)) return [];
+  const storeTaken = (): void => {
+    store(readJsonLines(taken, spooledSchema).flatMap((line) => (line ? effectsOf(call, line) : [])));
+    disk.remove(taken);
+  };
+  if (exists(taken)) storeTaken();
+  if (!exists(spool)) return;
   disk.rename(spool, taken);
-  const lines = readJsonLines(taken, spooledSchema);
-  disk.remove(taken);
-  return lines.flatMap((line) => (line ? effectsOf(call, line) : []));
+  storeTaken();
 }
 
 export function effectsOf({ agent, root }: HookCall, { event, cwd, stamp, payload }: Spooled): NewEffect[] {

@@ -13,8 +13,7 @@ export function agentEvents(
 ): AgentEvent[] {
   const moment = momentOf(event);
   const adapter = ADAPTERS[agent];
-  // It goes onto a command line when the conversation is resumed, so it must not look like an option.
-  const [session] = /^\w[\w.-]{0,199}$/.exec(glanceAt(agent, payload).session) ?? [];
+  const session = sessionOf(agent, payload);
   if (moment === "session-start") return [{ kind: moment, session }];
   if (moment === "prompt") return [{ kind: moment, session, ...adapter.prompt(payload) }];
   if (moment === "turn-end") {
@@ -34,4 +33,9 @@ export function agentEvents(
   if (!action) return [{ kind: "tool", name }];
   if (action.kind === "read") return [{ kind: "read", path: located(action.path) }];
   return pathsIn(input).map((path) => ({ kind: "write", path: located(path), tool: name }));
+}
+
+/** It goes onto a command line when the conversation is resumed, so it must not look like an option. */
+export function sessionOf(agent: AgentName, payload: unknown): string | undefined {
+  return /^\w[\w.-]{0,199}$/.exec(glanceAt(agent, payload).session)?.[0];
 }

@@ -6,15 +6,15 @@ import { ADAPTERS } from "../adapters/adapters";
 import { COMMAND_VARIABLES } from "../agent-process";
 import { glanceAt, subagentIn } from "../hook/glance";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
+import { parseCommand } from "../resume";
 import { posixWords, powershellWords } from "../shell-words";
 import { agentEvents } from "./agent-events";
-import { recognise } from "./recognise";
 
 const REPORT_TIMEOUT_SECONDS = 60;
 
 /** The reporter for a command, if it starts an agent that has one. */
 export function reporterFor(command: readonly string[], installation: string): Reporter | undefined {
-  const recognised = recognise(command);
+  const recognised = parseCommand(command);
   if (!recognised) return undefined;
   const { agent, start, args } = recognised;
   const adapter = ADAPTERS[agent];
@@ -32,16 +32,18 @@ export function reporterFor(command: readonly string[], installation: string): R
   };
   return {
     agent,
-    instrument(_command, inbox): Instrumented {
+    instrument(inbox, place): Instrumented {
+      const setUp = {
+        hook: (event: string): Invocation => reportCommand(installation, inbox, agent, event),
+        folder: inbox,
+        place,
+        args,
+      };
       try {
-        const { args: added, ...rest } = instrument(
-          (event) => reportCommand(installation, inbox, agent, event),
-          inbox,
-          args,
-        );
+        const { args: changed, ...rest } = instrument(setUp);
         // Whoever starts a run is its user, even another agent.
         const unset = Object.fromEntries(COMMAND_VARIABLES.map((name) => [name, undefined]));
-        return { ...rest, env: { ...unset, ...rest.env }, command: [...start, ...added, ...args] };
+        return { ...rest, env: { ...unset, ...rest.env }, command: [...start, ...changed] };
       } catch (error) {
         // The guard does not depend on reports, so the run goes ahead without them.
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };

@@ -83,6 +83,11 @@ export class Conversation {
     return isAskedForChanges(this.task);
   }
 
+  /** With the agent's own id for the conversation, a guarded run can go on with it. */
+  identify(session: string | undefined): void {
+    if (session && session !== this.task.session?.id) this.task.note({ type: "identified", session });
+  }
+
   expectScheduled(starts: readonly string[]): void {
     if (starts.length > 0) this.task.note({ type: "scheduled", starts: [...starts] });
   }

@@ -41,12 +41,16 @@ export interface RunOptions {
   /** The working directory, within the workspace. */
   folder: WorkspacePath;
   stdio: StdioOptions;
+  /** Variables to set, and folders to hide where the sandbox can. */
+  surroundings: { env: Record<string, string>; hidden: readonly string[] };
   /** For an agent that can report through hooks. */
   reporter?: Reporter;
   /** Without this, the run starts a new task. */
   continued?: Continued;
   /** News that is in the command's own prompt. */
   prompted?: readonly News[];
+  /** Ends the command. */
+  stop?: AbortSignal;
   onPhase(phase: Phase, sandbox: Sandbox, reminders?: readonly string[]): void;
 }
 
@@ -60,7 +64,7 @@ export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
 
 /** Runs a command on a shadow of the workspace, and holds what it changes. */
 export async function guardedRun(workspace: Workspace, options: RunOptions): Promise<RunResult> {
-  const { command, intent, folder, stdio, reporter, continued } = options;
+  const { command, intent, folder, stdio, surroundings, reporter, continued } = options;
   const sandbox = await chooseSandbox(workspace.store, options.isolation);
   using slot = Slot.take(workspace.store, sandbox.isolation);
   await captureLostRun(workspace, slot);
@@ -74,8 +78,15 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
 
   const runId = uniqueName();
   const inbox = reporter && new Inbox(join(slot.folder, "inbox"), reporter);
+  const { session } = continued?.task ?? {};
+  const place = {
+    real: workspace.root,
+    seen: shadow.agentRoot,
+    folder,
+    session: session?.agent === reporter?.agent ? session?.id : undefined,
+  };
   const instrumented: Instrumented =
-    reporter && inbox ? reporter.instrument(command, inbox.folder) : { command, env: {} };
+    reporter && inbox ? reporter.instrument(inbox.folder, place) : { command, env: {} };
   using _instruments = { [Symbol.dispose]: (): void => instrumented.cleanUp?.() };
   const joining = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
@@ -97,7 +108,7 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   options.onPhase("running", sandbox, unseenWork(stored));
   using watcher = shadow.watch(inbox?.folder);
   const exposed = [...(inbox ? [inbox.folder] : []), ...messenger.exposed];
-  const env = { ...instrumented.env, ...messenger.env };
+  const env = { ...surroundings.env, ...instrumented.env, ...messenger.env };
   using signals = new SignalRelay();
   const { installation } = workspace.host;
   const running = launch(sandbox, shadow, {
@@ -107,9 +118,11 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
     folder,
     stdio,
     exposed,
+    hidden: surroundings.hidden,
     installation,
   });
   signals.target = running;
+  options.stop?.addEventListener("abort", () => running.signal("SIGTERM"));
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
   using _outliving = running.pid === undefined ? undefined : new Claim(task.runLock, running.pid);
   const { exitCode, judged } = await supervise(workspace, running, watcher, live);

@@ -21,6 +21,17 @@ type Happening =
   /** A tool call that failed or that the agent's own rules refused. */
   | { kind: "refusal"; summary: string };
 
+/** Where an agent is about to work. */
+export interface Place {
+  /** The workspace's path, and the path at which the agent finds the shadow. */
+  real: string;
+  seen: string;
+  /** The working directory, within either. */
+  folder: string;
+  /** The conversation of the task that it goes on with. */
+  session?: string;
+}
+
 export interface Instrumented {
   command: readonly string[];
   /** Undefined takes a variable out. */
@@ -35,7 +46,7 @@ export interface Instrumented {
 export interface Reporter {
   agent: string;
   /** Sets hooks for this run alone. It may write files into `inbox`, which the agent can read. */
-  instrument(command: readonly string[], inbox: string): Instrumented;
+  instrument(inbox: string, place: Place): Instrumented;
   /** Throws on a payload that it does not understand. */
   parse(event: string, payload: unknown): AgentEvent[];
 }

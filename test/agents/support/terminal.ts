@@ -18,6 +18,10 @@ export function trust(name: AgentName, home: Home, folder: string) {
       `[projects."${folder}"]\ntrust_level = "trusted"\n`,
     );
   if (name === "copilot") writeFiles(home.path, { ".copilot/config.json": { trustedFolders: [folder] } });
+  if (name === "gemini") {
+    delete home.env.GEMINI_CLI_TRUST_WORKSPACE;
+    writeFiles(home.path, { ".gemini/trustedFolders.json": { [folder]: "TRUST_FOLDER" } });
+  }
   if (name !== "claude") return;
   const state = JSON.parse(readFileSync(join(home.path, ".claude.json"), "utf8"));
   const projects = { ...state.projects, [folder]: { hasTrustDialogAccepted: true } };
@@ -30,6 +34,8 @@ export function openTerminal(home: Home, cwd: string, commandLine: string) {
     cwd,
     env: { ...home.env, TERM: "xterm-256color" },
   });
+  // A key may be on its way when the command ends.
+  child.stdin.on("error", () => {});
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (chunk) => {
     output += chunk;
@@ -59,6 +65,19 @@ export function openTerminal(home: Home, cwd: string, commandLine: string) {
       await waitFor(line, from);
       child.stdin.write("\r");
     },
+
+    shows: (text: string) => squeeze(stripVTControlCharacters(output)).includes(squeeze(text)),
+
+    /** Presses Enter until it has had its effect. A screen that is busy drops it, or takes it for part of a paste. */
+    submit: (isDone: () => boolean) =>
+      vi.waitUntil(() => isDone() || void child.stdin.write("\r"), { timeout: 60_000, interval: 1000 }),
+
+    /** Presses Ctrl-C until the command has ended. */
+    leave: () =>
+      vi.waitUntil(() => child.exitCode !== null || void child.stdin.write("\x03"), {
+        timeout: 60_000,
+        interval: 300,
+      }),
 
     [Symbol.dispose]: () => void child.kill(),
   };
