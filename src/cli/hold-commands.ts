@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { startRun } from "../agents/start-run";
+import { startRun } from "../agents/run/start";
 import { advance } from "../engine/judging";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";

@@ -1,7 +1,7 @@
 import { movedDeltas } from "../commit/rebase";
 import type { TreeView } from "../disk/tree-view";
 import { gate } from "../evidence/gate";
-import { contextOf } from "../evidence/jev/context";
+import { contextOf } from "../evidence/jev/questions";
 import type { Delta } from "../model/change";
 import type { Effect } from "../model/effect";
 import type { WorkspacePath } from "../model/paths";

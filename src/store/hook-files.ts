@@ -55,6 +55,6 @@ export function sessionFolder(storeFolder: string, agent: string, session: strin
 }
 
 /** Tool calls that were not held, as JSON Lines, until a hook that has loaded the engine takes them. */
-export function spoolFile(sessionFolder: string): string {
+export function unheldCallsFile(sessionFolder: string): string {
   return join(sessionFolder, "spool.jsonl");
 }

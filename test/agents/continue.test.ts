@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { resumeCommand } from "../../src/agents/resume";
+import { resumeCommand } from "../../src/agents/run/command";
 import { AGENTS } from "./support/install";
 import { PROFILES } from "./support/profiles";
 import { type Scene, setUpScene } from "./support/scene";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { advance } from "../../src/engine/judging";
 import { requestChanges } from "../../src/engine/marks";
 import { editProposal } from "../../src/engine/reviewer-edits";
-import { sessionFolder, spoolFile } from "../../src/store/hook-files";
+import { sessionFolder, unheldCallsFile } from "../../src/store/hook-files";
 import { startJevServer } from "../support/jev-server";
 import { denied, GREET, HELLO, HookedProject } from "./support";
 
@@ -273,7 +273,7 @@ test("the ledger has every call before an edit, however many", async () => {
   const project = await HookedProject.with(["claude"]);
   const session = { session_id: "s" };
   await project.claude("PostToolUse-Read", session).answer;
-  const calls = spoolFile(sessionFolder(project.workspace().store.folder, "claude", "s"));
+  const calls = unheldCallsFile(sessionFolder(project.workspace().store.folder, "claude", "s"));
   writeFileSync(calls, readFileSync(calls, "utf8").repeat(450));
   await project.claude("PreToolUse-Bash", session).answer;
   project.claude("PreToolUse-Edit", session);

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { reporterFor } from "../../src/agents/reporters/reporter-for";
+import { reporterFor } from "../../src/agents/run/reporter";
 import { Inbox } from "../../src/routes/run/inbox";
 import { DIST } from "../support/built";
 import { Project } from "../support/project";

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { bringBack, standInFor } from "../../src/agents/adapters/home-folders";
-import { recognise } from "../../src/agents/reporters/recognise";
-import { reporterFor } from "../../src/agents/reporters/reporter-for";
+import { recognise } from "../../src/agents/run/command";
+import { reporterFor } from "../../src/agents/run/reporter";
 import { Project } from "../support/project";
 
 test.for([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { resumeCommand, resumedBy } from "../../src/agents/resume";
+import { resumeCommand, resumedBy } from "../../src/agents/run/command";
 
 const GO_ON = "Continue_with_the_task.";
 const words = (line: string) => line.split(" ").map((word) => word.replaceAll("_", " "));

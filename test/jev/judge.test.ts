@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { contextOf } from "../../src/evidence/jev/context";
 import { judge } from "../../src/evidence/jev/judge";
 import { buildRequests, type Evidence } from "../../src/evidence/jev/packet";
+import { contextOf } from "../../src/evidence/jev/questions";
 import { judgementSchema } from "../../src/model/verdict";
 import type { Reply } from "../support/jev-server";
 import { evidenceFor, ledger, numberedLines, settingsWith, useJevServer } from "./fixtures";

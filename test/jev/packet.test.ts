@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { contextOf } from "../../src/evidence/jev/context";
 import { buildRequests, type Evidence } from "../../src/evidence/jev/packet";
+import { contextOf } from "../../src/evidence/jev/questions";
 import { EMPTY_POLICY } from "../../src/model/policy";
 import { type Content, MemoryBlobs } from "../support/deltas";
 import { evidenceFor, ledger, numberedLines, settingsWith, TOKEN } from "./fixtures";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Edit } from "../../edits/edit";
-import type { Habits } from "../../routes/hook/preview";
+import type { EditingStyle } from "../../routes/hook/preview";
 import type { Instrumented, Place } from "../../routes/run/reporter";
 import type { Arguments, Grammar } from "./arguments";
 
@@ -97,7 +97,7 @@ export interface Adapter {
   scratch: readonly string[];
   /** After this, a hook with no time-out of its own is abandoned and the call goes ahead. */
   defaultTimeoutSeconds: number;
-  habits: Habits;
+  editing: EditingStyle;
 
   /** The tools that read, edit or run something, by name. */
   tools: Record<string, z.ZodType<Action>>;

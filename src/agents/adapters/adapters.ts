@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
-import { pathsIn, soundsLikeEdit } from "../hook/glance";
-import type { AgentName } from "../names";
+import type { AgentEvent } from "../../routes/run/reporter";
+import { field, glanceAt, pathsIn, soundsLikeEdit } from "../hook/glance";
+import { type AgentName, momentOf } from "../names";
 import type { Action, Adapter, ToolUse } from "./adapter";
 import { claude } from "./claude";
 import { codex } from "./codex";
@@ -36,4 +38,40 @@ export function actionOf({ tools, otherTools }: Adapter, { name, input }: ToolUs
     "invalid",
     `The input of ${name} is not understood: ${z.prettifyError(parsed.error).replace(/\s+/g, " ")}.`,
   );
+}
+
+/** What a hook's payload says has happened. Relative paths start at `cwd`, where that is known. */
+export function agentEvents(
+  agent: AgentName,
+  event: string,
+  payload: unknown,
+  cwd: string | undefined,
+): AgentEvent[] {
+  const moment = momentOf(event);
+  const adapter = ADAPTERS[agent];
+  const session = sessionOf(agent, payload);
+  if (moment === "session-start") return [{ kind: moment, session }];
+  if (moment === "prompt") return [{ kind: moment, session, ...adapter.prompt(payload) }];
+  if (moment === "turn-end") {
+    const { reply, isPause } = adapter.stop(payload);
+    return [{ kind: isPause || field(payload, "isCommandRunning") ? "pause" : "turn-end", session, reply }];
+  }
+  if (moment !== "after-tool") return [];
+
+  const use = adapter.toolUse(payload);
+  const { name, input, exitCode, error } = use;
+  const refusal: AgentEvent = { kind: "refusal", summary: `${name} failed: ${error}` };
+  if (error !== undefined && exitCode === undefined) return [refusal];
+  const action = actionOf(adapter, use);
+  const located = (path: string): string => (cwd === undefined ? path : resolve(cwd, path));
+  if (action?.kind === "shell") return [{ kind: "command", command: action.command, exitCode }];
+  if (error !== undefined) return [refusal];
+  if (!action) return [{ kind: "tool", name }];
+  if (action.kind === "read") return [{ kind: "read", path: located(action.path) }];
+  return pathsIn(input).map((path) => ({ kind: "write", path: located(path), tool: name }));
+}
+
+/** It goes onto a command line when the conversation is resumed, so it must not look like an option. */
+export function sessionOf(agent: AgentName, payload: unknown): string | undefined {
+  return /^\w[\w.-]{0,199}$/.exec(glanceAt(agent, payload).session)?.[0];
 }

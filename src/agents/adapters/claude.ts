@@ -107,7 +107,7 @@ export const claude: Adapter = {
   folder: () => homeFolder(".claude", "CLAUDE_CONFIG_DIR"),
   scratch: ["plans/**", "projects/*/memory/**", "agent-memory/**", "todos/**", "tasks/**"],
   defaultTimeoutSeconds: 600,
-  habits: { isKnown: true, dropsEmptiedLine: true },
+  editing: { isKnown: true, dropsEmptiedLine: true },
 
   tools: {
     Read: z.object({ file_path: path }).transform((input) => read(input.file_path)),

@@ -69,7 +69,7 @@ export const codex: Adapter = {
   folder: () => homeFolder(".codex", "CODEX_HOME"),
   scratch: ["memories/**", "plans/**", "tmp/**"],
   defaultTimeoutSeconds: 600,
-  habits: { isKnown: true, patchKeepsCrlf: true },
+  editing: { isKnown: true, patchKeepsCrlf: true },
 
   tools: {
     apply_patch: z

@@ -81,7 +81,7 @@ export const copilot: Adapter = {
   folder: () => homeFolder(".copilot", "COPILOT_HOME"),
   scratch: ["session-state/*/plan.md", "session-state/*/files/**"],
   defaultTimeoutSeconds: 30,
-  habits: { isKnown: process.platform !== "win32", dropsEmptiedLine: true },
+  editing: { isKnown: process.platform !== "win32", dropsEmptiedLine: true },
 
   tools: {
     ...{ view, create, edit: replace, apply_patch: patch, bash: command, powershell: command },

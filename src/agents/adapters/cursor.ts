@@ -18,7 +18,7 @@ export const cursor: Adapter = {
   folder: () => join(homedir(), ".cursor"),
   scratch: ["plans/**"],
   defaultTimeoutSeconds: 30,
-  habits: { isKnown: false },
+  editing: { isKnown: false },
 
   tools: {
     Write: redirected,

@@ -71,7 +71,7 @@ export const gemini: Adapter = {
   scratch: ["tmp/*/**"],
   defaultTimeoutSeconds: 60,
   // On Windows it gives new files CRLF.
-  habits: { isKnown: process.platform !== "win32" },
+  editing: { isKnown: process.platform !== "win32" },
 
   tools: {
     read_file: z.object({ file_path: path }).transform((input) => read(input.file_path)),

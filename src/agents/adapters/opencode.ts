@@ -63,7 +63,7 @@ export const opencode: Adapter = {
   scratch: ["../../.local/share/opencode/plans/**"],
   // It sets plugins no time-out.
   defaultTimeoutSeconds: 600,
-  habits: { isKnown: true },
+  editing: { isKnown: true },
 
   tools: {
     read: z.object({ filePath: path }).transform(({ filePath }) => read(filePath)),

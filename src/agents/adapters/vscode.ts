@@ -35,7 +35,7 @@ export const vscode: Adapter = {
   scratch: [],
   defaultTimeoutSeconds: 30,
   // It edits the editor's buffer, and saves later.
-  habits: { isKnown: false },
+  editing: { isKnown: false },
 
   tools: {
     read_file: z.object({ filePath: path }).transform(({ filePath }) => read(filePath)),

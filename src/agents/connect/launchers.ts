@@ -4,8 +4,8 @@ import { readIfPresent, replaceFile } from "../../disk/files";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { Invocation } from "../adapters/adapter";
+import { posixWords, powershellWords } from "../adapters/common";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
-import { posixWords, powershellWords } from "../shell-words";
 
 /** How long the agent gives each kind of hook, and how long the hook waits before it answers. */
 const SECONDS = {

@@ -7,15 +7,14 @@ import { shorten } from "../../model/text";
 import { Conversation } from "../../routes/hook/conversation";
 import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import type { Action, Adapter } from "../adapters/adapter";
-import { ADAPTERS, actionOf } from "../adapters/adapters";
+import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
 import { isStartedByAnAgent } from "../agent-process";
-import { sessionOf } from "../reporters/agent-events";
 import { screenCommand } from "../shell/screen";
 import { glanceAt, pathsIn, soundsLikeEdit } from "./glance";
 import { isScratch } from "./own-files";
-import { effectsOf, LONGEST_SUMMARY, takeSpooled } from "./spooled";
 import type { HookCall } from "./triage";
+import { effectsOf, LONGEST_SUMMARY, takeUnheldCalls } from "./unheld-effects";
 
 const TURNED_AWAY_IN_A_ROW = 3;
 
@@ -65,7 +64,7 @@ class Hook {
 
   private readonly converse: Converse = (work) =>
     Conversation.update(this.workspace, this.call.agent, this.call.folder, (conversation) => {
-      takeSpooled(this.call, (effects) => conversation.note(effects));
+      takeUnheldCalls(this.call, (effects) => conversation.note(effects));
       return work(conversation);
     });
 
@@ -168,7 +167,7 @@ class Hook {
         `Edits in this folder are held for review, and ${tool} cannot be. ${action.advice}`,
       );
 
-    const edit = { key, tool, cwd: call.cwd, edits: action.edits, habits: adapter.habits };
+    const edit = { key, tool, cwd: call.cwd, edits: action.edits, editing: adapter.editing };
     const outcome = await holdEdit(workspace, this.converse, edit, signal);
     if (outcome.kind !== "go")
       return denial(

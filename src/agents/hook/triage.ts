@@ -6,7 +6,7 @@ import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
 import { type AgentName, type Moment, momentOf } from "../names";
 import { glanceAt, parsed, pathsIn, soundsLikeEdit, soundsLikeShell, subagentIn } from "./glance";
 import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
-import { countRepeats, spool } from "./spool";
+import { countRepeats, noteUnheldCall } from "./unheld-calls";
 
 /** A hook that needs the engine. */
 export interface HookCall {
@@ -65,7 +65,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
     writeFileSync(heardFile(place.storeFolder, agent), new Date().toISOString());
     if (isFirstReport) writeFileSync(signalFile(place.storeFolder), "");
     if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, glance);
-    if (moment === "after-tool" && !isEdit) spool(call, glance, paths);
+    if (moment === "after-tool" && !isEdit) noteUnheldCall(call, glance, paths);
   } catch (error) {
     // A full disk must not keep an agent from reading. An edit meets the same failure again, and is denied.
     if (!hasErrno(error, "ENOSPC", "EDQUOT", "EROFS", "EACCES")) throw error;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { advanceOrNotify } from "../../engine/judging";
-import { describeStanding } from "./standing";
+import { describeStatus } from "./status-text";
 import { defineTool } from "./tool";
 
 /** Well inside the minute after which MCP clients commonly give up on a call. */
@@ -28,7 +28,7 @@ export const submitTool = defineTool({
       advanceOrNotify(session.workspace, id),
       sleep(PATIENCE_SECONDS * 1000, undefined, { ref: false }),
     ]);
-    return describeStanding(session);
+    return describeStatus(session);
   },
 });
 
@@ -49,6 +49,6 @@ export const awaitDecisionTool = defineTool({
   repeatsNews: true,
   async handle(session, { seconds }, signal): Promise<string> {
     await session.awaitReviewer(seconds * 1000, signal);
-    return describeStanding(session);
+    return describeStatus(session);
   },
 });

@@ -3,7 +3,7 @@ import type { Edit } from "../../edits/edit";
 import { AnteroomError } from "../../model/errors";
 import { listSome, printable } from "../../model/text";
 import type { StagingSession } from "../../routes/staging/session";
-import { describeStanding } from "./standing";
+import { describeStatus } from "./status-text";
 import { defineTool, pathSchema } from "./tool";
 
 const STAGED = "The change is staged for review, and reaches the workspace only when the user commits it.";
@@ -12,7 +12,7 @@ async function stage(session: StagingSession, edit: Edit, signal?: AbortSignal):
   const steps = await session.stage(edit, signal);
   const paths = steps.map(({ path }) => printable(path));
   if (paths.length === 0) return "That changes nothing.";
-  return `Staged: ${listSome(paths, 10)}.\n${describeStanding(session, await session.check(steps))}`;
+  return `Staged: ${listSome(paths, 10)}.\n${describeStatus(session, await session.check(steps))}`;
 }
 
 export const writeTool = defineTool({

@@ -1,13 +1,12 @@
 import pLimit from "p-limit";
 import { messageOf } from "../../model/errors";
 import { listSome, printable } from "../../model/text";
-import type { Judgement } from "../../model/verdict";
+import { concernSchema, decisionSchema, type Judgement, type Verdict } from "../../model/verdict";
 import { askJev, deadlineOf, type JevAccess } from "./client";
-import { contextOf } from "./context";
 import { buildRequests, type Evidence, type Packet } from "./packet";
 import type { JevRequest } from "./protocol";
-import { probesFor } from "./questions";
-import { type AnsweredPart, worstOf } from "./worst";
+import { contextOf, type Probe, probesFor } from "./questions";
+import { choiceOf, type JevReply, yesOf } from "./reply";
 
 const CALLS_AT_ONCE = 4;
 
@@ -59,4 +58,57 @@ async function askAll(
     failure: failed[0]?.failure ?? null,
     unsent: verdict && failed.length > 0 ? [partial, ...packet.unsent] : packet.unsent,
   };
+}
+
+interface AnsweredPart {
+  paths: string[];
+  reply: JevReply;
+}
+
+/** One verdict from the replies to each part of a change: for each question, the worst answer wins. */
+function worstOf(
+  parts: readonly AnsweredPart[],
+  probes: readonly Probe[],
+  latencyMs: number,
+): Verdict | null {
+  if (parts.length === 0) return null;
+  const replies = parts.map(({ reply }) => reply);
+  const total = (amount: (reply: JevReply) => number): number =>
+    replies.reduce((sum, reply) => sum + amount(reply), 0);
+  const decision = worst(replies, (reply) => badness(reply, "decision"));
+  const concern = worst(replies, (reply) => badness(reply, "concern"));
+  return {
+    decision: decisionSchema.parse(choiceOf(decision.reply, "decision").choice),
+    decisionConfidence: choiceOf(decision.reply, "decision").confidence,
+    concern: concernSchema.parse(choiceOf(concern.reply, "concern").choice),
+    concernConfidence: choiceOf(concern.reply, "concern").confidence,
+    parts: parts.map(({ paths }) => paths),
+    decisionPart: decision.part,
+    concernPart: concern.part,
+    questions: probes.map(({ id, label }) => {
+      const { reply, part } = worst(replies, (each) => yesOf(each, id));
+      return { id, label, yes: yesOf(reply, id), part };
+    }),
+    model: [...new Set(replies.map(({ model }) => model))].join(", "),
+    latencyMs,
+    inputTokens: total((reply) => reply.inputTokens),
+    outputTokens: total((reply) => reply.outputTokens),
+    costUsd: total((reply) => reply.costUsd),
+  };
+}
+
+/** A good answer is worse the less sure it is, and a bad one the surer. Any reject is worse than any review. */
+function badness(reply: JevReply, question: string): number {
+  const { choice, confidence } = choiceOf(reply, question);
+  if (choice === "approve" || choice === "none") return -1 - confidence;
+  return choice === "reject" ? 2 + confidence : confidence;
+}
+
+function worst(
+  replies: readonly JevReply[],
+  rank: (reply: JevReply) => number,
+): { reply: JevReply; part: number } {
+  return replies
+    .map((reply, part) => ({ reply, part }))
+    .reduce((a, b) => (rank(b.reply) > rank(a.reply) ? b : a));
 }

@@ -6,12 +6,12 @@ import type { Finding } from "../../model/finding";
 import { listSome, printable } from "../../model/text";
 import type { EvidenceGap } from "../../model/verdict";
 import { redactSecrets } from "../rules/secrets";
-import { filesField, findingsField, ledgerField, requestField } from "./background";
 import { detailsOf, diffText, headingOf } from "./diff-text";
 import { Parts } from "./parts";
 import { Privacy, type PrivateKind } from "./privacy";
 import { type JevQuestion, type JevRequest, requestBody, sizeOf } from "./protocol";
 import { type Brief, questionsFor } from "./questions";
+import { filesField, findingsField, ledgerField, requestField } from "./state-fields";
 
 /**
  * Jev takes 32k tokens for the state with the longest question, and 64k in all. Its tokenizer is not public, so

@@ -3,7 +3,7 @@ import { OWN_PROMPT } from "../../agents/adapters/common";
 import { type ConnectionRoute, defaultRoute, findAgents } from "../../agents/connect/connect";
 import { writeLaunchers } from "../../agents/connect/launchers";
 import { AGENT_NAMES, type AgentName, agentNamed } from "../../agents/names";
-import { canResume } from "../../agents/start-run";
+import { canResume } from "../../agents/run/start";
 import type { Workspace } from "../../engine/workspace";
 import { terminalRunning } from "./terminal-job";
 

@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
 import { renewLaunchers } from "../../agents/connect/launchers";
-import { reporterFor } from "../../agents/reporters/reporter-for";
+import { reporterFor } from "../../agents/run/reporter";
 import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";

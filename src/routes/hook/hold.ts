@@ -17,7 +17,7 @@ import { Approvals } from "../../store/approvals";
 import { Claim } from "../../store/claim";
 import { unsavedAmong } from "../../store/unsaved-buffers";
 import type { Conversation } from "./conversation";
-import { type Habits, preview } from "./preview";
+import { type EditingStyle, preview } from "./preview";
 
 interface EditCall {
   /** Equal for equal calls. */
@@ -25,7 +25,7 @@ interface EditCall {
   tool: string;
   cwd: string;
   edits: readonly Edit[];
-  habits: Habits;
+  editing: EditingStyle;
 }
 
 /** Runs some work on the call's conversation, under the workspace's lock. */
@@ -89,7 +89,7 @@ async function open(
   conversation: Conversation,
   call: EditCall,
 ): Promise<Outcome | { id: string; listening: Claim }> {
-  const { deltas, isExact } = preview(workspace.store, call.cwd, call.edits, call.habits);
+  const { deltas, isExact } = preview(workspace.store, call.cwd, call.edits, call.editing);
   if (deltas.length === 0) {
     conversation.called(call.key, "needless");
     return isExact ? { kind: "go" } : { kind: "turned-away", reason: "This edit changes nothing." };

@@ -8,7 +8,7 @@ import type { Store } from "../../store/store";
 import { WorkspaceDraft } from "../staging/draft";
 
 /** How an agent's edit tools write, where that has been compared with the real agent. */
-export interface Habits {
+export interface EditingStyle {
   /** False where it has not, so that no preview counts as exact. */
   isKnown: boolean;
   /** Replacing a whole line by nothing also removes its line ending. */
@@ -27,16 +27,16 @@ export interface Preview {
 type Style = "lf" | "crlf" | "other";
 
 /** What an edit call would do to the workspace. Relative paths start at `cwd`. Writes nothing but blobs. */
-export function preview(store: Store, cwd: string, edits: readonly Edit[], habits: Habits): Preview {
+export function preview(store: Store, cwd: string, edits: readonly Edit[], editing: EditingStyle): Preview {
   const staged = new WorkspaceDraft(store);
   const draft = seenFrom(cwd, staged);
-  let isExact = habits.isKnown;
+  let isExact = editing.isKnown;
   for (const spelled of edits) {
     const entry = "path" in spelled ? draft.read(spelled.path) : undefined;
     const [edit, isSure] = asAgentWould(
       spelled,
       entry?.kind === "file" ? Buffer.from(entry.bytes) : undefined,
-      habits,
+      editing,
     );
     applyEdit(draft, edit);
     isExact &&= isSure;
@@ -45,11 +45,11 @@ export function preview(store: Store, cwd: string, edits: readonly Edit[], habit
   const isPatched = edits.some(({ kind }) => kind === "patch");
   return {
     deltas,
-    isExact: isExact && (!isPatched || deltas.every((delta) => isPlainPatch(store, delta, habits))),
+    isExact: isExact && (!isPatched || deltas.every((delta) => isPlainPatch(store, delta, editing))),
   };
 }
 
-function asAgentWould(edit: Edit, old: Buffer | undefined, habits: Habits): [Edit, isSure: boolean] {
+function asAgentWould(edit: Edit, old: Buffer | undefined, editing: EditingStyle): [Edit, isSure: boolean] {
   switch (edit.kind) {
     case "write":
       return !old || styleOf(old) === "lf"
@@ -63,7 +63,10 @@ function asAgentWould(edit: Edit, old: Buffer | undefined, habits: Habits): [Edi
       const keepsEnd = !text.endsWith(oldText) || oldText.endsWith("\n") === newText.endsWith("\n");
       const isPlain = keepsEnd && styleOf(old) !== "other" && !`${oldText}${newText}`.includes("\r");
       const mayDropLine =
-        habits.dropsEmptiedLine && newText === "" && !oldText.endsWith("\n") && text.includes(`${oldText}\n`);
+        editing.dropsEmptiedLine &&
+        newText === "" &&
+        !oldText.endsWith("\n") &&
+        text.includes(`${oldText}\n`);
       if (!mayDropLine) return [edit, isPlain];
       const isOneWholeLine =
         text.includes(`\n${oldText}\n`) && text.indexOf(oldText) === text.lastIndexOf(oldText);
@@ -77,13 +80,13 @@ function asAgentWould(edit: Edit, old: Buffer | undefined, habits: Habits): [Edi
 }
 
 /** The agents' patch tools end every file with one newline, and move a file by writing a new one. */
-function isPlainPatch({ blobs }: Store, { before, after }: Delta, habits: Habits): boolean {
+function isPlainPatch({ blobs }: Store, { before, after }: Delta, editing: EditingStyle): boolean {
   const isPlain = (state: FileState): boolean => {
     if (state.kind !== "file") return state.kind !== "symlink";
     const bytes = Buffer.from(blobs.read(state.blob));
     const style = styleOf(bytes);
     const endsInOneNewline = /[^\r\n]\r?\n$/.test(bytes.subarray(-3).toString());
-    return endsInOneNewline && (style === "lf" || (style === "crlf" && habits.patchKeepsCrlf === true));
+    return endsInOneNewline && (style === "lf" || (style === "crlf" && editing.patchKeepsCrlf === true));
   };
   if (after.kind === "absent") return before.kind === "file";
   const losesMode =

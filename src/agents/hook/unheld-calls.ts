@@ -1,7 +1,7 @@
 // What a hook that holds nothing leaves in its conversation's folder. Every tool call loads this.
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { spoolFile } from "../../store/hook-files";
+import { unheldCallsFile } from "../../store/hook-files";
 import { field, type Glance, parsed, soundsLikeShell } from "./glance";
 import type { HookCall } from "./triage";
 
@@ -21,7 +21,7 @@ export function countRepeats(folder: string, { tool, input }: Glance): number | 
 }
 
 /** Keeps enough of a finished call for the ledger, and none of what a file held. */
-export function spool(
+export function noteUnheldCall(
   { event, payload, cwd, folder }: HookCall,
   { tool = "" }: Glance,
   [path]: string[],
@@ -35,7 +35,7 @@ export function spool(
   };
   const stamp = path && stampOf(path);
   const line = JSON.stringify({ event, cwd, stamp, payload: JSON.parse(JSON.stringify(payload, clip)) });
-  appendFileSync(spoolFile(folder), `${line}\n`, { mode: 0o600 });
+  appendFileSync(unheldCallsFile(folder), `${line}\n`, { mode: 0o600 });
 }
 
 /** Changes when a file does. It stands in for a hash until later, as loading one costs more than all the rest. */

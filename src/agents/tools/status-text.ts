@@ -27,7 +27,7 @@ const MEANINGS: Record<State, string> = {
 };
 
 /** Where the agent's work stands, and what keeps any of it from being committed. */
-export function describeStanding(session: StagingSession, ofEdit?: readonly Finding[]): string {
+export function describeStatus(session: StagingSession, ofEdit?: readonly Finding[]): string {
   const record = session.transaction();
   if (!record) return "Nothing is staged.";
   const { id, state, stats, conflicts, awaitsAgent } = record;

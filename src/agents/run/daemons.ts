@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { disk } from "../disk/disk";
-import { exists } from "../disk/files";
-import { AnteroomError } from "../model/errors";
-import type { RunOptions } from "../routes/run/guarded-run";
-import { ADAPTERS } from "./adapters/adapters";
-import { parseCommand } from "./resume";
+import { disk } from "../../disk/disk";
+import { exists } from "../../disk/files";
+import { AnteroomError } from "../../model/errors";
+import type { RunOptions } from "../../routes/run/guarded-run";
+import { ADAPTERS } from "../adapters/adapters";
+import { parseCommand } from "./command";
 
 const CODEX_DAEMON_FOLDERS = ["app-server-control", "app-server-daemon"];
 

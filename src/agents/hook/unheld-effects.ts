@@ -8,35 +8,38 @@ import type { NewEffect } from "../../model/effect";
 import { ABSENT, type BlobId } from "../../model/file-state";
 import { shorten } from "../../model/text";
 import type { AgentEvent } from "../../routes/run/reporter";
-import { spoolFile } from "../../store/hook-files";
-import { agentEvents } from "../reporters/agent-events";
-import { stampOf } from "./spool";
+import { unheldCallsFile } from "../../store/hook-files";
+import { agentEvents } from "../adapters/adapters";
 import type { HookCall } from "./triage";
+import { stampOf } from "./unheld-calls";
 
 export const LONGEST_SUMMARY = 4000;
 
-const spooledSchema = z.object({
+const unheldCallSchema = z.object({
   event: z.string(),
   cwd: z.string(),
   stamp: z.string().optional(),
   payload: z.unknown(),
 });
-type Spooled = z.infer<typeof spooledSchema>;
+type UnheldCall = z.infer<typeof unheldCallSchema>;
 
 /** Gives `store` the ledger's entries for the calls that were not held. They are kept until it has returned. */
-export function takeSpooled(call: HookCall, store: (effects: NewEffect[]) => void): void {
-  const [spool, taken] = [spoolFile(call.folder), `${spoolFile(call.folder)}.taken`];
+export function takeUnheldCalls(call: HookCall, store: (effects: NewEffect[]) => void): void {
+  const [file, taken] = [unheldCallsFile(call.folder), `${unheldCallsFile(call.folder)}.taken`];
   const storeTaken = (): void => {
-    store(readJsonLines(taken, spooledSchema).flatMap((line) => (line ? effectsOf(call, line) : [])));
+    store(readJsonLines(taken, unheldCallSchema).flatMap((line) => (line ? effectsOf(call, line) : [])));
     disk.remove(taken);
   };
   if (exists(taken)) storeTaken();
-  if (!exists(spool)) return;
-  disk.rename(spool, taken);
+  if (!exists(file)) return;
+  disk.rename(file, taken);
   storeTaken();
 }
 
-export function effectsOf({ agent, root }: HookCall, { event, cwd, stamp, payload }: Spooled): NewEffect[] {
+export function effectsOf(
+  { agent, root }: HookCall,
+  { event, cwd, stamp, payload }: UnheldCall,
+): NewEffect[] {
   try {
     return agentEvents(agent, event, payload, cwd).flatMap((each) => {
       const effect = effectOf(each, root, stamp);

@@ -2,23 +2,29 @@
 import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readIfPresent } from "../disk/files";
-import { hasErrno } from "../model/errors";
-import { MESSAGE_SUFFIX, type Message, messageSchema, RECEIPT } from "../routes/run/inbox";
-import type { Adapter } from "./adapters/adapter";
-import { ADAPTERS } from "./adapters/adapters";
-import { OWN_PROMPT, print } from "./adapters/common";
-import { isCommandRunning, whenAgentIsGone } from "./agent-process";
-import { glanceAt } from "./hook/glance";
-import { type AgentName, momentOf } from "./names";
-import { writeReport } from "./write-report";
+import { readIfPresent } from "../../disk/files";
+import { hasErrno } from "../../model/errors";
+import { MESSAGE_SUFFIX, type Message, messageSchema, RECEIPT } from "../../routes/run/inbox";
+import type { Adapter } from "../adapters/adapter";
+import { ADAPTERS } from "../adapters/adapters";
+import { OWN_PROMPT, print } from "../adapters/common";
+import { isCommandRunning, whenAgentIsGone } from "../agent-process";
+import { glanceAt } from "../hook/glance";
+import { type AgentName, momentOf } from "../names";
 
 const PATIENCE_MS = 20_000;
 const POLL_MS = { acknowledgement: 10, idle: 250 };
 /** Names the one hook that waits for messages. Each new one takes over. */
 const LISTENER = "listener";
 
-export function atEdgeOfTurn(inbox: string, agent: AgentName, event: string, payload: object): Promise<void> {
+/** The run's inbox, from the agent's side. */
+interface Inbox {
+  folder: string;
+  /** Returns the report's path. */
+  report(event: string, payload: string): string;
+}
+
+export function atEdgeOfTurn(inbox: Inbox, agent: AgentName, event: string, payload: object): Promise<void> {
   const adapter = ADAPTERS[agent];
   const moment = momentOf(event);
   if (moment === "prompt") return atPrompt(inbox, adapter, event, payload);
@@ -27,23 +33,23 @@ export function atEdgeOfTurn(inbox: string, agent: AgentName, event: string, pay
 }
 
 /** The run acknowledges a prompt once the shadow has caught up, so a turn never starts on old code. */
-async function atPrompt(inbox: string, adapter: Adapter, event: string, payload: object): Promise<void> {
-  const report = writeReport(inbox, event, JSON.stringify(payload));
+async function atPrompt(inbox: Inbox, adapter: Adapter, event: string, payload: object): Promise<void> {
+  const report = inbox.report(event, JSON.stringify(payload));
   const deadline = Date.now() + PATIENCE_MS;
   while (existsSync(report) && Date.now() < deadline) await sleep(POLL_MS.acknowledgement);
   await deliver(inbox, (text) => print(adapter.tell(event, text)));
 }
 
 /** Changes that were asked for in mid-turn keep the turn going. */
-async function atTurnEnd(inbox: string, { goOn }: Adapter, event: string, payload: object): Promise<void> {
+async function atTurnEnd(inbox: Inbox, { goOn }: Adapter, event: string, payload: object): Promise<void> {
   if (goOn && asksForWork(inbox) && (await deliver(inbox, (text) => print(goOn(text))))) return;
-  writeReport(inbox, event, JSON.stringify({ ...payload, isCommandRunning: isCommandRunning() }));
+  inbox.report(event, JSON.stringify({ ...payload, isCommandRunning: isCommandRunning() }));
 }
 
 /** The agent runs this in the background, so the user can type, or leave. */
-async function whileIdle(inbox: string, { waking }: Adapter, session: string): Promise<void> {
+async function whileIdle(inbox: Inbox, { waking }: Adapter, session: string): Promise<void> {
   if (!waking?.isPossible()) return;
-  const [listener, pid] = [join(inbox, LISTENER), String(process.pid)];
+  const [listener, pid] = [join(inbox.folder, LISTENER), String(process.pid)];
   writeFileSync(listener, pid);
   whenAgentIsGone(process.stdout, () => process.exit(0));
   while (readIfPresent(listener)?.toString() === pid) {
@@ -53,12 +59,12 @@ async function whileIdle(inbox: string, { waking }: Adapter, session: string): P
   process.exit();
 }
 
-function asksForWork(inbox: string): boolean {
+function asksForWork(inbox: Inbox): boolean {
   return waitingIn(inbox).some(({ wakes }) => wakes);
 }
 
 /** Returns whether there was anything to say. If it cannot be said, it is left for the next hook. */
-async function deliver(inbox: string, say: (text: string) => Promise<void>): Promise<boolean> {
+async function deliver(inbox: Inbox, say: (text: string) => Promise<void>): Promise<boolean> {
   const taken = waitingIn(inbox).filter(({ path }) => move(path, `${path}.taken`));
   if (taken.length === 0) return false;
   const text = [
@@ -70,15 +76,15 @@ async function deliver(inbox: string, say: (text: string) => Promise<void>): Pro
     for (const { path } of taken) move(`${path}.taken`, path);
     throw error;
   });
-  writeReport(inbox, RECEIPT, JSON.stringify(taken.map(({ id }) => id)));
+  inbox.report(RECEIPT, JSON.stringify(taken.map(({ id }) => id)));
   return true;
 }
 
-function waitingIn(inbox: string): (Message & { path: string })[] {
-  const names = readdirSync(inbox).filter((name) => name.endsWith(MESSAGE_SUFFIX));
+function waitingIn(inbox: Inbox): (Message & { path: string })[] {
+  const names = readdirSync(inbox.folder).filter((name) => name.endsWith(MESSAGE_SUFFIX));
   return names
     .flatMap((name) => {
-      const path = join(inbox, name);
+      const path = join(inbox.folder, name);
       const text = readIfPresent(path)?.toString();
       return text ? { ...messageSchema.parse(JSON.parse(text)), path } : [];
     })

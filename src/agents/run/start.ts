@@ -1,13 +1,13 @@
-import type { News, Task } from "../engine/task";
-import type { Workspace } from "../engine/workspace";
-import { AnteroomError } from "../model/errors";
-import { takeUp, toContinue, waitingInConversation } from "../routes/run/continuing";
-import { guardedRun, type RunOptions, type RunResult } from "../routes/run/guarded-run";
-import type { AgentEvent, Reporter } from "../routes/run/reporter";
-import { requireCommand } from "../sandbox/launch";
+import type { News, Task } from "../../engine/task";
+import type { Workspace } from "../../engine/workspace";
+import { AnteroomError } from "../../model/errors";
+import { takeUp, toContinue, waitingInConversation } from "../../routes/run/continuing";
+import { guardedRun, type RunOptions, type RunResult } from "../../routes/run/guarded-run";
+import type { AgentEvent, Reporter } from "../../routes/run/reporter";
+import { requireCommand } from "../../sandbox/launch";
+import { parseCommand, resumeCommand, resumedBy } from "./command";
 import { requireOwnProcess, withoutDaemons } from "./daemons";
-import { reporterFor } from "./reporters/reporter-for";
-import { parseCommand, resumeCommand, resumedBy } from "./resume";
+import { reporterFor } from "./reporter";
 
 const LONGEST_PROMPT_BYTES = 64 * 1024;
 const SEE_FEEDBACK =

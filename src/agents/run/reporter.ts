@@ -2,13 +2,12 @@ import { join } from "node:path";
 import { messageOf } from "../../model/errors";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
-import { ADAPTERS } from "../adapters/adapters";
+import { ADAPTERS, agentEvents } from "../adapters/adapters";
+import { posixWords, powershellWords } from "../adapters/common";
 import { COMMAND_VARIABLES } from "../agent-process";
 import { glanceAt, subagentIn } from "../hook/glance";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
-import { parseCommand } from "../resume";
-import { posixWords, powershellWords } from "../shell-words";
-import { agentEvents } from "./agent-events";
+import { parseCommand } from "./command";
 
 const REPORT_TIMEOUT_SECONDS = 60;
 

@@ -1,0 +1,34 @@
+// The hook inside a guarded run: `report.js INBOX AGENT EVENT`, with the payload on standard input.
+// It runs on every tool call, so it loads no schemas and leaves the payload to the run that owns the inbox.
+import { renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../model/errors";
+import { isStartedByAnAgent } from "../agent-process";
+import { parsed, subagentIn } from "../hook/glance";
+import { readStandardInput } from "../hook/standard-input";
+import { agentNamed, momentOf } from "../names";
+
+const [inbox = "", spelled, event = ""] = process.argv.slice(2);
+
+/** Whole or not at all. Returns its path. */
+function writeReport(name: string, payload: string): string {
+  const report = join(inbox, `${process.hrtime.bigint().toString().padStart(20, "0")}-${process.pid}.report`);
+  writeFileSync(`${report}.tmp`, `${name}\n${payload}`);
+  renameSync(`${report}.tmp`, report);
+  return report;
+}
+
+async function report(): Promise<void> {
+  const text = await readStandardInput();
+  const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), parsed(text)];
+  if (!agent || (moment !== "after-tool" && isStartedByAnAgent())) return;
+  const isEdge = moment === "prompt" || moment === "turn-end" || moment === "idle";
+  if (!isEdge || !(payload instanceof Object) || subagentIn(payload)) return void writeReport(event, text);
+  const { atEdgeOfTurn }: typeof import("./deliver") = require("./deliver.js");
+  await atEdgeOfTurn({ folder: inbox, report: writeReport }, agent, event, payload);
+}
+
+report().catch((error: unknown) => {
+  process.stderr.write(`Anteroom's hook failed: ${messageOf(error)}\n`);
+  process.exit(1);
+});
