@@ -61,7 +61,7 @@ const claude: Profile = {
   }),
   headless: (prompt) => ["-p", prompt],
   interactive: (prompt) => [prompt],
-  workingDirectory: /Primary working directory: (.+)/g,
+  workingDirectory: /Primary working directory: (.+?)(?: \(was .*)?$/gm,
   tools: (absolute) => ({
     read: (path) => ({ name: "Read", input: { file_path: absolute(path) } }),
     write: (path, content) => ({ name: "Write", input: { file_path: absolute(path), content } }),
