@@ -1,10 +1,12 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { parse } from "smol-toml";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
+import { field } from "../hook/glance";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
 import { type Arguments, byId } from "./arguments";
@@ -148,14 +150,9 @@ function keptIn({ real, seen, folder, session }: Place, args: Arguments): string
   ];
 }
 
-/** As Codex itself writes it down. */
 function isTrusted(folder: string): boolean {
-  const tables = (readIfPresent(join(codex.folder(), "config.toml"))?.toString() ?? "").split(/^\s*(?=\[)/m);
-  const heads = [JSON.stringify(folder), `'${folder}'`].map((key) => `[projects.${key}]`);
-  return tables.some(
-    (table) =>
-      heads.some((head) => table.startsWith(head)) && /^\s*trust_level\s*=\s*["']trusted["']/m.test(table),
-  );
+  const config = parse(new TextDecoder().decode(readIfPresent(join(codex.folder(), "config.toml"))));
+  return ["projects", folder, "trust_level"].reduce<unknown>(field, config) === "trusted";
 }
 
 function tomlKey(text: string): string {
