@@ -9,7 +9,7 @@ import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
 import type { Jev } from "./jev";
-import { describe, inert, oneLine, showError, sizeOf, titleOf } from "./messages";
+import { asText, describe, oneLine, showError, sizeOf, titleOf } from "./messages";
 import { openAllDiffs, openDiff } from "./native/diff-editor";
 import { addressOf } from "./native/proposal-uri";
 import type { Reports } from "./native/reports";
@@ -44,7 +44,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       try {
         await parts.folders.ready;
         const outcome = await handler(argument);
-        if (typeof outcome === "string") void vscode.window.showInformationMessage(inert(outcome));
+        if (typeof outcome === "string") void vscode.window.showInformationMessage(asText(outcome));
       } catch (error) {
         if (error instanceof vscode.CancellationError) return;
         parts.engine.logError(error);
@@ -142,8 +142,8 @@ async function chooseReview(
   const file = uri && addressOf(uri);
   const inView = file ?? panel.shown;
   const choices = fitting.map((record) => ({
-    label: inert(titleOf(record)),
-    description: inert(`${record.state} · ${describe(record)}`),
+    label: asText(titleOf(record)),
+    description: asText(`${record.state} · ${describe(record)}`),
     record,
   }));
   const choice =
@@ -158,13 +158,13 @@ async function chooseTurn(
   { root, id, digest }: ReviewRef,
 ): Promise<number | undefined> {
   const choices = (await engine.api.turns(root, id)).toReversed().map((each) => ({
-    label: inert(`${each.turn}. ${oneLine(each.request ?? "") || "No prompt is known"}`),
+    label: asText(`${each.turn}. ${oneLine(each.request ?? "") || "No prompt is known"}`),
     description: `${sizeOf(each.stats)}${each.digest === digest ? " · as the files are now" : ""}`,
-    detail: each.reply && inert(oneLine(each.reply)),
+    detail: each.reply && asText(oneLine(each.reply)),
     turn: each.turn,
   }));
   if (choices.length === 0)
     throw new AnteroomError("invalid", "The agent has not finished a turn on this yet.");
-  const placeHolder = "The turn whose files to go back to. Your workspace is not touched";
+  const placeHolder = "The turn whose files to go back to. Your workspace is not reviewsChanged";
   return (await vscode.window.showQuickPick(choices, { title: "Rewind", placeHolder }))?.turn;
 }

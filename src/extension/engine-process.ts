@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { type BirpcReturn, createBirpc } from "birpc";
 import * as vscode from "vscode";
 import { AnteroomError, messageOf } from "../model/errors";
-import { inert } from "./messages";
+import { asText } from "./messages";
 import { Owner } from "./owner";
 import type { EngineApi, EngineEvents } from "./worker/api";
 import type { Snapshot } from "./worker/snapshot";
@@ -18,16 +18,18 @@ type Api = BirpcReturn<EngineApi, EngineEvents>;
 export class EngineProcess extends Owner {
   private readonly restarted = this.own(new vscode.EventEmitter<void>());
   private readonly gaveUp = this.own(new vscode.EventEmitter<string>());
-  private readonly listed = this.own(new vscode.EventEmitter<{ root: string; snapshot: Snapshot }>());
-  private readonly touched = this.own(new vscode.EventEmitter<string>());
+  private readonly snapshotChanged = this.own(
+    new vscode.EventEmitter<{ root: string; snapshot: Snapshot }>(),
+  );
+  private readonly reviewsChanged = this.own(new vscode.EventEmitter<string>());
   private readonly progressed = this.own(new vscode.EventEmitter<{ done: number; total: number }>());
   /** A new process knows nothing. What a listener sends reaches it before any other call. */
   readonly onDidRestart = this.restarted.event;
   /** It keeps dying, and stays down until it is next called. */
   readonly onDidGiveUp = this.gaveUp.event;
-  readonly onDidList = this.listed.event;
+  readonly onDidChangeSnapshot = this.snapshotChanged.event;
   /** Anything in any review of this root may have changed. */
-  readonly onDidTouch = this.touched.event;
+  readonly onDidChangeReviews = this.reviewsChanged.event;
   readonly onDidProgress = this.progressed.event;
 
   private running: { child: ChildProcess; api: Api } | undefined;
@@ -112,13 +114,13 @@ export class EngineProcess extends Owner {
 
   private events(): EngineEvents {
     return {
-      listed: (root, snapshot): void => this.listed.fire({ root, snapshot }),
-      touched: (root): void => this.touched.fire(root),
+      snapshotChanged: (root, snapshot): void => this.snapshotChanged.fire({ root, snapshot }),
+      reviewsChanged: (root): void => this.reviewsChanged.fire(root),
       progress: (done, total): void => this.progressed.fire({ done, total }),
       logError: this.logError,
       notify: (message): void => {
-        this.log.warn(inert(message));
-        void vscode.window.showWarningMessage(inert(message));
+        this.log.warn(asText(message));
+        void vscode.window.showWarningMessage(asText(message));
       },
     };
   }

@@ -4,7 +4,7 @@ import { AnteroomError, messageOf } from "../model/errors";
 import { isWaiting } from "../model/states";
 import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
-import { inert } from "./messages";
+import { asText } from "./messages";
 import { Owner } from "./owner";
 import type { Snapshot } from "./worker/snapshot";
 
@@ -28,7 +28,7 @@ export interface ReviewRef {
   digest: string;
 }
 
-export type Listed<Record = Transaction> = Record & { root: string };
+export type WithRoot<Record = Transaction> = Record & { root: string };
 
 /** The window's folders, and what the engine last said of each. */
 export class Folders extends Owner {
@@ -47,7 +47,7 @@ export class Folders extends Owner {
   constructor(private readonly engine: EngineProcess) {
     super();
     const { workspace, window } = vscode;
-    this.own(engine.onDidList(({ root, snapshot }) => this.update(root, { snapshot })));
+    this.own(engine.onDidChangeSnapshot(({ root, snapshot }) => this.update(root, { snapshot })));
     this.own(
       engine.onDidRestart(() => {
         for (const { root } of this.all) void this.open(root);
@@ -101,14 +101,14 @@ export class Folders extends Owner {
   }
 
   /** Oldest first, as they are to be reviewed. */
-  get waiting(): Listed[] {
+  get waiting(): WithRoot[] {
     return this.list("held")
       .filter(({ state }) => isWaiting(state))
       .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   }
 
   /** What to show when no review is named. */
-  get next(): Listed | undefined {
+  get next(): WithRoot | undefined {
     return this.waiting[0] ?? this.list("held")[0];
   }
 
@@ -122,9 +122,9 @@ export class Folders extends Owner {
     return restIn === undefined ? id : this.restOf(restIn);
   }
 
-  list(part: "held"): Listed<Snapshot["held"][number]>[];
-  list(part: "held" | "history" | "runs"): Listed[];
-  list(part: "held" | "history" | "runs"): Listed[] {
+  list(part: "held"): WithRoot<Snapshot["held"][number]>[];
+  list(part: "held" | "history" | "runs"): WithRoot[];
+  list(part: "held" | "history" | "runs"): WithRoot[] {
     return this.all.flatMap(({ root, snapshot = NOTHING }) =>
       snapshot[part].map((record) => ({ ...record, root })),
     );
@@ -144,8 +144,8 @@ export class Folders extends Owner {
   /** The one folder of the workspace, or the one that the user chooses. Undefined if they cancel. */
   async choose(placeHolder: string): Promise<string | undefined> {
     const choices = this.inWindow.map(({ name, root }) => ({
-      label: inert(name),
-      description: inert(root),
+      label: asText(name),
+      description: asText(root),
       root,
     }));
     if (choices.length === 0) throw new AnteroomError("invalid", "Open a project folder first.");

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { AnteroomError } from "../model/errors";
 import type { PanelAddress } from "../model/panel-messages";
 import type { EngineProcess } from "./engine-process";
-import { confirm, inert, requireTrust } from "./messages";
+import { asText, confirm, requireTrust } from "./messages";
 import type { Reports } from "./native/reports";
 import { Owner } from "./owner";
 
@@ -85,7 +85,7 @@ export class Jev extends Owner {
     };
     const own = { label: "Your Own Cases…", detail: "A JSON file of pairs that you have labelled." };
     const placeHolder = hasKey
-      ? inert(`Each case is one paid request to ${await this.engine.api.endpoint(root)}`)
+      ? asText(`Each case is one paid request to ${await this.engine.api.endpoint(root)}`)
       : "There is no key, so the rules are measured alone";
     const choice = await vscode.window.showQuickPick([builtIn, own], { title: "Verify Jev", placeHolder });
     const [file] =

@@ -4,11 +4,11 @@ import { count, printable, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
 
 /** The editor reads `[a](command:b)` as a link and `$(name)` as an icon. A zero-width space stops both. */
-export function inert(text: string): string {
+export function asText(text: string): string {
   return printable(text).replace(/([\]$])\(/g, "$1\u200b(");
 }
 
-/** One line that tells a transaction from the others. It is an agent's text, so make it `inert`. */
+/** One line that tells a transaction from the others. It is an agent's text, so pass it through `asText`. */
 export function titleOf({ request, agent }: Transaction): string {
   return oneLine(request?.text ?? "") || oneLine(`Changes from ${agent}`);
 }
@@ -24,7 +24,7 @@ export function sizeOf({ files, added, removed }: Transaction["stats"]): string 
   return `${count(files, "file")}, +${added} −${removed}`;
 }
 
-/** Goes beside the title in a list to choose from. Make it `inert` too. */
+/** Goes beside the title in a list to choose from. It needs `asText` too. */
 export function describe({ agent, stats, id }: Transaction): string {
   return `${agent} · ${count(stats.files, "file")} · ${id}`;
 }
@@ -34,13 +34,13 @@ export function describeBranches({ branch = "a detached HEAD", elsewhere }: Tran
 }
 
 export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(inert(messageOf(error)));
+  void vscode.window.showErrorMessage(asText(messageOf(error)));
 }
 
 /** A modal question with one way to say yes. */
 export async function confirm(question: string, details: readonly string[], yes: string): Promise<boolean> {
-  const options = { modal: true, detail: details.map(inert).join("\n") };
-  return (await vscode.window.showWarningMessage(inert(question), options, yes)) === yes;
+  const options = { modal: true, detail: details.map(asText).join("\n") };
+  return (await vscode.window.showWarningMessage(asText(question), options, yes)) === yes;
 }
 
 export function requireTrust(): void {

@@ -4,7 +4,7 @@ import { EMPTY_POLICY, POLICY_PATH } from "../model/policy";
 import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
 import type { EngineProcess } from "./engine-process";
 import type { Jev } from "./jev";
-import { confirm, inert, requireTrust } from "./messages";
+import { asText, confirm, requireTrust } from "./messages";
 
 /** Undefined when the user cancels. An undefined `value` puts the default back. */
 type Answer = { value: unknown } | undefined;
@@ -25,7 +25,7 @@ export async function changeSetting(
   const settings = await engine.api.settings(root);
   const choices = settingsSchema.keyof().options.map((key) => ({
     label: key,
-    description: inert(spell(settings[key])),
+    description: asText(spell(settings[key])),
     detail: settingsSchema.shape[key].description,
   }));
   const key = (
@@ -85,7 +85,7 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
 
 async function askForList(key: SettingKey, current: readonly string[]): Promise<Answer> {
   const add = { label: "Add…", index: -1 };
-  const removals = current.map((entry, index) => ({ label: inert(`Remove: ${entry}`), index }));
+  const removals = current.map((entry, index) => ({ label: asText(`Remove: ${entry}`), index }));
   const choice =
     removals.length > 0 ? await vscode.window.showQuickPick([add, ...removals], { title: key }) : add;
   if (!choice) return undefined;

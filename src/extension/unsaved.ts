@@ -95,7 +95,7 @@ export class UnsavedPublisher extends Owner {
       if (this.folders.list("held").length > 0)
         showError(`Save your files before you commit, as Anteroom cannot note them: ${messageOf(error)}`);
     }
-    if (this.folders.list("held").length > 0) this.engine.api.reconsider().catch(this.engine.logError);
+    if (this.folders.list("held").length > 0) this.engine.api.advanceAgain().catch(this.engine.logError);
   }
 }
 

@@ -10,7 +10,13 @@ test("a folder opens even if the launchers cannot be renewed, and the user is to
   vi.stubEnv("ANTEROOM_HOME", ANTEROOM_HOME);
   writeLaunchers(ANTEROOM_HOME, makeFolder({}, "earlier-version"));
   chmodSync(join(ANTEROOM_HOME, "bin"), 0o500);
-  const editor = { listed: vi.fn(), touched() {}, notify: vi.fn(), logError() {}, progress() {} };
+  const editor = {
+    snapshotChanged: vi.fn(),
+    reviewsChanged() {},
+    notify: vi.fn(),
+    logError() {},
+    progress() {},
+  };
   const api = new EngineApi(() => editor);
   onTestFinished(() => api.closeAll());
 

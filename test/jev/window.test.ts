@@ -19,8 +19,8 @@ async function openWindow(mode: string, apiKey = jev.apiKey, agents: string[] = 
   vi.stubEnv("TYPESAFE_BASE_URL", jev.url);
   const quiet = () => undefined;
   const window = new EngineApi(() => ({
-    listed: quiet,
-    touched: quiet,
+    snapshotChanged: quiet,
+    reviewsChanged: quiet,
     notify: quiet,
     logError: quiet,
     progress: quiet,

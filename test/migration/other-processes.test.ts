@@ -53,13 +53,21 @@ describe("while the older version is at work in any workspace, nothing is change
   test("and an editor window opens the folder by itself once that has ended", async () => {
     const { project, answers, claim } = twoWorkspaces();
     vi.stubEnv("ANTEROOM_HOME", project.stateFolder);
-    const editor = { listed: vi.fn(), touched() {}, notify() {}, logError() {}, progress() {} };
+    const editor = {
+      snapshotChanged: vi.fn(),
+      reviewsChanged() {},
+      notify() {},
+      logError() {},
+      progress() {},
+    };
     const window = new EngineApi(() => editor);
     onTestFinished(() => window.closeAll());
     const older = claim("shadows/copy-1/lock");
     await expect(window.open(project.root)).rejects.toThrow(/older version/);
     older[Symbol.dispose]();
-    await expect.poll(() => idsOf(editor.listed.mock.lastCall?.[1].held ?? [])).toEqual(idsOf(answers.list));
+    await expect
+      .poll(() => idsOf(editor.snapshotChanged.mock.lastCall?.[1].held ?? []))
+      .toEqual(idsOf(answers.list));
   });
 });
 

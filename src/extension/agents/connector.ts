@@ -5,7 +5,7 @@ import { AnteroomError } from "../../model/errors";
 import { listSome } from "../../model/text";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
-import { confirm, inert, requireTrust } from "../messages";
+import { asText, confirm, requireTrust } from "../messages";
 import type { Reports } from "../native/reports";
 import type { KnownAgent } from "../worker/agents";
 
@@ -102,7 +102,7 @@ export class Connector {
       await this.reports.compare(basename(file), before ?? "", after ?? "");
     if (plan.changes.length > 0) {
       // Not a modal dialog, which would cover the change that it asks about.
-      const files = inert(plan.changes.map(({ file }) => file).join(", "));
+      const files = asText(plan.changes.map(({ file }) => file).join(", "));
       const choices = [{ label: "Make This Change", detail: files }, { label: "Cancel" }];
       const answer = await vscode.window.showQuickPick(choices, {
         title: "Change the agent's configuration as shown?",

@@ -39,7 +39,7 @@ export class Comments extends Owner {
     const { workspace, commands } = vscode;
     this.controller.options = { prompt: "Add a comment", placeHolder: "What should the agent change here?" };
     this.own(folders.onDidChange(() => this.offerLines()));
-    this.own(engine.onDidTouch(() => this.update()));
+    this.own(engine.onDidChangeReviews(() => this.update()));
     const follow = ({ uri }: vscode.TextDocument): void => {
       if (uri.scheme === PROPOSAL_SCHEME) this.update();
     };

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { WorkspacePath } from "../../model/paths";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
-import { inert } from "../messages";
+import { asText } from "../messages";
 import { uriOf } from "./proposal-uri";
 
 export async function resolveConflict(
@@ -33,7 +33,7 @@ export async function resolveConflict(
     },
   ] as const;
   const way = await vscode.window.showQuickPick(marked ? ways : ways.slice(1), {
-    title: inert(`Resolve ${path}`),
+    title: asText(`Resolve ${path}`),
   });
   if (!way) return undefined;
   if ("side" in way) {

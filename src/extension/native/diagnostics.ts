@@ -19,7 +19,7 @@ export class Diagnostics extends Owner {
     super();
     const { workspace } = vscode;
     this.own(workspace.onDidOpenTextDocument((document) => this.update([document])));
-    this.own(engine.onDidTouch(() => this.update(workspace.textDocuments)));
+    this.own(engine.onDidChangeReviews(() => this.update(workspace.textDocuments)));
     this.own(
       workspace.onDidCloseTextDocument(({ uri }) => {
         if (uri.scheme === PROPOSAL_SCHEME) this.collection.delete(uri);

@@ -6,7 +6,7 @@ import { count, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
-import { inert, titleOf } from "../messages";
+import { asText, titleOf } from "../messages";
 import type { ListedFile } from "../worker/snapshot";
 import { uriOf } from "./proposal-uri";
 
@@ -14,7 +14,7 @@ import { uriOf } from "./proposal-uri";
 const MOST_OPENED_TOGETHER = 50;
 
 /** A line of the proposed file, unless `side` says otherwise. */
-export interface Spot {
+export interface FilePlace {
   path: WorkspacePath;
   line?: number;
   side?: "before";
@@ -32,14 +32,14 @@ function sidesOf(
 export async function openDiff(
   engine: EngineProcess,
   ref: ReviewRef,
-  { path, line, side }: Spot,
+  { path, line, side }: FilePlace,
 ): Promise<void> {
   const changes = await engine.api.files(ref.root, ref);
   const change = changes.find((change) => change.path === path) ?? changes.find(({ from }) => from === path);
   if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
   const [before, proposed] = sidesOf(ref.root, await engine.api.record(ref.root, ref.id), change);
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
-  const title = inert(`${nameOf(change.path)} (Workspace ↔ Proposed)`);
+  const title = asText(`${nameOf(change.path)} (Workspace ↔ Proposed)`);
   await vscode.commands.executeCommand("vscode.diff", before, proposed, title, side ? {} : { selection });
   engine.api.markSeen(ref.root, ref, [change.path]).catch(engine.logError);
   if (!side || !selection) return;
@@ -64,6 +64,6 @@ export async function openAllDiffs(engine: EngineProcess, ref: ReviewRef): Promi
   });
   const part = shown.length < files.length ? `${shown.length} of ${count(files.length, "file")}` : undefined;
   const title = [shorten(titleOf(record), 40), ...(part ? [`only ${part}`] : [])].join(", ");
-  await vscode.commands.executeCommand("vscode.changes", inert(title), entries);
+  await vscode.commands.executeCommand("vscode.changes", asText(title), entries);
   return part && `The diff editor shows ${part}. The review lists them all.`;
 }

@@ -6,7 +6,7 @@ import { hashBytes } from "../../disk/read-state";
 import { messageOf } from "../../model/errors";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
-import { inert } from "../messages";
+import { asText } from "../messages";
 import { Owner } from "../owner";
 import type { ProposedFile } from "../worker/proposed-files";
 import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
@@ -30,7 +30,7 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     this.origins = new Origins(join(storage.fsPath, "origins"));
     const { workspace } = vscode;
     this.own(workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }));
-    this.own(engine.onDidTouch(() => this.refill()));
+    this.own(engine.onDidChangeReviews(() => this.refill()));
     this.own(workspace.onDidChangeTextDocument(({ document }) => this.followTyping(document)));
     this.own(workspace.onDidSaveTextDocument((document) => this.followTyping(document)));
     this.own(workspace.onDidOpenTextDocument((document) => this.followTyping(document)));
@@ -170,5 +170,5 @@ function refuse(uri: vscode.Uri): never {
 
 /** The editor shows these errors in a notification. */
 function rethrowAsText(error: unknown): never {
-  throw new vscode.FileSystemError(inert(messageOf(error)));
+  throw new vscode.FileSystemError(asText(messageOf(error)));
 }

@@ -37,7 +37,7 @@ export class ReviewPanel extends Owner {
   ) {
     super();
     const events: vscode.Event<unknown>[] = [
-      engine.onDidTouch,
+      engine.onDidChangeReviews,
       folders.onDidChange,
       vscode.workspace.onDidGrantWorkspaceTrust,
     ];

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { EngineProcess } from "../engine-process";
-import type { Listed } from "../folders";
-import { describe, inert, titleOf } from "../messages";
+import type { WithRoot } from "../folders";
+import { asText, describe, titleOf } from "../messages";
 
 const RECENT_KEPT = 5;
 
@@ -27,14 +27,14 @@ export class CommandPicker {
   ) {}
 
   /** A command for a new task, or one of the waiting reviews to go on with. */
-  agent(waiting: readonly Listed[]): Promise<string | Listed | undefined> {
+  agent(waiting: readonly WithRoot[]): Promise<string | WithRoot | undefined> {
     const box = {
       title: "Start Guarded Agent",
       prompt: "The command to run. What it changes is held for your review",
     };
     const tasks = waiting.map((review) => ({
-      label: inert(titleOf(review)),
-      description: inert(describe(review)),
+      label: asText(titleOf(review)),
+      description: asText(describe(review)),
       other: review,
     }));
     const heading = { label: "Continue waiting work", kind: vscode.QuickPickItemKind.Separator };
@@ -48,7 +48,7 @@ export class CommandPicker {
   }
 
   check(required: readonly string[]): Promise<string | undefined> {
-    const offered = required.map((line) => ({ label: inert(line), description: "required check", line }));
+    const offered = required.map((line) => ({ label: asText(line), description: "required check", line }));
     const prompt = "The command to run on a copy with the changes applied";
     return this.ask<never>("recentChecks", offered, {
       title: "Try Before You Commit",
@@ -77,7 +77,7 @@ export class CommandPicker {
       ...recent.map(
         (line) =>
           offered.find((choice) => choice.line === line) ?? {
-            label: inert(line),
+            label: asText(line),
             description: "recent",
             line,
           },

@@ -7,7 +7,7 @@ import { listSome, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
 import type { Folders, ReviewRef } from "../folders";
-import { confirm, describeBranches, inert, requireTrust } from "../messages";
+import { asText, confirm, describeBranches, requireTrust } from "../messages";
 import { Owner } from "../owner";
 import { saveCorrections } from "../unsaved";
 import type { TaskAgent } from "../worker/agents";
@@ -161,7 +161,7 @@ export class Terminals extends Owner {
     // On Windows the editor's own program has no console, so Node is better where there is one.
     const node = process.platform === "win32" ? await this.engine.api.locate("node.exe") : undefined;
     return {
-      name: inert(shorten(name, 40)),
+      name: asText(shorten(name, 40)),
       iconPath: new vscode.ThemeIcon("shield"),
       cwd: vscode.Uri.file(this.folders.startingFolder(root)),
       env: { ELECTRON_RUN_AS_NODE: "1" },

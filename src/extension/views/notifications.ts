@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { isWaiting, type State } from "../../model/states";
 import { count } from "../../model/text";
-import type { Folders, Listed } from "../folders";
-import { inert, titleOf } from "../messages";
+import type { Folders, WithRoot } from "../folders";
+import { asText, titleOf } from "../messages";
 import { Owner } from "../owner";
 
 /** Logs each change of state, and speaks up only for what Jev decided, or if the user has asked for more. */
@@ -33,9 +33,9 @@ export class Notifications extends Owner {
     }
   }
 
-  private tell(record: Listed, was: State | undefined): void {
+  private tell(record: WithRoot, was: State | undefined): void {
     const { id, state, decision, stats, agent } = record;
-    this.log.info(inert(`${id} from ${agent} is ${state}.`));
+    this.log.info(asText(`${id} from ${agent} is ${state}.`));
     const what = `${count(stats.files, "file")} from ${agent}: ${titleOf(record)}`;
     if (decision?.by === "jev" && state === "committed") void offer(`Jev committed ${what}`, record, "Undo");
     if (decision?.by === "jev" && state === "rejected")
@@ -48,7 +48,7 @@ export class Notifications extends Owner {
 
 const COMMANDS = { "Open Review": "anteroom.openReview", Undo: "anteroom.undo", Restore: "anteroom.restore" };
 
-async function offer(message: string, record: Listed, ...more: (keyof typeof COMMANDS)[]): Promise<void> {
-  const choice = await vscode.window.showInformationMessage(inert(message), "Open Review", ...more);
+async function offer(message: string, record: WithRoot, ...more: (keyof typeof COMMANDS)[]): Promise<void> {
+  const choice = await vscode.window.showInformationMessage(asText(message), "Open Review", ...more);
   if (choice) await vscode.commands.executeCommand(COMMANDS[choice], record);
 }

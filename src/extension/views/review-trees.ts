@@ -3,8 +3,8 @@ import { nameOf, parentOf } from "../../model/paths";
 import { isRestorable, isWaiting, type State } from "../../model/states";
 import { count, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
-import type { Folders, Listed, ReviewRef } from "../folders";
-import { inert, sizeOf, titleOf } from "../messages";
+import type { Folders, ReviewRef, WithRoot } from "../folders";
+import { asText, sizeOf, titleOf } from "../messages";
 import { uriOf } from "../native/proposal-uri";
 import { Owner } from "../owner";
 import type { ListedFile } from "../worker/snapshot";
@@ -34,7 +34,7 @@ const STATES: Record<State, Standing> = {
 const KINDS = { create: "added", modify: "", delete: "deleted", rename: "renamed", mode: "mode" } as const;
 
 /** A row is also the argument of its commands. */
-type Row = Listed & { files?: ListedFile[] };
+type Row = WithRoot & { files?: ListedFile[] };
 type Node = Row | (ReviewRef & ({ file: ListedFile } | { unlisted: number }));
 
 /** The side bar: what is held, and what has been decided. */
@@ -77,11 +77,11 @@ export class ReviewTrees extends Owner {
     return {
       // The editor remembers a row as folded from when it had no files.
       id: `${root} ${id} ${files ? "held" : "bare"}`,
-      label: inert(isPlaceholder(row) ? `Guarding ${agent}` : titleOf(row)),
-      description: inert([word, ...(isPlaceholder(row) ? [] : [agent]), ...folder].join(" · ")),
+      label: asText(isPlaceholder(row) ? `Guarding ${agent}` : titleOf(row)),
+      description: asText([word, ...(isPlaceholder(row) ? [] : [agent]), ...folder].join(" · ")),
       tooltip: [...shorten(request?.text ?? "", 500).split(/\r?\n/), ...failures, facts]
         .filter(Boolean)
-        .map(inert)
+        .map(asText)
         .join("\n"),
       iconPath: new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
       contextValue: files ? "held" : isRestorable(state) ? "restorable" : state,
@@ -123,9 +123,9 @@ function unlistedItem(ref: ReviewRef, amount: number): vscode.TreeItem {
 function fileItem({ root, id, digest }: ReviewRef, { path, from, kind }: ListedFile): vscode.TreeItem {
   return {
     id: `${root} ${id} ${path}`,
-    label: inert(nameOf(path)),
-    description: inert([parentOf(path), KINDS[kind]].filter(Boolean).join(" · ")),
-    tooltip: inert(from === undefined ? path : `${from} → ${path}`),
+    label: asText(nameOf(path)),
+    description: asText([parentOf(path), KINDS[kind]].filter(Boolean).join(" · ")),
+    tooltip: asText(from === undefined ? path : `${from} → ${path}`),
     resourceUri: uriOf({ root, id, side: "proposed", path }),
     iconPath: vscode.ThemeIcon.File,
     command: { command: "anteroom.openFile", title: "Open Changes", arguments: [{ root, id, digest, path }] },

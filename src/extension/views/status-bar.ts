@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { count, listSome } from "../../model/text";
 import type { Folders } from "../folders";
-import { inert, titleOf } from "../messages";
+import { asText, titleOf } from "../messages";
 import { Owner } from "../owner";
 
 interface Status {
@@ -30,7 +30,7 @@ export class StatusBar extends Owner {
     const { item, folders } = this;
     const { icon, text, tooltip, command, isAlarm } = statusOf(folders);
     item.text = `$(${icon}) ${text}`;
-    item.tooltip = tooltip.map(inert).join("\n");
+    item.tooltip = tooltip.map(asText).join("\n");
     item.command = command;
     item.accessibilityInformation = { label: `Anteroom: ${text}`, role: "button" };
     item.backgroundColor = isAlarm ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;

@@ -46,8 +46,8 @@ const BUILT_IN_CASES = join(__dirname, "..", "media", "verify-cases.json");
 
 /** From the worker to the editor. `root` is a folder as the editor spells it. */
 export interface EngineEvents {
-  listed(root: string, snapshot: Snapshot): void;
-  touched(root: string): void;
+  snapshotChanged(root: string, snapshot: Snapshot): void;
+  reviewsChanged(root: string): void;
   notify(message: string): void;
   logError(text: string): void;
   progress(done: number, total: number): void;
@@ -145,8 +145,8 @@ export class EngineApi {
       });
       const watched = new WatchedWorkspace(workspace, {
         isTrusted: (): boolean => this.isTrusted,
-        listed: (snapshot): void => editor.listed(root, snapshot),
-        touched: (): void => editor.touched(root),
+        snapshotChanged: (snapshot): void => editor.snapshotChanged(root, snapshot),
+        reviewsChanged: (): void => editor.reviewsChanged(root),
         logError: (error): void => editor.logError(inspect(error)),
       });
       this.watched.set(root, watched);
@@ -187,11 +187,11 @@ export class EngineApi {
     this.isTrusted = isTrusted;
     const usable = isTrusted ? apiKey : undefined;
     if (usable !== this.key?.apiKey) this.replaceKey(usable);
-    this.reconsider();
+    this.advanceAgain();
   }
 
-  reconsider(): void {
-    for (const watched of this.working()) watched.reconsider();
+  advanceAgain(): void {
+    for (const watched of this.working()) watched.advanceAgain();
   }
 
   async recover(): Promise<void> {

@@ -26,9 +26,9 @@ const UNWATCHED_CHECK_MS = 2000;
 export interface Watcher {
   isTrusted(): boolean;
   /** Only when the snapshot differs from the last. */
-  listed(snapshot: Snapshot): void;
+  snapshotChanged(snapshot: Snapshot): void;
   /** Anything in any review may have changed. */
-  touched(): void;
+  reviewsChanged(): void;
   logError(error: unknown): void;
 }
 
@@ -41,7 +41,7 @@ export class WatchedWorkspace implements Disposable {
   private storeWatcher: Disposable | undefined;
   private relay: RelayServer | undefined;
   private chat: StagingSession | undefined;
-  private nextLook: NodeJS.Timeout | undefined;
+  private nextUpdate: NodeJS.Timeout | undefined;
   private nextRunCheck: NodeJS.Timeout | undefined;
   private unwatchedCheck: NodeJS.Timeout | undefined;
   private unwatched: unknown;
@@ -57,7 +57,7 @@ export class WatchedWorkspace implements Disposable {
     await followMoves(this.workspace);
     await this.workspace.store.prepare();
     if (this.isClosed) return;
-    this.storeWatcher = this.workspace.store.watch(() => this.lookSoon());
+    this.storeWatcher = this.workspace.store.watch(() => this.updateSoon());
     this.unwatchedCheck = setInterval(() => void this.checkUnwatched(), UNWATCHED_CHECK_MS);
     await this.recover();
     void this.catchUp([POLICY_PATH])
@@ -77,7 +77,7 @@ export class WatchedWorkspace implements Disposable {
       this.recoveryProblem = `Recovery failed: ${messageOf(error)}`;
       this.watcher.logError(error);
     }
-    this.look();
+    this.update();
   }
 
   /** Merges the held transactions that these changes in the workspace bear on. */
@@ -92,7 +92,7 @@ export class WatchedWorkspace implements Disposable {
         await refresh(this.workspace, id).catch(this.watcher.logError);
     }
     // Any file may be one that an agent has read.
-    if (isPolicyChanged || held.length > 0) this.lookSoon();
+    if (isPolicyChanged || held.length > 0) this.updateSoon();
   }
 
   /** Asks Jev for terminals and hooks from now on, and again about what failed, perhaps for an earlier key. */
@@ -113,16 +113,16 @@ export class WatchedWorkspace implements Disposable {
   }
 
   /** For a change that the store does not show: the key, trust or an unsaved buffer. */
-  reconsider(): void {
+  advanceAgain(): void {
     this.advanced.clear();
-    this.lookSoon();
+    this.updateSoon();
   }
 
   [Symbol.dispose](): void {
     this.isClosed = true;
     this.storeWatcher?.[Symbol.dispose]();
     this.relay?.[Symbol.dispose]();
-    clearTimeout(this.nextLook);
+    clearTimeout(this.nextUpdate);
     clearTimeout(this.nextRunCheck);
     clearInterval(this.unwatchedCheck);
     this.chat?.close().catch(this.watcher.logError);
@@ -143,16 +143,16 @@ export class WatchedWorkspace implements Disposable {
     if (!isDeepStrictEqual(unwatched, this.unwatched)) await this.catchUp([POLICY_PATH]);
   }
 
-  private lookSoon(): void {
+  private updateSoon(): void {
     if (this.isClosed) return;
-    this.nextLook ??= setTimeout(() => {
-      this.nextLook = undefined;
-      this.look();
-      this.watcher.touched();
+    this.nextUpdate ??= setTimeout(() => {
+      this.nextUpdate = undefined;
+      this.update();
+      this.watcher.reviewsChanged();
     }, SETTLE_MS);
   }
 
-  private look(): void {
+  private update(): void {
     if (this.isClosed) return;
     let snapshot: Snapshot = { held: [], history: [], runs: [], problems: [] };
     try {
@@ -165,7 +165,7 @@ export class WatchedWorkspace implements Disposable {
     if (this.recoveryProblem) snapshot.problems.push(this.recoveryProblem);
     if (isDeepStrictEqual(snapshot, this.snapshot)) return;
     this.snapshot = snapshot;
-    this.watcher.listed(snapshot);
+    this.watcher.snapshotChanged(snapshot);
   }
 
   private watchAgents({ history }: Snapshot): void {
