@@ -4,6 +4,7 @@ import { commit } from "../engine/commit";
 import { previewCommit } from "../engine/commit-preview";
 import { discard, restore } from "../engine/decisions";
 import { advance } from "../engine/judging";
+import { marksOf } from "../engine/marks";
 import { reviewOf } from "../engine/review";
 import { rewind } from "../engine/rewind";
 import type { Part } from "../engine/split";
@@ -11,7 +12,8 @@ import { tryCommand } from "../engine/try";
 import { undo } from "../engine/undo";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
-import { printable } from "../model/text";
+import { nameUnticked } from "../model/marks";
+import { listSome, printable } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
 import type { IsolationChoice } from "../sandbox/sandbox";
@@ -71,7 +73,9 @@ export function addDecideCommands(program: Command, session: Session): void {
         const part = { only: only && session.pathsIn(workspace, only) };
         const asks = !yes && !output.isJson && process.stdin.isTTY && process.stderr.isTTY;
         const asked = asks ? await askAboutConcerns(output, workspace, id, part) : undefined;
-        return commit(workspace, { id, digest: digest ?? asked }, { ...part, here });
+        const committed = await commit(workspace, { id, digest: digest ?? asked }, { ...part, here });
+        if (committed.restIn) nameLeftOut(output, workspace, committed.restIn);
+        return committed;
       }),
     );
 
@@ -129,6 +133,7 @@ export function addDecideCommands(program: Command, session: Session): void {
           folder: session.folderIn(workspace),
           stdio: output.commandStdio,
         };
+        nameLeftOut(output, workspace, id);
         const exitCode = await tryCommand(workspace, { id }, trial);
         if (output.isJson) output.result({ ...reviewJson(reviewOf(workspace, id)), exitCode }, () => []);
         process.exitCode = exitCode;
@@ -148,6 +153,13 @@ export function addDecideCommands(program: Command, session: Session): void {
           : ["Nothing to recover."],
       );
     });
+}
+
+/** The ticks were set in the editor, perhaps long ago. */
+function nameLeftOut(output: Output, workspace: Workspace, id: string): void {
+  const { unticked } = marksOf(workspace, { id });
+  if (unticked.length > 0)
+    output.notice(`Left out, as unticked in ${id}: ${listSome(unticked.map(nameUnticked))}.`);
 }
 
 /** Returns the digest that the user has agreed to, if there was anything to ask. */

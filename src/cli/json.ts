@@ -35,7 +35,7 @@ export function transactionJson(record: Transaction): object {
 }
 
 export function reviewJson(review: Review): object {
-  const { changes, effects, findings, turns, includable, gate, verdict } = review;
+  const { changes, effects, findings, turns, includable, marks, gate, verdict } = review;
   return {
     ...transactionJson(review),
     changes: changes.map((each) =>
@@ -48,6 +48,7 @@ export function reviewJson(review: Review): object {
     conflicts: allConflicts(review).map((each) => pick(each, "path", "reason")),
     turns: turns.map((each) => pick(each, "turn", "revision", "request")),
     includable,
+    ...(marks.unticked.length > 0 && { unticked: marks.unticked.map((each) => pick(each, "path", "hunks")) }),
     missingEvidence: gate.missingEvidence.map(({ message }) => message),
     verdict: verdict && {
       ...pick(verdict, ...VERDICT_FIELDS),

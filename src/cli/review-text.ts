@@ -1,6 +1,7 @@
 import type { Effect } from "../model/effect";
 import type { FileDiff, FileSummary } from "../model/file-diff";
 import type { Finding } from "../model/finding";
+import { type LineComment, nameUnticked } from "../model/marks";
 import { allConflicts, type Review } from "../model/review";
 import { isHeld, isWaiting, type State } from "../model/states";
 import { count, printable, shorten } from "../model/text";
@@ -83,7 +84,7 @@ function header(review: Review, colors: Colors): string[] {
 }
 
 function evidence(review: Review, colors: Colors, limit: (lines: string[]) => string[]): string[] {
-  const { findings, verdict, gate } = review;
+  const { findings, marks, verdict, gate } = review;
   const gaps = gate.missingEvidence.map(
     ({ message, remedy }) => `${printable(message)}${remedy ? colors.dim(`  ${printable(remedy)}`) : ""}`,
   );
@@ -97,6 +98,12 @@ function evidence(review: Review, colors: Colors, limit: (lines: string[]) => st
       ),
       colors,
     ),
+    ...section(
+      "Unticked, so not in a commit or a try",
+      limit(marks.unticked.map(nameUnticked).map(printable)),
+      colors,
+    ),
+    ...section("Comments", limit(marks.comments.flatMap((comment) => commentLines(comment, colors))), colors),
     ...section("Findings", limit(findings.map((finding) => findingLine(finding, colors))), colors),
     ...section("Jev", verdict ? verdictLines(verdict, review, colors) : [], colors),
     ...section("Missing evidence", limit(gaps), colors),
@@ -172,6 +179,13 @@ function changeLine({ kind, path, from, added, removed, notes }: FileSummary, co
   const name = printable(from === undefined ? path : `${from} -> ${path}`);
   const counts = added + removed > 0 ? `  ${colors.green(`+${added}`)} ${colors.red(`-${removed}`)}` : "";
   return `${LETTERS[kind]} ${name}${counts}${notes.length > 0 ? colors.dim(`  ${printable(notes.join("; "))}`) : ""}`;
+}
+
+function commentLines({ path, line, text, isSent, answer }: LineComment, { dim }: Colors): string[] {
+  const said = `${printable(`${path}:${line}  ${shorten(text, 400)}`)}${isSent ? "" : dim("  not sent yet")}`;
+  if (!answer) return [said];
+  const now = answer.text === "" ? "Those lines are gone." : `Now: ${printable(shorten(answer.text, 400))}`;
+  return [said, dim(`  ${answer.isChanged ? now : "Those lines have not changed."}`)];
 }
 
 function findingLine({ severity, path, line, message, rule }: Finding, colors: Colors): string {

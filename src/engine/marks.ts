@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import type { CommentDraft, Mark, Marks } from "../model/marks";
+import { type CommentDraft, type Mark, type Marks, nameUnticked } from "../model/marks";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { Content } from "../model/transaction";
@@ -92,7 +92,7 @@ export function tickedPart(stored: StoredTransaction, within?: Selection): Selec
   const left = unticked.filter(({ path }) => named?.has(path) ?? true);
   if (left.length === 0) return within;
   const ticked = withoutUnticked(history.latest.changes, unticked, within);
-  const names = listSome(left.map(({ path, hunks }) => (hunks ? `part of ${path}` : path)));
+  const names = listSome(left.map(nameUnticked));
   if (ticked.length === 0)
     throw new AnteroomError(
       "invalid",

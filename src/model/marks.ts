@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { changeSchema, deltaSchema } from "./change";
 import { workspacePathSchema } from "./paths";
+import { listSome } from "./text";
 
 const lineSchema = z.int().min(1);
 const revisionNumberSchema = z.int().min(1);
@@ -51,6 +52,15 @@ export const marksSchema = z.object({
   lastRound: z.object({ revision: revisionNumberSchema, digest: z.string(), message: z.string() }).optional(),
 });
 export type Marks = z.infer<typeof marksSchema>;
+
+/** "a.ts", or "hunks 1, 3 of a.ts". */
+export function nameUnticked({ path, hunks }: Marks["unticked"][number]): string {
+  if (!hunks) return path;
+  return `${hunks.length > 1 ? "hunks" : "hunk"} ${listSome(
+    hunks.map((hunk) => String(hunk + 1)),
+    10,
+  )} of ${path}`;
+}
 
 export const NO_MARKS: Marks = { unticked: [], viewed: [], news: [], comments: [] };
 

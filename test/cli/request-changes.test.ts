@@ -77,3 +77,12 @@ test("the JSON has the transaction and the text, and a decided one is a conflict
     error: { message: expect.stringContaining("already committed") },
   });
 });
+
+test("the next round shows each comment with its answer", async () => {
+  const { project, id, ask } = await held();
+  await ask("--comment", "src/a:1:Spell it 1", "--comment", "src/a:2:And this");
+  await project.run("sed -i 1s/one/1/ src/a", "copy", "--continue", id);
+  expect((await project.cli(["show", id])).stdout).toContain(
+    "  src/a:1  Spell it 1\n    Now: 1\n  src/a:2  And this\n    Those lines have not changed.\n",
+  );
+});

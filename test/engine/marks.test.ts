@@ -136,13 +136,15 @@ describe("an unticked hunk", () => {
   test("binds the command line too, also under --only", async () => {
     const { project, shown } = await untickedFirstHunk();
     const { id } = await shown();
-    expect((await project.cli(["try", id, "--isolation", "copy", "--", "cat", "a"])).stdout).toBe(
-      lines({ 35: "wanted" }),
-    );
-    expect(await project.json("commit", id, "--only", "a")).toMatchObject({
-      code: 0,
-      restIn: expect.any(String),
+    expect((await project.cli(["show", id])).stdout).toMatch(/^Unticked.*\n {2}hunk 1 of a$/m);
+    expect((await project.json("show", id)).unticked).toEqual(FIRST_HUNK);
+    expect(await project.cli(["try", id, "--isolation", "copy", "--", "cat", "a"])).toMatchObject({
+      stdout: lines({ 35: "wanted" }),
+      stderr: expect.stringContaining("hunk 1 of a"),
     });
+    const { restIn, stderr } = await project.json("commit", id, "--only", "a");
+    expect(stderr).toContain(`Left out, as unticked in ${restIn}: a.`);
+    expect(await project.json("commit", restIn, "--only", "a")).toMatchObject({ code: 2 });
     expect(project.read("a")).toBe(lines({ 35: "wanted" }));
   });
 });
