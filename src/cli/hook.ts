@@ -1,4 +1,4 @@
-import { readStandardInput } from "../agents/hook/standard-input";
+import { readStandardInput } from "../agents/hook/payload";
 import { triage } from "../agents/hook/triage";
 import { type AgentName, momentOf } from "../agents/names";
 import { messageOf } from "../model/errors";

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ADAPTERS } from "../../src/agents/adapters/adapters";
-import { glanceAt, soundsLikeEdit, soundsLikeShell } from "../../src/agents/hook/glance";
+import { basicsOf, soundsLikeEdit, soundsLikeShell } from "../../src/agents/hook/payload";
 import { sessionFolder } from "../../src/store/hook-files";
 import { denied, GREET, HELLO, HookedProject } from "./support";
 
@@ -209,5 +209,5 @@ test("Cursor's own edit tool is pointed at the staging tools", async () => {
 });
 
 test("the folder is an editor's root when a call names none, in the platform's own spelling", () => {
-  expect(glanceAt("cursor", { cwd: "", workspace_roots: ["/c:/work/shop"] }).cwd).toBe("c:/work/shop");
+  expect(basicsOf("cursor", { cwd: "", workspace_roots: ["/c:/work/shop"] }).cwd).toBe("c:/work/shop");
 });

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
 import type { AgentEvent } from "../../routes/run/reporter";
-import { field, glanceAt, pathsIn, soundsLikeEdit } from "../hook/glance";
+import { basicsOf, field, pathsIn, soundsLikeEdit } from "../hook/payload";
 import { type AgentName, momentOf } from "../names";
 import type { Action, Adapter, ToolUse } from "./adapter";
 import { claude } from "./claude";
@@ -73,5 +73,5 @@ export function agentEvents(
 
 /** It goes onto a command line when the conversation is resumed, so it must not look like an option. */
 export function sessionOf(agent: AgentName, payload: unknown): string | undefined {
-  return /^\w[\w.-]{0,199}$/.exec(glanceAt(agent, payload).session)?.[0];
+  return /^\w[\w.-]{0,199}$/.exec(basicsOf(agent, payload).session)?.[0];
 }

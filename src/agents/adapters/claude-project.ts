@@ -7,7 +7,7 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar, replaceFile } from "../../disk/files";
 import type { Place } from "../../routes/run/reporter";
-import { parsed } from "../hook/glance";
+import { parsed } from "../hook/payload";
 import { shareFolder } from "./home-folders";
 
 const LONGEST_NAME = 200;

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
-import { field } from "../hook/glance";
+import { field } from "../hook/payload";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
 import { type Arguments, byId } from "./arguments";

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { replaceFile } from "../../disk/files";
 import type { Edit } from "../../edits/edit";
-import { field } from "../hook/glance";
+import { field } from "../hook/payload";
 import type { Action, Adapter, Invocation, JsonEntry, Prompt, Stop, ToolUse } from "./adapter";
 
 /** Agents wrap what they send themselves, such as the end of a background task, in a tag. */

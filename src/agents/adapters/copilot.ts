@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { LIMITS } from "../../model/limits";
-import { parsed } from "../hook/glance";
+import { parsed } from "../hook/payload";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks, ToolUse } from "./adapter";
 import { byId } from "./arguments";

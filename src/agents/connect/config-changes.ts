@@ -5,7 +5,7 @@ import { readIfPresent, realPathSoFar, replaceDurably } from "../../disk/files";
 import { AnteroomError } from "../../model/errors";
 import type { ConfigPart, JsonEntry } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
-import { field } from "../hook/glance";
+import { field } from "../hook/payload";
 import { type AgentName, IDLE_EVENT } from "../names";
 import { withEntries } from "./json-entries";
 import { callsLauncher, hookCommand, launchersIn } from "./launchers";

@@ -11,8 +11,8 @@ import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
 import { isStartedByAnAgent } from "../agent-process";
 import { screenCommand } from "../shell/screen";
-import { glanceAt, pathsIn, soundsLikeEdit } from "./glance";
 import { isScratch } from "./own-files";
+import { basicsOf, pathsIn, soundsLikeEdit } from "./payload";
 import type { HookCall } from "./triage";
 import { effectsOf, LONGEST_SUMMARY, takeUnheldCalls } from "./unheld-effects";
 
@@ -96,7 +96,7 @@ class Hook {
   private async whileIdle(signal: AbortSignal): Promise<undefined> {
     const { agent, folder, payload } = this.call;
     const { waking } = this.adapter;
-    const { session } = glanceAt(agent, payload);
+    const { session } = basicsOf(agent, payload);
     if (waking?.isPossible())
       await Conversation.listen(this.workspace, folder, signal, (news) => waking.wake(spoken(news), session));
   }

@@ -10,7 +10,7 @@ import {
   spelledStateFolder,
 } from "../../store/hook-files";
 import { AGENT_NAMES } from "../names";
-import { field, parsed } from "./glance";
+import { field, parsed } from "./payload";
 
 /** A workspace to which an agent is connected by hooks. */
 export interface Place {

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
 import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
 import { type AgentName, type Moment, momentOf } from "../names";
-import { glanceAt, parsed, pathsIn, soundsLikeEdit, soundsLikeShell, subagentIn } from "./glance";
+import { basicsOf, parsed, pathsIn, soundsLikeEdit, soundsLikeShell, subagentIn } from "./payload";
 import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, noteUnheldCall } from "./unheld-calls";
 
@@ -36,10 +36,10 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   if (!moment || process.env.ANTEROOM_RUN) return undefined;
   const payload = parsed(input);
   if (moment !== "before-tool" && moment !== "after-tool" && subagentIn(payload)) return undefined;
-  const glance = glanceAt(configured, payload);
-  const { speaker: agent, tool } = glance;
-  const cwd = realSoFar(resolve(glance.cwd ?? ""));
-  const paths = pathsIn(glance.input).map((path) => resolve(cwd, path));
+  const basics = basicsOf(configured, payload);
+  const { speaker: agent, tool } = basics;
+  const cwd = realSoFar(resolve(basics.cwd ?? ""));
+  const paths = pathsIn(basics.input).map((path) => resolve(cwd, path));
   const isEdit = tool === undefined || (soundsLikeEdit(tool) && !/todo/i.test(tool));
 
   const places = hookedPlaces();
@@ -57,15 +57,15 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   // Another agent would not run this one in the background.
   if (moment === "idle" && agent !== configured) return undefined;
 
-  const folder = sessionFolder(place.storeFolder, agent, glance.session);
+  const folder = sessionFolder(place.storeFolder, agent, basics.session);
   const call: HookCall = { agent, event, moment, payload, root: place.root, cwd, folder };
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const isFirstReport = !existsSync(heardFile(place.storeFolder, agent));
     writeFileSync(heardFile(place.storeFolder, agent), new Date().toISOString());
     if (isFirstReport) writeFileSync(signalFile(place.storeFolder), "");
-    if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, glance);
-    if (moment === "after-tool" && !isEdit) noteUnheldCall(call, glance, paths);
+    if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, basics);
+    if (moment === "after-tool" && !isEdit) noteUnheldCall(call, basics, paths);
   } catch (error) {
     // A full disk must not keep an agent from reading. An edit meets the same failure again, and is denied.
     if (!hasErrno(error, "ENOSPC", "EDQUOT", "EROFS", "EACCES")) throw error;

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unheldCallsFile } from "../../store/hook-files";
-import { field, type Glance, parsed, soundsLikeShell } from "./glance";
+import { type Basics, field, parsed, soundsLikeShell } from "./payload";
 import type { HookCall } from "./triage";
 
 const REPEATS_WORTH_A_WORD = 5;
@@ -11,7 +11,7 @@ const KEPT_AT_EACH_END = 120;
 const KEPT_WHOLE = /command|path|tool_?name|^tool$|error|cwd/i;
 
 /** How many times in a row this same call has been made, when that is worth telling the agent. */
-export function countRepeats(folder: string, { tool, input }: Glance): number | undefined {
+export function countRepeats(folder: string, { tool, input }: Basics): number | undefined {
   const file = join(folder, "last-call");
   const spelled = JSON.stringify([tool, input]);
   const last = existsSync(file) ? parsed(readFileSync(file, "utf8")) : undefined;
@@ -23,7 +23,7 @@ export function countRepeats(folder: string, { tool, input }: Glance): number | 
 /** Keeps enough of a finished call for the ledger, and none of what a file held. */
 export function noteUnheldCall(
   { event, payload, cwd, folder }: HookCall,
-  { tool = "" }: Glance,
+  { tool = "" }: Basics,
   [path]: string[],
 ): void {
   const clip = (key: string, value: unknown): unknown => {

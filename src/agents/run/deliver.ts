@@ -9,7 +9,7 @@ import type { Adapter } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import { OWN_PROMPT, print } from "../adapters/common";
 import { isCommandRunning, whenAgentIsGone } from "../agent-process";
-import { glanceAt } from "../hook/glance";
+import { basicsOf } from "../hook/payload";
 import { type AgentName, momentOf } from "../names";
 
 const PATIENCE_MS = 20_000;
@@ -29,7 +29,7 @@ export function atEdgeOfTurn(inbox: Inbox, agent: AgentName, event: string, payl
   const moment = momentOf(event);
   if (moment === "prompt") return atPrompt(inbox, adapter, event, payload);
   if (moment === "turn-end") return atTurnEnd(inbox, adapter, event, payload);
-  return whileIdle(inbox, adapter, glanceAt(agent, payload).session);
+  return whileIdle(inbox, adapter, basicsOf(agent, payload).session);
 }
 
 /** The run acknowledges a prompt once the shadow has caught up, so a turn never starts on old code. */

@@ -4,8 +4,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors";
 import { isStartedByAnAgent } from "../agent-process";
-import { parsed, subagentIn } from "../hook/glance";
-import { readStandardInput } from "../hook/standard-input";
+import { parsed, readStandardInput, subagentIn } from "../hook/payload";
 import { agentNamed, momentOf } from "../names";
 
 const [inbox = "", spelled, event = ""] = process.argv.slice(2);

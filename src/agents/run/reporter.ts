@@ -5,7 +5,7 @@ import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS, agentEvents } from "../adapters/adapters";
 import { posixWords, powershellWords } from "../adapters/common";
 import { COMMAND_VARIABLES } from "../agent-process";
-import { glanceAt, subagentIn } from "../hook/glance";
+import { basicsOf, subagentIn } from "../hook/payload";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
 import { parseCommand } from "./command";
 
@@ -56,7 +56,7 @@ export function reporterFor(command: readonly string[], installation: string): R
         return [];
       }
       for (const prompt of adapter.scheduledPrompts?.(payload) ?? []) scheduled.add(prompt);
-      return agentEvents(agent, event, payload, glanceAt(agent, payload).cwd).map(inContext);
+      return agentEvents(agent, event, payload, basicsOf(agent, payload).cwd).map(inContext);
     },
   };
 }

@@ -1,12 +1,17 @@
 // A first look at a payload, on the path that every tool call takes. It loads no schemas, so it knows only
 // what all agents have in common, and errs towards a closer look.
+import { readSync } from "node:fs";
+import { hasErrno } from "../../model/errors";
 import type { AgentName } from "../names";
 
+/** Room for the largest text that can be edited, before and after. */
+const MOST_MEBIBYTES = 128;
 const PATH_KEY = /^(file_?path|notebook_path|path)$/i;
 /** As loose as any agent's own parser, since a path that is missed here can pass with a temporary one. */
 const PATCH_HEADER = /^[^\S\r\n]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm;
 
-export interface Glance {
+/** What the payloads of all agents say. */
+export interface Basics {
   /** Who really sent it. Copilot and Cursor also run the hooks of other agents' settings. */
   speaker: AgentName;
   session: string;
@@ -16,7 +21,28 @@ export interface Glance {
   input: unknown;
 }
 
-export function glanceAt(agent: AgentName, payload: unknown): Glance {
+/** All of it, as text. `process.stdin` loads Node's streams, which would be most of a quick hook's cost. */
+export async function readStandardInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const keep = (chunk: Buffer): void => {
+    size += chunk.length;
+    if (size > MOST_MEBIBYTES * 1024 * 1024)
+      throw new Error(`The hook's input is over the limit of ${MOST_MEBIBYTES} MiB.`);
+    chunks.push(Buffer.from(chunk));
+  };
+  try {
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    for (let got = readSync(0, buffer); got > 0; got = readSync(0, buffer)) keep(buffer.subarray(0, got));
+  } catch (error) {
+    // A descriptor that does not block has to be waited on. Windows reports the end of a pipe as an error.
+    if (hasErrno(error, "EAGAIN")) for await (const chunk of process.stdin) keep(chunk);
+    else if (!hasErrno(error, "EOF")) throw error;
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+export function basicsOf(agent: AgentName, payload: unknown): Basics {
   const at = (...keys: string[]): unknown => keys.reduce(field, payload);
   const text = (...values: unknown[]): string | undefined =>
     values.find((value): value is string => typeof value === "string" && value !== "");
