@@ -1,13 +1,12 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { isDamage } from "../disk/json";
-import { commit } from "../engine/commit";
+import { type CommitChoices, commit } from "../engine/commit";
 import { previewCommit } from "../engine/commit-preview";
 import { discard, restore } from "../engine/decisions";
 import { advance } from "../engine/judging";
 import { marksOf } from "../engine/marks";
 import { reviewOf } from "../engine/review";
 import { rewind } from "../engine/rewind";
-import type { Part } from "../engine/split";
 import { tryCommand } from "../engine/try";
 import { undo } from "../engine/undo";
 import type { Workspace } from "../engine/workspace";
@@ -17,6 +16,7 @@ import { listSome, printable } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
 import type { IsolationChoice } from "../sandbox/sandbox";
+import { editMessage } from "./edit-message";
 import { isolationOption } from "./hold-commands";
 import { damagedReviewJson, errorJson, recoveredJson, reviewJson } from "./json";
 import type { Output } from "./output";
@@ -29,6 +29,10 @@ interface CommitFlags {
   only?: string[];
   here?: boolean;
   yes?: boolean;
+  git?: boolean;
+  message?: string;
+  squash?: boolean;
+  push?: boolean;
 }
 
 /** The verbs of a reviewer. */
@@ -62,16 +66,28 @@ export function addDecideCommands(program: Command, session: Session): void {
 
   program
     .command("commit")
-    .description("write a transaction's files to the workspace; it makes no git commit")
+    .description("write a transaction's files to the workspace; only with --git does it commit to git")
     .argument("<id>")
     .option("--digest <digest>", "refuse unless this is still its content")
     .option("--only <path...>", "these files or folders alone; the rest stays held")
     .option("--here", "although it was made on another branch")
+    .option("--git", "also land the agent's branch and commits, and commit what it left uncommitted")
+    .addOption(
+      new Option("-m, --message <text>", "for the git commit that Anteroom makes").implies({ git: true }),
+    )
+    .addOption(
+      new Option("--squash", "land one git commit in place of the agent's own").implies({ git: true }),
+    )
+    .addOption(new Option("--push", "then send the pushes that were held").implies({ git: true }))
     .option("-y, --yes", "go past failed checks and warnings without asking")
-    .action((prefix: string, { digest, only, here, yes }: CommitFlags) =>
+    .action((prefix: string, { digest, only, here, yes, git, message, squash, push }: CommitFlags) =>
       actOn(prefix, async (workspace, id) => {
-        const part = { only: only && session.pathsIn(workspace, only) };
         const asks = !yes && !output.isJson && process.stdin.isTTY && process.stderr.isTTY;
+        const edit = (draft: string): string => (asks ? editMessage(workspace, draft) : draft);
+        const part = {
+          only: only && session.pathsIn(workspace, only),
+          git: git ? { message: message ?? edit, squash, push } : undefined,
+        };
         const asked = asks ? await askAboutConcerns(output, workspace, id, part) : undefined;
         const committed = await commit(workspace, { id, digest: digest ?? asked }, { ...part, here });
         if (committed.restIn) nameLeftOut(output, workspace, committed.restIn);
@@ -98,7 +114,10 @@ export function addDecideCommands(program: Command, session: Session): void {
     .command("undo")
     .description("reverse a commit, keeping later edits")
     .argument("<id>")
-    .action((prefix: string) => actOn(prefix, (workspace, id) => undo(workspace, { id })));
+    .option("--files-only", "leave git's commits, branch and index as they are")
+    .action((prefix: string, options: { filesOnly?: boolean }) =>
+      actOn(prefix, (workspace, id) => undo(workspace, { id }, options)),
+    );
 
   program
     .command("rewind")
@@ -167,7 +186,7 @@ async function askAboutConcerns(
   output: Output,
   workspace: Workspace,
   id: string,
-  part: Part,
+  part: CommitChoices,
 ): Promise<string | undefined> {
   if (!workspace.tasks.transaction(id).isInHand) return undefined;
   const { concerns, obstacles, digest } = await previewCommit(workspace, id, part);

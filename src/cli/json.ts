@@ -3,6 +3,7 @@ import type { ConnectionPlan, ConnectionRoute } from "../agents/connect/connect"
 import type { ConnectionStatus } from "../agents/connect/status";
 import type { Overview } from "../engine/overview";
 import { AnteroomError, messageOf } from "../model/errors";
+import { subjectOf } from "../model/git-work";
 import { allConflicts, type Review } from "../model/review";
 import type { Route, Transaction } from "../model/transaction";
 import type { Recovered } from "../routes/recovery";
@@ -30,12 +31,13 @@ export function transactionJson(record: Transaction): object {
     request: request && pick(request, "text", "source"),
     stats: pick(stats, "files", "added", "removed"),
     decision: decision && pick(decision, "by", "at", "reason", "past"),
+    landed: record.landed && pick(record.landed, "branch", "commit", "how", "pushed"),
     ...pick(record, "createdAt", "updatedAt", "splitFrom", "restIn", "failedChecks", "awaitsAgent"),
   };
 }
 
 export function reviewJson(review: Review): object {
-  const { changes, effects, findings, turns, includable, marks, gate, verdict } = review;
+  const { changes, effects, findings, git, turns, includable, marks, gate, verdict } = review;
   return {
     ...transactionJson(review),
     changes: changes.map((each) =>
@@ -44,8 +46,20 @@ export function reviewJson(review: Review): object {
     effects: effects.map((each) =>
       pick(each, "seq", "kind", "at", "origin", "summary", "path", "exitCode", "mark"),
     ),
-    findings: findings.map((each) => pick(each, "rule", "severity", "path", "line", "side", "message")),
+    findings: findings.map((each) =>
+      pick(each, "rule", "severity", "path", "line", "side", "commit", "message"),
+    ),
     conflicts: allConflicts(review).map((each) => pick(each, "path", "reason")),
+    git: git && {
+      ...pick(git, "branch", "squashes"),
+      commits: git.commits.map((each) => ({ id: each.id, subject: subjectOf(each) })),
+      pushes: git.pushes.map((each) => ({
+        ...pick(each, "remote", "ref"),
+        forced: each.isForced,
+        deletes: !each.to,
+      })),
+    },
+    ...pick(review, "pullRequest"),
     turns: turns.map((each) => pick(each, "turn", "revision", "request")),
     includable,
     ...(marks.unticked.length > 0 && { unticked: marks.unticked.map((each) => pick(each, "path", "hunks")) }),

@@ -47,11 +47,7 @@ export function addReadCommands(program: Command, session: Session): void {
       const review = reviewOf(workspace, id);
       if (options.patch) return printPatch(output, workspace, review);
       output.result(reviewJson(review), (colors) =>
-        renderReview(
-          review,
-          [...review.changes, ...review.ignored].map((change) => workspace.contents.diffOf(change)),
-          colors,
-        ),
+        renderReview(review, (change) => workspace.contents.diffOf(change), colors),
       );
     });
 

@@ -1,6 +1,8 @@
+import type { Change } from "../model/change";
 import type { Effect } from "../model/effect";
 import type { FileDiff, FileSummary } from "../model/file-diff";
 import type { Finding } from "../model/finding";
+import { type HeldPush, hasHistory, subjectOf } from "../model/git-work";
 import { type LineComment, nameUnticked } from "../model/marks";
 import { allConflicts, type Review } from "../model/review";
 import { isHeld, isWaiting, type State } from "../model/states";
@@ -32,6 +34,7 @@ export function renderSummary(review: Review, colors: Colors): string[] {
   return [
     ...header(review, colors),
     ...section("Changes", some(review.changes.map((change) => changeLine(change, colors))), colors),
+    ...section("Git", some(gitLines(review, colors)), colors),
     ...section("Committed despite", (review.decision?.past ?? []).map(printable), colors),
     ...section("Outside the transaction", some(notApplied.map(({ summary }) => printable(summary))), colors),
     ...(isHeld(review.state) || review.state === "rejected" ? evidence(review, colors, some) : []),
@@ -39,7 +42,8 @@ export function renderSummary(review: Review, colors: Colors): string[] {
   ];
 }
 
-export function renderReview(review: Review, diffs: readonly FileDiff[], colors: Colors): string[] {
+export function renderReview(review: Review, diffOf: (change: Change) => FileDiff, colors: Colors): string[] {
+  const diffs = [...review.changes, ...review.ignored].map(diffOf);
   return [
     ...header(review, colors),
     `${colors.dim("Digest")}   ${review.digest}`,
@@ -49,6 +53,7 @@ export function renderReview(review: Review, diffs: readonly FileDiff[], colors:
       review.turns.length > 1 ? review.turns.map((turn) => turnLine(turn, colors)) : [],
       colors,
     ),
+    ...section("Git", gitLines(review, colors), colors),
     ...section(
       "Ledger",
       review.effects.map((effect) => effectLine(effect, colors)),
@@ -60,7 +65,42 @@ export function renderReview(review: Review, diffs: readonly FileDiff[], colors:
         (review.includable.includes(diff.path) ? colors.yellow("  ignored, so not in a plain commit") : ""),
       ...hunkLines(diff, colors),
     ]),
+    ...commitDiffs(review, diffOf, colors),
     ...nextSteps(review, colors),
+  ];
+}
+
+function commitDiffs({ git }: Review, diffOf: (change: Change) => FileDiff, colors: Colors): string[] {
+  return (git?.commits ?? []).flatMap(({ id, message, changes }) => [
+    "",
+    colors.yellow(`Git commit ${id}`),
+    ...message
+      .trimEnd()
+      .split("\n")
+      .map((line) => `    ${printable(line)}`),
+    ...changes
+      .map(diffOf)
+      .flatMap((diff) => ["", colors.bold(changeLine(diff, colors)), ...hunkLines(diff, colors)]),
+  ]);
+}
+
+function gitLines({ git, landed, pullRequest }: Review, colors: Colors): string[] {
+  if (landed) {
+    return [
+      `${printable(landed.branch ?? "HEAD")} is at ${landed.commit.slice(0, 7)}`,
+      ...landed.pushed.map((push) => `Pushed ${printable(push)}`),
+      ...(pullRequest ? [`The agent wanted to open a pull request: ${printable(pullRequest)}`] : []),
+    ];
+  }
+  if (!git) return [];
+  const pushed = ({ remote, ref, to, isForced }: HeldPush): string =>
+    `Held: ${to ? "push" : "deletion"} of ${printable(`${ref} on ${remote}`)}${isForced && to ? colors.red(" (forced)") : ""}`;
+  return [
+    `On ${printable(git.branch ?? "a detached HEAD")}${git.squashes && git.commits.length > 0 ? ". You refused some of it, so it lands as one commit" : ""}`,
+    ...git.commits.map(
+      (commit) => `${colors.yellow(commit.id.slice(0, 7))} ${printable(shorten(subjectOf(commit), 100))}`,
+    ),
+    ...git.pushes.map(pushed),
   ];
 }
 
@@ -126,12 +166,16 @@ function verdictLines(verdict: Verdict, { settings }: Review, colors: Colors): s
 }
 
 function nextSteps(
-  { id, state, restIn, stats, includable, elsewhere, awaitsAgent, live }: Review,
+  { id, state, restIn, stats, includable, elsewhere, awaitsAgent, live, git, landed }: Review,
   { dim }: Colors,
 ): string[] {
   const ignored =
     includable.length > 0 && (isHeld(state) || state === "empty")
       ? [`To include an ignored file: anteroom commit ${id} --only PATH`]
+      : [];
+  const withGit =
+    isWaiting(state) && hasHistory(git)
+      ? [`To land its git commits too: anteroom commit ${id} --git${git?.pushes.length ? " --push" : ""}`]
       : [];
   const restorable = `To bring it back: anteroom restore ${id}`;
   const steps: Record<State, string> = {
@@ -148,7 +192,7 @@ function nextSteps(
     empty: "Nothing is held.",
     approved: "The agent writes it next.",
     committing: "It is being written.",
-    committed: `The files are written; no git commit was made. To reverse: anteroom undo ${id}${restIn ? `. The rest is held as ${restIn}.` : ""}`,
+    committed: `The files are written${landed ? ", and committed to git" : "; no git commit was made"}. To reverse: anteroom undo ${id}${restIn ? `. The rest is held as ${restIn}.` : ""}`,
     discarded: restorable,
     rejected: restorable,
     undone: restorable,
@@ -156,7 +200,10 @@ function nextSteps(
   const sentBack = live
     ? "Held. The agent has your feedback."
     : `Held, and sent back. Next: anteroom run --continue ${id}`;
-  return ["", ...[awaitsAgent && state === "pending" ? sentBack : steps[state], ...ignored].map(dim)];
+  return [
+    "",
+    ...[awaitsAgent && state === "pending" ? sentBack : steps[state], ...ignored, ...withGit].map(dim),
+  ];
 }
 
 function flags(

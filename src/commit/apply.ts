@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { failedWithin, isPlainFolder, syncAll } from "../disk/files";
 import { moveIfPresent, moveIfVacant } from "../disk/swap";
+import { moveRepository } from "../git/move";
 import type { Delta } from "../model/change";
 import { AnteroomError, hasErrno, messageOf, reasonOf } from "../model/errors";
 import type { RegularFile } from "../model/file-state";
@@ -36,8 +37,9 @@ export async function applyDeltas(
     await stage(store, attributes, steps);
     // 4. Swap them in.
     swap(store.root, attributes, steps);
-    // 5. Make the swap outlast a power cut.
+    // 5. Make the swap outlast a power cut. Git then moves its index and refs, and syncs them itself.
     await syncAll(foldersOf(store.root, steps));
+    if (outcome.repository) moveRepository(store.root, outcome.repository);
     // 6. The commit point.
     journal.decide(outcome);
   } catch (error) {

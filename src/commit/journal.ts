@@ -4,9 +4,10 @@ import { disk } from "../disk/disk";
 import { replaceDurably } from "../disk/files";
 import { readJson } from "../disk/json";
 import { TEMPORARY_PREFIX } from "../disk/swap";
+import { moveSchema } from "../model/change";
 import { logEntrySchema } from "../model/events";
+import { repositoryMoveSchema } from "../model/git-work";
 import { idSchema } from "../model/transaction";
-import { moveSchema } from "./moves";
 import { stepSchema } from "./plan";
 
 const entrySchema = z.object({
@@ -14,6 +15,8 @@ const entrySchema = z.object({
   steps: z.array(stepSchema),
   /** Made once the steps stand. */
   moves: z.array(moveSchema).optional(),
+  /** Made after the steps, and taken back before them. */
+  repository: repositoryMoveSchema.optional(),
   task: idSchema,
   /** Appended to the task's log once the steps have all been taken, and never otherwise. */
   decision: logEntrySchema,

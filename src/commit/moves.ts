@@ -1,13 +1,9 @@
-import * as z from "zod";
 import { disk } from "../disk/disk";
 import { exists, isPlainFolder } from "../disk/files";
 import { moveIfVacant } from "../disk/swap";
+import type { Move } from "../model/change";
 import { hasErrno } from "../model/errors";
-import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath, workspacePathSchema } from "../model/paths";
-
-/** An ignored file or folder that goes along with a renamed folder. */
-export const moveSchema = z.object({ from: workspacePathSchema, to: workspacePathSchema });
-export type Move = z.infer<typeof moveSchema>;
+import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 
 /** Overwrites nothing, and can be repeated. What cannot be moved stays where it is, and so does its folder. */
 export function applyMoves(root: string, moves: readonly Move[]): void {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { exists, removeTree, syncAll } from "../disk/files";
 import { TreeView } from "../disk/tree-view";
+import { takeBack } from "../git/move";
 import type { Store } from "../store/store";
 import { TaskLog } from "../store/task-log";
 import { Journal, type JournalEntry } from "./journal";
@@ -30,6 +31,7 @@ export async function recover(
   const { entry, isDecided } = found;
   // Act only on a direction that a power cut can no longer change.
   await journal.sync();
+  if (entry.repository && !isDecided) takeBack(store.root, entry.repository);
   const recovery: Recovery = {
     transaction: entry.transaction,
     outcome: isDecided ? "completed" : "rolled-back",

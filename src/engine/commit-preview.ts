@@ -5,9 +5,10 @@ import type { Finding } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import { checkRules } from "./evidence";
+import { type GitChoices, keepsCommits } from "./git-commit/prepare";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
-import { type Part, partOf } from "./split";
+import { contentOf, type Part, partOf } from "./split";
 import { statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Workspace } from "./workspace";
@@ -27,17 +28,17 @@ export interface CommitPreview {
 export async function previewCommit(
   workspace: Workspace,
   id: string,
-  part: Part = {},
+  part: Part & { git?: GitChoices } = {},
 ): Promise<CommitPreview> {
   const stored = workspace.tasks.transaction(id);
   const { digest, agent, conflicts } = statusOf(stored);
   try {
-    const landing = workspace.contents.describe(partOf(stored, part).chosen, workspace.contents.of(stored));
+    const landing = contentOf(stored, partOf(stored, part).chosen);
     const findings = await checkRules(stored, landing);
     const paths = new Set(landing.changes.flatMap(pathsOf));
     const unseen = marksOf(workspace, { id }).news.flatMap(({ path }) => (paths.has(path) ? path : []));
     const concerns = [
-      ...concernsAbout(stored, findings),
+      ...concernsAbout(stored, findings, part.git !== undefined && keepsCommits(stored, part.git)),
       ...(unseen.length > 0 ? [`You have not seen the latest changes to ${listSome(unseen)}.`] : []),
     ];
     const obstacles = [
@@ -53,7 +54,11 @@ export async function previewCommit(
 }
 
 /** `findings` are those on the part that would land. */
-export function concernsAbout(stored: StoredTransaction, findings: readonly Finding[]): string[] {
+export function concernsAbout(
+  stored: StoredTransaction,
+  findings: readonly Finding[],
+  takesCommits: boolean,
+): string[] {
   const { workspace, latest, failedChecks } = stored;
   const [{ problem }, settings] = [readPolicy(workspace), workspace.store.settings.read()];
   const verdict =
@@ -65,7 +70,9 @@ export function concernsAbout(stored: StoredTransaction, findings: readonly Find
     ...failedChecks.map((command) => `A check failed: ${command}`),
     ...(problem === undefined ? [] : [`The policy was not applied: ${problem}`]),
     ...objections,
-    ...findings.filter(({ severity }) => severity === "warn").map(describe),
+    ...findings
+      .filter(({ severity, commit }) => severity === "warn" && (takesCommits || !commit))
+      .map(describe),
   ];
 }
 

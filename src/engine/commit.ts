@@ -10,25 +10,38 @@ import { count, listSome } from "../model/text";
 import type { Content, Decider, Transaction } from "../model/transaction";
 import { unsavedAmong } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
-import { moveHere, requireOwnBranch } from "./branches";
+import { basedHere, moveHere, requireOwnBranch } from "./branches";
 import { concernsAbout } from "./commit-preview";
 import { auditDecision, type Decision } from "./decisions";
 import { checkRules, currentFindings } from "./evidence";
+import { type GitChoices, keepsCommits, type Prepared, prepareGitCommit } from "./git-commit/prepare";
+import { sendPushes } from "./git-commit/push";
 import { marksOfRest } from "./marks";
 import { followWorkspace, refresh } from "./revise";
-import { type Part, partOf, type Split } from "./split";
+import { contentOf, type Part, partOf, type Split } from "./split";
 import { requireInHand, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Locked, Workspace } from "./workspace";
 
+export interface CommitChoices extends Part {
+  /** Although it was made on another branch. */
+  here?: boolean;
+  /** Commits to git too, and does not only write the files. */
+  git?: GitChoices;
+}
+
+/** Slow work that a commit still needs: the rules on what would land, or git's commits. */
+type Unready = { unchecked: Content } | { unprepared: Split; choices: GitChoices };
+
 /** Writes what the user reviewed to the workspace. What they leave out becomes a new transaction. */
 export async function commit(
   workspace: Workspace,
   seen: Seen,
-  { here, ...part }: Part & { here?: boolean } = {},
+  { here, git, ...part }: CommitChoices = {},
 ): Promise<Transaction> {
   let reviewed = seen;
+  let prepared: Prepared | undefined;
   for (;;) {
     const result = await workspace.write(async (locked) => {
       const stored = workspace.tasks.asSeen(reviewed);
@@ -41,39 +54,57 @@ export async function commit(
       reviewed = { id: stored.id, digest: stored.latest.digest };
       requireInHand(stored);
       if (here) await moveHere(locked, stored);
-      return commitHeld(locked, stored, "user", part);
+      return commitHeld(locked, stored, "user", part, git && { choices: git, prepared });
     });
-    if (!("unchecked" in result)) {
+    // What takes a while is done without the lock, and then all is looked at again.
+    const stored = workspace.tasks.transaction(seen.id);
+    if ("unchecked" in result) {
+      await checkRules(stored, result.unchecked);
+    } else if ("unprepared" in result) {
+      const { chosen, rest } = result.unprepared;
+      prepared = await prepareGitCommit(stored, chosen, rest.length > 0, result.choices);
+    } else {
       if (result.restIn) await refresh(workspace, result.restIn);
-      return result;
+      if (prepared?.pushes) await sendPushes(stored, prepared.pushes, prepared.landed.branch);
+      return statusOf(stored);
     }
-    // The rules can take a while, so they run without the lock, and then all is looked at again.
-    await checkRules(workspace.tasks.transaction(seen.id), result.unchecked);
   }
 }
 
 /**
- * A hooked call that is still waiting is approved instead, and the agent writes it. If the rules have not seen
- * what would land, nothing is written, and that content is returned.
+ * A hooked call that is still waiting is approved instead, and the agent writes it. While anything is
+ * unready, nothing is written.
  */
 export async function commitHeld(
   locked: Locked,
   stored: StoredTransaction,
   by: Decider,
   part?: Part,
-): Promise<Transaction | { unchecked: Content }> {
+  git?: { choices: GitChoices; prepared: Prepared | undefined },
+): Promise<Transaction | Unready> {
   const { workspace, id } = stored;
   const { contents } = workspace;
   const { chosen, rest } = await choose(locked, stored, part);
   const held = contents.of(stored);
-  const landing = digestOf(chosen) === held.digest ? held : contents.describe(chosen, held);
+  const landing = contentOf(stored, chosen);
+  if (chosen.length === 0 && !git)
+    throw new AnteroomError(
+      "invalid",
+      `${id} changes no file, and has only git commits or pushes. Commit it with --git.`,
+    );
   const findings = currentFindings(stored, landing);
   if (!findings) return { unchecked: landing };
   requireAllowed(findings);
   requireSaved(workspace, chosen);
-  const concerns = by === "user" ? concernsAbout(stored, findings) : [];
+  const prepared = git?.prepared?.digest === digestOf(chosen, held.git) ? git.prepared : undefined;
+  if (git && !prepared) return { unprepared: { chosen, rest }, choices: git.choices };
+  requireSaved(workspace, prepared?.written ?? []);
+  const concerns =
+    by === "user"
+      ? concernsAbout(stored, findings, git !== undefined && keepsCommits(stored, git.choices))
+      : [];
   const past = concerns.length > 0 ? concerns : undefined;
-  if (landing === held && isAgentsToWrite(stored)) return approve(locked, stored, { by, past });
+  if (!git && landing === held && isAgentsToWrite(stored)) return approve(locked, stored, { by, past });
   // Writing it here would take it past the agent's own permission rules.
   if (stored.call && by === "jev")
     throw new AnteroomError("conflict", `The agent is not waiting to write ${id}, so a person decides.`);
@@ -89,16 +120,31 @@ export async function commitHeld(
   }
   if (landing !== held) events.push(await contents.prepare(id, stored, "reviewer", chosen));
   const paths = landing.changes.map(({ path }) => path);
-  const summary = `Committed ${count(paths.length, "file")}: ${listSome(paths, 10)}.${restId ? ` The rest is still held, as ${restId}.` : ""}`;
-  const committed = await writeToWorkspace(
+  const { branch = "a detached HEAD", commit = "", how } = prepared?.landed ?? {};
+  const summary = [
+    `Committed ${count(paths.length, "file")}${paths.length > 0 ? `: ${listSome(paths, 10)}` : ""}.`,
+    how &&
+      `In git, ${branch} is now at ${commit.slice(0, 7)}${held.git?.commits.length ? `, with the agent's commits ${how}` : ""}.`,
+    restId && `The rest is still held, as ${restId}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const inGit = prepared && {
+    landed: prepared.landed,
+    move: prepared.move,
+    written: contents.putBody(contents.describe(prepared.written, held)),
+  };
+  await writeToWorkspace(
     locked,
     stored,
-    chosen,
-    { outcome: "committed", by, past, summary },
+    prepared?.written ?? chosen,
+    { outcome: "committed", by, past, summary, git: inGit },
     events,
   );
   if (stored.rest) workspace.tasks.index(stored.rest);
-  return committed;
+  // What is left goes on from the branch that is checked out now.
+  if (prepared) stored.task.note(...[id, restId ?? []].flat().flatMap((each) => basedHere(workspace, each)));
+  return statusOf(stored);
 }
 
 /** Cuts the revision that was reviewed in two, provided that the chosen part still fits the workspace. */
@@ -125,6 +171,7 @@ export async function writeToWorkspace(
   deltas: readonly Delta[],
   decision: Decision,
   before: readonly TaskEvent[] = [],
+  repository = decision.git?.move,
 ): Promise<Transaction> {
   const { workspace, task, id: transaction } = stored;
   const events = [...before, { type: "decided", transaction, ...decision } as const];
@@ -135,6 +182,7 @@ export async function writeToWorkspace(
     task: task.id,
     decision: entry,
     moves,
+    repository,
   });
   task.catchUp();
   workspace.store.announce();

@@ -8,6 +8,7 @@ import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
 import { type FileDiff, type FileSummary, fileSummarySchema } from "../model/file-diff";
 import { type BlobId, sameState } from "../model/file-state";
+import { type GitWork, gitWorkSchema } from "../model/git-work";
 import { byPath, type WorkspacePath } from "../model/paths";
 import type { Content, Revision } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
@@ -46,14 +47,16 @@ export class Contents {
     for (; at?.body && !this.recent.has(keyOf(stored.id, at)); at = stored.revisions.get(at.parent))
       bodies.push(at.body);
     const start = (at && this.recent.get(keyOf(stored.id, at))) ?? NO_CONTENT;
-    if (start.digest === revision.digest) return this.remember(stored.id, revision, start);
+    if (bodies.length === 0 && start.digest === revision.digest)
+      return this.remember(stored.id, revision, start);
 
     const steps = bodies.reverse().map((body) => this.bodyIn(body));
     const deltas = patched(
       start.deltas,
       steps.map((step) => step.deltas),
     );
-    if (digestOf(deltas) !== revision.digest) {
+    const git = revision.git === undefined ? undefined : this.gitWorkIn(revision.git);
+    if (digestOf(deltas, git) !== revision.digest) {
       const message = `${stored.task.log.path} is damaged, so revision ${revision.number} of ${stored.id} cannot be read. Discard it, or have the change proposed again.`;
       throw new AnteroomError("damaged", message);
     }
@@ -61,18 +64,18 @@ export class Contents {
       start.changes,
       steps.map((step) => step.changes),
     );
-    return this.remember(stored.id, revision, { digest: revision.digest, deltas, changes });
+    return this.remember(stored.id, revision, { digest: revision.digest, deltas, changes, git });
   }
 
   /** The canonical diff of some deltas. Only the changes that `earlier` lacks are compared line by line. */
-  describe(unordered: readonly Delta[], earlier = NO_CONTENT): Content {
+  describe(unordered: readonly Delta[], earlier = NO_CONTENT, git?: GitWork): Content {
     const deltas = unordered.toSorted(byPath);
     const known = new Map(earlier.changes.map((change) => [change.path, change]));
     const changes = canonicalChanges(deltas, this.blobs.read).map((change) => {
       const summary = known.get(change.path);
       return summary && isSame(summary, change) ? summary : summaryOf(this.diffOf(change));
     });
-    return { digest: digestOf(deltas), deltas, changes };
+    return { digest: digestOf(deltas, git), deltas, changes, git };
   }
 
   diffOf(change: Change): FileDiff {
@@ -90,13 +93,22 @@ export class Contents {
     stored: StoredTransaction | undefined,
     author: Revision["author"],
     deltas: readonly Delta[],
+    git?: GitWork,
   ): Promise<EventOf<"revised">> {
     const earlier = stored ? this.of(stored) : NO_CONTENT;
-    const content = this.describe(deltas, earlier);
+    const content = this.describe(deltas, earlier, git);
     const body = this.putBody(content, earlier);
+    const gitBlob = git && this.blobs.put(Buffer.from(JSON.stringify(git))).blob;
     await this.blobs.flush();
     const parent = stored?.latest.number ?? 0;
-    const revision = { number: parent + 1, parent, author, digest: content.digest, stats: statsOf(content) };
+    const revision = {
+      number: parent + 1,
+      parent,
+      author,
+      digest: content.digest,
+      stats: statsOf(content),
+      git: gitBlob,
+    };
     this.remember(transaction, revision, content);
     return { type: "revised", transaction, revision, body };
   }
@@ -113,6 +125,10 @@ export class Contents {
   /** The deltas that a revision has and its parent lacks. */
   deltasIn(body: BlobId): Delta[] {
     return this.bodyIn(body).deltas.set;
+  }
+
+  gitWorkIn(blob: BlobId): GitWork {
+    return gitWorkSchema.parse(JSON.parse(new TextDecoder().decode(this.blobs.read(blob))));
   }
 
   private bodyIn(blob: BlobId): Body {

@@ -3,9 +3,12 @@ import { disk } from "../disk/disk";
 import { unlessDamaged } from "../disk/json";
 import { hashBytes } from "../disk/read-state";
 import { checkChanges, type RuleInput } from "../evidence/rules/check";
+import type { Change } from "../model/change";
 import type { Evidence } from "../model/events";
 import { type Finding, findingSchema } from "../model/finding";
+import { hasHistory } from "../model/git-work";
 import type { Content } from "../model/transaction";
+import { findingsInHistory } from "./git-commit/findings";
 import { Lookups, questionSchema } from "./lookups";
 import { readPolicy } from "./policy";
 import type { StoredTransaction } from "./stored-transaction";
@@ -46,7 +49,7 @@ export function findingsOn(stored: StoredTransaction, digest = stored.latest.dig
 
 /** The same, but only if the rules would find just that now. */
 export function currentFindings(stored: StoredTransaction, content: Content): Finding[] | undefined {
-  if (content.changes.length === 0) return [];
+  if (content.changes.length === 0 && !hasHistory(content.git)) return [];
   const circumstances = hashOf(circumstancesOf(stored, content));
   const made = stored.evidenceFrom("rules").filter(({ digest }) => digest === content.digest);
   if (!made.at(-1)?.key.startsWith(circumstances)) return undefined;
@@ -63,9 +66,18 @@ export async function checkRules(stored: StoredTransaction, content: Content): P
   if (current) return current;
   const { contents, store } = stored.workspace;
   const circumstances = circumstancesOf(stored, content);
-  const diffs = content.changes.map((change) => contents.diffOf(change));
   const surroundings = lookupsFor(stored);
-  const findings = await checkChanges({ ...circumstances, diffs, read: store.blobs.read, surroundings });
+  const check = (changes: readonly Change[]): Promise<Finding[]> =>
+    checkChanges({
+      ...circumstances,
+      diffs: changes.map((change) => contents.diffOf(change)),
+      read: store.blobs.read,
+      surroundings,
+    });
+  const net = await check(content.changes);
+  const findings = content.git
+    ? [...net, ...(await findingsInHistory(stored, content.git, net, check))]
+    : net;
   const key = keyOf(hashOf(circumstances), surroundings.digest);
   const denies = findings.some(({ severity }) => severity === "deny");
   await addEvidence(

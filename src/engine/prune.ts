@@ -106,13 +106,23 @@ function blobsNamedBy({ workspace, events }: Task): Set<BlobId> | undefined {
     for (const state of deltas.flatMap(({ before, after }) => [before, after]))
       if (state.kind === "file") blobs.add(state.blob);
   };
+  const addBody = (body: BlobId): void => {
+    blobs.add(body);
+    add(workspace.contents.deltasIn(body));
+  };
+  const addGitWork = (blob: BlobId): void => {
+    const { commits, uncommitted, takenIn, pack } = workspace.contents.gitWorkIn(blob);
+    for (const each of [blob, pack ?? blob]) blobs.add(each);
+    add([...commits.flatMap(({ changes }) => changes), ...uncommitted, ...takenIn]);
+  };
   return unlessDamaged(() => {
     for (const event of events) {
       if (event.type === "examined" && event.evidence.output) blobs.add(event.evidence.output);
       if (event.type === "left-out") add(event.leftOut.ignored);
+      if (event.type === "decided" && event.git) addBody(event.git.written);
       if (event.type !== "revised") continue;
-      blobs.add(event.body);
-      add(workspace.contents.deltasIn(event.body));
+      addBody(event.body);
+      if (event.revision.git) addGitWork(event.revision.git);
     }
     return blobs;
   });

@@ -4,6 +4,7 @@ import { gate } from "../evidence/gate";
 import { contextOf } from "../evidence/jev/questions";
 import type { Delta } from "../model/change";
 import type { Effect } from "../model/effect";
+import { hasHistory } from "../model/git-work";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
 import type { Check } from "../model/transaction";
@@ -12,6 +13,8 @@ import { liveClaims } from "../store/claim";
 import { unsavedAmong } from "../store/unsaved-buffers";
 import { checksOf } from "./checks";
 import { currentFindings, findingsOn } from "./evidence";
+import { mustSquash } from "./git-commit/prepare";
+import { pullRequestCommand } from "./git-commit/push";
 import { ignoredWork } from "./ignored";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
@@ -47,6 +50,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   const judgement = asked?.digest === digest && asked.context === context ? asked : null;
   const isOff = settings["jev.mode"] === "off" && !(judgement && !undecided);
   const isAsking = supposing.isAsking ?? liveClaims(stored.lockOf("jev")).length > 0;
+  const { git } = content;
   const ignored = ignoredWork(stored);
   const tree = workspace.files();
   const marks = marksOf(workspace, { id });
@@ -58,6 +62,13 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     findings: [...findings, ...(findingsOn(stored, ignored.digest) ?? [])],
     ignored: ignored.changes,
     includable: ignored.deltas.map(({ path }) => path),
+    git: git && {
+      branch: git.branch,
+      commits: git.commits,
+      pushes: git.pushes,
+      squashes: marks.unticked.length > 0 || mustSquash(stored),
+    },
+    pullRequest: stored.inGit?.pushed.length ? pullRequestCommand(stored) : undefined,
     turns: [...stored.turns.values()],
     checks,
     marks,
@@ -68,6 +79,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
       progress: status,
       failedChecks: status.failedChecks,
       isStale: status.state === "stale",
+      hasHistory: hasHistory(git),
       isRemainder: stored.isRemainder,
       isPreviewInexact: stored.call?.isExact === false,
       areRulesChecked: !undecided || current !== undefined,

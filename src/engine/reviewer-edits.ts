@@ -124,7 +124,8 @@ export function includeIgnored(
     requireInHand(stored);
     const included = ignoredWork(stored).deltas.filter(({ path }) => paths.includes(path));
     const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
-    if (included.length > 0) await replaceDeltas(locked, stored, included, summary);
+    const deltas = amended(stored, withDeltas(stored, included));
+    await revise(locked, stored, { author: "reviewer", deltas, summary, refusesNothing: true });
   });
 }
 

@@ -2,9 +2,10 @@ import { digestOf } from "../diff/digest";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { EventOf, TaskEvent } from "../model/events";
+import type { GitWork } from "../model/git-work";
 import { isWaiting } from "../model/states";
 import { count, listSome } from "../model/text";
-import type { Progress, Transaction } from "../model/transaction";
+import type { Content, Progress, Transaction } from "../model/transaction";
 import { amended } from "./amend";
 import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
@@ -48,18 +49,23 @@ interface Revising {
   deltas: readonly Delta[];
   summary?: string;
   asksAgent?: boolean;
+  refusesNothing?: boolean;
+  /** A reviewer's revision keeps what the last one had. */
+  git?: GitWork;
 }
 
 /** Replaces what a transaction proposes, together with some other events. The same content makes no revision. */
 export async function revise(
   locked: Locked,
   stored: StoredTransaction,
-  { author, deltas, ...said }: Revising,
+  { author, deltas, git: given, ...said }: Revising,
   ...alongside: TaskEvent[]
 ): Promise<void> {
-  const isSame = digestOf(deltas) === stored.authored.digest;
+  const { contents } = stored.workspace;
+  const git = author === "agent" ? given : (given ?? contents.of(stored).git);
+  const isSame = isSameContent(contents.of(stored, stored.authored), deltas, git);
   const needsMerge = author === "reviewer" || stored.latest !== stored.authored;
-  const revised = isSame ? [] : [await stored.workspace.contents.prepare(stored.id, stored, author, deltas)];
+  const revised = isSame ? [] : [await contents.prepare(stored.id, stored, author, deltas, git)];
   await stored.task.record(locked, ...revised.map((event) => ({ ...event, ...said })), ...alongside);
   // Otherwise the next look at it merges, so that an agent's edit need not read every file of its work.
   if (needsMerge) await followWorkspace(locked, stored);
@@ -72,18 +78,27 @@ export async function revise(
 export async function reviseFrom(
   locked: Locked,
   stored: StoredTransaction,
-  { from, deltas }: { from: number; deltas: readonly Delta[] },
+  { from, deltas, git }: { from: number } & Pick<Revising, "deltas" | "git">,
   ...alongside: TaskEvent[]
 ): Promise<number> {
   const authored = amended(stored, deltas, stored.revisions.get(from));
-  await revise(locked, stored, { author: "agent", deltas: authored }, ...alongside);
-  const digest = digestOf(deltas);
+  await revise(locked, stored, { author: "agent", deltas: authored, git }, ...alongside);
+  const digest = digestOf(deltas, git);
   const same = [stored.authored, stored.latest].find((revision) => revision.digest === digest);
   if (same) return same.number;
-  const merge = await stored.workspace.contents.prepare(stored.id, stored, "merge", deltas);
+  const merge = await stored.workspace.contents.prepare(stored.id, stored, "merge", deltas, git);
   await stored.task.record(locked, merge);
   await followWorkspace(locked, stored);
   return merge.revision.number;
+}
+
+/** A switch of branch alone is in no digest, and is a change all the same. */
+export function isSameContent(content: Content, deltas: readonly Delta[], git: GitWork | undefined): boolean {
+  return (
+    digestOf(deltas, git) === content.digest &&
+    git?.branch === content.git?.branch &&
+    git?.head === content.git?.head
+  );
 }
 
 /** Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed. */
@@ -94,13 +109,16 @@ export async function followWorkspace(locked: Locked, stored: StoredTransaction)
   const summary =
     moved.length > 0 ? `Merged with the workspace's changes to ${listSome(moved)}` : "Followed the workspace";
   await stored.task.record(locked, {
-    ...(await contents.prepare(stored.id, stored, "merge", deltas)),
+    ...(await contents.prepare(stored.id, stored, "merge", deltas, contents.of(stored).git)),
     summary,
   });
 }
 
 function isBehindWorkspace(stored: StoredTransaction): boolean {
-  return stored.isInHand && digestOf(mergedNow(stored).deltas) !== stored.latest.digest;
+  if (!stored.isInHand) return false;
+  return (
+    digestOf(mergedNow(stored).deltas, stored.workspace.contents.of(stored).git) !== stored.latest.digest
+  );
 }
 
 /** Brings a transaction and its findings up to date with the workspace and the policy. Call it before showing one. */

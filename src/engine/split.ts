@@ -1,8 +1,10 @@
+import { digestOf } from "../diff/digest";
 import { applyHunks } from "../diff/select";
 import { type Delta, pathsOf, type Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { FileSummary } from "../model/file-diff";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { hasHistory } from "../model/git-work";
 import { ancestorsOf, isAtOrUnder, type WorkspacePath } from "../model/paths";
 import type { Content } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
@@ -30,8 +32,16 @@ export function partOf(stored: StoredTransaction, { selection, only }: Part = {}
   const held = contents.of(stored);
   const included = ignoredAmong(stored, only ?? []);
   const content = included.length > 0 ? contents.describe(withDeltas(stored, included), held) : held;
-  if (content.changes.length === 0) throw new AnteroomError("invalid", `${stored.id} has no changes.`);
+  if (content.changes.length === 0 && !hasHistory(held.git))
+    throw new AnteroomError("invalid", `${stored.id} has no changes.`);
   return split(store.blobs, content, tickedPart(stored, only ? selectPaths(content, only) : selection));
+}
+
+/** What lands when these are chosen. The agent's git commits go only with the whole. */
+export function contentOf(stored: StoredTransaction, chosen: readonly Delta[]): Content {
+  const { contents } = stored.workspace;
+  const held = contents.of(stored);
+  return digestOf(chosen, held.git) === held.digest ? held : contents.describe(chosen, held);
 }
 
 /** The changes at or under some paths, by either name of a rename. */

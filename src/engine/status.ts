@@ -5,6 +5,7 @@ import { unlessDamaged } from "../disk/json";
 import { hashBytes, hashFile } from "../disk/read-state";
 import { AnteroomError } from "../model/errors";
 import type { BlobId } from "../model/file-state";
+import { hasHistory } from "../model/git-work";
 import { LIMITS } from "../model/limits";
 import type { State } from "../model/states";
 import type { Progress, Transaction } from "../model/transaction";
@@ -62,7 +63,7 @@ export function statusOf(stored: StoredTransaction): Transaction {
   const progress: Progress = isAbandoned ? { progress: "lost" } : stored.progress;
   // What is damaged stays in the list, so that it can be discarded.
   const merged = stored.isInHand ? unlessDamaged(() => mergedNow(stored)) : undefined;
-  const elsewhere = merged && latest.stats.files > 0 ? elsewhereOf(stored) : undefined;
+  const elsewhere = merged && (latest.stats.files > 0 || latest.git) ? elsewhereOf(stored) : undefined;
   return {
     ...{ id, task: task.id, createdAt, updatedAt, agent: joined.agent, route: joined.route, live, request },
     ...{ revision: latest.number, digest: latest.digest, stats: latest.stats, hasLeftOut, awaitsAgent },
@@ -73,6 +74,7 @@ export function statusOf(stored: StoredTransaction): Transaction {
     failedChecks: stored.failedChecks,
     conflicts: merged?.conflicts ?? [],
     decision,
+    landed: stored.inGit && { ...stored.inGit.landed, pushed: [...stored.inGit.pushed] },
     splitFrom: stored.splitFrom,
     restIn: stored.rest?.id,
   };
@@ -84,7 +86,7 @@ function undecidedState(
   { progress }: Progress,
   elsewhere: string | undefined,
 ): State {
-  if (merged?.deltas.length === 0) return "empty";
+  if (merged?.deltas.length === 0 && !hasHistory(stored.workspace.contents.of(stored).git)) return "empty";
   if (progress === "working") return "open";
   if (merged?.conflicts.length || elsewhere !== undefined) return "stale";
   const rules = stored.evidenceOn("rules", stored.latest.digest);
@@ -136,5 +138,5 @@ export function requireInHand({ id, outcome }: StoredTransaction): void {
 /** It has changes, and nobody has decided on them. */
 export function requireHeld(stored: StoredTransaction): void {
   requireInHand(stored);
-  if (stored.authored.stats.files === 0) throw new AnteroomError("invalid", `${stored.id} has no changes.`);
+  if (!stored.hasWork) throw new AnteroomError("invalid", `${stored.id} has no changes.`);
 }

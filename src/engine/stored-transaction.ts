@@ -62,6 +62,10 @@ export class StoredTransaction {
   readonly turns = new Map<number, Turn>();
   /** The runs of checks that failed, and that nothing has made up for since. */
   private failures: EvidenceFrom<"check">[] = [];
+  /** A reviewer has taken out some of the agent's work, or asked for that. */
+  hasRefusals = false;
+  /** Set while it stands committed to git. */
+  inGit: (NonNullable<EventOf<"decided">["git"]> & { pushed: string[] }) | undefined;
   proposedDigest: string | undefined;
   updatedAt: string;
 
@@ -114,6 +118,11 @@ export class StoredTransaction {
 
   get failedChecks(): string[] {
     return [...new Set(this.failures.map(({ command }) => command))];
+  }
+
+  /** It proposes a change to a file, a git commit or a push. */
+  get hasWork(): boolean {
+    return this.authored.digest !== NOTHING.digest;
   }
 
   get hasCaller(): boolean {
@@ -176,6 +185,7 @@ export class StoredTransaction {
         this.marks.push(event.mark);
         if (event.mark.kind !== "round") return;
         this.isTouched = this.awaitsAgent = true;
+        this.hasRefusals ||= this.marks.some((mark) => mark.kind === "tick" && mark.refused.length > 0);
         addEffect("comment", "reviewer", event.mark.text);
         break;
       case "joined":
@@ -200,6 +210,7 @@ export class StoredTransaction {
         this.revisions.set(number, this.latest);
         if (author !== "merge") [this.authored, this.failures] = [this.latest, []];
         this.isTouched ||= author === "reviewer";
+        this.hasRefusals ||= author === "reviewer" && !event.refusesNothing;
         if (event.summary) addEffect("revision", author === "reviewer" ? author : "anteroom", event.summary);
         break;
       }
@@ -215,11 +226,16 @@ export class StoredTransaction {
         break;
       case "decided":
         this.outcome = event.outcome;
+        this.inGit = event.git && { ...event.git, pushed: [] };
         this.awaitsAgent = false;
         this.decision = { by: event.by, at, reason: event.reason, past: event.past };
         for (const concern of event.past ?? [])
           addEffect("decision", "reviewer", `Went past this. ${concern}`);
         addEffect("decision", LEDGER_ORIGINS[event.by], event.summary);
+        break;
+      case "pushed":
+        this.inGit?.pushed.push(`${event.remote} ${event.ref}`);
+        addEffect("git", "reviewer", `Pushed ${event.ref} to ${event.remote}`);
         break;
       case "reopened":
         this.outcome = this.decision = this.rest = this.proposedDigest = undefined;

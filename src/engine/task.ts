@@ -172,6 +172,7 @@ function newsIn(event: TaskEvent): Pick<News, "kind" | "text"> | undefined {
     return { kind: "decision", text: event.summary };
   if (event.type === "revised" && event.revision.author === "reviewer" && event.summary)
     return { kind: event.asksAgent ? "request" : "edit", text: event.summary };
+  if (event.type === "pushed") return { kind: "decision", text: `Pushed ${event.ref} to ${event.remote}.` };
   if (event.type === "marked" && event.mark.kind === "round")
     return { kind: "request", text: event.mark.text };
   return undefined;

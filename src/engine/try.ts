@@ -1,13 +1,9 @@
 import type { StdioOptions } from "node:child_process";
-import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { digestOf } from "../diff/digest";
-import { disk, openScratchFile } from "../disk/disk";
 import { uniqueName } from "../disk/files";
 import type { WorkspacePath } from "../model/paths";
-import { launch, requireCommand, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
+import { requireCommand, runToEnd, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
 import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
-import { SignalRelay } from "../sandbox/signals";
 import { treeDigest } from "../shadow/digest";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
@@ -19,8 +15,6 @@ import { type Part, partOf } from "./split";
 import { requireInHand, statusOf } from "./status";
 import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
-
-const KEPT_OUTPUT_BYTES = 16 * 1024;
 
 export interface Trial extends Part {
   command: readonly string[];
@@ -62,31 +56,19 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   using slot = Slot.take(store, `try-${sandbox.isolation}`);
   const shadow = await Shadow.checkout(slot, { sandbox, work: chosen });
 
-  using output = openScratchFile(join(slot.folder, "output"));
-  const stdio: StdioOptions = trial.stdio ?? ["ignore", output.descriptor, output.descriptor];
-  const { installation } = workspace.host;
-  using signals = new SignalRelay();
-  const options = { runId: uniqueName(), command, folder, env: {}, stdio, installation, exposed: [] };
-  const running = launch(sandbox, shadow, options);
-  signals.target = running;
-  const deadline =
-    trial.deadlineMs === undefined
-      ? undefined
-      : setTimeout(() => running.signal("SIGKILL"), trial.deadlineMs);
-  const exitCode = await running.exited.finally(() => clearTimeout(deadline));
+  const options = {
+    runId: uniqueName(),
+    command,
+    folder,
+    env: {},
+    stdio: trial.stdio,
+    installation: workspace.host.installation,
+    exposed: [],
+  };
+  const { exitCode, output } = await runToEnd(sandbox, shadow, trial.deadlineMs, options);
 
-  await addEvidence(
-    stored,
-    { producer: "check", digest, key, command: label, exitCode, isPart },
-    endOf(output.path),
-  );
+  await addEvidence(stored, { producer: "check", digest, key, command: label, exitCode, isPart }, output);
   const summary = `${label} on ${isPart ? "the chosen part" : "the proposed tree"} (${digest.slice(0, 12)})`;
   stored.log([{ kind: "check", origin: "reviewer", summary, exitCode }]);
   return exitCode;
-}
-
-function endOf(file: string): string {
-  const start = Math.max(0, (disk.stat(file)?.size ?? 0) - KEPT_OUTPUT_BYTES);
-  const [bytes] = disk.chunks(file, start, KEPT_OUTPUT_BYTES);
-  return stripVTControlCharacters(bytes?.toString() ?? "");
 }

@@ -2,18 +2,23 @@ import { checkContainment } from "../commit/containment";
 import { rebase } from "../commit/rebase";
 import { TreeView } from "../disk/tree-view";
 import { nameOfBranch } from "../git/branch";
+import { Git } from "../git/git";
+import { headOf, reversed as reverse, stillDue, tipOf } from "../git/move";
 import { AnteroomError } from "../model/errors";
+import type { RepositoryMove } from "../model/git-work";
+import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
-import { elsewhereOf } from "./branches";
+import { basedHere, elsewhereOf } from "./branches";
 import { requireNoConflict, requireSaved, writeToWorkspace } from "./commit";
 import { namePaths } from "./decisions";
 import { statusOf } from "./status";
+import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
 
 /** Reverses a commit through the same journal. Later edits are kept; if one overlaps, nothing is written. */
-export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
-  return workspace.write((locked) => {
+export function undo(workspace: Workspace, seen: Seen, { filesOnly = false } = {}): Promise<Transaction> {
+  return workspace.write(async (locked) => {
     const stored = workspace.tasks.asSeen(seen);
     if (stored.outcome !== "committed") {
       throw new AnteroomError(
@@ -21,7 +26,12 @@ export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
         `${stored.id} is ${statusOf(stored).state}. Only a committed transaction can be undone.`,
       );
     }
-    const { deltas, changes } = workspace.contents.of(stored);
+    const inGit = filesOnly ? undefined : stored.inGit;
+    if (inGit) requireNothingBuiltOn(stored, inGit.move);
+    const { contents } = workspace;
+    const { deltas, changes } = inGit
+      ? contents.describe(contents.deltasIn(inGit.written))
+      : contents.of(stored);
     const reversed = deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
     const renames = changes.flatMap(({ path, from }) =>
       from === undefined ? [] : [{ from: path, path: from }],
@@ -36,7 +46,44 @@ export function undo(workspace: Workspace, seen: Seen): Promise<Transaction> {
     }
     requireNoConflict(merged, reversed);
     requireSaved(workspace, merged.deltas);
-    const summary = `Undid the changes to ${namePaths(stored)}.`;
-    return writeToWorkspace(locked, stored, merged.deltas, { outcome: "undone", by: "user", summary });
+    const { pushed = [], move } = stored.inGit ?? {};
+    const lasting = [
+      move && filesOnly && "Its git commits stay.",
+      pushed.length > 0 && `What was pushed stays on the remote: ${listSome(pushed)}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+    const summary =
+      `Undid the changes to ${namePaths(stored)}${inGit ? ", and put the repository back" : ""}. ${lasting}`.trim();
+    const decision = { outcome: "undone", by: "user", summary, reason: lasting || undefined } as const;
+    const undone = await writeToWorkspace(
+      locked,
+      stored,
+      merged.deltas,
+      decision,
+      [],
+      inGit && stillDue(workspace.root, reverse(inGit.move)),
+    );
+    if (inGit) stored.task.note(...basedHere(workspace, stored.id));
+    return undone;
   });
+}
+
+function requireNothingBuiltOn({ id, workspace }: StoredTransaction, { branch, head }: RepositoryMove): void {
+  const git = new Git(workspace.root);
+  const { to, ref = "" } = branch ?? {};
+  const isNew =
+    to !== undefined && git.lines(["rev-list", "-1", to, "--not", `${branch?.from ?? head.from}`]).length > 0;
+  const tips = isNew
+    ? git.lines(["for-each-ref", "--format=%(objectname)", "--contains", to, "refs/heads"])
+    : [];
+  const why =
+    ((branch && tipOf(git, ref) !== to) || tips.some((tip) => tip !== to)
+      ? `Later commits build on those of ${id}`
+      : undefined) ?? (headOf(git) === head.to ? undefined : `HEAD has moved since ${id} was committed`);
+  if (why)
+    throw new AnteroomError(
+      "conflict",
+      `${why}, so the repository cannot be put back. To undo its files alone: anteroom undo ${id} --files-only`,
+    );
 }

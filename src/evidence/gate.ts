@@ -29,6 +29,8 @@ export interface GateInput {
   isStale: boolean;
   /** Part of the same turn's work has been decided without it. */
   isRemainder: boolean;
+  /** It has git commits or pushes, which Jev does not see and a commit of the files would leave behind. */
+  hasHistory?: boolean;
   /** Changed paths whose base has changed in the workspace. */
   movedPaths: readonly string[];
   unsavedPaths: readonly string[];
@@ -74,6 +76,9 @@ export function gate(input: GateInput): GateResult {
     mode === "enforce" &&
       input.isRemainder &&
       "Earlier work of this turn was decided without it, so a person decides.",
+    mode === "enforce" &&
+      input.hasHistory === true &&
+      "The agent made git commits or pushed, so a person decides.",
     ...objections,
     ...(verdict ? doubtsIn(verdict, settings) : []),
     input.findings.length > 0 && `The rules have ${count(input.findings.length, "finding")}.`,

@@ -2,8 +2,7 @@ import { dirname, join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, removeTree, uniqueName } from "../disk/files";
 import { hasErrno } from "../model/errors";
-import { nameToBytes } from "../model/name-bytes";
-import { Git, withoutVariables } from "./git";
+import { endedWithNul, Git, withoutVariables } from "./git";
 
 /** What a git directory knows of history, as opposed to how git is set up. */
 export const SHARED_DATA = ["packed-refs", "refs", "reftable", "shallow", "logs/refs/stash"];
@@ -44,7 +43,7 @@ export class GitCopy extends Git implements Disposable {
 
   /** Runs a command that was given `-z --stdin`. */
   feed(args: readonly string[], entries: readonly string[]): boolean {
-    return this.bytes(args, Buffer.concat(entries.map((entry) => nameToBytes(`${entry}\0`)))) !== undefined;
+    return this.bytes(args, endedWithNul(entries)) !== undefined;
   }
 
   [Symbol.dispose](): void {

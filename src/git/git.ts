@@ -1,8 +1,11 @@
-import { spawnSync } from "node:child_process";
+import { execFile, type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { resolve } from "node:path";
+import { promisify } from "node:util";
 import { realPathSoFar } from "../disk/files";
 import { findPrograms } from "../disk/programs";
-import { nameFromBytes } from "../model/name-bytes";
+import { AnteroomError, messageOf } from "../model/errors";
+import { nameFromBytes, nameToBytes } from "../model/name-bytes";
+import { shorten } from "../model/text";
 
 /** These would point git at one repository whatever folder it runs in. */
 export const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
@@ -13,6 +16,8 @@ export const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|
  */
 const INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "--no-optional-locks"];
 const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+
+const LONGEST_FAILURE = 600;
 
 export interface Repository {
   top: string;
@@ -32,16 +37,32 @@ export class Git {
 
   /** Git's output, or undefined when it fails or is not installed. */
   bytes(args: readonly string[], input?: string | Buffer): Buffer | undefined {
-    // The first call is always made in a workspace.
-    program ??= findPrograms("git", this.folder)[0];
-    if (!program) return undefined;
-    const result = spawnSync(program, ["-C", this.folder, ...INERT, ...args], {
-      env: { ...this.env, ...OFFLINE },
-      input,
-      maxBuffer: Number.POSITIVE_INFINITY,
+    const result = this.run(args, input);
+    return result?.status === 0 ? result.stdout : undefined;
+  }
+
+  /** For a command that has to work. A failure is thrown in git's own words. */
+  output(args: readonly string[], input?: string | Buffer, env?: NodeJS.ProcessEnv): Buffer {
+    const result = this.run(args, input, env);
+    if (result?.status === 0) return result.stdout;
+    throw failure(
+      result ? result.stderr?.toString() || messageOf(result.error ?? result.signal) : "it is not installed",
+    );
+  }
+
+  /** The same, as one trimmed text. */
+  must(args: readonly string[], input?: string | Buffer, env?: NodeJS.ProcessEnv): string {
+    return this.output(args, input, env).toString().trim();
+  }
+
+  /** For a command that the user has asked to reach a remote. */
+  async online(args: readonly string[]): Promise<void> {
+    await promisify(execFile)(this.program ?? "git", ["-C", this.folder, ...INERT, ...args], {
+      env: this.env,
       windowsHide: true,
+    }).catch((error: unknown) => {
+      throw failure(error instanceof Error && "stderr" in error ? String(error.stderr) : messageOf(error));
     });
-    return result.status === 0 ? result.stdout : undefined;
   }
 
   lines(args: readonly string[], input?: string): string[] {
@@ -49,11 +70,44 @@ export class Git {
   }
 
   /** For commands given `-z`. */
-  paths(args: readonly string[]): string[] {
-    return nameFromBytes(this.bytes(args) ?? new Uint8Array())
+  paths(args: readonly string[], input?: readonly string[]): string[] {
+    return nameFromBytes(this.bytes(args, input && endedWithNul(input)) ?? new Uint8Array())
       .split("\0")
       .filter(Boolean);
   }
+
+  private get program(): string | undefined {
+    // The first call is always made in a workspace.
+    program ??= findPrograms("git", this.folder)[0];
+    return program;
+  }
+
+  private run(
+    args: readonly string[],
+    input?: string | Buffer,
+    env?: NodeJS.ProcessEnv,
+  ): SpawnSyncReturns<Buffer> | undefined {
+    if (!this.program) return undefined;
+    return spawnSync(this.program, ["-C", this.folder, ...INERT, ...args], {
+      env: { ...this.env, ...OFFLINE, ...env },
+      input,
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    });
+  }
+}
+
+/** The input of a command given `-z --stdin`. */
+export function endedWithNul(entries: readonly string[]): Buffer {
+  return Buffer.concat(entries.map((entry) => nameToBytes(`${entry}\0`)));
+}
+
+function failure(said: string): AnteroomError {
+  const lines = said.split("\n").filter((line) => line.trim() !== "" && !line.startsWith("hint:"));
+  return new AnteroomError(
+    "failed",
+    `Git failed: ${shorten(lines.join(" ").replace(/\s+/g, " "), LONGEST_FAILURE)}`,
+  );
 }
 
 export function withoutVariables(names: RegExp): NodeJS.ProcessEnv {

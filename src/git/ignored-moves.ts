@@ -1,8 +1,7 @@
-import type { Move } from "../commit/moves";
 import { findRenames } from "../diff/renames";
 import { disk } from "../disk/disk";
 import { TreeView } from "../disk/tree-view";
-import type { Delta } from "../model/change";
+import type { Delta, Move } from "../model/change";
 import type { ReadBlob } from "../model/file-state";
 import { ancestorsOf, childOf, type WorkspacePath } from "../model/paths";
 import { findOwnRepository } from "./git";

@@ -7,6 +7,7 @@ import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
 import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA } from "./copy";
 import { findRepository, Git } from "./git";
+import { holdPushes } from "./held-pushes";
 import { escapePattern } from "./ignore-rules";
 import { type GitState, gitStateSchema, readGitState, readHistory, sameHistory } from "./state";
 
@@ -20,7 +21,14 @@ export const mirrorSchema = z.object({
   /** The user's repository, as it was last copied here. */
   baseline: gitStateSchema,
   /** For resumed work: the commit that it began from, and the user's other commits of earlier sittings. */
-  earlier: z.object({ head: z.string().optional(), tips: z.array(z.string()) }).optional(),
+  earlier: z
+    .object({
+      head: z.string().optional(),
+      tips: z.array(z.string()),
+      /** The user's branches when the agent's own history began. */
+      origin: gitStateSchema.pick({ branch: true, refs: true }).optional(),
+    })
+    .optional(),
 });
 export type Mirror = z.infer<typeof mirrorSchema>;
 
@@ -59,10 +67,15 @@ export function createMirrors(
   repositories: readonly Placed[],
   slotFolder: string,
   workspaceRoot: string,
+  holdsPushes: boolean,
 ): Mirror[] {
   removeTree(join(slotFolder, "borrowed"));
   return repositories.map((placed, index) =>
-    createMirror({ ...placed, borrowed: join(slotFolder, "borrowed", String(index)) }, workspaceRoot),
+    createMirror(
+      { ...placed, borrowed: join(slotFolder, "borrowed", String(index)) },
+      workspaceRoot,
+      holdsPushes,
+    ),
   );
 }
 
@@ -110,7 +123,7 @@ function borrowObjects(mirror: Omit<Mirror, "baseline">): void {
   disk.append(file, [exists(borrowed) ? borrowed : objects, pinnedObjects(mirror), ""].join("\n"));
 }
 
-function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): Mirror {
+function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string, holdsPushes: boolean): Mirror {
   const { real, top, borrowed } = mirror;
   const gitFolder = join(top, ".git");
   for (const folder of [join(gitFolder, "objects", "info"), dirname(borrowed)]) disk.ensureFolder(folder);
@@ -129,6 +142,7 @@ function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): 
   disk.append(join(gitFolder, "info", "exclude"), excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""));
 
   copyHistory(mirror, workspaceRoot);
+  if (holdsPushes) holdPushes(gitFolder, new Git(real.top));
   return { ...mirror, baseline: stateOf(mirror) };
 }
 

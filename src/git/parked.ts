@@ -3,6 +3,7 @@ import type * as z from "zod";
 import { disk } from "../disk/disk";
 import { copyTree, exists, linkTree, removeTree } from "../disk/files";
 import { GitCopy, SHARED_DATA } from "./copy";
+import { HELD_PUSHES } from "./held-pushes";
 import {
   type Mirror,
   mirrorSchema,
@@ -23,7 +24,7 @@ export const parkedMirrorSchema = mirrorSchema.pick({ baseline: true, earlier: t
 export type ParkedMirror = z.infer<typeof parkedMirrorSchema>;
 
 /** What an agent can leave that changes no ref. */
-const LOOSE_ENDS = ["worktrees", "modules", "MERGE_HEAD", "info/sparse-checkout", "logs/HEAD"];
+const LOOSE_ENDS = ["worktrees", "modules", "MERGE_HEAD", "info/sparse-checkout", "logs/HEAD", HELD_PUSHES];
 
 /** Keeps a git directory with every object that it borrows. Undefined if the agent has done nothing there. */
 export function parkMirror(mirror: Mirror, folder: string): ParkedMirror | undefined {
@@ -80,7 +81,10 @@ export function restoreMirror(mirror: Mirror, parked: ParkedMirror, folder: stri
 
   const tips = [...new Set([...(parked.earlier?.tips ?? []), ...Object.values(baseline.refs)])];
   const head = ownHead ? (parked.earlier?.head ?? baseline.refs.HEAD) : undefined;
-  return { ...mirror, earlier: { head, tips } };
+  const origin = ownHead
+    ? (parked.earlier?.origin ?? { branch: baseline.branch, refs: baseline.refs })
+    : undefined;
+  return { ...mirror, earlier: { head, tips, origin } };
 }
 
 /** If not, HEAD follows the user. */

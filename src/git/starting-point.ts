@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { walk } from "../disk/walk";
 import { type GitCopy, readGitFile } from "./copy";
+import { heldPushes } from "./held-pushes";
 
 /** A tree: a commit's, the empty one, or a merge that git never made because it leaves out the agent's commits. */
 export type Point = string | { base: Point; ours: Point; theirs: Point };
@@ -54,6 +55,32 @@ export function startingPoint(
   replay.take({ from: steps.at(-1)?.to ?? origin, to: head, message: "" });
   for (const merging of idsIn(join(git.gitFolder, "MERGE_HEAD"))) replay.bringIn(head, merging);
   return replay.point;
+}
+
+/** The agent's own commits in a history, oldest first. As above, one is somebody else's only when that is known. */
+export function ownCommits(
+  git: GitCopy,
+  gitFolder: string,
+  head: string,
+  usersCommits: readonly string[],
+): string[] {
+  const since = (tips: readonly string[]): string[] =>
+    git.lines(
+      ["rev-list", "--reverse", "--topo-order", "--ignore-missing", head, "--stdin"],
+      tips.map((tip) => `^${tip}\n`).join(""),
+    );
+  const [made, unfetched] = [
+    madeIn(gitFolder),
+    new Set(since([...usersCommits, ...fetchedTips(git, gitFolder)])),
+  ];
+  return since(usersCommits).filter((id) => made.has(id) || unfetched.has(id));
+}
+
+/** A held push moves a remote's branch too, but to nothing that the remote has. */
+function fetchedTips(git: GitCopy, gitFolder: string): string[] {
+  const pushed = new Set(heldPushes(git, gitFolder).map(({ to }) => to));
+  const tips = [...git.lines(["rev-parse", "--remotes"]), ...idsIn(join(git.gitFolder, "FETCH_HEAD"))];
+  return tips.filter((tip) => !pushed.has(tip));
 }
 
 class Replay {

@@ -41,3 +41,7 @@ export type Selection = z.infer<typeof selectionSchema>;
 
 export const conflictSchema = z.object({ path: workspacePathSchema, reason: z.string() });
 export type Conflict = z.infer<typeof conflictSchema>;
+
+/** An ignored file or folder that goes along with a renamed folder. */
+export const moveSchema = z.object({ from: workspacePathSchema, to: workspacePathSchema });
+export type Move = z.infer<typeof moveSchema>;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { deltaSchema } from "./change";
 import { effectSchema, newEffectSchema } from "./effect";
 import { blobIdSchema } from "./file-state";
+import { landedSchema, repositoryMoveSchema } from "./git-work";
 import { markSchema } from "./marks";
 import {
   baseSchema,
@@ -97,6 +98,8 @@ const taskEventSchema = z.discriminatedUnion("type", [
     summary: z.string().optional(),
     /** It leaves the agent something to do. */
     asksAgent: z.boolean().optional(),
+    /** A reviewer's revision that takes none of the agent's work out. */
+    refusesNothing: z.boolean().optional(),
   }),
   event("progressed", { transaction, to: progressSchema, reply: z.string().optional() }),
   event("based", { transaction, base: baseSchema }),
@@ -116,8 +119,11 @@ const taskEventSchema = z.discriminatedUnion("type", [
     reason: z.string().optional(),
     /** What spoke against it. The agent is not told this. */
     past: z.array(z.string()).optional(),
+    /** For a commit to git: how the repository moved, and the body of all that was written to the workspace. */
+    git: z.object({ landed: landedSchema, move: repositoryMoveSchema, written: blobIdSchema }).optional(),
     summary: z.string(),
   }),
+  event("pushed", { transaction, remote: z.string(), ref: z.string() }),
   /** A person restored it, or Anteroom took an approval back. */
   event("reopened", { transaction, by: z.enum(["user", "anteroom"]), summary: z.string() }),
   /** Its events so far were written down after the fact. These take the place of the ledger and the news that they give. */

@@ -11,6 +11,8 @@ export const findingSchema = z.object({
   /** From 1, in the proposed file unless `side` is `before`. Absent when the whole file is meant. */
   line: z.int().optional(),
   side: z.literal("before").optional(),
+  /** Set when it is about one of the agent's git commits, and not about the net change. */
+  commit: z.string().optional(),
   /** Never quotes a secret. */
   message: z.string(),
 });

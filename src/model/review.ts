@@ -3,6 +3,7 @@ import type { Conflict } from "./change";
 import { effectSchema } from "./effect";
 import { fileSummarySchema } from "./file-diff";
 import { findingSchema } from "./finding";
+import { shownGitWorkSchema } from "./git-work";
 import { marksSchema } from "./marks";
 import { settingsSchema } from "./settings";
 import { checkSchema, transactionSchema, turnSchema } from "./transaction";
@@ -17,6 +18,10 @@ export const reviewSchema = transactionSchema.extend({
   ignored: z.array(fileSummarySchema),
   /** Their paths. */
   includable: z.array(z.string()),
+  /** `squashes`: a reviewer has refused something, so a git commit would land as one. */
+  git: shownGitWorkSchema.extend({ squashes: z.boolean() }).optional(),
+  /** After a push, the command with which the agent tried to open a pull request. */
+  pullRequest: z.string().optional(),
   turns: z.array(turnSchema),
   checks: z.array(checkSchema),
   marks: marksSchema,

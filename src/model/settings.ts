@@ -37,6 +37,7 @@ export const settingsSchema = z.object({
     .array(z.string().min(1))
     .default([])
     .describe("Shell commands that must pass on a revision before it is auto-applied."),
+  "git.holdPushes": z.boolean().default(true).describe("A guarded run's git pushes wait for your review."),
   "storage.keepDays": z.number().min(0).default(30).describe("How long finished transactions are kept."),
   "storage.maxMegabytes": z.number().min(0).default(4096).describe("Past this, the oldest go sooner."),
 });

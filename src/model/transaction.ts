@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { conflictSchema, type Delta } from "./change";
 import type { FileSummary } from "./file-diff";
+import { blobIdSchema } from "./file-state";
+import { type GitWork, landedSchema } from "./git-work";
 import { stateSchema } from "./states";
 import { evidenceGapSchema } from "./verdict";
 
@@ -56,6 +58,8 @@ export const revisionSchema = z.object({
   author: z.enum(["agent", "reviewer", "merge"]),
   digest: z.string(),
   stats: statsSchema,
+  /** The stored `GitWork` that comes with its files. */
+  git: blobIdSchema.optional(),
 });
 export type Revision = z.infer<typeof revisionSchema>;
 
@@ -65,6 +69,7 @@ export interface Content {
   deltas: Delta[];
   /** The canonical diff of the deltas. */
   changes: FileSummary[];
+  git?: GitWork;
 }
 
 /** A prompt and the work up to the agent's stop, with the revision that it left. Turns count from 1 in a task. */
@@ -121,6 +126,8 @@ export const transactionSchema = progressSchema.extend({
       past: z.array(z.string()).optional(),
     })
     .optional(),
+  /** Set when it was committed to git too, and with the remotes' refs that were then pushed. */
+  landed: landedSchema.extend({ pushed: z.array(z.string()) }).optional(),
   /** The two halves of a partial commit name each other. */
   splitFrom: idSchema.optional(),
   restIn: idSchema.optional(),

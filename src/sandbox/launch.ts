@@ -1,22 +1,26 @@
 import type { StdioOptions } from "node:child_process";
 import { constants } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { delimiter, isAbsolute, join, relative } from "node:path";
+import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
 import which from "which";
-import { disk } from "../disk/disk";
+import { disk, openScratchFile } from "../disk/disk";
 import { pathWithin } from "../disk/files";
 import { GIT_LOCATION_VARIABLE } from "../git/git";
+import { PUSH_TOOLS } from "../git/held-pushes";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
 import type { Access, Sandbox } from "./sandbox";
+import { SignalRelay } from "./signals";
 
 /** Set inside every guarded run, to the run's id. */
 export const RUN_VARIABLE = "ANTEROOM_RUN";
 
 /** Jev's key is not the agent's, and the rest would lead it back to the real workspace. */
 const WITHHELD = /^(TYPESAFE_.*|ELECTRON_RUN_AS_NODE|OLDPWD|INIT_CWD)$/i;
+
+const KEPT_OUTPUT_BYTES = 16 * 1024;
 
 export const WINDOWS_SHELL = ["cmd.exe", "/d", "/s", "/c"];
 
@@ -85,8 +89,33 @@ export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Runni
   return { pid: child.pid, exited, signal };
 }
 
+/** Runs a command to its end. Unless it is given streams of its own, the end of what it prints is kept. */
+export async function runToEnd(
+  sandbox: Sandbox,
+  shadow: Shadow,
+  deadlineMs: number | undefined,
+  options: Omit<Launch, "stdio"> & Partial<Pick<Launch, "stdio">>,
+): Promise<{ exitCode: number; output: string }> {
+  using file = openScratchFile(join(shadow.slot.folder, "output"));
+  using signals = new SignalRelay();
+  const running = launch(sandbox, shadow, {
+    ...options,
+    stdio: options.stdio ?? ["ignore", file.descriptor, file.descriptor],
+  });
+  signals.target = running;
+  const deadline =
+    deadlineMs === undefined ? undefined : setTimeout(() => running.signal("SIGKILL"), deadlineMs);
+  const exitCode = await running.exited.finally(() => clearTimeout(deadline));
+  const [end] = disk.chunks(
+    file.path,
+    Math.max(0, (disk.stat(file.path)?.size ?? 0) - KEPT_OUTPUT_BYTES),
+    KEPT_OUTPUT_BYTES,
+  );
+  return { exitCode, output: stripVTControlCharacters(end?.toString() ?? "") };
+}
+
 /** Paths into the workspace, as in `PATH` or `VIRTUAL_ENV`, lead into the shadow instead. */
-function environmentFor({ slot: { store, folder }, agentRoot }: Shadow): NodeJS.ProcessEnv {
+function environmentFor({ slot: { store, folder }, agentRoot, root, mirrors }: Shadow): NodeJS.ProcessEnv {
   const inShadow = (entry: string): string => {
     const inner = isAbsolute(entry) ? pathWithin(store.root, entry) : undefined;
     return inner === undefined || agentRoot === store.root ? entry : join(agentRoot, inner);
@@ -98,5 +127,13 @@ function environmentFor({ slot: { store, folder }, agentRoot }: Shadow): NodeJS.
   const ceilings = [process.env.GIT_CEILING_DIRECTORIES, disk.realPath(folder)]
     .filter(Boolean)
     .join(delimiter);
-  return { ...Object.fromEntries(inherited), GIT_CEILING_DIRECTORIES: ceilings };
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(inherited), GIT_CEILING_DIRECTORIES: ceilings };
+  const tools = mirrors[0] && join(mirrors[0].top, ".git", PUSH_TOOLS);
+  if (!tools || !disk.stat(tools) || process.platform === "win32") return env;
+  // Git LFS would upload a held push's files from its hook.
+  return {
+    ...env,
+    PATH: `${join(agentRoot, relative(root, tools))}${delimiter}${env.PATH}`,
+    GIT_LFS_SKIP_PUSH: "1",
+  };
 }

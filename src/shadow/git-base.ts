@@ -7,12 +7,12 @@ import { Git } from "../git/git";
 import { type Mirror, openMirror } from "../git/mirror";
 import { type Point, startingPoint } from "../git/starting-point";
 import { readHistory } from "../git/state";
-import { Versions } from "../git/versions";
 import type { Delta } from "../model/change";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, byPath, type WorkspacePath } from "../model/paths";
 import { nearest } from "./stale-writes";
 import type { ShadowTree } from "./tree";
+import { Versions } from "./versions";
 
 /** Git can have changed the files only if one of these is there, and only when one of them changes. */
 const TRACES = ["logs/HEAD", "MERGE_HEAD", "info/sparse-checkout", "reftable/tables.list"];

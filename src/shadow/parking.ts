@@ -66,10 +66,10 @@ export async function park(tree: ShadowTree, folder: string): Promise<void> {
 
 /** What `park` left in a folder. It is only ever read, so any number of shadows can be given it. */
 export class Parked {
-  static read(folder: string): Parked | undefined {
+  static read(folder: string, withoutGit = false): Parked | undefined {
     const wayOut = "Remove it to go on without the task's git state and ignored files.";
     const list = readJson(join(folder, LIST_FILE), listSchema, wayOut);
-    return list && new Parked(join(folder, list.name), list);
+    return list && new Parked(join(folder, list.name), withoutGit ? { ...list, mirrors: [] } : list);
   }
 
   private constructor(

@@ -8,8 +8,10 @@ import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
 import { type BlobId, sameState } from "../model/file-state";
+import type { GitWork } from "../model/git-work";
 import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
+import { GitWorkReader } from "./git-work";
 import { linkTargetOutside } from "./ignored-files";
 import { isOccupied } from "./occupants";
 import type { Overlay } from "./overlays";
@@ -28,6 +30,8 @@ export interface Checkout {
   work?: readonly Delta[];
   /** A folder that `park` has filled, or may have. It is only read. */
   parked?: string;
+  /** Leaves out the parked git state, so that the repository is set up as the user has it. */
+  withUsersGit?: boolean;
   onStart?(isFirstCopy: boolean): void;
   /** Takes what was written to the slot while it was idle, or a sentence that says where that is kept. */
   rescue?(leftovers: Delta[] | string): Promise<void>;
@@ -53,6 +57,8 @@ export interface Synced {
 export interface Snapshot {
   /** The agent's net change, with the content of both sides in the store. */
   deltas: Delta[];
+  /** Its branch, commits and pushes, if it has left the repository otherwise than the user has it. */
+  git(): GitWork | undefined;
   /** What no commit will carry. This takes longer. With `isLast`, files are moved into `keptFolder`. */
   leftOut(keptFolder: string, isLast: boolean): LeftOut;
 }
@@ -67,13 +73,14 @@ export class Shadow {
   readonly agentRoot: string;
   readonly overlays: readonly Overlay[];
   private readonly sideEffects: SideEffects;
+  private readonly gitWork: GitWorkReader;
 
   /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
   static async checkout(
     slot: Slot,
-    { sandbox, work = [], parked, onStart, rescue }: Checkout,
+    { sandbox, work = [], parked, withUsersGit, onStart, rescue }: Checkout,
   ): Promise<Shadow> {
-    const kept = parked === undefined ? undefined : Parked.read(parked);
+    const kept = parked === undefined ? undefined : Parked.read(parked, withUsersGit);
     const repository = findOwnRepository(slot.store.root);
     const found = ShadowTree.find(slot, repository);
     onStart?.(!found);
@@ -104,6 +111,7 @@ export class Shadow {
     this.root = tree.root;
     this.agentRoot = tree.agentRoot;
     this.overlays = tree.ignored.overlays;
+    this.gitWork = new GitWorkReader(tree);
     this.sideEffects = new SideEffects(tree, isResumed);
   }
 
@@ -143,8 +151,10 @@ export class Shadow {
 
   /** What the shadow holds, as of the latest scan. */
   snapshot(): Snapshot {
+    const deltas = this.tree.own.deltas();
     return {
-      deltas: this.tree.own.deltas(),
+      deltas,
+      git: (): GitWork | undefined => this.gitWork.read(deltas),
       leftOut: (keptFolder, isLast): LeftOut => this.sideEffects.observe(keptFolder, isLast),
     };
   }

@@ -1,6 +1,5 @@
 import type { Stats } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import type { Move } from "../commit/moves";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
@@ -8,6 +7,7 @@ import { TreeView } from "../disk/tree-view";
 import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
 import { createMirrors, type Mirror, moveMirror, nestedRepositories } from "../git/mirror";
+import type { Move } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { FileState } from "../model/file-state";
 import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
@@ -160,7 +160,12 @@ export class ShadowTree {
 
     const own = this.repository ? [{ real: this.repository, top: this.top }] : [];
     const nested = nestedRepositories(this.store.root, this.tracked.scanner.pathsWith("git"), this.root);
-    this.layout.mirrors = createMirrors([...own, ...nested], this.folder, this.store.root);
+    this.layout.mirrors = createMirrors(
+      [...own, ...nested],
+      this.folder,
+      this.store.root,
+      this.store.settings.read()["git.holdPushes"],
+    );
     this.tracked.replaced.clear();
     this.writer.clear();
     this.writer.isAlone = false;

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { digestOf } from "../../diff/digest";
-import { openTransaction, reviseFrom } from "../../engine/revise";
+import { isSameContent, openTransaction, reviseFrom } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Task } from "../../engine/task";
 import type { Locked } from "../../engine/workspace";
@@ -9,6 +8,7 @@ import type { Delta } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { AnteroomError } from "../../model/errors";
 import type { EventOf, TaskEvent } from "../../model/events";
+import type { GitWork } from "../../model/git-work";
 import { idSchema, type Progress } from "../../model/transaction";
 import type { LastScan, Scan, Shadow, Synced } from "../../shadow/shadow";
 import { unreportedWrites } from "./ledger-entries";
@@ -77,21 +77,19 @@ export class Capture {
 
   /** Whether the shadow, at the latest scan, held something else than the transaction does. */
   isBehind(): boolean {
-    const { authored, revisions } = this.stored;
+    const { stored } = this;
+    const { deltas, git } = this.work();
     // A continued task starts from a merge, which is no change of the agent's.
-    return ![authored.digest, revisions.get(this.revision)?.digest].includes(digestOf(this.deltas()));
+    return ![stored.authored, stored.revisions.get(this.revision)].some(
+      (revision) => revision && isSameContent(stored.workspace.contents.of(stored, revision), deltas, git),
+    );
   }
 
   /** Records what the shadow held at the latest scan. */
   async save(locked: Locked, ...alongside: TaskEvent[]): Promise<void> {
     const { stored } = this;
     if (!this.isBehind()) return stored.task.record(locked, ...alongside);
-    const revision = await reviseFrom(
-      locked,
-      stored,
-      { from: this.revision, deltas: this.deltas() },
-      ...alongside,
-    );
+    const revision = await reviseFrom(locked, stored, { from: this.revision, ...this.work() }, ...alongside);
     if (revision <= this.revision) return;
     await this.moveOn(stored, revision);
     stored.log(unreportedWrites(stored));
@@ -105,7 +103,7 @@ export class Capture {
       worktrees,
       ...leftOut
     } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
-    for (const work of worktrees) await holdWorktree(locked, this.stored, work, this.deltas(), progress);
+    for (const work of worktrees) await holdWorktree(locked, this.stored, work, this.work().deltas, progress);
     // An earlier run, or an earlier look at this one, may have said it.
     const said = new Set(this.stored.effects.map(({ summary }) => summary));
     const effects = found.filter(({ kind, summary }) => kind === "git" || !said.has(summary));
@@ -175,18 +173,41 @@ export class Capture {
     return this.outlived === undefined || this.outlived === runsOf(this.stored.task);
   }
 
-  private deltas(): Delta[] {
+  private work(): { deltas: Delta[]; git: GitWork | undefined } {
+    const snapshot = this.shadow.snapshot();
     const { workspace, revisions } = this.stored;
     // The shadow does not know which ignored files are under review.
     const included = workspace.contents
       .of(this.stored, revisions.get(this.revision))
       .deltas.filter(({ path }) => !this.shadow.tracks(path))
       .flatMap((delta) => this.shadow.asItIsNow(delta) ?? []);
-    return [
-      ...new Map(
-        [...included, ...this.shadow.snapshot().deltas].map((delta) => [delta.path, delta]),
-      ).values(),
+    const deltas = [
+      ...new Map([...included, ...snapshot.deltas].map((delta) => [delta.path, delta])).values(),
     ];
+    return { deltas, git: this.undecided(snapshot.git(), deltas.length > 0) };
+  }
+
+  /** The shadow's git still has what an earlier transaction put up for review. Alone, that is nothing new. */
+  private undecided(git: GitWork | undefined, hasFiles: boolean): GitWork | undefined {
+    if (!git) return undefined;
+    const { task, workspace } = this.stored;
+    const decided = [...task.transactions.values()]
+      .filter(({ isInHand }) => !isInHand)
+      .flatMap(({ revisions }) => [...revisions.values()].findLast((each) => each.git)?.git ?? [])
+      .map((blob) => workspace.contents.gitWorkIn(blob));
+    const pushes = git.pushes.filter(
+      (push) =>
+        !decided.some((each) =>
+          each.pushes.some(
+            (other) => other.remote === push.remote && other.ref === push.ref && other.to === push.to,
+          ),
+        ),
+    );
+    const isNew =
+      hasFiles ||
+      pushes.length > 0 ||
+      (git.commits.length > 0 && !decided.some(({ head }) => head === git.head));
+    return isNew ? { ...git, pushes } : undefined;
   }
 
   private async moveOn(to: StoredTransaction, revision: number): Promise<void> {

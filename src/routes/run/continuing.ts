@@ -99,7 +99,7 @@ async function heldWork(
   const { id, workspace } = stored;
 
   if (here) await moveHere(locked, stored);
-  if (stored.authored.stats.files > 0) requireOwnBranch(stored, `anteroom run --continue ${id} --here`);
+  if (stored.hasWork) requireOwnBranch(stored, `anteroom run --continue ${id} --here`);
   await followWorkspace(locked, stored);
   if (resolves && statusOf(stored).conflicts.length > 0) await markConflicts(locked, stored);
   const conflicts = statusOf(stored).conflicts.map(({ path, reason }) => `${path} (${reason})`);

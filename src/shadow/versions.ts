@@ -1,10 +1,10 @@
 import { mergeStates } from "../commit/rebase";
 import { readState } from "../disk/read-state";
+import { Git } from "../git/git";
+import { type Mirror, openMirror } from "../git/mirror";
+import { commitsIn, NO_COMMIT, type Point } from "../git/starting-point";
 import { ABSENT, type FileState } from "../model/file-state";
 import type { Blobs } from "../store/blobs";
-import { Git } from "./git";
-import { type Mirror, openMirror } from "./mirror";
-import { commitsIn, NO_COMMIT, type Point } from "./starting-point";
 
 /** A path that is missing could not be read, say in a partial clone. */
 type States = Map<string, FileState>;

@@ -1,0 +1,68 @@
+import type { HeldCommit } from "../model/git-work";
+import type { Git } from "./git";
+
+/** A path that differs between two trees. Each side is a mode and an object, as `git ls-files --stage` spells them. */
+export interface EntryChange {
+  path: string;
+  from: string | undefined;
+  to: string | undefined;
+}
+
+export type LoggedCommit = Pick<HeldCommit, "id" | "parents" | "message" | "author">;
+
+export function readCommits(git: Git, ids: readonly string[]): LoggedCommit[] {
+  if (ids.length === 0) return [];
+  const format = "--format=%H%n%P%n%an%n%ae%n%ad%n%B";
+  const records = git.bytes(
+    ["log", "-z", "--no-walk=unsorted", "--date=raw", format, "--stdin"],
+    ids.join("\n"),
+  );
+  return (records?.toString().split("\0") ?? []).filter(Boolean).map((record) => {
+    const [id = "", parents = "", name = "", email = "", date = "", ...message] = record.split("\n");
+    return {
+      id,
+      parents: parents.split(" ").filter(Boolean),
+      author: { name, email, date },
+      message: message.join("\n"),
+    };
+  });
+}
+
+/** `trees` are two trees, or one commit. For a merge it is what differs from every parent, against the first. */
+export function entryChanges(git: Git, ...trees: string[]): EntryChange[] {
+  const fields = git.paths([
+    "diff-tree",
+    "-r",
+    "-z",
+    "-c",
+    "--raw",
+    "--root",
+    "--no-commit-id",
+    "--no-renames",
+    "--no-abbrev",
+    ...trees,
+  ]);
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const words = field.replace(/^:+/, "").split(" ");
+    const sides = (words.length - 1) / 2;
+    const entry = (side: number): string | undefined =>
+      Number(words[side]) === 0 ? undefined : `${words[side]} ${words[sides + side]}`;
+    return [{ path: fields[index + 1] ?? "", from: entry(0), to: entry(sides - 1) }];
+  });
+}
+
+/** The content of each object that can be read and has at most `mostBytes`. */
+export function readObjects(git: Git, ids: readonly string[], mostBytes: number): Map<string, Buffer> {
+  const sizes = git.lines(["cat-file", "--batch-check"], ids.join("\n")).map((line) => line.split(" "));
+  const wanted = sizes.filter(([, kind, size]) => kind === "blob" && Number(size) <= mostBytes);
+  const output = git.bytes(["cat-file", "--batch"], wanted.map(([id]) => `${id}\n`).join(""));
+  const contents = new Map<string, Buffer>();
+  let at = 0;
+  for (const [id = "", , size] of output ? wanted : []) {
+    const start = (output?.indexOf("\n", at) ?? 0) + 1;
+    at = start + Number(size) + 1;
+    if (output) contents.set(id, output.subarray(start, at - 1));
+  }
+  return contents;
+}
