@@ -1,6 +1,10 @@
 import * as fs from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bringBack, standInFor } from "../../src/agents/adapters/home-folders";
+import { glanceAt } from "../../src/agents/hook/glance";
+import type { HookCall } from "../../src/agents/hook/triage";
+import { noteUnheldCall } from "../../src/agents/hook/unheld-calls";
+import { takeUnheldCalls } from "../../src/agents/hook/unheld-effects";
 import { recognise } from "../../src/agents/run/command";
 import { reporterFor } from "../../src/agents/run/reporter";
 import { Project } from "../support/project";
@@ -61,4 +65,84 @@ test("a stand-in home shows the real files, and gives back what was made or repl
     "s",
     undefined,
   ]);
+});
+
+test.for([
+  [undefined, true],
+  ["user", true],
+  ["sdk", true],
+  ["system", false],
+  ["loop_wakeup", false],
+  ["poll_event", false],
+  ["something_new", false],
+])("a prompt of Claude Code's from the source %s is the user's: %s", ([source, isUsers]) => {
+  const events = reporterFor(["claude"], "/installation").parse("UserPromptSubmit", {
+    prompt: "Go on",
+    source,
+  });
+  expect(events).toMatchObject([{ kind: "prompt", isUsers }]);
+});
+
+test.for([
+  ["codex", "UserPromptSubmit", "SubagentStop", "Stop", { agent_id: "sub" }],
+  ["copilot", "userPromptSubmitted", "agentStop", "agentStop", { sessionId: "sub", parentAgentId: "main" }],
+] as const)(
+  "%s has only paused while a subagent is at work",
+  ([agent, prompt, subagentStop, stop, subagent]) => {
+    const { parse } = reporterFor([agent], "/installation");
+    expect(parse(prompt, { ...subagent, prompt: "Help" })).toEqual([]);
+    expect(parse(stop, {})).toMatchObject([{ kind: "pause" }]);
+    expect(parse(subagentStop, subagent)).toEqual([]);
+    expect(parse(stop, {})).toMatchObject([{ kind: "turn-end" }]);
+  },
+);
+
+test("nothing comes back from a stand-in home through a link into the workspace", () => {
+  const project = new Project({ "work/a": "mine", "real/.g/b": "", "stand-in/.g/a": "the agent's" });
+  fs.symlinkSync(project.path("work/a"), project.path("real/.g/a"));
+  fs.utimesSync(project.path("work/a"), 0, 0);
+  bringBack(project.path("real/.g"), project.path("stand-in/.g"), ["ext"], project.path("work"));
+  expect(project.read("work/a")).toBe("mine");
+});
+
+test("in a copy, Claude Code has the workspace's memory and choices, and what it adds is the workspace's", () => {
+  const state = { theme: "dark", projects: { "/work": { mcpServers: { db: {} }, lastCost: 1 } } };
+  const project = new Project({
+    ".claude.json": JSON.stringify(state),
+    "projects/-work/memory/MEMORY.md": "Use tabs",
+    "projects/-copy/earlier.jsonl": "{}",
+  });
+  vi.stubEnv("CLAUDE_CONFIG_DIR", project.root);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const place = { real: "/work", seen: "/copy", folder: "" };
+
+  const { cleanUp } = reporterFor(["claude"], "/installation").instrument(project.path("inbox"), place);
+  expect(project.read("projects/-copy/memory/MEMORY.md")).toBe("Use tabs");
+  expect(project.read("projects/-work/earlier.jsonl")).toBe("{}");
+  const during = JSON.parse(project.read(".claude.json"));
+  expect(during.projects["/copy"]).toEqual({ mcpServers: { db: {} } });
+
+  during.projects["/copy"].hasTrustDialogAccepted = true;
+  project.write({ ".claude.json": JSON.stringify(during) });
+  cleanUp();
+  expect(JSON.parse(project.read(".claude.json"))).toMatchObject({
+    theme: "dark",
+    projects: { "/work": { mcpServers: { db: {} }, lastCost: 1, hasTrustDialogAccepted: true } },
+  });
+});
+
+test("calls that a hook failed to store are there for the next one", () => {
+  const { root } = new Project({});
+  const call = { agent: "claude", event: "PostToolUse", root, cwd: root, folder: root } as HookCall;
+  const note = (tool: string) =>
+    noteUnheldCall({ ...call, payload: { tool_name: tool, tool_input: {} } }, glanceAt("claude", {}), []);
+  note("First");
+  expect(() => takeUnheldCalls(call, () => expect.unreachable("The disk is full"))).toThrow(
+    "The disk is full",
+  );
+  note("Second");
+
+  const stored = [];
+  for (const _ of [1, 2]) takeUnheldCalls(call, (effects) => stored.push(...effects));
+  expect(stored).toMatchObject([{ summary: "First" }, { summary: "Second" }]);
 });

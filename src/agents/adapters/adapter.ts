@@ -44,8 +44,8 @@ export interface Program {
   binary: string;
   package: string;
   grammar: Grammar;
-  /** Its hooks report a conversation as soon as it is opened, before any prompt. */
-  reportsStartAtOnce?: boolean;
+  /** Whether its hooks report a conversation as soon as it is opened, with no prompt on the way. */
+  opensIdle?(args: Arguments): boolean;
   /** The word, if any, with which it has its tools run by a server that is already up. */
   joinsServer?(args: Arguments): string | undefined;
   resumed(args: Arguments): Resumed | undefined;

@@ -77,12 +77,12 @@ const stopSchema = z.object({
 const program: Program = {
   binary: "claude",
   package: "@anthropic-ai/claude-code",
-  reportsStartAtOnce: true,
   grammar: {
     switches:
       /^(-[cp]|--(print|continue|fork-session|bare|brief|bg|background|chrome|desktop|ide|restricted|safe-mode|tmux|verbose|ax-screen-reader|strict-mcp-config|replay-user-messages|(no|include|exclude|forward|disable|allow|dangerously)-.*))$/,
     lists: /^--(add-dir|(dis)?allowed-?tools|betas|file|mcp-config|tools)$/i,
   },
+  opensIdle: (args) => args.operands.length === 0 && !args.has("-p", "--print"),
   resumed(args): Resumed | undefined {
     if (args.has("-r", "--resume", "--from-pr")) return byId(args.value("-r", "--resume"));
     return args.has("-c", "--continue") ? "latest" : undefined;

@@ -52,7 +52,8 @@ function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): P
  */
 async function runNewTask(workspace: Workspace, request: RunRequest): Promise<RunResult> {
   const reporter = reporterFor(request.command, workspace.host.installation);
-  if (!reporter) return run(workspace, request);
+  const found = parseCommand(request.command);
+  if (!reporter || !found) return run(workspace, request);
   const stop = new AbortController();
   let picked: { session: string; prompt?: string } | undefined;
   let hasBegun = false;
@@ -61,8 +62,8 @@ async function runNewTask(workspace: Workspace, request: RunRequest): Promise<Ru
     if (hasBegun || !session) return !picked;
     if (picked || waitingInConversation(workspace, reporter.agent, session)?.task.isRunning === false) {
       picked = { session, prompt: kind === "prompt" ? event.text : picked?.prompt };
-      // Some report their start only along with the first prompt, which must not be lost.
-      if (kind === "prompt" || parseCommand(request.command)?.program.reportsStartAtOnce) stop.abort();
+      // A prompt that is on its way must not be lost.
+      if (kind === "prompt" || found.program.opensIdle?.(found.args)) stop.abort();
     } else hasBegun = kind === "prompt";
     return !picked;
   };
