@@ -5,6 +5,7 @@ import { parseLine } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { type Check, checkSchema } from "../model/transaction";
 import { treeDigest } from "../shadow/digest";
+import { Parked } from "../shadow/parking";
 import { Claim, liveClaims } from "../store/claim";
 import { outputOf } from "./evidence";
 import { partOf } from "./split";
@@ -22,7 +23,7 @@ export function checksOf(stored: StoredTransaction): Check[] {
   const ticked = tickedDigest(stored);
   // A check reads the whole workspace, and not only the files that the transaction changes.
   const isWorthLooking = stored.isInHand && results.some(({ digest }) => digest === ticked);
-  const tree = isWorthLooking ? treeDigest(stored.workspace.store) : undefined;
+  const tree = isWorthLooking ? checkKey(stored) : undefined;
   return [
     ...results.map((result): Check => {
       const { command, digest, key, exitCode, at } = result;
@@ -38,6 +39,11 @@ export function checksOf(stored: StoredTransaction): Check[] {
     }),
     ...running.map((check) => ({ ...check, isCurrent: check.digest === ticked })),
   ];
+}
+
+/** Of all that a check reads besides the change: the workspace's files, and what the task has installed or built. */
+export function checkKey({ workspace, task }: StoredTransaction): string {
+  return [treeDigest(workspace.store), Parked.read(task.parkedFolder)?.version].filter(Boolean).join("+");
 }
 
 /** Shows a check as running, until it is disposed or this process ends. */

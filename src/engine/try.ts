@@ -4,10 +4,9 @@ import { uniqueName } from "../disk/files";
 import type { WorkspacePath } from "../model/paths";
 import { requireCommand, runToEnd, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
 import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
-import { treeDigest } from "../shadow/digest";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
-import { announceCheck } from "./checks";
+import { announceCheck, checkKey } from "./checks";
 import { requireNoConflict } from "./commit";
 import { addEvidence } from "./evidence";
 import { followWorkspace } from "./revise";
@@ -32,7 +31,10 @@ export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
   return { command: [...shell, line], label: line };
 }
 
-/** Runs a command on a copy of the workspace with the chosen changes applied. Returns its exit code. */
+/**
+ * Runs a command on a copy of the workspace with the chosen changes applied, and with the task's ignored files
+ * and git state. Returns its exit code.
+ */
 export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial): Promise<number> {
   const { store } = workspace;
   requireCommand(trial.command);
@@ -52,9 +54,10 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   const [digest, isPart] = [digestOf(chosen), rest.length > 0];
   using _announced = announceCheck(stored, label, digest);
   // Taken before the copy, so that a change in between makes the result out of date rather than wrong.
-  const key = treeDigest(store);
+  const key = checkKey(stored);
   using slot = Slot.take(store, `try-${sandbox.isolation}`);
-  const shadow = await Shadow.checkout(slot, { sandbox, work: chosen });
+  const parked = stored.task.parkedFolder;
+  const shadow = await Shadow.checkout(slot, { sandbox, work: chosen, parked, asItWouldLand: true });
 
   const options = {
     runId: uniqueName(),

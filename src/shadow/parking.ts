@@ -3,7 +3,7 @@ import * as z from "zod";
 import { disk } from "../disk/disk";
 import { isPlainFolder, linkTree, removeTree, replaceDurably, uniqueName } from "../disk/files";
 import { readJson } from "../disk/json";
-import { modeOf } from "../disk/read-state";
+import { hashBytes, modeOf } from "../disk/read-state";
 import { walk } from "../disk/walk";
 import type { Mirror } from "../git/mirror";
 import { parkedMirrorSchema, parkMirror, restoreMirror } from "../git/parked";
@@ -31,6 +31,8 @@ const listSchema = z.object({
   /** Where the agent saw the workspace, which installed files may name. */
   agentRoot: z.string(),
   entries: z.array(entrySchema),
+  /** Changes when an ignored file does. Empty if there are none. */
+  version: z.string().default(""),
   /** By where each repository lies, seen from the workspace. */
   mirrors: z.array(parkedMirrorSchema.extend({ top: z.string(), index: z.int() })),
 });
@@ -46,10 +48,8 @@ export async function park(tree: ShadowTree, folder: string): Promise<void> {
     ([path, stats]): IgnoredChange => ({ path, file: `${tree.root}/${path}`, isFolder: stats.isDirectory() }),
   );
   disk.ensureFolder(files);
-  const entries = [
-    ...ownChanges(tree).filter(({ path }) => !tree.held.scanner.isTooLong(path)),
-    ...repositories,
-  ].map(({ path, file, isFolder }): Entry => {
+  const changes = ownChanges(tree).filter(({ path }) => !tree.held.scanner.isTooLong(path));
+  const entries = [...changes, ...repositories].map(({ path, file, isFolder }): Entry => {
     if (file && !isFolder) linkTree(file, `${files}/${path}`);
     return { path, isFolder, isDeleted: !file, original: tree.ignored.originalOf(path) };
   });
@@ -59,9 +59,18 @@ export async function park(tree: ShadowTree, folder: string): Promise<void> {
   });
   await replaceDurably(
     join(folder, LIST_FILE),
-    JSON.stringify({ name, agentRoot: tree.agentRoot, entries, mirrors }),
+    JSON.stringify({ name, agentRoot: tree.agentRoot, entries, version: versionOf(changes), mirrors }),
   );
   for (const old of disk.list(folder)) if (old !== name && old !== LIST_FILE) removeTree(join(folder, old));
+}
+
+/** By size and time, since those outlast being parked and restored. */
+function versionOf(changes: readonly IgnoredChange[]): string {
+  const lines = changes.flatMap(({ path, file, isFolder }) => {
+    const stats = file === undefined ? undefined : disk.stat(file);
+    return isFolder ? [] : [`${path}\0${stats?.size}\0${stats?.isFile() && Math.round(stats.mtimeMs)}`];
+  });
+  return lines.length > 0 ? hashBytes(lines.sort().join("\0")) : "";
 }
 
 /** What `park` left in a folder. It is only ever read, so any number of shadows can be given it. */
@@ -76,6 +85,10 @@ export class Parked {
     private readonly folder: string,
     private readonly list: z.infer<typeof listSchema>,
   ) {}
+
+  get version(): string {
+    return this.list.version;
+  }
 
   /** Only a mount can delete from an overlay, so a folder with deletions has to be cloned. */
   deletesIn(folder: WorkspacePath): boolean {

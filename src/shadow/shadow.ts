@@ -32,6 +32,8 @@ export interface Checkout {
   parked?: string;
   /** Leaves out the parked git state, so that the repository is set up as the user has it. */
   withUsersGit?: boolean;
+  /** Keeps to the workspace's files and `work`, even if the agent had switched to a branch with others. */
+  asItWouldLand?: boolean;
   onStart?(isFirstCopy: boolean): void;
   /** Takes what was written to the slot while it was idle, or a sentence that says where that is kept. */
   rescue?(leftovers: Delta[] | string): Promise<void>;
@@ -78,7 +80,7 @@ export class Shadow {
   /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
   static async checkout(
     slot: Slot,
-    { sandbox, work = [], parked, withUsersGit, onStart, rescue }: Checkout,
+    { sandbox, work = [], parked, withUsersGit, asItWouldLand, onStart, rescue }: Checkout,
   ): Promise<Shadow> {
     const kept = parked === undefined ? undefined : Parked.read(parked, withUsersGit);
     const repository = findOwnRepository(slot.store.root);
@@ -92,6 +94,8 @@ export class Shadow {
     const tree =
       !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
     fill(tree, sandbox.hasOverlays, work, kept);
+    if (kept && !asItWouldLand) switchToOwnBranches(tree);
+    tree.save();
     return new Shadow(slot, tree, kept !== undefined);
   }
 
@@ -236,8 +240,10 @@ function fill(
     parked.restoreFiles(tree, (path) => (reviewed.has(path) ? undefined : afterMoves(path, moves)));
   }
   if (parked || work.length > 0) tree.scan(WHOLE_TREE);
-  const switched = parked ? tree.mirrors.flatMap((mirror) => tree.own.gitBaseOf(mirror).toOwnBranch()) : [];
+}
+
+function switchToOwnBranches(tree: ShadowTree): void {
+  const switched = tree.mirrors.flatMap((mirror) => tree.own.gitBaseOf(mirror).toOwnBranch());
   applyWork(tree, switched);
   if (switched.length > 0) tree.scan(WHOLE_TREE);
-  tree.save();
 }
