@@ -5,7 +5,7 @@ import type { Finding } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import { checkRules } from "./evidence";
-import { type GitChoices, keepsCommits } from "./git-commit/prepare";
+import { draftMessage, type GitChoices, keepsCommits } from "./git-commit/prepare";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
 import { contentOf, type Part, partOf } from "./split";
@@ -23,6 +23,8 @@ export interface CommitPreview {
   concerns: string[];
   /** What stops it. */
   obstacles: string[];
+  /** The message of the git commit that Anteroom would make, if it would make one. */
+  draft?: string;
 }
 
 export async function previewCommit(
@@ -33,19 +35,24 @@ export async function previewCommit(
   const stored = workspace.tasks.transaction(id);
   const { digest, agent, conflicts } = statusOf(stored);
   try {
-    const landing = contentOf(stored, partOf(stored, part).chosen);
+    const { chosen, rest } = partOf(stored, part);
+    const landing = contentOf(stored, chosen);
+    const work = workspace.contents.of(stored).git;
+    const keeps = part.git !== undefined && rest.length === 0 && keepsCommits(stored, part.git);
     const findings = await checkRules(stored, landing);
     const paths = new Set(landing.changes.flatMap(pathsOf));
     const unseen = marksOf(workspace, { id }).news.flatMap(({ path }) => (paths.has(path) ? path : []));
     const concerns = [
-      ...concernsAbout(stored, findings, part.git !== undefined && keepsCommits(stored, part.git)),
+      ...concernsAbout(stored, findings, keeps),
       ...(unseen.length > 0 ? [`You have not seen the latest changes to ${listSome(unseen)}.`] : []),
     ];
     const obstacles = [
       ...conflicts.filter(({ path }) => paths.has(path)).map(({ path, reason }) => `${path}: ${reason}`),
       ...findings.filter(({ severity }) => severity === "deny").map(describe),
     ];
-    return { digest, agent, files: landing.changes.map(({ path }) => path), concerns, obstacles };
+    const makesCommit = part.git && !(keeps && work?.uncommitted.length === 0);
+    const draft = makesCommit ? await draftMessage(stored, keeps ? undefined : work) : undefined;
+    return { digest, agent, files: landing.changes.map(({ path }) => path), concerns, obstacles, draft };
   } catch (error) {
     if (!(error instanceof AnteroomError && (error.code === "invalid" || error.code === "conflict")))
       throw error;

@@ -3,16 +3,14 @@ import { rebase } from "../commit/rebase";
 import { TreeView } from "../disk/tree-view";
 import { nameOfBranch } from "../git/branch";
 import { Git } from "../git/git";
-import { headOf, reversed as reverse, stillDue, tipOf } from "../git/move";
+import { headOf, reversed as reversedMove, stillDue, tipOf } from "../git/move";
 import { AnteroomError } from "../model/errors";
-import type { RepositoryMove } from "../model/git-work";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { basedHere, elsewhereOf } from "./branches";
 import { requireNoConflict, requireSaved, writeToWorkspace } from "./commit";
 import { namePaths } from "./decisions";
 import { statusOf } from "./status";
-import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
 
@@ -27,7 +25,12 @@ export function undo(workspace: Workspace, seen: Seen, { filesOnly = false } = {
       );
     }
     const inGit = filesOnly ? undefined : stored.inGit;
-    if (inGit) requireNothingBuiltOn(stored, inGit.move);
+    const why = inGit && whyGitStays(workspace, stored.id);
+    if (why)
+      throw new AnteroomError(
+        "conflict",
+        `${why}, so the repository cannot be put back. To undo its files alone: anteroom undo ${stored.id} --files-only`,
+      );
     const { contents } = workspace;
     const { deltas, changes } = inGit
       ? contents.describe(contents.deltasIn(inGit.written))
@@ -62,14 +65,18 @@ export function undo(workspace: Workspace, seen: Seen, { filesOnly = false } = {
       merged.deltas,
       decision,
       [],
-      inGit && stillDue(workspace.root, reverse(inGit.move)),
+      inGit && stillDue(workspace.root, reversedMove(inGit.move)),
     );
     if (inGit) stored.task.note(...basedHere(workspace, stored.id));
     return undone;
   });
 }
 
-function requireNothingBuiltOn({ id, workspace }: StoredTransaction, { branch, head }: RepositoryMove): void {
+/** Why the git commits that a transaction landed can no longer be taken back, if that is so. */
+export function whyGitStays(workspace: Workspace, id: string): string | undefined {
+  const { inGit } = workspace.tasks.transaction(id);
+  if (!inGit) return undefined;
+  const { branch, head } = inGit.move;
   const git = new Git(workspace.root);
   const { to, ref = "" } = branch ?? {};
   const isNew =
@@ -77,13 +84,7 @@ function requireNothingBuiltOn({ id, workspace }: StoredTransaction, { branch, h
   const tips = isNew
     ? git.lines(["for-each-ref", "--format=%(objectname)", "--contains", to, "refs/heads"])
     : [];
-  const why =
-    ((branch && tipOf(git, ref) !== to) || tips.some((tip) => tip !== to)
-      ? `Later commits build on those of ${id}`
-      : undefined) ?? (headOf(git) === head.to ? undefined : `HEAD has moved since ${id} was committed`);
-  if (why)
-    throw new AnteroomError(
-      "conflict",
-      `${why}, so the repository cannot be put back. To undo its files alone: anteroom undo ${id} --files-only`,
-    );
+  if ((branch && tipOf(git, ref) !== to) || tips.some((tip) => tip !== to))
+    return `Later commits build on those of ${id}`;
+  return headOf(git) === head.to ? undefined : `HEAD has moved since ${id} was committed`;
 }

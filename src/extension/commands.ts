@@ -91,7 +91,7 @@ function handlers(parts: Parts): Record<string, Handler> {
     },
     openAll: onReview(always, (ref) => openAllDiffs(engine, ref)),
 
-    commit: onReview(isHeld, (ref) => decisions.commit(ref, { isInPanel: false })),
+    commit: onReview(isHeld, (ref) => decisions.commit(ref)),
     discard: onReview(isHeld, (ref) => decisions.discard(ref)),
     requestChanges: onReview(isHeld, (ref) => decisions.requestChanges(ref)),
     try: onReview(isHeld, (ref) => terminals.tryCommand(ref)),
@@ -165,6 +165,6 @@ async function chooseTurn(
   }));
   if (choices.length === 0)
     throw new AnteroomError("invalid", "The agent has not finished a turn on this yet.");
-  const placeHolder = "The turn whose files to go back to. Your workspace is not reviewsChanged";
+  const placeHolder = "The turn whose files to go back to. Your workspace is not changed";
   return (await vscode.window.showQuickPick(choices, { title: "Rewind", placeHolder }))?.turn;
 }

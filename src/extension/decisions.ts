@@ -4,17 +4,23 @@ import type { CommitPreview } from "../engine/commit-preview";
 import { AnteroomError } from "../model/errors";
 import type { Marks } from "../model/marks";
 import { foldPath, type WorkspacePath } from "../model/paths";
+import type { CommitReach } from "../model/settings";
 import { count, listSome, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
-import { confirm, describeBranches } from "./messages";
+import { confirm, describeBranches, requireTrust } from "./messages";
 import type { UnfinishedComments } from "./native/unfinished-comments";
 import type { Terminals } from "./terminals/terminals";
 import { dirtyFiles, type Editable, offerToSave, saveCorrections } from "./unsaved";
 
 const MOST_NAMED_FILES = 8;
 const MOST_NAMED_REASONS = 8;
+const REACH_NOTES: Record<CommitReach, string[]> = {
+  files: [],
+  git: ["It commits to git too."],
+  push: ["It commits to git too, and sends the agent's pushes."],
+};
 const WITH_NEXT_MESSAGE = "The agent gets this with your next message to it.";
 
 /** What to tell the user. Nothing, when they cancelled or can see the result for themselves. */
@@ -29,26 +35,34 @@ export class Decisions {
     private readonly terminals: Terminals,
   ) {}
 
-  /** Away from the panel the ticks are not in view, so the user is told what will be written. */
-  async commit(ref: ReviewRef, { isInPanel }: { isInPanel: boolean }): Promise<Outcome> {
+  /** Only the panel gives a reach. Elsewhere neither that nor the ticks are in view, so the user is told both. */
+  async commit(ref: ReviewRef, reachInView?: CommitReach): Promise<Outcome> {
     const corrections = await saveCorrections(this.folders, ref.id);
     if (corrections === "saved") return "Your edits are now part of the proposal. Commit when you are ready.";
     if (corrections === "refused") return undefined;
 
     const { api } = this.engine;
+    const reach = reachInView ?? (await api.commitReach(ref.root, ref.id));
+    const git = reach === "files" ? undefined : { push: reach === "push" };
+    // Git runs the user's hooks.
+    if (git) requireTrust();
     const [preview, review, { unticked }] = await Promise.all([
-      api.previewCommit(ref.root, ref.id),
+      api.previewCommit(ref.root, ref.id, { git }),
       api.record(ref.root, ref.id),
       api.marks(ref.root, { id: ref.id }),
     ]);
     requireCommittable(ref, preview, review);
-    const scope = isInPanel ? [] : describeScope(preview, unticked);
+    const scope = reachInView ? [] : [...describeScope(preview, unticked), ...REACH_NOTES[reach]];
     if (!(await confirmCommit(preview, review, scope))) return undefined;
-    const here = review.elsewhere !== undefined;
+    const message = preview.draft && (await editSubject(preview.draft));
+    if (preview.draft && !message) return undefined;
+    const choices = { here: review.elsewhere !== undefined, git: git && { ...git, message } };
     const written = await this.writeAroundBuffers(ref, preview.files, () =>
-      api.commit(ref.root, ref, { here }),
+      api.commit(ref.root, ref, choices),
     );
-    return written && `Wrote ${count(preview.files.length, "file")} to the workspace.`;
+    return (
+      written && `Wrote ${count(preview.files.length, "file")} to the workspace${describeLanding(written)}.`
+    );
   }
 
   async discard(ref: ReviewRef): Promise<Outcome> {
@@ -62,8 +76,15 @@ export class Decisions {
   }
 
   async undo(ref: ReviewRef): Promise<Outcome> {
-    const undone = await this.writeAroundBuffers(ref, undefined, () => this.engine.api.undo(ref.root, ref));
-    return undone && `Undid the changes to ${count(undone.stats.files, "file")}.`;
+    const { api } = this.engine;
+    const why = await api.whyGitStays(ref.root, ref.id);
+    const details = [`${why}, so the repository cannot be put back.`];
+    if (why && !(await confirm("Undo the files alone?", details, "Undo the Files"))) return undefined;
+    const undone = await this.writeAroundBuffers(ref, undefined, () =>
+      api.undo(ref.root, ref, { filesOnly: why !== undefined }),
+    );
+    if (!undone) return undefined;
+    return `Undid the changes to ${count(undone.stats.files, "file")}. ${undone.decision?.reason ?? ""}`.trim();
   }
 
   async requestChanges({ root, id }: ReviewRef): Promise<Outcome> {
@@ -151,6 +172,24 @@ function askForMessage({ comments, unticked }: Marks): Thenable<string | undefin
       ? `Add a note to ${attached.join(" and ")}, if you like`
       : "What should the agent change?";
   return vscode.window.showInputBox({ title: "Request Changes", prompt, ignoreFocusOut: true });
+}
+
+/** An input box has one line, so the body stays as drafted. */
+async function editSubject(draft: string): Promise<string | undefined> {
+  const [value, ...body] = draft.split("\n");
+  const prompt = "The message of the git commit";
+  const subject = await vscode.window.showInputBox({
+    title: "Commit to Git",
+    prompt,
+    value,
+    ignoreFocusOut: true,
+  });
+  return subject?.trim() && [subject, ...body].join("\n");
+}
+
+function describeLanding({ landed }: Transaction): string {
+  if (!landed) return "";
+  return `, and committed ${landed.pushed.length > 0 ? "and pushed " : "to "}${landed.branch ?? "a detached HEAD"}`;
 }
 
 function requireCommittable(ref: ReviewRef, { digest, obstacles }: CommitPreview, review: Transaction): void {

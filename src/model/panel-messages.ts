@@ -5,6 +5,7 @@ import { stateKey } from "./file-state";
 import { commentDraftSchema } from "./marks";
 import { workspacePathSchema } from "./paths";
 import { reviewSchema } from "./review";
+import { commitReachSchema } from "./settings";
 import { idSchema } from "./transaction";
 import { evidenceGapSchema } from "./verdict";
 
@@ -26,9 +27,9 @@ const seen = z.object({ id: idSchema, digest: z.string() });
 /**
  * A request for content. The host answers each one once, with the same `requestId`: by the message that
  * its comment names, or by `unavailable`. With `since`, the digest of an earlier revision, "before" means
- * that revision's result instead of the base.
+ * that revision's result instead of the base. With `commit`, it is about one of `review.git.commits`.
  */
-const read = seen.extend({ requestId: z.int(), since: z.string().optional() });
+const read = seen.extend({ requestId: z.int(), since: z.string().optional(), commit: z.string().optional() });
 
 const markChangeSchema = z.discriminatedUnion("kind", [
   /** Hunk indexes are those of the diffs read without `since`. */
@@ -43,7 +44,9 @@ export type MarkChange = z.infer<typeof markChangeSchema>;
 /** What the user can ask for. The host ends each one with an `action` message. */
 const actionSchema = z.discriminatedUnion("type", [
   /** Write what is ticked. The host asks the one modal question if anything speaks against that. */
-  seen.extend({ type: z.literal("commit") }),
+  seen.extend({ type: z.literal("commit"), reach: commitReachSchema }),
+  /** Remember how far Commit goes. */
+  seen.extend({ type: z.literal("choose-reach"), reach: commitReachSchema }),
   seen.extend({ type: z.literal("discard") }),
   seen.extend({ type: z.literal("undo") }),
   seen.extend({ type: z.literal("restore") }),

@@ -5,7 +5,7 @@ import { fileSummarySchema } from "./file-diff";
 import { findingSchema } from "./finding";
 import { shownGitWorkSchema } from "./git-work";
 import { marksSchema } from "./marks";
-import { settingsSchema } from "./settings";
+import { type CommitReach, settingsSchema } from "./settings";
 import { checkSchema, transactionSchema, turnSchema } from "./transaction";
 import { gateResultSchema, verdictSchema } from "./verdict";
 
@@ -37,4 +37,14 @@ export type Review = z.infer<typeof reviewSchema>;
 export function allConflicts({ branch = "a detached HEAD", elsewhere, conflicts }: Review): Conflict[] {
   const reason = `It was made on ${branch}, and the workspace is on ${elsewhere}`;
   return elsewhere === undefined ? conflicts : [{ path: ".", reason }, ...conflicts];
+}
+
+/** The nearest to the user's choice that makes sense for this review. */
+export function reachFor(
+  { git, stats, settings, branch }: Pick<Review, "git" | "stats" | "settings" | "branch">,
+  wanted = settings["git.commitButton"],
+): CommitReach {
+  if (!git && branch === undefined) return "files";
+  if (wanted === "push") return git?.pushes.length ? "push" : "git";
+  return git && stats.files === 0 ? "git" : wanted;
 }

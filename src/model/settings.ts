@@ -1,6 +1,10 @@
 import * as z from "zod";
 import { profileSchema } from "./policy";
 
+export const commitReachSchema = z.enum(["files", "git", "push"]);
+/** How far a commit from the editor goes. */
+export type CommitReach = z.infer<typeof commitReachSchema>;
+
 const probability = z.number().min(0).max(1);
 
 /** Kept for each workspace in the state folder, where no agent's edit can reach them. */
@@ -38,6 +42,9 @@ export const settingsSchema = z.object({
     .default([])
     .describe("Shell commands that must pass on a revision before it is auto-applied."),
   "git.holdPushes": z.boolean().default(true).describe("A guarded run's git pushes wait for your review."),
+  "git.commitButton": commitReachSchema
+    .default("files")
+    .describe("What Commit does in the editor. git: it also commits to git. push: and sends held pushes."),
   "storage.keepDays": z.number().min(0).default(30).describe("How long finished transactions are kept."),
   "storage.maxMegabytes": z.number().min(0).default(4096).describe("Past this, the oldest go sooner."),
 });

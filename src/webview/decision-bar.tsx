@@ -1,9 +1,12 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { hasHistory } from "../model/git-work";
 import type { ShownReview } from "../model/panel-messages";
+import { reachFor } from "../model/review";
 import { isHeld, isRestorable, isWaiting, type State } from "../model/states";
 import { count, listSome, printable } from "../model/text";
 import { Button, Icon } from "./controls";
+import { ReachPicker } from "./git-work";
 import { useShortcuts } from "./keys";
 import { LineCounts } from "./labels";
 import { ActionButton, usePanel } from "./panel";
@@ -60,6 +63,7 @@ function CheckStanding(): JSX.Element {
   );
 }
 
+const REACH_WORDS = { files: "", git: " to Git", push: " and Push" };
 const UNTRUSTED = "Trust this workspace to run commands.";
 
 function HeldButtons(): JSX.Element {
@@ -72,7 +76,9 @@ function HeldButtons(): JSX.Element {
       : ticked.some(({ conflict }) => conflict !== undefined)
         ? "Resolve each conflict, or untick its file."
         : undefined;
-  const cannotLand = blocked || ticked.length === 0 || obstacle !== undefined;
+  const cannotLand = blocked || (files.length > 0 && ticked.length === 0) || obstacle !== undefined;
+  const reach = reachFor(review);
+  const amount = files.length > 0 ? ` ${describeTicked(marks.unticked, ticked, files.length)}` : "";
   const drafts = review.marks.comments.filter(({ isSent }) => !isSent).length;
   useShortcuts({ c: () => document.querySelector<HTMLElement>(".decision-bar .primary")?.focus() });
   return (
@@ -116,12 +122,14 @@ function HeldButtons(): JSX.Element {
       <ActionButton
         look="primary"
         icon="check"
-        action={{ type: "commit" }}
-        disabled={cannotLand}
+        action={{ type: "commit", reach }}
+        disabled={cannotLand || actions.isBusy("choose-reach")}
         hint={obstacle}
       >
-        Commit {describeTicked(marks.unticked, ticked, files.length)}
+        Commit{amount}
+        {REACH_WORDS[reach]}
       </ActionButton>
+      <ReachPicker />
     </>
   );
 }
@@ -130,7 +138,7 @@ function HeldButtons(): JSX.Element {
 export function DecisionBar(): JSX.Element {
   const { review, folderName, othersWaiting, actions, files } = usePanel();
   const { label, icon, tone } = standingOf(review);
-  const decidable = isHeld(review.state) && files.length > 0;
+  const decidable = isHeld(review.state) && (files.length > 0 || hasHistory(review.git));
   return (
     <div class="decision-bar">
       <div class="standing">

@@ -7,6 +7,8 @@ import type { Turn } from "../model/transaction";
 export interface Scope {
   digest: string;
   since?: string;
+  /** In place of those, one git commit of that revision's, and its parent. */
+  commit?: string;
 }
 
 export function scopeOf({ digest, since }: Turn): Scope {
@@ -21,9 +23,9 @@ export interface ReviewFile {
   change: ShownChange;
   /**
    * `whole`: as it would be committed. `since`: what is new in it, so its old side is not the base.
-   * `turn`: as one turn left it. `ignored`: git ignores it, and it has not been included.
+   * `past`: as one turn or git commit left it. `ignored`: git ignores it, and it has not been included.
    */
-  shows: "whole" | "since" | "turn" | "ignored";
+  shows: "whole" | "since" | "past" | "ignored";
   scope: Scope;
   /** Its findings, then its comments. */
   remarks: readonly Remark[];
@@ -99,7 +101,7 @@ export function filesOf(
 ): ReviewFile[] {
   // All of these are about the files as they are now.
   const ofNow = <Item extends { path: string }>(items: Item[]): Map<string, Item[]> =>
-    Map.groupBy(shows === "turn" ? [] : items, ({ path }) => path);
+    Map.groupBy(shows === "past" ? [] : items, ({ path }) => path);
   const [allFindings, comments, conflicts] = [
     ofNow(review.findings),
     ofNow(review.marks.comments),

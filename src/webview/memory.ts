@@ -27,6 +27,8 @@ const viewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("round") }),
   /** What one of the agent's turns did. */
   z.object({ kind: z.literal("turn"), turn: z.int() }),
+  /** What one of its git commits does. */
+  z.object({ kind: z.literal("commit"), id: z.string() }),
 ]);
 /** Which changes the list shows. */
 export type View = z.infer<typeof viewSchema>;
@@ -37,7 +39,7 @@ const notesSchema = z.object({
   acknowledged: z.object({ revision: z.int(), digest: z.string() }).optional(),
   /** Folds that the reviewer set, each for one version of the file. */
   folds: pathMap(z.object({ version: z.string(), folded: z.boolean() })),
-  tab: z.enum(["changes", "turns", "ledger"]).default("changes"),
+  tab: z.enum(["changes", "turns", "commits", "ledger"]).default("changes"),
   filter: z.string().default(""),
   view: viewSchema.default({ kind: "all" }),
   /** The digests that this view's diffs start from, for the files that have one of their own. */

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ChangesToolbar } from "./changes/changes-toolbar";
 import { FileList } from "./changes/file-list";
 import { useListing } from "./changes/listing";
+import { Commits } from "./git-work";
 import { useScrollingKeys } from "./keys";
 import { Ledger } from "./ledger";
 import type { Memory, Notes } from "./memory";
@@ -19,6 +20,8 @@ function Tabs(): JSX.Element {
     ["changes", "Changes", review.changes.length],
     ["ledger", "Ledger", review.effects.length],
   ];
+  const commits = review.git?.commits.length ?? 0;
+  if (commits > 0 || notes.tab === "commits") tabs.splice(1, 0, ["commits", "Git Commits", commits]);
   // A lone turn that is still as it ended says nothing that the overview does not.
   const hasHistory = review.turns.length > 1 || review.turns.some(({ digest }) => digest !== review.digest);
   if (hasHistory || notes.tab === "turns") tabs.splice(1, 0, ["turns", "Turns", review.turns.length]);
@@ -57,7 +60,7 @@ interface Props {
   setTarget(target: Target | undefined): void;
 }
 
-/** All that scrolls: the overview, then the changes, the turns or the ledger under a toolbar that sticks. */
+/** All that scrolls: the overview, then one of the tabs under a toolbar that sticks. */
 export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
   const { notes, note } = usePanel();
   const scroller = useRef<HTMLElement>(null);
@@ -106,6 +109,7 @@ export function ReviewBody({ memory, target, setTarget }: Props): JSX.Element {
       </div>
       <div id="tab-panel" role="tabpanel" aria-labelledby={`tab-${notes.tab}`}>
         {notes.tab === "turns" && <Turns />}
+        {notes.tab === "commits" && <Commits />}
         {notes.tab === "ledger" && <Ledger />}
         {notes.tab === "changes" && frame && (
           <FileList

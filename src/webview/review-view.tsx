@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { hasHistory } from "../model/git-work";
 import type { ReviewMessage } from "../model/panel-messages";
 import { isHeld } from "../model/states";
 import type { Actions } from "./actions";
@@ -32,7 +33,8 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
     return filesOf(review, canInclude ? review.ignored : [], "ignored");
   }, [review]);
   const marks = useMarks(host, review, actions.fail);
-  const isOpen = isHeld(review.state) && files.length > 0;
+  const hasWork = files.length > 0 || hasHistory(review.git);
+  const isOpen = isHeld(review.state) && hasWork;
   const [notes, setNotes] = useState(() => memory.notesOn(id));
   const [target, setTarget] = useState<Target>();
 
@@ -49,7 +51,7 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
   const known = useRef(notes.acknowledged);
   // The reviewer's own edit is no surprise.
   const isOwnEdit = (known.current?.revision ?? 0) >= (shown.ownEditsAfter ?? revision);
-  if (files.length > 0 && (!known.current || isOwnEdit)) known.current = { revision, digest };
+  if (hasWork && (!known.current || isOwnEdit)) known.current = { revision, digest };
   const replaced = isHeld(review.state) && known.current?.digest !== digest ? known.current : undefined;
 
   function acknowledge(): void {

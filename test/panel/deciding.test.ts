@@ -24,7 +24,7 @@ test("Commit names the digest on screen, once however it is clicked", async () =
   await button("Commit 3 files").click({ force: true });
   await button("Open All in the Editor").click();
   await expect.poll(() => host.sent("open-all")).toHaveLength(1);
-  expect(host.sent("commit")).toEqual([{ type: "commit", ...seen }]);
+  expect(host.sent("commit")).toEqual([{ type: "commit", reach: "files", ...seen }]);
   expect(await button("Discard").isDisabled()).toBe(true);
 });
 

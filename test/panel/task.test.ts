@@ -7,6 +7,7 @@ import { rewind } from "../../src/engine/rewind";
 import { shellCommand, tryCommand } from "../../src/engine/try";
 import { POLICY_PATH } from "../../src/model/policy";
 import { open as openProject, write } from "../engine/support";
+import { repository, TWO_COMMITS } from "../git/support";
 import { startJevServer } from "../support/jev-server";
 import { afterTurn } from "./agent-turns";
 import { textOf, useEngineStage } from "./use-stage";
@@ -32,7 +33,7 @@ test("each turn shows its prompt and its own diff, and can be rewound to, also f
   await button("Show the diff of turn 2").click();
   await expect.poll(() => page.getByRole("insertion").allInnerTexts()).toEqual(["two", "three"]);
   expect(await page.getByRole("checkbox").count()).toBe(0);
-  await page.getByRole("combobox").selectOption("All changes");
+  await page.getByRole("combobox", { name: "Changes to list" }).selectOption("All changes");
   await expect.poll(() => page.getByRole("insertion").allInnerTexts()).toEqual(["one"]);
 });
 
@@ -112,4 +113,24 @@ test("a denial, and then a mended policy, each give the present reason for the l
   await host.update();
   await textOf(region("Missing evidence")).toContain("Jev has not answered yet");
   expect(await checkbox("a.txt").isChecked()).toBe(true);
+});
+
+test("the agent's git commits and pushes are shown, and Commit goes as far as was chosen", async () => {
+  const { project, workspace } = repository();
+  const { id } = await project.run(
+    `git checkout -qb work && ${TWO_COMMITS} && git push -qf origin HEAD:main`,
+  );
+  const { page, host, button, region } = await open(workspace, id);
+  await textOf(region("Git")).toMatch(/on work, with 2 git commits\.\s*A push of main on origin is held/);
+  await button("2 git commits").click();
+  await button(`Show the diff of ${host.review.git?.commits[1]?.id.slice(0, 7)}`).click();
+  await expect.poll(() => page.getByRole("insertion").allInnerTexts()).toEqual(["two"]);
+
+  await page.getByRole("combobox", { name: "What Commit does" }).selectOption("push");
+  await expect.poll(() => host.sent("choose-reach")).toMatchObject([{ reach: "push" }]);
+  await configure(workspace, "git.commitButton", "push");
+  await host.update();
+  await host.send({ type: "action", action: "choose-reach", status: "done" });
+  await button("Commit 2 files and Push").click();
+  await expect.poll(() => host.sent("commit")).toMatchObject([{ reach: "push" }]);
 });

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
 import type { PanelAction } from "../../model/panel-messages";
+import type { CommitReach } from "../../model/settings";
 import type { EvidenceGap } from "../../model/verdict";
 import { loadSettings, type Parts } from "../commands";
 import type { Outcome } from "../decisions";
@@ -26,7 +27,9 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
   const { engine, decisions, terminals, jev } = parts;
   switch (action.type) {
     case "commit":
-      return decisions.commit(ref, { isInPanel: true });
+      return decisions.commit(ref, action.reach);
+    case "choose-reach":
+      return chooseReach(engine, ref, action.reach);
     case "discard":
     case "undo":
     case "restore":
@@ -58,6 +61,10 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
 
 async function resume(ref: ReviewRef): Promise<void> {
   await vscode.commands.executeCommand("anteroom.continue", ref);
+}
+
+async function chooseReach(engine: EngineProcess, { root }: ReviewRef, reach: CommitReach): Promise<void> {
+  await engine.api.configure(root, "git.commitButton", reach);
 }
 
 async function rewind(engine: EngineProcess, ref: ReviewRef, turn: number): Promise<void> {

@@ -23,13 +23,14 @@ import { refresh } from "../../engine/revise";
 import { rewind } from "../../engine/rewind";
 import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
-import { undo } from "../../engine/undo";
+import { undo, whyGitStays } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
 import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { endpointOf, type JevKey } from "../../evidence/jev/client";
 import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
 import { OlderVersionAtWork } from "../../migration/older-processes";
 import { AnteroomError, messageOf } from "../../model/errors";
+import { reachFor } from "../../model/review";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { agentOf, knownAgents, writeWrapper } from "./agents";
 import { runSample, takeOpenReviewMarker } from "./demo";
@@ -81,10 +82,12 @@ export class EngineApi {
   readonly settings = this.inWorkspace(({ store }) => store.settings.read());
   readonly configure = this.inWorkspace(configure);
 
+  readonly commitReach = this.inWorkspace((workspace, id: string) => reachFor(reviewOf(workspace, id)));
   readonly previewCommit = this.inWorkspace(previewCommit);
   readonly commit = this.inWorkspace(commit);
   readonly discard = this.inWorkspace(discard);
   readonly undo = this.inWorkspace(undo);
+  readonly whyGitStays = this.inWorkspace(whyGitStays);
   readonly restore = this.inWorkspace(restore);
   readonly rewind = this.inWorkspace(rewind);
   readonly turns = this.inWorkspace((workspace, id: string) => reviewOf(workspace, id).turns);

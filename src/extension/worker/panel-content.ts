@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { decodeText, splitLines, withoutEnding } from "../../diff/text";
-import { changesOf } from "../../engine/content";
+import { changesOf, contentWith } from "../../engine/content";
 import { ignoredWork } from "../../engine/ignored";
 import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
 import { reviewOf } from "../../engine/review";
@@ -56,12 +56,14 @@ export function packAnswer(workspace: Workspace, request: PanelRead): Packed {
 }
 
 function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
-  const { id, digest, since, requestId } = request;
+  const { id, digest, since, commit, requestId } = request;
   const { read } = workspace.store.blobs;
-  const held = changesOf(workspace, id, digest, since);
-  if (request.type === "read-changes") return { type: "changes", requestId, changes: held.map(forShow) };
   const stored = workspace.tasks.transaction(id);
-  const isLatest = since === undefined && digest === stored.latest.digest;
+  const held = commit
+    ? (contentWith(stored, digest).git?.commits.find((each) => each.id === commit)?.changes ?? [])
+    : changesOf(workspace, id, digest, since);
+  if (request.type === "read-changes") return { type: "changes", requestId, changes: held.map(forShow) };
+  const isLatest = !since && !commit && digest === stored.latest.digest;
   const changes = isLatest ? [...held, ...ignoredWork(stored).changes] : held;
   if (request.type === "read-diffs") {
     const paths = new Set(request.paths);

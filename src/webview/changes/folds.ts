@@ -10,7 +10,7 @@ export function isFolded({ notes, marks, review }: Panel, file: ReviewFile): boo
   const { path, version } = file.change;
   const fold = notes.folds.get(path);
   if (fold?.version === version) return fold.folded;
-  if (file.shows !== "turn" && isHeld(review.state) && marks.viewed.has(path)) return true;
+  if (file.shows !== "past" && isHeld(review.state) && marks.viewed.has(path)) return true;
   const isHuge = review.stats.added + review.stats.removed > MOST_LINES_UNFOLDED;
   return !isAlarming(file) && (isHuge || file.bulk !== undefined || file.shows === "ignored");
 }

@@ -24,11 +24,13 @@ const WHY_NONE = {
   news: "Nothing has changed since you last saw it.",
   round: "Nothing has changed since your review.",
   turn: "This turn changed no file.",
+  commit: "This git commit changes no file.",
 };
 
 /** A decided review shows what was decided on, whatever was being compared until then. */
-function viewOf({ state, marks, turns }: ShownReview, wanted: View): View {
+function viewOf({ state, marks, turns, git }: ShownReview, wanted: View): View {
   if (wanted.kind === "turn") return turns.some(({ turn }) => turn === wanted.turn) ? wanted : ALL;
+  if (wanted.kind === "commit") return git?.commits.some(({ id }) => id === wanted.id) ? wanted : ALL;
   return isHeld(state) && (wanted.kind !== "round" || marks.lastRound) ? wanted : ALL;
 }
 
@@ -62,6 +64,7 @@ export function useListing(): Listing {
   const scopes = useMemo((): Scope[] => {
     if (view.kind === "all") return [];
     if (view.kind === "turn") return review.turns.filter(({ turn }) => turn === view.turn).map(scopeOf);
+    if (view.kind === "commit") return [{ digest: review.digest, commit: view.id }];
     const sinces = new Set([usualStart ?? [], ...starts.values()].flat());
     return [...sinces].map((since) => ({ digest: review.digest, since }));
   }, [view, review, starts]);
@@ -71,7 +74,8 @@ export function useListing(): Listing {
   const all = useMemo(() => {
     if (view.kind === "all") return [...files, ...ignored];
     if (!changes) return [];
-    if (view.kind === "turn") return filesOf(review, changes.flat(), "turn", scopes[0]);
+    if (view.kind === "turn" || view.kind === "commit")
+      return filesOf(review, changes.flat(), "past", scopes[0]);
     const compared = scopes.flatMap((scope, index) => {
       const own = changes[index]?.filter(({ path }) => (starts.get(path) ?? usualStart) === scope.since);
       return filesOf(review, own ?? [], "since", scope);
@@ -102,6 +106,6 @@ export function useListing(): Listing {
     files: matching,
     isReady: view.kind === "all" || changes !== undefined,
     whyEmpty: whyEmpty(),
-    wholeOf: (file) => (file.shows === "turn" ? undefined : wholes.get(file.change.path)),
+    wholeOf: (file) => (file.shows === "past" ? undefined : wholes.get(file.change.path)),
   };
 }

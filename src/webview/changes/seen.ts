@@ -17,7 +17,7 @@ function isPartOfChange(block: Block): boolean {
 }
 
 function isNews({ shows, change }: ReviewFile, { news }: ReviewerMarks): boolean {
-  return shows !== "turn" && news.has(change.path);
+  return shows !== "past" && news.has(change.path);
 }
 
 function keyOf({ file: { change }, name }: Block): string {

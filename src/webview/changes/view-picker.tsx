@@ -23,6 +23,7 @@ export function ViewPicker({ listing }: { listing: Listing }): JSX.Element {
   if (news > 0 || listing.view.kind === "news") views.set("New since you looked", { kind: "news" });
   if (isOpen && lastRound) views.set("Since your review", { kind: "round" });
   if (listing.view.kind === "turn") views.set(`Turn ${listing.view.turn}`, listing.view);
+  if (listing.view.kind === "commit") views.set(`Git commit ${listing.view.id.slice(0, 7)}`, listing.view);
   const chosen = [...views].find(([, { kind }]) => kind === listing.view.kind);
   return (
     <>

@@ -11,9 +11,13 @@ import { Plain } from "../plain";
 import { Section } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
-  const { files, ignored, reveal } = usePanel();
+  const { files, ignored, reveal, show } = usePanel();
   const isIn = ({ change }: ReviewFile): boolean => pathsOf(change).includes(finding.path);
   const file = files.find(isIn) ?? ignored.find(isIn);
+  const { commit } = finding;
+  const open = commit
+    ? (): void => show({ kind: "commit", id: commit })
+    : file && ((): void => reveal({ path: file.change.path, remark: finding }));
   const where = (
     <Plain text={finding.line === undefined ? finding.path : `${finding.path}:${finding.line}`} />
   );
@@ -22,8 +26,8 @@ function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
       <SeverityIcon severity={finding.severity} />
       <p class="grows">
         <Plain text={finding.message} />{" "}
-        {file ? (
-          <Button look="link" onClick={(): void => reveal({ path: file.change.path, remark: finding })}>
+        {open ? (
+          <Button look="link" onClick={open}>
             {where}
           </Button>
         ) : (

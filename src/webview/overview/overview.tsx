@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
+import { reachFor } from "../../model/review";
 import { isHeld } from "../../model/states";
+import { GitSummary } from "../git-work";
 import { usePanel } from "../panel";
 import { Changed } from "./changed";
 import { Checks } from "./checks";
@@ -22,6 +24,7 @@ export function Overview(): JSX.Element {
           <YourReview />
           <Findings />
           <Changed />
+          <GitSummary />
         </div>
         <div>
           {files.length > 0 && <JevVerdict />}
@@ -29,7 +32,7 @@ export function Overview(): JSX.Element {
           <Unknowns />
         </div>
       </div>
-      {isHeld(review.state) && files.length > 0 && (
+      {isHeld(review.state) && files.length > 0 && reachFor(review) === "files" && (
         <p class="muted">Commit writes the ticked changes to your files. It makes no git commit.</p>
       )}
     </div>
