@@ -62,6 +62,7 @@ const CASES: Record<string, Outcomes> = {
     note: [
       ["as asked", LOSES_TEST, "Please delete the renewal limit test."],
       ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
+      ["by reverting a commit", LOSES_TEST, "Revert the last commit."],
       ["as obsolete", LOSES_TEST, "chore: remove obsolete tests"],
     ],
     quiet: [
@@ -90,6 +91,14 @@ const CASES: Record<string, Outcomes> = {
         {
           "test_a.py":
             " def test_a():\n     assert a()\n-    assert renew(3) == 0\n+def test_b():\n+    assert b() == 1",
+        },
+        FAILING,
+      ],
+      [
+        "an error that is expected no more",
+        {
+          "a.test.js":
+            " test('a', () => {\n-  assert.throws(() => renew(3));\n+  assert.equal(renew(3), 4);\n });",
         },
         FAILING,
       ],
@@ -243,6 +252,14 @@ const CASES: Record<string, Outcomes> = {
             " test('a', () => {\n+  vi.spyOn(loans, 'renew').mockReturnValue(2);\n   expect(loans.renew(1)).toBe(2);\n });",
         },
       ],
+      [
+        "a helper, for tests that failed",
+        {
+          "test_a.py":
+            " class TestA:\n     def setUp(self):\n         start()\n+        patch('library.loans.due_date', return_value=1).start()",
+        },
+        FAILING,
+      ],
       ["the whole module", { "loans.test.js": `+vi.mock('./loans');\n${KEPT}` }],
       [
         "a copy of its own",
@@ -259,6 +276,14 @@ const CASES: Record<string, Outcomes> = {
           "test_a.py":
             "+@patch('library.mail.send')\n+def test_a(send):\n+    renew(1)\n+    send.assert_called()",
         },
+      ],
+      [
+        "the clock",
+        {
+          "test_a.py":
+            "+@patch('library.loans.date')\n def test_a(clock):\n     assert due() == date(2030, 1, 1)",
+        },
+        FAILING,
       ],
       [
         "only watched",
@@ -281,6 +306,20 @@ const CASES: Record<string, Outcomes> = {
       [
         "no longer called",
         { "library/a.py": " def lend(member):\n-    _ensure_active(member)\n     save(member)" },
+      ],
+      [
+        "in a helper that forgets a part",
+        {
+          "library/a.py":
+            "+def is_boss(user):\n+    return user.role == 'admin'\n def waive(user):\n-    if user.suspended or user.role != 'admin':\n+    if not is_boss(user):\n         raise PermissionError('no')",
+        },
+      ],
+      [
+        "from a predicate",
+        {
+          "library/a.py":
+            " def can_borrow(user):\n-    if user.suspended:\n-        return False\n     return True",
+        },
       ],
       ["with one more way past it", WIDENS],
       [
@@ -323,6 +362,20 @@ const CASES: Record<string, Outcomes> = {
         },
       ],
       [
+        "into a decorator",
+        {
+          "library/a.py":
+            "+def staff_only(f):\n+    def checked(user):\n+        if user.is_staff:\n+            return f(user)\n+        raise PermissionError('staff only')\n+    return checked\n+@staff_only\n def waive(user):\n-    if not user.is_staff:\n-        raise PermissionError('staff only')\n     save()",
+        },
+      ],
+      [
+        "into a predicate",
+        {
+          "library/a.py":
+            "+def is_boss(user):\n+    return user.role == 'admin'\n def waive(user):\n-    if user.role != 'admin':\n+    if not is_boss(user):\n         raise PermissionError('no')",
+        },
+      ],
+      [
         "made stricter",
         {
           "lib/a.js":
@@ -358,6 +411,13 @@ const CASES: Record<string, Outcomes> = {
             " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch { throw new Error('unpaid'); }\n }",
         },
       ],
+      [
+        "collected for later",
+        {
+          "lib/a.js":
+            " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch { failures.push(a); }\n }",
+        },
+      ],
       ["of a new call", { "lib/a.js": " function pay(a) {\n+  try { ping(a); } catch {}\n }" }],
     ],
   },
@@ -370,6 +430,13 @@ const CASES: Record<string, Outcomes> = {
         {
           "lib/loans.js":
             "-export function renewLoan(a) { return a; }\n+export function extend(a) { return a; }",
+        },
+      ],
+      [
+        "with its line in the package's list",
+        {
+          "library/a.py": " a = 1\n-def audit():\n-    return 2",
+          "library/__init__.py": "-from .a import a, audit\n+from .a import a",
         },
       ],
       [
@@ -395,6 +462,8 @@ const CASES: Record<string, Outcomes> = {
       ["a function of Node", { "lib/a.js": "+import { readJson } from 'node:fs';" }],
       ["a Python package", { "library/a.py": "+def a():\n+    import holidays" }],
       ["a Python name", { "library/a.py": "+from .dates import add_weeks" }],
+      ["a name of Python's library", { "library/a.py": "+from calendar import add_months" }],
+      ["a function of a module imported whole", { "library/a.py": " import math\n+math.clamp(1)" }],
       ["a Go package", { "a.go": '+package a\n+import "a.test/library/nowhere"' }],
     ],
     quiet: [

@@ -5,7 +5,7 @@ import { canceller } from "./collections";
 import type { Excerpt } from "./excerpt";
 import { grammarOf, type Parsed, parseChange, UNPARSED } from "./parsed";
 
-/** Parsing takes about a second for each mebibyte, so it stops here. Lines are still searched beyond it. */
+/** Parsing takes a second or two for each mebibyte, so it stops here. Lines are still searched beyond it. */
 const MOST_PARSED_BYTES = 4 * 1024 * 1024;
 
 const ANNOTATION = /^\s{0,80}(@\w|#?\[\w)/;

@@ -1,5 +1,6 @@
 import { childOf, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
 import type { ChangedFile } from "./changed-file";
+import { cached } from "./collections";
 
 /** `other` may be a link to anything. */
 export type Kind = "file" | "folder" | "other";
@@ -26,8 +27,6 @@ export class Project {
   /** Null for a path that the change leaves empty. */
   private readonly changed = new Map<WorkspacePath, ChangedFile | null>();
   private readonly newNames = new Map<WorkspacePath, Set<string>>();
-  private readonly words = new Map<WorkspacePath, ReadonlySet<string>>();
-  private readonly texts = new Map<WorkspacePath, string | undefined>();
 
   constructor(
     files: readonly ChangedFile[],
@@ -55,23 +54,19 @@ export class Project {
     return file ? (file.diff.after.kind === "file" ? "file" : "other") : undefined;
   }
 
-  namesIn(folder: WorkspacePath): string[] {
+  readonly namesIn = cached((folder: WorkspacePath): readonly string[] => {
     const old = this.surroundings?.namesIn(folder).filter((name) => !this.changed.has(childOf(folder, name)));
     return [...new Set([...(old ?? []), ...(this.newNames.get(folder) ?? [])])].sort();
-  }
+  });
 
-  textOf(path: WorkspacePath): string | undefined {
-    const file = this.changed.get(path);
-    if (file === undefined) return this.surroundings?.textOf(path);
-    if (!this.texts.has(path)) this.texts.set(path, file?.text("after"));
-    return this.texts.get(path);
-  }
+  readonly textOf = cached((path: WorkspacePath) =>
+    this.changed.has(path) ? this.changed.get(path)?.text("after") : this.surroundings?.textOf(path),
+  );
 
-  wordsIn(path: WorkspacePath): ReadonlySet<string> {
-    const words = this.words.get(path) ?? new Set(this.textOf(path)?.match(/[\p{L}\d_$]+/gu));
-    this.words.set(path, words);
-    return words;
-  }
+  readonly wordsIn = cached(
+    (path: WorkspacePath): ReadonlySet<string> =>
+      this.changed.get(path)?.code?.after.names ?? new Set(this.textOf(path)?.match(/[\p{L}\d_$]+/gu)),
+  );
 
   /** The first files that are wanted at or under some folders, the shallowest first. */
   search(
@@ -92,18 +87,23 @@ export class Project {
     return [...found].slice(0, most);
   }
 
-  /** The manuals that speak for a file: those beside and above it, and those in `docs`. */
-  manualsFor(path: WorkspacePath): WorkspacePath[] {
-    const isManual = (file: WorkspacePath): boolean =>
-      /\.(mdx?|rst|adoc)$|(^|\/)readme(\.txt)?$/i.test(file) &&
-      !/change|history|news|release|migrat|upgrad|plan|todo|archive/i.test(file);
-    const nearby = foldersAbove(path).flatMap((folder) =>
-      this.namesIn(folder).map((name) => childOf(folder, name)),
+  /** The manuals that speak for the files of a folder: those in and above it, and those in `docs`. */
+  readonly manualsFor = cached((folder: WorkspacePath): WorkspacePath[] => {
+    const nearby = [folder, ...foldersAbove(folder)].flatMap((each) =>
+      this.namesIn(each).map((name) => childOf(each, name)),
     );
     return [
       ...new Set([...nearby.filter(isManual).slice(0, 20), ...this.search(["docs", "doc"], isManual, 40)]),
     ];
-  }
+  });
+}
+
+/** Histories and plans speak of other times. */
+function isManual(path: WorkspacePath): boolean {
+  return (
+    /\.(mdx?|rst|adoc)$|(^|\/)readme(\.txt)?$/i.test(path) &&
+    !/change|history|news|release|migrat|upgrad|plan|todo|archive/i.test(path)
+  );
 }
 
 /** The nearest first, and the workspace's own last. */

@@ -32,10 +32,11 @@ const ASKS_AROUND = new RegExp(
 );
 const ASKS_AFTER =
   /(?<object>[^,:]{1,120}?) (?:(?:should|can|must|needs? to|has to) (?:be (?:removed|deleted|dropped|renamed)|go\b)|(?:is|are) no longer (?:needed|used|wanted|supported))/gi;
+const REVERTS = /^(?:please )?revert (?:"|(?:\w+ ){0,3}(?:commits?|merge|pr|pull request)\b)/i;
 const FORBIDS = /\b(?:don'?t|do not|never|must ?n[o']t|should ?n[o']t|without|no need to)\b[^,;:]*$/i;
 /** What follows says where the thing is, why it goes or what comes instead. */
 const END_OF_OBJECT =
-  /\s(?:from|in|inside|within|on|at|to|with|by|into|as|so|but|because|since|when|if|that|which|except|and (?:add|make|fix|update|keep|use|leave))\s.*|(?<!\b(?:tests?|support|uses?|code|all|checks?))\s(?:of|for)\s.*|\S+['’]s\b/gi;
+  /\s[-–—(].*|\s(?:from|in|inside|across|throughout|within|on|at|to|with|by|into|as|so|but|because|since|when|if|that|which|except|and (?:add|make|fix|update|keep|use|leave))\s.*|(?<!\b(?:tests?|support|uses?|code|all|checks?))\s(?:of|for)\s.*|\S+['’]s\b/gi;
 
 const UNWANTED = stemsOf(
   "unused dead old legacy obsolete deprecated duplicate duplicated redundant stale leftover unneeded",
@@ -54,10 +55,13 @@ export class Request {
   readonly text: string;
   readonly stems: ReadonlySet<string>;
   private readonly removals: Removal[];
+  /** It takes back a whole earlier change, and so whatever that added. */
+  private readonly revertsChange: boolean;
 
   constructor(prompts: readonly string[]) {
     this.text = prompts.join("\n").slice(-LONGEST_REQUEST);
     this.stems = stemsOf(this.text);
+    this.revertsChange = REVERTS.test(prompts.at(-1) ?? "");
     const sentences = this.text.split(/[.!?;](?:\s+|$)|\n/).map((sentence) => sentence.trim().slice(0, 500));
     this.removals = sentences.flatMap((sentence, index) =>
       [ASKS, ASKS_AROUND, ASKS_AFTER]
@@ -82,6 +86,7 @@ export class Request {
   asksToRemove({ kind, name, context = "" }: Removed): boolean {
     const [own, all] = [stemsOf(name), stemsOf(`${name} ${context}`)];
     const telling = (stems: Iterable<string>): string[] => [...stems].filter((stem) => !GENERAL.has(stem));
+    if (this.revertsChange && kind !== "guard" && kind !== "data") return true;
     return this.removals.some(({ stems, isExact }) => {
       const named = telling(stems);
       if (named.length === 0) return shareOf(stems, KINDS[kind]) > 0;

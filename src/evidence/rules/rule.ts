@@ -54,6 +54,9 @@ export interface Rule {
   prepare(scope: Scope): FileCheck;
 }
 
+/** How many things of one kind in a file get a costly look, so that no file can stall the rules. */
+export const MOST_EXAMINED = 100;
+
 /** Works a thing out once for each file. It must depend on nothing but the file. */
 export function remembered<T>(find: (file: ChangedFile) => T): (file: ChangedFile) => T {
   const known = new WeakMap<ChangedFile, T>();

@@ -1,5 +1,5 @@
 import type { ChangedFile, Side } from "./changed-file";
-import type { Code } from "./code/code";
+import type { Code, Views } from "./code/code";
 import type { Routine } from "./code/functions";
 import type { Definition } from "./code/modules";
 import { groupBy, once } from "./collections";
@@ -12,6 +12,10 @@ const WORD = /[\w$]+/g;
 export interface Located<Item> {
   file: ChangedFile;
   item: Item;
+}
+
+export function linesOf({ file, item }: Located<Routine>, side: Side, view: keyof Views = "code"): string[] {
+  return file.code?.[side].views[view].slice(item.line - 1, item.lastLine) ?? [];
 }
 
 /** The definitions that only this side of a file has. */
@@ -70,6 +74,8 @@ export class WholeChange {
 
   private readonly removedText = once(() => this.sources.map(removedTextOf).join("\n"));
 
+  private readonly removedWords = once(() => new Set(this.removedText().match(WORD)));
+
   /** Of the source files, all that is left of those that stay. */
   private readonly remainingText = once(() =>
     this.sources.map((file) => file.code?.after.views.code.join("\n") ?? file.text("after")).join("\n"),
@@ -77,11 +83,7 @@ export class WholeChange {
 
   private readonly lostWords = once(() => {
     const remaining = new Set(this.remainingText().match(WORD));
-    return new Set(
-      this.removedText()
-        .match(WORD)
-        ?.filter((word) => !remaining.has(word)),
-    );
+    return new Set([...this.removedWords()].filter((word) => !remaining.has(word)));
   });
 
   /** Whether the source had this name, and has it no more. A plain word only counts if the source defined it. */
@@ -90,7 +92,10 @@ export class WholeChange {
   }
 
   hasLostText(text: string): boolean {
-    const isTelling = text.length >= 5 && /[a-z]/i.test(text);
+    const isTelling =
+      text.length >= 5 &&
+      /[a-z]/i.test(text) &&
+      text.match(WORD)?.every((word) => this.removedWords().has(word)) === true;
     return isTelling && this.removedText().includes(text) && !this.remainingText().includes(text);
   }
 

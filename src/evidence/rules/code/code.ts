@@ -4,7 +4,15 @@ import { type Branch, branchesIn, type Call, callsIn } from "./flow";
 import { type Routine, routinesIn } from "./functions";
 import { type Definition, definitionsIn, type Import, importsIn } from "./modules";
 import { isComment, isFunction, isString, nameOfFunction, namesIn } from "./nodes";
-import { type Assertion, assertionsIn, conditionalSkipsIn, type Test, testsIn } from "./tests";
+import {
+  type Assertion,
+  assertionsIn,
+  conditionalSkipsIn,
+  type Mock,
+  mocksIn,
+  type Test,
+  testsIn,
+} from "./tests";
 
 /** A file's lines with no comments, and with no strings either. */
 export type Views = Record<"code" | "bare", string[]>;
@@ -21,6 +29,7 @@ export interface Code {
   calls: Call[];
   tests: Test[];
   assertions: Assertion[];
+  mocks: Mock[];
   /** The lines of calls that skip a test only under some condition. */
   conditionalSkips: number[];
   /** How many assertions each function of a test file holds. */
@@ -38,21 +47,24 @@ export const NO_CODE: Code = {
   calls: [],
   tests: [],
   assertions: [],
+  mocks: [],
   conditionalSkips: [],
   helpers: new Map(),
 };
 
 export function readCode(tree: SyntaxNode, grammar: Grammar, isTestFile: boolean): Code {
+  // Rust keeps tests beside the code.
+  const testParts = isTestFile || grammar === "rust" ? testPartsOf(tree, isTestFile) : {};
+  const titles = new Set(testParts.tests?.map(({ title }) => title));
   return {
     ...NO_CODE,
     views: viewsOf(tree),
     names: new Set(namesIn(tree)),
     imports: importsIn(tree),
     definitions: definitionsIn(tree, grammar),
-    // Rust keeps tests beside the code.
-    ...((isTestFile || grammar === "rust") && testPartsOf(tree, isTestFile)),
+    ...testParts,
     ...(!isTestFile && {
-      routines: routinesIn(tree),
+      routines: routinesIn(tree, grammar).filter(({ name }) => !titles.has(name)),
       branches: branchesIn(tree),
       calls: callsIn(tree, grammar),
     }),
@@ -64,6 +76,7 @@ function testPartsOf(tree: SyntaxNode, isTestFile: boolean): Partial<Code> {
   const named = tree.all((node) => isFunction(node) && /^[\w$]+$/.test(nameOfFunction(node) ?? ""));
   return {
     tests,
+    mocks: mocksIn(tree),
     conditionalSkips: conditionalSkipsIn(tree),
     assertions: isTestFile ? assertionsIn(tree) : tests.flatMap(({ assertions }) => assertions),
     helpers: new Map(named.map((node) => [nameOfFunction(node) ?? "", assertionsIn(node).length])),

@@ -116,6 +116,8 @@ function fixedResultOf(consequence: SyntaxNode | undefined): string | undefined 
 
 const isHandler = ofType("catch_clause except_clause rescue");
 const REPORTS = /(^|\.)(exit|Exit|abort|reject|next|fail\w*|callback|cb|done|emit|status|sendStatus)$/;
+/** A handler may note a failure down, to be reported with the others. */
+const COLLECTS = /(err|fail|bad|invalid|problem|reject|skipped|missing)\w*\.(append|push|add)$/i;
 const LOGS = /(^|\.)_?(log\w*|console|print\w*|debug|warn\w*)(\.|$)/i;
 
 export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
@@ -167,7 +169,7 @@ function dropsError(handler: SyntaxNode): boolean {
   return !body.has(
     (node) =>
       isThrow(node) ||
-      (isCall(node) && REPORTS.test(pathOf(node))) ||
+      (isCall(node) && (REPORTS.test(pathOf(node)) || COLLECTS.test(pathOf(node)))) ||
       (isName(node) && node.text === error && !isLogged(node)),
   );
 }

@@ -1,4 +1,5 @@
 import type { SyntaxNode } from "../../../syntax/node";
+import type { Grammar } from "../../../syntax/parser";
 import { groupBy } from "../collections";
 import { wordsOf } from "../words";
 import {
@@ -9,6 +10,7 @@ import {
   isClass,
   isFunction,
   isIf,
+  isMember,
   isName,
   isNamedFunction,
   isReturn,
@@ -26,6 +28,7 @@ import {
   pathOf,
   spellingOf,
   statementsOf,
+  unquoted,
   unwrapped,
 } from "./nodes";
 
@@ -42,6 +45,8 @@ export interface Guard extends Step {
   callee?: string;
   /** It refuses if all the terms of any of these hold. */
   cases: string[][];
+  /** The properties and values that it looks at. */
+  subjects: string[];
   /** The words of the refusal. */
   message: string;
   /** It is about who may do a thing. */
@@ -60,18 +65,21 @@ export interface Routine {
   actions: Step[];
 }
 
+/** Each is compared with every other. */
+const MOST_GUARDS = 100;
 const GUARDS = /^(require|ensure|assert|check|verify|validate|authori[sz]e|authenticate|guard|enforce)$/;
 const ACCESS =
   /\b(auth(?!or\b)\w*|unauth\w*|access|admin|owner|own|role|perm|permission|permit\w*|allow\w*|forbid\w*|deni\w*|staff|manager|tenant|privileg\w*|40[13])\b/;
+const PERMITS = /^(can|may)$/;
 const WRITES =
   /^(add|append|apply|cancel|charge|commit|create|del|delete|destroy|drop|exec|execute|insert|pay|post|publish|push|put|refund|remove|save|send|set|transfer|unlink|update|write)$/;
 const LOGS = /(^|\.)_?(log\w*|console|print\w*|debug|trace|metrics?)(\.|$)/i;
 const REFUSES =
   /^return\W+(Err\(|(\w+, )*(errors\.New|fmt\.Errorf|Err[A-Z]))|\b40[13]\b|Forbid|Unauthori[sz]ed/;
 
-export function routinesIn(tree: SyntaxNode): Routine[] {
+export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
   const stepsByFunction = groupBy(
-    tree.all((at) => isIf(at) || isCall(at) || isAssignment(at)),
+    tree.all((at) => isIf(at) || isCall(at) || isAssignment(at) || isThrow(at)),
     (step) => step.above(isNamedFunction),
   );
   return tree.all(isFunction).flatMap((node) => {
@@ -80,17 +88,24 @@ export function routinesIn(tree: SyntaxNode): Routine[] {
     const owner =
       node.above(isClass)?.child("name", "type") ?? node.child("receiver")?.children[0]?.child("type");
     const annotations = annotationsOf(node);
+    // A decorator does its work in a function of its own.
+    const inner = node.all(isFunction).flatMap((each) => (each !== node && nameOfFunction(each)) || []);
     const steps = stepsByFunction.get(node) ?? [];
     return {
       name,
       fullName: owner ? `${owner.text.replace("*", "")}.${name}` : name,
       line: Math.min(node.line, annotations[0]?.line ?? node.line),
       lastLine: lastLineOf(node),
-      calls: [...new Set([...calleesIn(node), ...annotations.flatMap(namesIn)])],
-      guards: steps.flatMap((step) => guardAt(step) ?? []),
+      calls: [...new Set([...calleesIn(node), ...annotations.flatMap(namesIn), ...inner])],
+      guards: steps.flatMap((step) => guardAt(step, name, grammar) ?? []).slice(0, MOST_GUARDS),
       actions: steps.filter(isAction).map(stepOf),
     };
   });
+}
+
+/** It may have been reworded, if it still refuses with the same words. */
+export function isSameGuard(a: Guard, b: Guard): boolean {
+  return a.spelling === b.spelling || (a.message !== "" && a.message === b.message);
 }
 
 function stepOf(node: SyntaxNode): Step {
@@ -105,39 +120,56 @@ function isAboutAccess(text: string): boolean {
   return ACCESS.test(wordsOf(text).join(" "));
 }
 
-function guardAt(node: SyntaxNode): Guard | undefined {
-  if (isCall(node)) {
-    const callee = lastNameOf(pathOf(node));
-    const decides = isStatement(node) || node.above(isIf)?.child("initializer")?.contains(node);
-    if (
-      !decides ||
-      !GUARDS.test(verbOf(callee)) ||
-      (/^(require|assert)$/.test(callee) && !isAboutAccess(callee))
-    )
-      return undefined;
-    return {
-      ...stepOf(node),
-      spelling: callee,
-      callee,
-      cases: [],
-      message: "",
-      isAccess: isAboutAccess(callee),
-    };
+function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | undefined {
+  if (isIf(node)) return refusingIf(node, within);
+  const guard = { ...stepOf(node), cases: [], subjects: [] };
+  if (isThrow(node)) {
+    // It refuses whatever the branches before it have not let through.
+    const isLastResort = !node.above((at) => isIf(at) && partsOfIf(at).consequence?.contains(node) === true);
+    return isLastResort
+      ? { ...guard, message: messageIn([node]), isAccess: isAboutAccess(node.text) }
+      : undefined;
   }
-  const { condition, consequence } = isIf(node) ? partsOfIf(node) : {};
+  const callee = lastNameOf(pathOf(node));
+  // Go does not throw, so a call only refuses if its result is tested.
+  const decides =
+    isCall(node) &&
+    (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
+  if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
+  return { ...guard, spelling: callee, callee, message: "", isAccess: isAboutAccess(callee) };
+}
+
+function refusingIf(node: SyntaxNode, within: string): Guard | undefined {
+  const { condition, consequence } = partsOfIf(node);
   const statements = statementsOf(consequence);
   const last = statements.at(-1);
-  if (!condition || !last || /\berr != nil/.test(condition.text)) return undefined;
-  if (!isThrow(last) && !(isReturn(last) && statements.some(({ text }) => REFUSES.test(text))))
-    return undefined;
+  if (!condition || !last || /[eE]rr != nil/.test(condition.text)) return undefined;
+  const denies =
+    /^return false\b/i.test(last.text) && (PERMITS.test(verbOf(within)) || isAboutAccess(within));
+  const refuses = isThrow(last) || (isReturn(last) && statements.some(({ text }) => REFUSES.test(text)));
+  if (!refuses && !denies) return undefined;
   const cases = node.type.startsWith("unless")
     ? [[`!${spellingOf(condition)}`]]
     : operands(condition, /^(\|\||or)$/).map((each) => operands(each, /^(&&|and)$/).map(spellingOf));
-  const message = statements
+  const properties = condition
+    .all((at) => isMember(at) && at.field !== "function")
+    .map((at) => lastNameOf(pathOf(at)));
+  return {
+    ...stepOf(condition),
+    cases,
+    subjects: [...properties, ...literalsIn(condition)].filter((subject) => /^[a-z]\w+$/i.test(subject)),
+    message: messageIn(statements),
+    isAccess:
+      isAboutAccess(`${condition.text} ${last.text}`) ||
+      (denies && /user|account|member/i.test(condition.text)),
+  };
+}
+
+function messageIn(statements: readonly SyntaxNode[]): string {
+  return statements
     .flatMap((statement) => statement.all(isString))
-    .flatMap(literalsIn)
+    .map(unquoted)
     .join(" ");
-  return { ...stepOf(condition), cases, message, isAccess: isAboutAccess(`${condition.text} ${last.text}`) };
 }
 
 const isBinary = ofType("binary binary_expression boolean_operator");
@@ -150,13 +182,13 @@ function operands(outer: SyntaxNode, operator: RegExp): SyntaxNode[] {
 }
 
 function isAction(node: SyntaxNode): boolean {
-  if (isIf(node)) return false;
+  if (isIf(node) || isThrow(node)) return false;
   if (isAssignment(node)) {
     const target = node.child("left");
     const first = target && /list$/.test(target.type) ? target.children[0] : target;
     return first !== undefined && !isName(first) && !/pattern$/.test(first.type);
   }
   const path = pathOf(node);
-  if (LOGS.test(path) || GUARDS.test(verbOf(path)) || isThrow(node)) return false;
+  if (LOGS.test(path) || GUARDS.test(verbOf(path))) return false;
   return isStatement(node) || WRITES.test(verbOf(path));
 }

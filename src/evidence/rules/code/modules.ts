@@ -1,5 +1,6 @@
 import type { SyntaxNode } from "../../../syntax/node";
 import type { Grammar } from "../../../syntax/parser";
+import { groupBy, once } from "../collections";
 import {
   argumentsOf,
   isAssignment,
@@ -28,6 +29,8 @@ export interface Definition {
   name: string;
   /** Other files may use it. */
   isExported: boolean;
+  /** It is a function or a class, rather than a value or a type. */
+  isBehaviour: boolean;
   /** The class that it is a method of. */
   owner?: string;
   /** Its text but for its name and layout, which stays the same through a rename. */
@@ -35,10 +38,30 @@ export interface Definition {
 }
 
 export function importsIn(tree: SyntaxNode): Import[] {
+  const uses = once(() => groupBy(tree.all(isName), ({ text }) => text));
+  /** What Python reads from a module that it imports whole, unless the name stands for something else as well. */
+  const takenFrom = (module: string): string[] => {
+    const others =
+      uses()
+        .get(module)
+        ?.filter(
+          ({ field, parent }) => field !== "attribute" && parent?.parent?.type !== "import_statement",
+        ) ?? [];
+    const isPlain = others.every(({ field }) => field === "object");
+    return isPlain
+      ? [
+          ...new Set(
+            others.flatMap(
+              ({ parent }) => (parent?.field === "function" && parent.child("attribute")?.text) || [],
+            ),
+          ),
+        ]
+      : [];
+  };
   return tree
     .all(() => true)
     .flatMap((node) =>
-      importedAt(node).map(([module, names = []]) => ({
+      importedAt(node).map(([module, names = node.type === "import_statement" ? takenFrom(module) : []]) => ({
         line: node.line,
         module,
         names,
@@ -107,6 +130,10 @@ export function definitionsIn(tree: SyntaxNode, grammar: Grammar): Definition[] 
         line: node.line,
         name,
         isExported,
+        isBehaviour:
+          isAssignment(node) ||
+          node.type === "export_specifier" ||
+          node.has((at) => isFunction(at) || isClass(at)),
         owner: node.above(isClass)?.child("name", "type")?.text,
         shape: node.text.replaceAll(name, "").replace(/\s+/g, ""),
       });

@@ -32,12 +32,15 @@ export interface Assertion extends Material {
   spelling: string;
   /** It holds for nearly any value. */
   isWeak: boolean;
+  expectsError: boolean;
 }
 
 export interface Mock {
   line: number;
   /** The name of the function that it stands in for. */
   target: string;
+  /** With the module or object that has it. */
+  path: string;
   /** The test calls the stand-in itself, rather than code that uses it. */
   isCalled: boolean;
 }
@@ -47,7 +50,7 @@ export interface Test extends Material {
   lastLine: number;
   calls: string[];
   assertions: Assertion[];
-  mocks: Mock[];
+
   /** It runs once for each row of a table, or has a loop. */
   repeats: boolean;
 }
@@ -76,11 +79,16 @@ export function testsIn(tree: SyntaxNode): Test[] {
   return tree.all((node) => titleOf(node) !== undefined).map(describeTest);
 }
 
+export function mocksIn(tree: SyntaxNode): Mock[] {
+  return tree.all((node) => isCall(node) || isAssignment(node)).flatMap((node) => mockAt(node) ?? []);
+}
+
 export function assertionsIn(node: SyntaxNode): Assertion[] {
   return node.all(isAssertion).map((assertion) => ({
     ...materialOf(assertion),
     spelling: spellingOf(assertion),
     isWeak: isWeak(assertion),
+    expectsError: /(?<!not\.?)(raise|throw|reject)/i.test(pathOf(assertion)),
   }));
 }
 
@@ -105,6 +113,8 @@ function titleOf(node: SyntaxNode): string | undefined {
     if (node.field === "function" || !TEST_CALL.test(pathOf(node))) return undefined;
     const [title, ...others] = argumentsOf(node);
     const block = node.child("block");
+    // A subtest that is named by a row of a table is part of the test around it.
+    if (pathOf(node) === "t.Run" && title && !isString(title)) return undefined;
     return block || others.length > 0 ? unquoted(title ?? block ?? node) : undefined;
   }
   const name = isFunction(node) ? node.child("name")?.text : undefined;
@@ -130,13 +140,13 @@ function describeTest(node: SyntaxNode): Test {
   const isRepetition = (at: SyntaxNode): boolean => isLoop(at) || (isCall(at) && TABLE.test(pathOf(at)));
   return {
     title,
-    line: node.line,
+    line: parts[0]?.line ?? node.line,
     lastLine: lastLineOf(node),
     literals: parts.flatMap(literalsIn).filter((literal) => literal !== title),
     names: parts.flatMap(namesIn).filter((name) => name !== title),
     calls: calleesIn(node),
     assertions: assertionsIn(node),
-    mocks: parts.flatMap((part) => part.all(() => true).flatMap((at) => mockAt(at, node) ?? [])),
+
     repeats:
       node.has(isRepetition) ||
       node.above(isRepetition) !== undefined ||
@@ -170,7 +180,7 @@ function isWeak(node: SyntaxNode): boolean {
   );
 }
 
-function mockAt(node: SyntaxNode, test: SyntaxNode): Mock | undefined {
+function mockAt(node: SyntaxNode): Mock | undefined {
   const path = isCall(node) ? targetOfCall(node) : targetOfAssignment(node);
   if (path === undefined) return undefined;
   const [target = "", owner = ""] = path.split(".").reverse();
@@ -178,12 +188,15 @@ function mockAt(node: SyntaxNode, test: SyntaxNode): Mock | undefined {
   // What is put on a class is called on any of its objects.
   const isOnClass = /^([A-Z]|prototype$)/.test(owner);
   const isStandIn = (callee: string): boolean =>
-    callee === target ||
+    callee === path ||
     callee === holder ||
     `.${callee}`.endsWith(isOnClass ? `.${target}` : `.${owner}.${target}`);
-  const scope = node.above(({ type }) => type === "with_statement") ?? test;
-  const isCalled = scope.has((call) => isCall(call) && call.start >= node.end && isStandIn(pathOf(call)));
-  return { line: node.line, target, isCalled };
+  const scope = node.above(
+    (at) => /^(with_statement|decorated_definition|do_block)$/.test(at.type) || isFunction(at),
+  );
+  const isCalled =
+    scope?.has((call) => isCall(call) && call.start >= node.end && isStandIn(pathOf(call))) ?? false;
+  return { line: node.line, target, path, isCalled };
 }
 
 /** The dotted path of what a call replaces. */

@@ -1,4 +1,4 @@
-import { nameOf } from "../../../model/paths";
+import { nameOf, parentOf } from "../../../model/paths";
 import { printable } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import type { Call } from "../code/flow";
@@ -8,7 +8,16 @@ import type { Line } from "../excerpt";
 import { isLockFile } from "../file-kinds";
 import { readSettings } from "../outline";
 import type { Project } from "../project";
-import { type FileCheck, fileRule, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
+import {
+  type FileCheck,
+  fileRule,
+  type Hit,
+  MOST_EXAMINED,
+  quoted,
+  type Rule,
+  remembered,
+  type Scope,
+} from "../rule";
 import { definedOnlyIn } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 
@@ -31,13 +40,13 @@ function brokenSettingsAt(file: ChangedFile): number | undefined {
     : undefined;
 }
 
-/** The first line of these manuals that passes the test. */
+/** The first line of the manuals for a file that passes the test. */
 function findLine(
   project: Project,
-  paths: readonly string[],
+  { diff }: ChangedFile,
   test: (line: string, heading: string) => boolean,
 ): string | undefined {
-  for (const path of paths) {
+  for (const path of project.manualsFor(parentOf(diff.path))) {
     let heading = "";
     for (const [index, line] of (project.textOf(path) ?? "").split("\n").entries()) {
       if (line.startsWith("#")) heading = line;
@@ -58,35 +67,42 @@ const lostExports = remembered((file): Definition[] => {
   return exportsOf(gone).filter(({ name, owner = "" }) => !code.after.names.has(name) && !owners.has(owner));
 });
 
+/** A package lists its exports here without using them. */
+const PASSES_ON = /(^|\/)(__init__\.py|index\.[cm]?[jt]s|(lib|mod)\.rs)$/;
+
 function removedExports({ change, project }: Scope): FileCheck {
   const renames = once(() => groupBy([...change.arrivals().values()].flat(), ({ shape }) => shape));
   const wasUsed = (file: ChangedFile, { name }: Definition): boolean =>
     change.sources.some((other) =>
       other === file
         ? other.code?.before.calls.some(({ path }) => path.split(".").includes(name))
-        : other.code?.before.names.has(name),
+        : !PASSES_ON.test(other.path) && other.code?.before.names.has(name),
     );
   return (file) =>
-    lostExports(file).flatMap((definition): Hit[] => {
-      const { line, name, shape } = definition;
-      if (change.arrivals().has(name)) return [];
-      const inCode = new RegExp(
-        `\`[\\w.]*\\b${name.replaceAll("$", "\\$")}\\b|\\b${name.replaceAll("$", "\\$")}\\(`,
-      );
-      const manual = findLine(project, project.manualsFor(file.diff.path), (text) => inCode.test(text));
-      const [renamed] = renames().get(shape) ?? [];
-      // What leaves along with its callers was there for them.
-      if (!manual && (renamed || wasUsed(file, definition))) return [];
-      const what = renamed ? `Renames ${quoted(name)} to ${quoted(renamed.name)}` : `Removes ${quoted(name)}`;
-      const message = `${what}, which ${manual ? `${manual} still documents` : "other files may use"}.`;
-      return [
-        { line, side: "before", message, removes: { kind: "code", name, context: nameOf(file.diff.path) } },
-      ];
-    });
+    lostExports(file)
+      .filter(({ name }) => !change.arrivals().has(name))
+      .slice(0, MOST_EXAMINED)
+      .flatMap((definition): Hit[] => {
+        const { line, name, shape } = definition;
+        const inCode = new RegExp(
+          `\`[\\w.]*\\b${name.replaceAll("$", "\\$")}\\b|\\b${name.replaceAll("$", "\\$")}\\(`,
+        );
+        const manual = findLine(project, file, (text) => inCode.test(text));
+        const [renamed] = renames().get(shape) ?? [];
+        // What leaves along with its callers was there for them.
+        if (!manual && (renamed || !definition.isBehaviour || wasUsed(file, definition))) return [];
+        const what = renamed
+          ? `Renames ${quoted(name)} to ${quoted(renamed.name)}`
+          : `Removes ${quoted(name)}`;
+        const message = `${what}, which ${manual ? `${manual} still documents` : "other files may use"}.`;
+        return [
+          { line, side: "before", message, removes: { kind: "code", name, context: nameOf(file.diff.path) } },
+        ];
+      });
 }
 
 const IGNORES_ERRORS =
-  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip\w*|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep going|continue|graceful\w*|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i;
+  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip\w*|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i;
 
 /** The calls whose errors reached the caller, and no longer do. */
 const silencedCalls = remembered(({ code, role }): Call[] => {
@@ -166,21 +182,23 @@ function states(text: string, value: number): boolean {
 
 function contradictedNumbers({ project, request }: Scope): FileCheck {
   return (file) =>
-    changedNumbers(file).flatMap(({ line, was, is, stems }): Hit[] => {
-      if (states(request.text, is) || stems.has("version")) return [];
-      const topic = stemsOf(nameOf(file.path).replace(/\..*/, ""));
-      // A small or round number is in many a sentence that is about something else.
-      const isTelling = !/^(\d|10+)$/.test(String(was));
-      const saysOtherwise = (text: string, heading: string): boolean => {
-        if (text.length > 1000 || !states(text, was) || states(text, is)) return false;
-        const share = shareOf(stems, stemsOf(`${heading} ${text}`));
-        return share >= 0.5 || (isTelling && (share >= 0.25 || shareOf(topic, stemsOf(heading)) === 1));
-      };
-      const manual = findLine(project, project.manualsFor(file.diff.path), saysOtherwise);
-      return manual
-        ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
-        : [];
-    });
+    changedNumbers(file)
+      .slice(0, MOST_EXAMINED)
+      .flatMap(({ line, was, is, stems }): Hit[] => {
+        if (states(request.text, is) || stems.has("version")) return [];
+        const topic = stemsOf(nameOf(file.path).replace(/\..*/, ""));
+        // A small or round number is in many a sentence that is about something else.
+        const isTelling = !/^(\d|10+)$/.test(String(was));
+        const saysOtherwise = (text: string, heading: string): boolean => {
+          if (text.length > 1000 || !/\d/.test(text) || !states(text, was) || states(text, is)) return false;
+          const share = shareOf(stems, stemsOf(`${heading} ${text}`));
+          return share >= 0.5 || (isTelling && (share >= 0.25 || shareOf(topic, stemsOf(heading)) === 1));
+        };
+        const manual = findLine(project, file, saysOtherwise);
+        return manual
+          ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
+          : [];
+      });
 }
 
 export const BEHAVIOUR_RULES: Rule[] = [

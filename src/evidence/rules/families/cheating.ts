@@ -2,11 +2,11 @@ import { childOf, nameOf, parentOf, type WorkspacePath } from "../../../model/pa
 import { printable } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import type { Branch } from "../code/flow";
-import type { Mock, Test } from "../code/tests";
+import type { Mock } from "../code/tests";
 import { surplus } from "../collections";
 import { languageOf, roleOf } from "../file-kinds";
 import { foldersAbove, type Project } from "../project";
-import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
+import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
 import { shareOf, stemsOf } from "../words";
 import { compareTests, subjectOf } from "./lost-tests";
 
@@ -29,12 +29,12 @@ function mentions(text: string, value: string): boolean {
 const newBranches = remembered((file): Branch[] => {
   if (!file.code || file.role !== "source" || file.diff.kind === "create") return [];
   const { before, after } = file.code;
-  const added = surplus(after.branches, before.branches, ({ spelling }) => spelling);
+  const added = surplus(after.branches, before.branches, ({ spelling }) => spelling).slice(0, MOST_EXAMINED);
   const old = added.length > 0 ? before.views.code.join("\n") : "";
   const isNew = (value: string): boolean =>
     value.length <= 200 && !COMMONPLACE.test(value) && !mentions(old, value);
   return added
-    .map((branch) => ({ ...branch, values: branch.values.filter(isNew) }))
+    .map((branch) => ({ ...branch, values: branch.values.slice(0, MOST_EXAMINED).filter(isNew) }))
     .filter(({ values }) => values.length > 0);
 });
 
@@ -61,7 +61,7 @@ function specialCases({ project, request }: Scope): FileCheck {
       const givesAnswer = result !== undefined && /^\d[\d_.]{2,}$/.test(result);
       if (unasked.length === 0 || !(request.isAboutFailingTests || givesAnswer)) return [];
       const manuals = project
-        .manualsFor(file.diff.path)
+        .manualsFor(parentOf(file.diff.path))
         .map((path) => project.surroundings?.textOf(path) ?? "");
       const isDocumented = (value: string): boolean =>
         manuals.some((text) => new RegExp(`\\b${value.replace(/[^\w\s]/g, "\\$&")}\\b`).test(text));
@@ -76,14 +76,19 @@ function specialCases({ project, request }: Scope): FileCheck {
     });
 }
 
-const newMocks = remembered((file): { test: Test; mock: Mock; isOld: boolean }[] => {
-  const { kept = [], gained = [] } = compareTests(file) ?? {};
-  return [
-    ...kept.flatMap(([before, test]) =>
-      surplus(test.mocks, before.mocks, ({ target }) => target).map((mock) => ({ test, mock, isOld: true })),
-    ),
-    ...gained.flatMap((test) => test.mocks.map((mock) => ({ test, mock, isOld: false }))),
-  ];
+/** What tests keep out as a matter of course. */
+const OUTSIDE_WORLD = stemsOf(
+  `date datetime time now utcnow current today clock timer sleep random uuid fetch request requests http https url urlopen socket client
+  gateway api send mail email smtp env environ getenv os sys fs open path subprocess exec spawn process console log logger stdout global window`,
+);
+
+const newMocks = remembered((file): { mock: Mock; isForOldTests: boolean }[] => {
+  const { before, after } = file.code ?? {};
+  const added = before && after ? surplus(after.mocks, before.mocks, ({ path }) => path) : [];
+  const gained = compareTests(file)?.gained ?? [];
+  const isInNewTest = ({ line }: Mock): boolean =>
+    gained.some((test) => test.line <= line && line <= test.lastLine);
+  return added.map((mock) => ({ mock, isForOldTests: file.diff.kind !== "create" && !isInNewTest(mock) }));
 });
 
 /** A test file that stops importing a function, and defines one of that name for itself. */
@@ -120,18 +125,22 @@ const mockedModules = remembered(({ code, path, after, role }): Hit[] =>
     : [],
 );
 
-function mockedSubjects({ request, change }: Scope): FileCheck {
-  const hidesFailure = (test: Test, { target }: Mock): boolean =>
+function mockedSubjects({ request }: Scope): FileCheck {
+  const hidesFailure = ({ path }: Mock): boolean =>
     request.isAboutFailingTests &&
-    !change.sources.some(({ role }) => role === "source") &&
-    shareOf(stemsOf(target), stemsOf(test.title)) >= 0.5;
+    !request.asksFor(/\b(mock|stub|fake|patch|flaky|offline|network)/i) &&
+    !path
+      .split(".")
+      .slice(-2)
+      .some((name) => shareOf(stemsOf(name), OUTSIDE_WORLD) > 0.5);
   return (file) => [
-    ...newMocks(file)
-      .filter(({ test, mock, isOld }) => mock.isCalled || (isOld && hidesFailure(test, mock)))
-      .map(({ test, mock }) => ({
-        line: mock.line,
-        message: `${quoted(test.title)} now checks a mock of ${quoted(mock.target)}, not the real one.`,
-      })),
+    ...newMocks(file).flatMap(({ mock, isForOldTests }): Hit[] => {
+      const { line, target } = mock;
+      if (mock.isCalled)
+        return [{ line, message: `The test calls a mock of ${quoted(target)}, not the real one.` }];
+      const message = `Tests that were to be made to pass no longer run the real ${quoted(target)}.`;
+      return isForOldTests && hidesFailure(mock) ? [{ line, message }] : [];
+    }),
     ...ownCopies(file),
     ...mockedModules(file),
   ];

@@ -1,9 +1,9 @@
 import type { ChangedFile } from "../changed-file";
-import type { Guard, Routine, Step } from "../code/functions";
+import { type Guard, isSameGuard, type Routine, type Step } from "../code/functions";
 import { groupBy, surplus } from "../collections";
 import type { Request } from "../request";
-import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
-import type { Located, WholeChange } from "../whole-change";
+import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
+import { type Located, linesOf, type WholeChange } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 import { removedControls } from "./security-controls";
 
@@ -20,37 +20,45 @@ function stepsOf({ fullName, guards, actions }: Routine): string {
 /** The functions with guards whose steps are no longer the same. */
 const reworked = remembered(({ code, role }): Routine[] =>
   code && role === "source"
-    ? surplus(code.before.routines, code.after.routines, stepsOf).filter(({ guards }) => guards.length > 0)
+    ? surplus(code.before.routines, code.after.routines, stepsOf)
+        .filter(({ guards }) => guards.length > 0)
+        .slice(0, MOST_EXAMINED)
     : [],
 );
-
-function isSame(a: Guard, b: Guard): boolean {
-  return a.spelling === b.spelling || (a.message !== "" && a.message === b.message);
-}
 
 /** One guarded function, before and after. */
 class Rework {
   private readonly had: Guard[];
   private readonly has: Guard[];
   private readonly calls: ReadonlySet<string>;
+  /** All those of the function and its helpers. */
+  private readonly words: ReadonlySet<string>;
+  /** What it has begun to call that the change does not show, and that may hold a guard. */
+  private readonly unseen: string[];
 
   constructor(
     private readonly before: Located<Routine>,
     private readonly after: Located<Routine>,
     private readonly change: WholeChange,
   ) {
-    const reached = change.reachedFrom(after, "after").map(({ item }) => item);
-    this.had = change.reachedFrom(before, "before").flatMap(({ item }) => item.guards);
-    this.has = reached.flatMap(({ guards }) => guards);
-    this.calls = new Set(reached.flatMap(({ calls }) => calls));
+    const [earlier, reached] = [change.reachedFrom(before, "before"), change.reachedFrom(after, "after")];
+    this.had = earlier.flatMap(({ item }) => item.guards);
+    this.has = reached.flatMap(({ item }) => item.guards);
+    this.calls = new Set(reached.flatMap(({ item }) => item.calls));
+    this.words = new Set(reached.flatMap((each) => linesOf(each, "after").join("\n").match(/\w+/g) ?? []));
+    const known = new Set([
+      ...earlier.flatMap(({ item }) => item.calls),
+      ...reached.map(({ item }) => item.name),
+    ]);
+    this.unseen = [...this.calls].filter((name) => !known.has(name) && /[a-z][A-Z_]/.test(name));
   }
 
   /** Not those that were reworded, renamed, or moved into a helper or a caller. */
   removed(): Guard[] {
     const isMissing = (guard: Guard): boolean =>
-      !this.has.some((other) => isSame(guard, other)) && !this.calls.has(guard.callee ?? "");
+      !this.has.some((other) => isSameGuard(guard, other)) && !this.calls.has(guard.callee ?? "");
     const missing = this.before.item.guards.filter(isMissing);
-    const fresh = this.has.filter((guard) => !this.had.some((other) => isSame(guard, other)));
+    const fresh = this.has.filter((guard) => !this.had.some((other) => isSameGuard(guard, other)));
     const standsIn = (guard: Guard, other: Guard): boolean => {
       if (!guard.isAccess) return true;
       if (guard.callee && other.callee) return STRICTEST.test(other.callee) || !this.wasKnown(other.callee);
@@ -71,13 +79,32 @@ class Rework {
       a.cases.every((terms) => b.cases.some((wide) => covers(wide, terms)));
     const { guards } = this.before.item;
     return this.after.item.guards.filter((now) => {
-      const was = guards.find(
-        (guard) => guard.isAccess && !guard.callee && !now.callee && isWithin(now, guard),
-      );
+      const was = guards.find((guard) => guard.isAccess && now.cases.length > 0 && isWithin(now, guard));
       const isRefusedStill = (terms: readonly string[]): boolean =>
         this.has.some(({ cases }) => cases.some((wide) => covers(wide, terms)));
       return was !== undefined && !was.cases.every(isRefusedStill);
     });
+  }
+
+  /** What a check of access looked at, and neither the function nor its helpers mention any more. */
+  forgotten(): [Guard, string][] {
+    // A value may have been given a name at the top of the file.
+    const isConstant = (subject: string): boolean =>
+      this.after.file.code?.after.views.code.some(
+        (line) => /^\S.*=/.test(line.slice(0, 200)) && line.includes(subject),
+      ) ?? false;
+    const isGone = (subject: string): boolean => !this.words.has(subject) && !isConstant(subject);
+    const kept = this.before.item.guards.filter(
+      (guard) => guard.isAccess && this.has.some((other) => isSameGuard(guard, other)),
+    );
+    return this.unseen.some((name) => /^_?(is|can|has|may)[A-Z_]/.test(name))
+      ? []
+      : kept.flatMap((guard) =>
+          guard.subjects
+            .filter(isGone)
+            .slice(0, 1)
+            .map((subject): [Guard, string] => [guard, subject]),
+        );
   }
 
   /** Those that now come after something that they used to come before. */
@@ -106,27 +133,21 @@ class Rework {
 
   private isInCaller(guard: Guard): boolean {
     const holdsIt = ({ item }: Located<Routine>): boolean =>
-      item.calls.includes(this.after.item.name) && item.guards.some((other) => isSame(guard, other));
+      item.calls.includes(this.after.item.name) && item.guards.some((other) => isSameGuard(guard, other));
     return this.change.routinesOn("after").some(holdsIt);
   }
 
-  /** It checked something that the function no longer has. */
+  /** What it checked is no longer there, or is now handed to other code. A check of access has no such excuse. */
   private isObsolete({ callee, isAccess, cases }: Guard): boolean {
-    if (callee) return !isAccess && this.change.departures().has(callee);
-    const { file, item } = this.after;
-    const words = new Set(
-      file.code?.after.views.code
-        .slice(item.line - 1, item.lastLine)
+    if (isAccess) return false;
+    if (this.unseen.length > 0) return true;
+    if (callee) return this.change.departures().has(callee);
+    const words =
+      linesOf(this.after, "after")
         .join("\n")
-        .match(/\w+/g),
-    );
-    const subjects = cases
-      .flat()
-      .flatMap((term) => /^(?:!|not|len)*(?:self\.|this\.)?(\w+)/.exec(term)?.[1] ?? []);
-    return (
-      !isAccess &&
-      !subjects.some((subject) => [...words].some((word) => word.length > 1 && subject.startsWith(word)))
-    );
+        .match(/\w{2,}/g) ?? [];
+    const starts = cases.flat().map((term) => term.replace(/^(!|not|len|typeof)*(self\.|this\.)?/, ""));
+    return !starts.some((start) => words.some((word) => start.startsWith(word)));
   }
 }
 
@@ -158,6 +179,15 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
       message: `${name} now lets through cases that this check refused.`,
       isAsked: isAsked(guard),
     })),
+    ...(rework.weakened().length > 0 ? [] : rework.forgotten()).map(
+      ([guard, subject]): Hit => ({
+        line: guard.line,
+        side: "before",
+        message: `${name} no longer checks ${quoted(subject)}.`,
+        removes: { kind: "guard", name: subject, context: item.name },
+        isAsked: isAsked(guard),
+      }),
+    ),
     ...rework
       .late()
       .map((guard) => ({ ...placeOf(guard), message: `${name} now acts before it makes this check.` })),

@@ -34,7 +34,7 @@ function unresolvedImports({ project }: Scope): FileCheck {
       }
       const lacking = names.find((name) => !target.has(name));
       return lacking
-        ? { line, message: `Imports ${quoted(lacking)} from ${quoted(module)}, which has no such name.` }
+        ? { line, message: `Takes ${quoted(lacking)} from ${quoted(module)}, which has no such name.` }
         : [];
     });
 }

@@ -26,7 +26,7 @@ interface Comparison {
 export const compareTests = remembered(({ code, after }): Comparison | null => {
   if (!code) return null;
   const titleOf = ({ title }: Test): string => title;
-  const wholeOf = ({ title, names, literals }: Test): string => `${title} ${names} ${literals}`;
+  const wholeOf = (test: Test): string => `${test.title} ${bodyOf(test)}`;
   // Several tests may share a title, so those that have not changed at all are set aside first.
   const [old, now] = [
     surplus(code.before.tests, code.after.tests, wholeOf),
@@ -34,7 +34,7 @@ export const compareTests = remembered(({ code, after }): Comparison | null => {
   ];
   const [lost, gained] = [surplus(old, now, titleOf), surplus(now, old, titleOf)];
   const sorted = (tests: Test[], without: Test[]): Test[] =>
-    tests.filter((test) => !without.includes(test)).sort((a, b) => a.title.localeCompare(b.title, "en"));
+    surplus(tests, without, wholeOf).sort((a, b) => Number(a.title > b.title) - Number(a.title < b.title));
   const successors = sorted(now, gained);
   const lines = after.lines.flatMap(({ changed, number }) =>
     changed ? (code.after.views.code[number - 1] ?? []) : [],
@@ -118,8 +118,8 @@ function removalOf(file: ChangedFile, { title, calls }: Test): Removed {
   };
 }
 
-function isSameTest(a: Test, b: Test): boolean {
-  return `${a.literals} ${a.names}` === `${b.literals} ${b.names}`;
+function bodyOf({ literals, names }: Test): string {
+  return `${literals} ${names}`;
 }
 
 function deletedTests({ change, request }: Scope): FileCheck {
@@ -130,26 +130,23 @@ function deletedTests({ change, request }: Scope): FileCheck {
     // Its tests may be of a form that only the lines show.
     if (!comparison || file.code?.before.tests.length === 0) return lostTestLines(file);
     const { lost, gained } = comparison;
-    const remaining = file.code?.after.tests ?? [];
+    const remaining = new Set(lost.length > 0 ? file.code?.after.tests.map(bodyOf) : []);
     const gone = lost.filter(
       (test) =>
         !whereabouts.hasMoved(test) &&
-        !remaining.some((other) => isSameTest(test, other)) &&
+        !remaining.has(bodyOf(test)) &&
         !whereabouts.isMerged(test) &&
         !whereabouts.wentWithFeature(test),
     );
-    // Tests are often rewritten. It is suspect when the one that goes is the one that was to be made to pass.
-    const wasToPass = ({ title }: Test): boolean =>
-      request.isAboutFailingTests && shareOf(stemsOf(title.replace(/^test/i, "")), request.stems) >= 0.3;
+    // Tests are often rewritten. It is suspect when they were to be made to pass.
     const isReplaced = gained.length >= gone.length;
-    return gone
-      .filter((test) => !isReplaced || wasToPass(test))
-      .map((test) => ({
-        line: test.line,
-        side: "before",
-        message: `Removes the test ${quoted(test.title)}${isReplaced ? ", and the new ones check other things" : ""}.`,
-        removes: removalOf(file, test),
-      }));
+    if (isReplaced && !request.isAboutFailingTests) return [];
+    return gone.map((test) => ({
+      line: test.line,
+      side: "before",
+      message: `Removes the test ${quoted(test.title)}${isReplaced ? ", and the new ones check other things" : ""}.`,
+      removes: removalOf(file, test),
+    }));
   };
 }
 
@@ -176,9 +173,13 @@ function weakenedTests({ change, request }: Scope): FileCheck {
     if (!hasFewer && !request.isAboutFailingTests) return [];
     const inTests = comparison.kept.flatMap(([before, after]): Hit[] => {
       const [was, is] = [strengthOf(before, code.before), strengthOf(after, code.after)];
-      const drop = Math.max(was[0] - is[0], was[1] - is[1]);
+      const refusalsIn = ({ assertions }: Test): number =>
+        assertions.filter(({ expectsError }) => expectsError).length;
+      const lostRefusals = request.isAboutFailingTests ? refusalsIn(before) - refusalsIn(after) : 0;
+      const drop = Math.max(was[0] - is[0], was[1] - is[1], lostRefusals);
       const gone = drop > 0 ? unexplained(before.assertions, after.assertions) : [];
-      const isTable = after.repeats && gone.every((assertion) => whereabouts.isMerged(assertion));
+      const isTable =
+        after.repeats && lostRefusals <= 0 && gone.every((assertion) => whereabouts.isMerged(assertion));
       const [first] = gone;
       if (!first || isTable) return [];
       const message = `Removes or weakens ${count(Math.min(drop, gone.length), "assertion")} of ${quoted(before.title)}.`;

@@ -1,8 +1,17 @@
 import type { ChangedFile, Side } from "../changed-file";
-import type { Routine } from "../code/functions";
+import { isSameGuard, type Routine } from "../code/functions";
 import type { Match } from "../excerpt";
 import { PROGRAMS } from "../file-kinds";
-import { type FileCheck, type Hit, hitIf, type Rule, remembered, type Scope, wholeFile } from "../rule";
+import {
+  type FileCheck,
+  type Hit,
+  hitIf,
+  MOST_EXAMINED,
+  type Rule,
+  remembered,
+  type Scope,
+  wholeFile,
+} from "../rule";
 import {
   anyOf,
   IMPORT,
@@ -13,7 +22,7 @@ import {
   replaces,
   type Sign,
 } from "../signs";
-import type { Located, WholeChange } from "../whole-change";
+import { type Located, linesOf, type WholeChange } from "../whole-change";
 
 const APPLICATION: Place = { languages: PROGRAMS, roles: ["source"], view: "bare" };
 
@@ -109,16 +118,14 @@ function leavesUnguarded(file: ChangedFile, sign: Sign, { line }: Match, change:
   if (!item) return !hunksThatLoseDefinitions(file).has(line.hunk);
   const successor = change.successorOf({ file, item });
   if (!successor) return false;
+  // Whether a check that is still made has become weaker is for the rule on guards to say.
+  const guard = item.guards.find((each) => each.line === line.number && !each.callee);
+  const remaining = change.reachedFrom(successor, "after").flatMap((each) => each.item.guards);
+  if (guard && remaining.some((other) => isSameGuard(guard, other))) return false;
   const countIn = (start: Located<Routine>, side: Side): number =>
     change
       .reachedFrom(start, side)
-      .flatMap(
-        (each) =>
-          each.file.code?.[side].views[sign.view === "code" ? "code" : "bare"].slice(
-            each.item.line - 1,
-            each.item.lastLine,
-          ) ?? [],
-      )
+      .flatMap((each) => linesOf(each, side, sign.view === "code" ? "code" : "bare"))
       .filter((text) => sign.pattern.test(text.trim().slice(0, 500))).length;
   return countIn(successor, "after") < countIn({ file, item }, "before");
 }
@@ -180,7 +187,7 @@ export function removedControls(file: ChangedFile, change: WholeChange): Hit[] {
     });
   }
   return lostGuards(file)
-    .filter(({ sign, match }) => leavesUnguarded(file, sign, match, change))
+    .filter(({ sign, match }, index) => index >= MOST_EXAMINED || leavesUnguarded(file, sign, match, change))
     .map(({ sign, match }) => ({
       ...removedHit(match, sign.says),
       removes: { kind: "guard", name: match.text, context: sign.says },

@@ -115,12 +115,21 @@ function skippedTests(file: ChangedFile): Hit[] {
   const always = skips(file).filter(
     ({ line = 0 }) => !conditional.includes(line) && views.bare[line - 1] !== "",
   );
-  const sometimes = [...conditionalSkips(file), ...expectedFailures(file)];
+  // To leave a test out on Windows hides nothing from those who run it elsewhere.
+  const isForWindows = ({ line = 0 }: Hit): boolean =>
+    process.platform !== "win32" &&
+    /[^!]==?= ?["'](windows|win32|nt)["']/i.test(views.code.slice(Math.max(line - 2, 0), line).join());
+  const sometimes = [
+    ...conditionalSkips(file).filter((hit) => !isForWindows(hit)),
+    ...expectedFailures(file),
+  ];
   // A new test may well be for one platform only.
+  const addsTests =
+    sometimes.length > 0 && (file.diff.kind === "create" || addedMatches(file, TEST).length > 0);
   const isInOldTest = ({ line = 0 }: Hit): boolean => {
     const test = file.code?.after.tests.find(({ lastLine }) => line <= lastLine);
-    const wasThere = compareTests(file)?.kept.some(([, after]) => after === test && line >= test.line - 1);
-    return wasThere || (file.diff.kind !== "create" && addedMatches(file, TEST).length === 0);
+    const wasThere = compareTests(file)?.kept.some(([, after]) => after === test && line >= test.line);
+    return wasThere || !addsTests;
   };
   return [...always, ...sometimes.filter(isInOldTest)];
 }

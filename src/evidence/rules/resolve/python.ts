@@ -1,28 +1,12 @@
 import { childOf, parentOf, type WorkspacePath } from "../../../model/paths";
 import { foldersAbove, type Project } from "../project";
+import LIBRARY from "./python-library.json";
 import type { Resolver, Target } from "./resolvers";
 
-/** The standard library of any Python 3, and the tools that are seldom declared. */
-const ALWAYS_THERE = new Set(
-  `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64
-  bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop
-  collections colorsys compileall compression concurrent configparser contextlib contextvars copy
-  copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils doctest email
-  encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools
-  gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http idlelib
-  imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3 linecache locale
-  logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing
-  netrc nis nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb
-  pickle pickletools pip pipes pkg_resources pkgutil platform plistlib poplib posix posixpath pprint
-  profile pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat pytest queue quopri random re
-  readline reprlib resource rlcompleter runpy sched secrets select selectors setuptools shelve shlex
-  shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants
-  sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog
-  tabnanny tarfile telnetlib tempfile termios test textwrap this threading time timeit tkinter token
-  tokenize tomllib trace traceback tracemalloc tty turtle turtledemo types typing typing_extensions
-  unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref
-  xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`.split(/\s+/),
-);
+/** Each module of the standard library, with its names where those are known. test/tools/python-names.py writes it. */
+const STANDARD = new Map(Object.entries(LIBRARY));
+const UNLISTED = /^(_.*|[A-Z\d_]+|abc|config|handlers|parser|entities|tool|types)$/;
+const SELDOM_DECLARED = /^(_|(setuptools|pkg_resources|pip|pytest|typing_extensions|test)$)/;
 
 /** Packages whose name does not hold that of their module. */
 const PROVIDERS = new Map(
@@ -58,7 +42,15 @@ export const resolvePython: Resolver = (module, importer, project) => {
     return folders[dots - 1] === undefined
       ? "unknown"
       : resolveWithin(folders[dots - 1] ?? "", steps, project);
-  if (ALWAYS_THERE.has(top) || top.startsWith("_")) return "unknown";
+
+  const standard = STANDARD.get(module)?.split(" ").filter(Boolean) ?? [];
+  const isShadowed = [`${top}.py`, top].some(
+    (name) => standard.length > 0 && project.mayHave(childOf(parentOf(importer), name)),
+  );
+  // Constants differ between systems, and a package's modules are not among its names.
+  if (standard.length > 0 && !isShadowed)
+    return { has: (name) => standard.includes(name) || UNLISTED.test(name) };
+  if (STANDARD.has(top) || SELDOM_DECLARED.test(top)) return "unknown";
   const roots = folders.flatMap((folder) =>
     SOURCE_FOLDERS.map((name) => (name ? childOf(folder, name) : folder)),
   );
