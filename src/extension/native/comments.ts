@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import * as vscode from "vscode";
-import * as z from "zod";
+import { handOverDrafts, type OldDraft } from "../../migration/draft-comments";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { LineComment } from "../../model/marks";
 import type { EngineProcess } from "../engine-process";
@@ -10,10 +10,6 @@ import { Owner } from "../owner";
 import type { OpenFile } from "../worker/line-comments";
 import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
 import { COMMENTS_ID, UnfinishedComments } from "./unfinished-comments";
-
-/** Where version 0.1 kept comments until they were sent. */
-const OLD_DRAFTS_KEY = "draftComments";
-const oldDraftsSchema = z.array(z.object({ uri: z.string(), line: z.int(), texts: z.array(z.string()) }));
 
 /** The comments that share their lines, with the review that they are stored in. */
 interface Shown {
@@ -29,6 +25,7 @@ export class Comments extends Owner {
   /** By document and first comment, so that a thread outlives a move of its lines. */
   private shown = new Map<string, Shown>();
   private readonly inTurn = pLimit(1);
+  private readonly forOldDrafts = pLimit(1);
 
   constructor(
     state: vscode.Memento,
@@ -51,7 +48,8 @@ export class Comments extends Owner {
     this.onDispose(() => {
       for (const { thread } of this.shown.values()) thread.dispose();
     });
-    this.storeOldDrafts(state).catch(engine.logError);
+    const storeOldDrafts = (): Promise<void> => handOverDrafts(state, (draft) => this.storeOldDraft(draft));
+    this.own(folders.onDidChange(() => this.forOldDrafts(storeOldDrafts).catch(engine.logError)));
   }
 
   /** The editor asks again only of a new provider, and Discard and Restore change the answer. */
@@ -95,7 +93,7 @@ export class Comments extends Owner {
   }
 
   /** Undefined unless the document is one side of a file in a held review. */
-  private fileOf({ uri }: vscode.TextDocument): OpenFile | undefined {
+  private fileOf({ uri }: Pick<vscode.TextDocument, "uri">): OpenFile | undefined {
     const address = addressOf(uri);
     if (!address || address.isPinned) return undefined;
     const { root, side } = address;
@@ -152,16 +150,12 @@ export class Comments extends Owner {
     return thread;
   }
 
-  private async storeOldDrafts(state: vscode.Memento): Promise<void> {
-    if (!state.get(OLD_DRAFTS_KEY)) return;
-    await this.folders.ready;
-    for (const { uri, line, texts } of oldDraftsSchema.parse(state.get(OLD_DRAFTS_KEY))) {
-      for (const text of texts)
-        await this.store(vscode.Uri.parse(uri), new vscode.Range(line, 0, line, 0), text).catch(
-          this.engine.logError,
-        );
-    }
-    await state.update(OLD_DRAFTS_KEY, undefined);
+  /** False until its review is listed as held, which waits for the upgrade of the store. */
+  private async storeOldDraft({ uri: spelled, line, texts }: OldDraft): Promise<boolean> {
+    const uri = vscode.Uri.parse(spelled);
+    if (!this.fileOf({ uri })) return false;
+    await this.store(uri, new vscode.Range(line, 0, line, 0), texts.join("\n\n"));
+    return true;
   }
 }
 
