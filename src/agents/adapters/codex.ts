@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { parse } from "smol-toml";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
+import { parseToml } from "../../syntax/toml";
 import { field } from "../hook/payload";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
@@ -151,7 +151,7 @@ function keptIn({ real, seen, folder, session }: Place, args: Arguments): string
 }
 
 function isTrusted(folder: string): boolean {
-  const config = parse(new TextDecoder().decode(readIfPresent(join(codex.folder(), "config.toml"))));
+  const config = parseToml(new TextDecoder().decode(readIfPresent(join(codex.folder(), "config.toml"))));
   return ["projects", folder, "trust_level"].reduce<unknown>(field, config) === "trusted";
 }
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
+import { parseToml } from "../../syntax/toml";
 import { ADAPTERS } from "../adapters/adapters";
 import type { AgentName } from "../names";
 import { callsLauncher } from "./launchers";

@@ -1,7 +1,8 @@
 import { createScanner, type ParseError, parse as parseJson } from "jsonc-parser";
-import { type AST, getStaticTOMLValue, parseTOML, ParseError as TomlError } from "toml-eslint-parser";
+import { type AST, getStaticTOMLValue, ParseError as TomlError } from "toml-eslint-parser";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
 import { LONGEST_PARSED_TEXT } from "../../syntax/parser";
+import { tomlTree } from "../../syntax/toml";
 import type { Language } from "./file-kinds";
 import { squeezed, withoutComments } from "./syntax";
 
@@ -108,7 +109,7 @@ function readToml(text: string): Settings {
     }
   };
   return {
-    entries: parseTOML(text, { tomlVersion: "1.1" }).body[0].body.flatMap((part) => entriesOf(part, [])),
+    entries: tomlTree(text).body[0].body.flatMap((part) => entriesOf(part, [])),
   };
 }
 
