@@ -1,7 +1,9 @@
 import { mergeStates } from "../commit/rebase";
+import { findRenames } from "../diff/renames";
 import type { Delta } from "../model/change";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
-import { ancestorsOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, comparePaths, type WorkspacePath } from "../model/paths";
+import type { Content } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
 import type { StoredRevision, StoredTransaction } from "./stored-transaction";
 
@@ -31,11 +33,8 @@ export function amended(
   if (from.author !== "merge") return wanted;
   const { contents, store } = stored.workspace;
   const authored = contents.of(stored, stored.authored);
-  const [result, shown, next] = [
-    byPath(authored.deltas),
-    byPath(contents.of(stored, from).deltas),
-    byPath(wanted),
-  ];
+  const merged = contents.of(stored, from);
+  const [result, shown, next] = [byPath(authored.deltas), byPath(merged.deltas), byPath(wanted)];
   const renamedFrom = new Map(authored.changes.map(({ path, from }) => [path, from]));
 
   for (const [path, either] of new Map([...shown, ...next])) {
@@ -49,7 +48,28 @@ export function amended(
     const source = after ? undefined : next.get(renamedFrom.get(path) ?? "");
     if (source) result.set(source.path, source);
   }
+  for (const delta of carriedRenames(store.blobs, authored, merged, wanted)) result.set(delta.path, delta);
   return changesAmong(result);
+}
+
+/** A renamed file is one file, so its step is carried from its old name to its new one. */
+function carriedRenames(blobs: Blobs, authored: Content, shown: Content, wanted: readonly Delta[]): Delta[] {
+  const byOldName = ({ changes }: Content): Map<WorkspacePath, Delta> =>
+    new Map(changes.map((change) => [change.from ?? change.path, change]));
+  const [owned, seen] = [byOldName(authored), byOldName(shown)];
+  const ordered = wanted.toSorted((a, b) => comparePaths(a.path, b.path));
+  return [...findRenames(ordered, blobs.read)].flatMap(([target, source]) => {
+    const [own, was = { ...source, after: source.before }] = [owned.get(source.path), seen.get(source.path)];
+    const isUntouched = was.path === target.path && sameState(was.after, target.after);
+    if (own?.before.kind !== "file" || isUntouched || !sameState(was.before, source.before)) return [];
+    const after = carried(blobs, own, was.after, { ...target, before: source.before });
+    return after
+      ? [
+          { ...source, before: own.before },
+          { ...target, after },
+        ]
+      : [];
+  });
 }
 
 /** `own` with the step from `shown` to `now` made to it, if merging that with the workspace gives `now` again. */

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import { type CommentDraft, type Mark, type Marks, nameUnticked } from "../model/marks";
+import type { FileSummary } from "../model/file-diff";
+import type { CommentDraft, Mark, Marks } from "../model/marks";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import type { Content } from "../model/transaction";
 import { revisionWith } from "./content";
 import { comment } from "./marks/comments";
 import { type History, Tracker } from "./marks/history";
-import { tick, untick, withoutUnticked } from "./marks/refusals";
+import { pinMoved, tick, untick, withoutUnticked } from "./marks/refusals";
 import { round } from "./marks/round";
 import { see, view } from "./marks/seen";
 import { marksForEdit, marksForRest, marksIn } from "./marks/summary";
@@ -84,21 +85,22 @@ export function requestChanges(
   });
 }
 
-/** What a commit or a try takes: `within`, or else everything, less what is unticked. Undefined for everything. */
-export function tickedPart(stored: StoredTransaction, within?: Selection): Selection | undefined {
-  const history = historyOf(stored);
-  const { unticked } = marksIn(history);
-  const named = within && new Set(within.map(({ path }) => path));
-  const left = unticked.filter(({ path }) => named?.has(path) ?? true);
-  if (left.length === 0) return within;
-  const ticked = withoutUnticked(history.latest.changes, unticked, within);
-  const names = listSome(left.map(nameUnticked));
-  if (ticked.length === 0)
-    throw new AnteroomError(
-      "invalid",
-      `Nothing is chosen, as the review has ${names} unticked. Tick what you want in the editor.`,
-    );
-  return ticked;
+/** What a commit or a try takes of some changes. Nothing unticked is ever taken. */
+export function tickedAmong(stored: StoredTransaction, changes: readonly FileSummary[]): Selection {
+  const { unticked } = marksIn(historyOf(stored));
+  const ticked = withoutUnticked(changes, unticked);
+  if (ticked.length > 0 || changes.length === 0) return ticked;
+  const names = listSome(changes.map(({ path }) => path));
+  throw new AnteroomError(
+    "invalid",
+    `Nothing is chosen, as the review has ${names} unticked. Tick what you want in the editor.`,
+  );
+}
+
+/** For when a revision has just been made. */
+export async function followRefusals(locked: Locked, stored: StoredTransaction): Promise<void> {
+  if (stored.marks.some(({ kind }) => kind === "tick"))
+    await store(locked, stored, pinMoved(new Tracker(historyOf(stored))));
 }
 
 /** What the rest of a partial commit begins with. */

@@ -10,6 +10,7 @@ import { amended } from "./amend";
 import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
 import { ignoredWork } from "./ignored";
+import { followRefusals } from "./marks";
 import { mergedNow, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Task } from "./task";
@@ -67,6 +68,7 @@ export async function revise(
   const needsMerge = author === "reviewer" || stored.latest !== stored.authored;
   const revised = isSame ? [] : [await contents.prepare(stored.id, stored, author, deltas, git)];
   await stored.task.record(locked, ...revised.map((event) => ({ ...event, ...said })), ...alongside);
+  if (!isSame) await followRefusals(locked, stored);
   // Otherwise the next look at it merges, so that an agent's edit need not read every file of its work.
   if (needsMerge) await followWorkspace(locked, stored);
 }

@@ -10,7 +10,7 @@ import type { Content } from "../model/transaction";
 import type { Blobs } from "../store/blobs";
 import { withDeltas } from "./amend";
 import { ignoredAmong } from "./ignored";
-import { tickedPart } from "./marks";
+import { tickedAmong } from "./marks";
 import type { StoredTransaction } from "./stored-transaction";
 
 export interface Split {
@@ -21,20 +21,24 @@ export interface Split {
 
 /** Narrows what is ticked. Nothing unticked is ever taken. */
 export interface Part {
-  selection?: Selection;
   /** Files or folders. Naming a listed ignored file includes it. */
   only?: readonly WorkspacePath[];
 }
 
 /** What a commit or a try of the latest revision takes, and what it leaves. */
-export function partOf(stored: StoredTransaction, { selection, only }: Part = {}): Split {
+export function partOf(stored: StoredTransaction, { only }: Part = {}): Split {
   const { contents, store } = stored.workspace;
   const held = contents.of(stored);
   const included = ignoredAmong(stored, only ?? []);
   const content = included.length > 0 ? contents.describe(withDeltas(stored, included), held) : held;
   if (content.changes.length === 0 && !hasHistory(held.git))
     throw new AnteroomError("invalid", `${stored.id} has no changes.`);
-  return split(store.blobs, content, tickedPart(stored, only ? selectPaths(content, only) : selection));
+  if (only?.length === 0) throw new AnteroomError("invalid", "No change is chosen.");
+  return split(
+    store.blobs,
+    content,
+    tickedAmong(stored, only ? changesUnder(content, only) : content.changes),
+  );
 }
 
 /** What lands when these are chosen. The agent's git commits go only with the whole. */
@@ -45,29 +49,26 @@ export function contentOf(stored: StoredTransaction, chosen: readonly Delta[]): 
 }
 
 /** The changes at or under some paths, by either name of a rename. */
-function selectPaths({ changes }: Content, paths: readonly WorkspacePath[]): Selection {
+function changesUnder({ changes }: Content, paths: readonly WorkspacePath[]): FileSummary[] {
   const covers = (path: WorkspacePath, change: FileSummary): boolean =>
     pathsOf(change).some((own) => isAtOrUnder(own, path));
   const unknown = paths.find((path) => !changes.some((change) => covers(path, change)));
   if (unknown !== undefined)
     throw new AnteroomError("invalid", `The transaction does not change ${unknown}.`);
-  return changes.filter((change) => paths.some((path) => covers(path, change))).map(({ path }) => ({ path }));
+  return changes.filter((change) => paths.some((path) => covers(path, change)));
 }
 
 /** Cuts a revision in two, so that applying one part and then the other gives the whole. */
-function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection | undefined): Split {
-  if (!selection) return { chosen: deltas, rest: [] };
-  const byPath = new Map(changes.map((change) => [change.path, change]));
+function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection): Split {
+  if (selection.length === changes.length && selection.every(({ hunks }) => !hunks))
+    return { chosen: deltas, rest: [] };
+  const parts = new Map(selection.map((part) => [part.path, part]));
   const afters = new Map(deltas.map(({ path, after }) => [path, after]));
   // What each chosen path is once the chosen part has been applied.
   const between = new Map<WorkspacePath, FileState>();
-  for (const { path, hunks } of selection) {
-    const change = byPath.get(path);
-    if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
-    const state = hunks ? withHunks(blobs, change, hunks) : change.after;
-    if (!state) continue;
+  for (const change of changes.filter(({ path }) => parts.has(path))) {
     if (change.from !== undefined) between.set(change.from, afters.get(change.from) ?? ABSENT);
-    between.set(path, state);
+    between.set(change.path, withHunks(blobs, change, parts.get(change.path)?.hunks));
   }
   addFolders(deltas, new Set(changes.flatMap(pathsOf)), between);
 
@@ -78,17 +79,15 @@ function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection 
   const rest = deltas
     .map((delta) => ({ ...delta, before: between.get(delta.path) ?? delta.before }))
     .filter(isChange);
-  if (chosen.length === 0) throw new AnteroomError("invalid", "No change is chosen.");
   return { chosen, rest };
 }
 
-/** Undefined for less than the whole of a change that cannot be divided: it is not chosen. */
-function withHunks(blobs: Blobs, change: FileSummary, hunks: readonly number[]): FileState | undefined {
-  const { path, before, after, hunkCount } = change;
-  const unknown = hunks.find((index) => index >= hunkCount);
-  if (unknown !== undefined) throw new AnteroomError("invalid", `${path} has no hunk ${unknown + 1}.`);
-  if (new Set(hunks).size === hunkCount) return after;
-  if (before.kind !== "file" || after.kind !== "file") return undefined;
+function withHunks(
+  blobs: Blobs,
+  { before, after }: FileSummary,
+  hunks: readonly number[] | undefined,
+): FileState {
+  if (!hunks || before.kind !== "file" || after.kind !== "file") return after;
   return { ...after, ...blobs.put(applyHunks(blobs.read(before.blob), blobs.read(after.blob), hunks)) };
 }
 

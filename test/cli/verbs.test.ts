@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { setUnticked } from "../../src/engine/marks";
 import { tryCommand } from "../../src/engine/try";
 import { LIMITS } from "../../src/model/limits";
 import { ISOLATIONS } from "../support/isolations";
@@ -188,9 +189,8 @@ describe.each(ISOLATIONS)("try in %s isolation", (isolation) => {
     const held = await project.run("(echo first; seq 30; echo last) > long");
     const command = ["sh", "-c", "grep -qx last long && ! grep -qx first long"];
     const trial = { command, isolation, stdio: "ignore" } as const;
-    expect(
-      await tryCommand(project.workspace(), held, { ...trial, selection: [{ path: "long", hunks: [1] }] }),
-    ).toBe(0);
     expect(await tryCommand(project.workspace(), held, trial)).toBe(1);
+    await setUnticked(project.workspace(), held, [{ path: "long", hunks: [0] }], true);
+    expect(await tryCommand(project.workspace(), held, trial)).toBe(0);
   });
 });

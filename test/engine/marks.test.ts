@@ -45,6 +45,13 @@ describe("an unticked hunk", () => {
     expect((await marks()).unticked).toEqual(hunks ? [{ path: "a", hunks }] : []);
   });
 
+  test("stays out when the agent moves it, and then rewrites it", async () => {
+    const { marks, agentWrites } = await untickedFirstHunk();
+    await agentWrites({ a: lines({ 20: "refused", 35: "wanted" }) });
+    await agentWrites({ a: lines({ 20: "other words", 35: "wanted" }) });
+    expect((await marks()).unticked).toEqual(FIRST_HUNK);
+  });
+
   test("comes back unticked after it was gone, whatever was ticked meanwhile", async () => {
     const { workspace, shown, marks, agentWrites } = await untickedFirstHunk();
     await agentWrites({ a: lines({ 35: "wanted" }) });
@@ -185,6 +192,7 @@ describe("an unticked file", () => {
     const { workspace, shown, marks, agentWrites } = await reviewing({}, { new: lines() });
     await setUnticked(workspace, await shown(), [{ path: "new" }], true);
     await agentWrites({ moved: lines(), new: REWRITTEN });
+    await agentWrites({ moved: "Nor of this one.\n" });
     expect((await marks()).unticked).toEqual([{ path: "moved" }, { path: "new" }]);
   });
 

@@ -7,7 +7,7 @@ import { undo } from "../../src/engine/undo";
 import { Workspace } from "../../src/engine/workspace";
 import { UnsavedBuffers } from "../../src/store/unsaved-buffers";
 import { file, hold, lines } from "../commit/support/trees";
-import { open, refusal, write } from "./support";
+import { open, refusal, reviewing, write } from "./support";
 
 test("edits that do not overlap are merged, and the merge is what gets reviewed", async () => {
   const { project, offer } = open({ a: lines() });
@@ -184,4 +184,17 @@ test("two projects with the same name and files keep their proposals apart", asy
   await expect(offer(write(`${other.root}/package.json`, "[]"))).rejects.toMatchObject(refusal("denied"));
   await commit(workspace, held);
   expect([project.read("package.json"), project.read("../other/project/package.json")]).toEqual(["[]", "{}"]);
+});
+
+test("an edit that the workspace has for the moment goes along when the agent renames its file", async () => {
+  const { project, workspace, shown, agentWrites, session } = await reviewing(
+    { a: lines() },
+    { a: lines({ 1: "first" }) },
+  );
+  project.write({ a: lines({ 1: "first" }) });
+  await agentWrites({ a: lines({ 1: "first", 20: "second" }) });
+  await session.stage({ kind: "move", from: "a", to: "b" });
+  project.write({ a: lines() });
+  await commit(workspace, await shown());
+  expect(project.snapshot()).toEqual({ b: `644 ${lines({ 1: "first", 20: "second" })}` });
 });

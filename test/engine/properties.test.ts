@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
+import { setUnticked } from "../../src/engine/marks";
+import { reviewOf } from "../../src/engine/review";
 import { refresh } from "../../src/engine/revise";
 import { undo } from "../../src/engine/undo";
 import { AnteroomError } from "../../src/model/errors";
@@ -61,17 +63,21 @@ test("the two parts of a split give the whole, and undoing both gives the start"
     fc.asyncProperty(tree, tree, fc.infiniteStream(fc.boolean()), async (before, after, coins) => {
       const { machine, workspace, held } = await heldChange(before, after);
       const toss = () => coins.next().value === true;
-      const selection = workspace.contents
+      const unticked = workspace.contents
         .of(workspace.tasks.transaction(held.id))
         .changes.filter(toss)
         .map(({ path, hunkCount }) => ({
           path,
           hunks: toss() ? [...Array(hunkCount).keys()].filter(toss) : undefined,
         }));
-      const first = await unlessRefused(commit(workspace, held, { selection }), "invalid");
+      await setUnticked(workspace, held, unticked, true);
+      const first = await unlessRefused(commit(workspace, held), "invalid");
       if (!first) expect(machine.tree()).toEqual(before);
       fc.pre(first?.restIn !== undefined);
-      const second = await commit(workspace, { id: first.restIn });
+      const rest = reviewOf(workspace, first.restIn);
+      await expect(commit(workspace, rest)).rejects.toThrow("unticked");
+      await setUnticked(workspace, rest, rest.changes, false);
+      const second = await commit(workspace, rest);
       expect(machine.tree()).toEqual(after);
       await undo(workspace, second);
       await undo(workspace, first);

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
+import { setUnticked } from "../../src/engine/marks";
 import { editProposal, resolveConflict, viewConflict } from "../../src/engine/reviewer-edits";
 import { undo } from "../../src/engine/undo";
+import type { Selection } from "../../src/model/change";
 import { ABSENT } from "../../src/model/file-state";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { file, hold, lines } from "../commit/support/trees";
@@ -28,8 +30,10 @@ describe("a partial commit", () => {
   test("by hunk lands those lines, and each part can be undone alone", async () => {
     const { project, workspace, offer } = open({ a: lines() });
     const held = await offer(write("a", lines({ 1: "x", 20: "y", 40: "z" })));
-    const { id, restIn = "" } = await commit(workspace, held, { selection: [{ path: "a", hunks: [0, 2] }] });
+    await setUnticked(workspace, held, [{ path: "a", hunks: [1] }], true);
+    const { id, restIn = "" } = await commit(workspace, held);
     expect(project.read("a")).toBe(lines({ 1: "x", 40: "z" }));
+    await setUnticked(workspace, { id: restIn }, [{ path: "a" }], false);
     await commit(workspace, { id: restIn });
     await undo(workspace, { id });
     expect(project.read("a")).toBe(lines({ 20: "y" }));
@@ -49,15 +53,15 @@ describe("a partial commit", () => {
 
   test.each([
     [{ only: ["nothing"] }, "does not change nothing"],
-    [{ selection: [] }, "No change is chosen"],
-    [{ selection: [{ path: "a", hunks: [7] }] }, "has no hunk 8"],
+    [{ only: [] }, "No change is chosen"],
     [{ only: ["f/inner"] }, "f becomes the folder of a chosen file"],
-    [{ selection: [{ path: "f", hunks: [] }, { path: "f/inner" }] }, "f becomes the folder of a chosen file"],
-    [{ selection: [{ path: "d" }] }, "What is in d must go first"],
-  ])("of %j is refused", async (part, message) => {
+    [{ unticked: [{ path: "f", hunks: [0] }] }, "f becomes the folder of a chosen file"],
+    [{ unticked: [{ path: "d/inner" }] }, "What is in d must go first"],
+  ])("of %j is refused", async (part: { only?: string[]; unticked?: Selection }, message) => {
     const { project, workspace } = open({ a: "old\n", f: "a file\n", "d/inner": "in a folder\n" });
     const before = project.snapshot();
     const held = await hold(workspace, { a: file("new\n"), "f/inner": file("1"), d: file("2") });
+    await setUnticked(workspace, held, part.unticked ?? [], true);
     await expect(commit(workspace, held, part)).rejects.toMatchObject(refusal("invalid", message));
     expect(project.snapshot()).toEqual(before);
   });
@@ -83,7 +87,9 @@ describe("a reviewer's edit", () => {
     const { project, workspace, offer } = open({ a: "0" });
     const held = await offer(write("a", "1"));
     const edited = await editProposal(workspace, held, "a", Buffer.from("2"));
-    await expect(commit(workspace, held)).rejects.toMatchObject(refusal("conflict", "digest"));
+    await expect(commit(workspace, held)).rejects.toMatchObject(
+      refusal("conflict", "has changed since you reviewed"),
+    );
     await commit(workspace, edited);
     expect(project.read("a")).toBe("2");
     expect(

@@ -42,5 +42,5 @@ export async function reviewing(files: Files, proposed: Files) {
   };
   await agentWrites(proposed);
   const shown = () => show({ id: session.transaction()?.id ?? "" });
-  return { project, workspace, agentWrites, shown, marks: async () => (await shown()).marks };
+  return { project, workspace, session, agentWrites, shown, marks: async () => (await shown()).marks };
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
+import { setUnticked } from "../../src/engine/marks";
 import { editProposal, includeIgnored } from "../../src/engine/reviewer-edits";
 import { ISOLATIONS } from "../support/isolations";
 import { LiveShell } from "../support/live-shell";
@@ -93,9 +94,8 @@ describe.each(ISOLATIONS)("live review in %s isolation", (isolation) => {
     const shell = await LiveShell.start(project, isolation);
     await shell.do(`${replaceLine(1, "first")}; ${replaceLine(50, "last")}; echo new > new`);
     const whole = await shell.review({ state: "pending", stats: { files: 2 } });
-    const { restIn } = await commit(project.workspace(), whole, {
-      selection: [{ path: "long", hunks: [0] }],
-    });
+    await setUnticked(project.workspace(), whole, [{ path: "long", hunks: [1] }, { path: "new" }], true);
+    const { restIn } = await commit(project.workspace(), whole);
 
     await shell.do("echo more >> new");
     await shell.review({

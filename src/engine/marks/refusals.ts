@@ -10,12 +10,12 @@ import { hunksInPlace, RefusalFinder } from "./refused-lines";
 /** A refusal where it falls in the revision under review. One that was stored may fall in several places, or none. */
 export interface Placed extends Refusal {
   file: FileSummary;
+  hasMoved?: boolean;
   /** Names the stored refusal. */
   key: string;
 }
 
-export function placedRefusals(tracker: Tracker): Placed[] {
-  const finder = new RefusalFinder(tracker);
+export function placedRefusals(tracker: Tracker, finder = new RefusalFinder(tracker)): Placed[] {
   return [...standingRefusals(tracker.marks)].flatMap(([key, { revision, ...refusal }]) =>
     finder.partsFor(refusal, revision).map((part) => ({ ...refusal, ...part, key })),
   );
@@ -39,20 +39,14 @@ export function untickedAmong(placed: readonly Placed[]): Marks["unticked"] {
     .sort(byPath);
 }
 
-/** What is left of a selection, or of everything, once the unticked parts are taken out. */
-export function withoutUnticked(
-  changes: readonly FileSummary[],
-  unticked: Marks["unticked"],
-  selection: Selection = changes.map(({ path }) => ({ path })),
-): Selection {
-  const files = new Map(changes.map((change) => [change.path, change]));
-  const out = new Map(unticked.map((entry) => [entry.path, entry]));
-  return selection.flatMap((part) => {
-    const [file, entry] = [files.get(part.path), out.get(part.path)];
-    if (!file || !entry) return [part];
-    const refused = new Set(entry.hunks ?? allHunks(file));
-    const hunks = (part.hunks ?? allHunks(file)).filter((hunk) => !refused.has(hunk));
-    return hunks.length > 0 ? [{ path: part.path, hunks }] : [];
+/** What is left of some changes once the unticked parts are taken out. */
+export function withoutUnticked(changes: readonly FileSummary[], unticked: Marks["unticked"]): Selection {
+  const out = new Map(unticked.map(({ path, hunks }) => [path, hunks]));
+  return changes.flatMap((file): Selection => {
+    const { path } = file;
+    if (!out.has(path)) return [{ path }];
+    const refused = new Set(out.get(path));
+    return refused.size > 0 ? [{ path, hunks: allHunks(file).filter((hunk) => !refused.has(hunk)) }] : [];
   });
 }
 
@@ -86,6 +80,17 @@ export function tick(tracker: Tracker, parts: Selection): Mark[] {
     )
     .filter((refusal) => !isChosen(refusal));
   return tickMark(tracker, [...lifted], kept);
+}
+
+/** Refuses what the latest revision has moved in its new place too, so that it is known after it is rewritten. */
+export function pinMoved(tracker: Tracker): Mark[] {
+  const placed = placedRefusals(tracker, new RefusalFinder(tracker, tracker.latest.number - 1));
+  const pinned = new Set(placed.filter(({ hasMoved }) => !hasMoved).map(placeOf));
+  return tickMark(
+    tracker,
+    [],
+    placed.filter((refusal) => !pinned.has(placeOf(refusal))),
+  );
 }
 
 /** The refusals of a transaction, restated for what a partial commit leaves of it. */

@@ -19,6 +19,8 @@ type Sides = Pick<Delta, Side>;
 export interface Part {
   file: FileSummary;
   hunk: number | undefined;
+  /** It is not where the refusal was made, and is known only by its content. */
+  hasMoved?: boolean;
 }
 
 /** A hunk that adds a line more often than its file did when the refusal was made. */
@@ -32,23 +34,31 @@ export class RefusalFinder {
   private readonly versions: Versions;
   private readonly gains = new Map<number, Map<string, Gain[]>>();
 
-  constructor(private readonly tracker: Tracker) {
+  /** With `since`, only the files that have changed after that revision are searched for moved lines. */
+  constructor(
+    private readonly tracker: Tracker,
+    private readonly since?: number,
+  ) {
     this.versions = tracker.versions;
   }
 
   partsFor(refusal: Refusal, revision: number): Part[] {
     const successors = this.tracker.successorsOf(refusal.file, revision);
+    const isNamed = (file: FileSummary): boolean =>
+      pathsOf(file).some((path) => pathsOf(refusal.file).includes(path));
     const inPlace = successors.flatMap((file) =>
-      hunksInPlace(this.versions, refusal, file).map((hunk) => ({ file, hunk })),
+      hunksInPlace(this.versions, refusal, file).map((hunk) => ({ file, hunk, hasMoved: !isNamed(file) })),
     );
     if (successors.some((file) => hasSameSides(file, refusal.file))) return inPlace;
-    return [
-      ...inPlace,
-      ...(refusal.hunk === undefined
-        ? []
-        : successors.flatMap((file) => this.movedWithin(file, refusal, inPlace))),
-      ...this.movedElsewhere(refusal, revision, inPlace).filter(({ file }) => !successors.includes(file)),
+    const moved = [
+      ...(refusal.hunk === undefined ? [] : successors).flatMap((file) =>
+        this.movedWithin(file, refusal, inPlace),
+      ),
+      ...this.movedElsewhere(refusal, this.since ?? revision, inPlace).filter(
+        ({ file }) => !successors.includes(file),
+      ),
     ];
+    return [...inPlace, ...moved.map((part) => ({ ...part, hasMoved: true }))];
   }
 
   /** A line that has left its place has moved, if the file's diff has it as often as before. */

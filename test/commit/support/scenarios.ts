@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { disk } from "../../../src/disk/disk";
 import { commit } from "../../../src/engine/commit";
 import { Contents } from "../../../src/engine/content";
+import { setUnticked } from "../../../src/engine/marks";
 import { listTransactions } from "../../../src/engine/status";
 import { undo } from "../../../src/engine/undo";
 import type { Workspace } from "../../../src/engine/workspace";
@@ -71,15 +72,16 @@ const PARTIAL_COMMIT: Scenario = {
     { ...second.after, long: file(lines({ 1: "first" })) },
   ),
   states: { before: ["pending"], after: ["committed", "pending"] },
-  prepare: (workspace) =>
-    hold(workspace, { ...second.after, long: file(lines({ 1: "first", 40: "last" })), later: file("later") }),
-  act(workspace, id) {
-    const { changes } = workspace.contents.of(workspace.tasks.transaction(id));
-    const whole = changes
-      .filter(({ path }) => path !== "long" && path !== "later")
-      .map(({ path }) => ({ path }));
-    return commit(workspace, { id }, { selection: [...whole, { path: "long", hunks: [0] }] });
+  async prepare(workspace) {
+    const held = await hold(workspace, {
+      ...second.after,
+      long: file(lines({ 1: "first", 40: "last" })),
+      later: file("later"),
+    });
+    await setUnticked(workspace, held, [{ path: "long", hunks: [1] }, { path: "later" }], true);
+    return held;
   },
+  act: (workspace, id) => commit(workspace, { id }),
 };
 
 const UNDO: Scenario = {
