@@ -70,7 +70,8 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
 
   // The agent's answer to a request for changes opens, once, on what it changed.
   const { lastRound } = review.marks;
-  const isAnswered = lastRound && lastRound.digest !== digest && !review.awaitsAgent;
+  const isAnswered =
+    lastRound && lastRound.revision < revision && lastRound.digest !== digest && !review.awaitsAgent;
   useLayoutEffect(() => {
     if (!isAnswered || notes.openedRound === lastRound.digest) return;
     show({ kind: "round" });

@@ -133,6 +133,18 @@ test("after a part is committed from what changed, the result shows what was wri
   expect(await region("b.txt").count()).toBe(0);
 });
 
+test("in the rest of a partial commit, what was committed does not look taken back since the review", async () => {
+  const { workspace, turn, id } = await threeFiles();
+  await requestChanges(workspace, { id }, "Spell fifteen too.");
+  await turn(FIFTEEN);
+  const { restIn = "" } = await commit(workspace, { id }, { only: ["b.txt"] });
+  const { page, region } = await open(workspace, restIn, { height: 1400 });
+  await insertions(page).toEqual(["two", "fifteen", "thirty"]);
+  await page.getByRole("combobox").selectOption("Since your review");
+  await insertions(page).toEqual(["fifteen"]);
+  expect(await region("b.txt").count()).toBe(0);
+});
+
 test("a finding becomes a comment, and the next round opens on the answers", async () => {
   const tests = (name: string, limit: number) =>
     `${name}("pays", () => {});\n${numbered(20)}limit(${limit});\n`;

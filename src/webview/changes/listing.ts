@@ -76,8 +76,12 @@ export function useListing(): Listing {
     if (!changes) return [];
     if (view.kind === "turn" || view.kind === "commit")
       return filesOf(review, changes.flat(), "past", scopes[0]);
+    // What was committed of the whole is not in its rest, and would look as if the agent had taken it back.
+    const belongs = (path: string): boolean => review.splitFrom === undefined || wholes.has(path);
     const compared = scopes.flatMap((scope, index) => {
-      const own = changes[index]?.filter(({ path }) => (starts.get(path) ?? usualStart) === scope.since);
+      const own = changes[index]?.filter(
+        ({ path }) => belongs(path) && (starts.get(path) ?? usualStart) === scope.since,
+      );
       return filesOf(review, own ?? [], "since", scope);
     });
     // A change can be new although its result is not, as when the workspace has moved under it.
