@@ -39,6 +39,9 @@ test.each([
   expect(project.read("a.txt")).toBe("old\n");
   anteroom("commit", id);
   expect(project.read("a.txt")).toBe("new");
+  project.write({ "a.py": "a()\n" });
+  const broken = anteroom("run", "--", "node", "-e", "fs.writeFileSync('a.py', 'a(')");
+  expect(anteroom("show", broken.id).findings).toMatchObject([{ rule: "syntax-broken" }]);
   expect(anteroom("verify").pairs).toBeGreaterThanOrEqual(60);
   expect(readdirSync(join(tools, "node_modules", "anteroom"))).not.toContain("src");
 });
