@@ -422,6 +422,28 @@ test("Continue hands a conflict to the agent, Rewind goes back, and Commit offer
   await window.command("Notifications: Clear All Notifications");
 });
 
+test("the panel continues a task, rewinds it, and brings it to another branch", async () => {
+  await review("Start a list", "echo first > list.txt");
+  await reviewer.press("Continue");
+  await reviewer.enterCommand("Continue", "sed -i s/first/second/ list.txt");
+  await window.waitForTerminal("close this terminal");
+  await window.command("Terminal: Kill All Terminals");
+  await reviewer.press(/^Review Revision/);
+  await reviewer.panel.getByRole("tab", { name: "Turns" }).click();
+  await reviewer.press("Rewind to turn 1");
+  await reviewer.see("as turn 1 left them");
+
+  shop.git("checkout -q older");
+  onTestFinished(() => shop.git("checkout -q -"));
+  await reviewer.press("Bring It Here");
+  await reviewer.seeState("Held for review");
+  await reviewer.panel.getByRole("tab", { name: "Changes" }).click();
+  await reviewer.panel.getByRole("checkbox", { name: "Viewed list.txt" }).click();
+  await reviewer.press("Commit 1 file");
+  await reviewer.seeState("Committed");
+  expect(shop.read("list.txt")).toBe("first\n");
+});
+
 test("Request Changes is typed to an idle agent that no hook can wake", async () => {
   symlinkSync(join(__dirname, "support/sleepy-agent.mjs"), join(home.bin, "gemini"));
   await window.command("Anteroom: Start Guarded Agent");

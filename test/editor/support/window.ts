@@ -73,6 +73,8 @@ export class EditorWindow {
 
   /** Clicks the quick pick's item that has exactly this label. */
   async pick(label: Text) {
+    // A pointer that rests on another item raises a tooltip, which can cover this one.
+    await this.page.mouse.move(0, 0);
     await this.choice(label).click();
   }
 
