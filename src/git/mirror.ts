@@ -185,6 +185,21 @@ export function restage(old: GitCopy, mirror: Mirror): void {
   updateIndex(git, mirror, ["--index-info"], entries);
 }
 
+/** A file that was replaced in the shadow has another age than the index says, and `git apply --index` refuses that. */
+export function refreshIndex(mirror: Mirror): void {
+  using git = openMirror(mirror);
+  const index = join(git.gitFolder, "index");
+  const isFresh = git.bytes([
+    "--work-tree",
+    mirror.top,
+    "update-index",
+    "-q",
+    "--ignore-submodules",
+    "--refresh",
+  ]);
+  if (isFresh && exists(index)) disk.rename(index, join(mirror.top, ".git", "index"));
+}
+
 function updateIndex(
   git: GitCopy,
   { top }: Pick<Mirror, "top">,

@@ -3,7 +3,7 @@ import { afterMoves, applyMoves } from "../commit/moves";
 import { exists, pathWithin } from "../disk/files";
 import { findOwnRepository } from "../git/git";
 import { ignoredMoves } from "../git/ignored-moves";
-import { followRealHistory, type Mirror } from "../git/mirror";
+import { followRealHistory, type Mirror, refreshIndex } from "../git/mirror";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
@@ -95,6 +95,7 @@ export class Shadow {
       !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
     fill(tree, sandbox.hasOverlays, work, kept);
     if (kept && !asItWouldLand) switchToOwnBranches(tree);
+    if (tree === found) for (const mirror of tree.mirrors) refreshIndex(mirror);
     tree.save();
     return new Shadow(slot, tree, kept !== undefined);
   }

@@ -279,3 +279,10 @@ test("once later commits build on it, undo says so and offers the files alone", 
     undefined,
   ]);
 });
+
+test("git's plumbing finds a later run's files clean, although the shadow's copies have other ages", async () => {
+  const { project } = repository();
+  await project.run("true");
+  project.sh(`${setLine("a", 1, "mine")} && touch -t 202001010000 a && git commit -qam Mine`);
+  expect(await project.run("git diff-files --quiet")).toMatchObject({ code: 0 });
+});
