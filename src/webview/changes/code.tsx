@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { changedSpans, outside, type Span } from "../../model/changed-words";
 import type { DiffLine } from "../../model/file-diff";
 import { count } from "../../model/text";
 import { Plain } from "../plain";
 import type { Token } from "./highlight";
-import { changedSpans, outside, type Span, stretchesOf } from "./word-marks";
+import { stretchesOf } from "./word-marks";
 
 const MOST_CHARACTERS_SHOWN = 2000;
 const CHARACTERS_AT_ONCE = 10_000;
