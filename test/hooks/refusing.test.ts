@@ -2,16 +2,24 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ADAPTERS } from "../../src/agents/adapters/adapters";
-import { basicsOf, soundsLikeEdit, soundsLikeShell } from "../../src/agents/hook/payload";
+import { DECLARED_TOOLS } from "../../src/agents/adapters/tool-kinds";
+import { basicsOf } from "../../src/agents/hook/payload";
 import { sessionFolder } from "../../src/store/hook-files";
 import { denied, GREET, HELLO, HookedProject } from "./support";
 
 const writing = (file_path: string) => ({ tool_input: { file_path, content: "x\n" } });
 
-test("every tool that edits or runs gets past the first look", () => {
-  const names = Object.values(ADAPTERS).flatMap(({ tools }) => Object.keys(tools));
-  const passedOver = names.filter((name) => !soundsLikeEdit(name) && !soundsLikeShell(name));
-  expect(new Set(passedOver)).toEqual(new Set(["Read", "read", "read_file", "view", "view_image"]));
+test("each adapter can read exactly the tools that it declares", () => {
+  for (const [agent, { tools }] of Object.entries(ADAPTERS))
+    expect(Object.keys(tools).sort(), agent).toEqual(Object.keys(DECLARED_TOOLS[agent].kinds).sort());
+});
+
+test("Claude Code's Monitor is screened like Bash, and may watch a socket", async () => {
+  const project = await HookedProject.with(["claude"]);
+  const monitor = (tool_input: object) =>
+    project.claude("PreToolUse-Bash", { tool_name: "Monitor", tool_input }).answer;
+  expect(denied(await monitor({ command: "rm -rf ~" }))).toContain("deletes the home folder");
+  expect(await monitor({ ws: { url: "ws://localhost:1" } })).toBeUndefined();
 });
 
 test("what cannot be understood or previewed is denied, with the cause", async () => {

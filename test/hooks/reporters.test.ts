@@ -1,7 +1,6 @@
 import * as fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { bringBack, standInFor } from "../../src/agents/adapters/home-folders";
-import { glanceAt } from "../../src/agents/hook/glance";
 import type { HookCall } from "../../src/agents/hook/triage";
 import { noteUnheldCall } from "../../src/agents/hook/unheld-calls";
 import { takeUnheldCalls } from "../../src/agents/hook/unheld-effects";
@@ -135,7 +134,7 @@ test("calls that a hook failed to store are there for the next one", () => {
   const { root } = new Project({});
   const call = { agent: "claude", event: "PostToolUse", root, cwd: root, folder: root } as HookCall;
   const note = (tool: string) =>
-    noteUnheldCall({ ...call, payload: { tool_name: tool, tool_input: {} } }, glanceAt("claude", {}), []);
+    noteUnheldCall({ ...call, payload: { tool_name: tool, tool_input: {} } }, false, []);
   note("First");
   expect(() => takeUnheldCalls(call, () => expect.unreachable("The disk is full"))).toThrow(
     "The disk is full",

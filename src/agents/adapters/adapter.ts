@@ -99,10 +99,8 @@ export interface Adapter {
   defaultTimeoutSeconds: number;
   editing: EditingStyle;
 
-  /** The tools that read, edit or run something, by name. */
-  tools: Record<string, z.ZodType<Action>>;
-  /** Matches the tools that come from MCP servers, or that only sound like edits. */
-  otherTools: RegExp;
+  /** The input of each tool that `tool-kinds.ts` declares for it. */
+  tools: Record<string, z.ZodType<Action | undefined>>;
   toolUse(payload: unknown): ToolUse;
   prompt(payload: unknown): Prompt;
   stop(payload: unknown): Stop;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
 import type { AgentEvent } from "../../routes/run/reporter";
-import { basicsOf, field, pathsIn, soundsLikeEdit } from "../hook/payload";
+import { basicsOf, field, pathsIn } from "../hook/payload";
 import { type AgentName, momentOf } from "../names";
 import type { Action, Adapter, ToolUse } from "./adapter";
 import { claude } from "./claude";
@@ -11,6 +11,7 @@ import { copilot } from "./copilot";
 import { cursor } from "./cursor";
 import { gemini } from "./gemini";
 import { opencode } from "./opencode";
+import { kindOf } from "./tool-kinds";
 import { vscode } from "./vscode";
 
 export const ADAPTERS: Record<AgentName, Adapter> = {
@@ -24,11 +25,11 @@ export const ADAPTERS: Record<AgentName, Adapter> = {
 };
 
 /** Undefined for a tool that neither reads, edits nor runs. Throws on input that does not fit the tool. */
-export function actionOf({ tools, otherTools }: Adapter, { name, input }: ToolUse): Action | undefined {
+export function actionOf(agent: AgentName, { name, input }: ToolUse): Action | undefined {
+  const { tools } = ADAPTERS[agent];
   const schema = Object.hasOwn(tools, name) ? tools[name] : undefined;
   if (!schema) {
-    const isEdit = !otherTools.test(name) && soundsLikeEdit(name) && pathsIn(input).length > 0;
-    return isEdit
+    return kindOf(agent, name, input) === "edit"
       ? { kind: "opaque", advice: "Anteroom does not know this tool. Use your usual edit tool." }
       : undefined;
   }
@@ -62,7 +63,7 @@ export function agentEvents(
   const { name, input, exitCode, error } = use;
   const refusal: AgentEvent = { kind: "refusal", summary: `${name} failed: ${error}` };
   if (error !== undefined && exitCode === undefined) return [refusal];
-  const action = actionOf(adapter, use);
+  const action = actionOf(agent, use);
   const located = (path: string): string => (cwd === undefined ? path : resolve(cwd, path));
   if (action?.kind === "shell") return [{ kind: "command", command: action.command, exitCode }];
   if (error !== undefined) return [refusal];

@@ -146,8 +146,11 @@ export const claude: Adapter = {
       ),
     Bash: command,
     PowerShell: command,
+    // It watches either a command or a socket.
+    Monitor: z
+      .object({ command: z.string().optional() })
+      .transform((input) => (input.command === undefined ? undefined : shell(input.command))),
   },
-  otherTools: /^mcp__/,
   toolUse(payload): ToolUse {
     const use = usualToolUse(payload);
     // A command that went to the background, or whose failure Claude Code excuses, has no known code.

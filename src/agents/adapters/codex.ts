@@ -80,7 +80,6 @@ export const codex: Adapter = {
     Bash: z.object({ command: z.string() }).transform(({ command }) => shell(command)),
     view_image: z.object({ path }).transform((input) => read(input.path)),
   },
-  otherTools: /^mcp__/,
   toolUse: usualToolUse,
   prompt: promptField,
   stop: replyIn("last_assistant_message"),

@@ -88,7 +88,6 @@ export const copilot: Adapter = {
     // What it calls them when it runs a hook from Claude Code's settings.
     ...{ Read: view, Write: create, Edit: z.union([replace, patch]), Bash: command },
   },
-  otherTools: /-/,
   toolUse(payload): ToolUse {
     if (z.object({ tool_name: z.string() }).safeParse(payload).success) return usualToolUse(payload);
     const { toolName, toolArgs, toolResult, error } = envelope.parse(payload);

@@ -25,7 +25,6 @@ export const cursor: Adapter = {
     Delete: redirected,
     Shell: z.object({ command: z.string() }).transform(({ command }) => shell(command)),
   },
-  otherTools: /^MCP|anteroom_/i,
   toolUse: usualToolUse,
   prompt: promptField,
   stop: () => ({}),

@@ -92,7 +92,6 @@ export const gemini: Adapter = {
       .object({ command: z.string(), dir_path: z.string().optional() })
       .transform(({ command, dir_path }) => shell(command, dir_path)),
   },
-  otherTools: /^mcp_/,
   toolUse(payload): ToolUse {
     const { llmContent = "", error } = responseSchema.parse(payload).tool_response ?? {};
     // A command that ran to its end names its process group, and its code unless that is 0.

@@ -87,7 +87,6 @@ export const opencode: Adapter = {
       .object({ command: z.string(), workdir: z.string().optional() })
       .transform(({ command, workdir }) => shell(command, workdir)),
   },
-  otherTools: /_/,
   toolUse(payload): ToolUse {
     const { input, output } = envelope.parse(payload);
     return {

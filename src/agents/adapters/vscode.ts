@@ -53,7 +53,6 @@ export const vscode: Adapter = {
     edit_notebook_file: opaque,
     run_in_terminal: z.object({ command: z.string() }).transform(({ command }) => shell(command)),
   },
-  otherTools: /^(mcp_|anteroom_|create_directory$)/,
   toolUse: usualToolUse,
   prompt: promptField,
   stop: () => ({}),

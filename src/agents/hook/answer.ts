@@ -9,12 +9,13 @@ import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
+import { kindOf } from "../adapters/tool-kinds";
 import { isStartedByAnAgent } from "../agent-process";
 import { screenCommand } from "../shell/screen";
 import { isScratch } from "./own-files";
-import { basicsOf, pathsIn, soundsLikeEdit } from "./payload";
+import { basicsOf, pathsIn } from "./payload";
 import type { HookCall } from "./triage";
-import { effectsOf, LONGEST_SUMMARY, takeUnheldCalls } from "./unheld-effects";
+import { LONGEST_SUMMARY, takeUnheldCalls } from "./unheld-effects";
 
 const TURNED_AWAY_IN_A_ROW = 3;
 
@@ -51,7 +52,7 @@ class Hook {
     const use = this.adapter.toolUse(payload);
     const key = this.keyOf(use.name, use.input);
     try {
-      const action = actionOf(this.adapter, use);
+      const action = actionOf(this.call.agent, use);
       if (action?.kind === "shell") return await this.beforeCommand(key, action);
       if (!action || action.kind === "read") return undefined;
       return await this.beforeEdit(key, use.name, pathsIn(use.input), action, signal);
@@ -105,14 +106,10 @@ class Hook {
     const { call } = this;
     const { name, input, error } = this.adapter.toolUse(call.payload);
     const mismatch =
-      soundsLikeEdit(name) &&
-      (await this.converse((conversation) => {
-        const key = this.keyOf(name, input);
-        // Such as an MCP server's own tool for writing files.
-        if (conversation.transactionsFor(key).length === 0)
-          conversation.note(effectsOf(call, call).filter(({ kind }) => kind === "tool"));
-        return verifyEdit(conversation, key, { hasFailed: error !== undefined });
-      }));
+      kindOf(call.agent, name, input) === "edit" &&
+      (await this.converse((conversation) =>
+        verifyEdit(conversation, this.keyOf(name, input), { hasFailed: error !== undefined }),
+      ));
     const advice =
       call.repeats &&
       `You have made this same call ${call.repeats} times in a row. Unless you are waiting for something, change course or ask the user.`;

@@ -79,14 +79,6 @@ export function parsed(text: string): unknown {
   }
 }
 
-export function soundsLikeEdit(tool: string): boolean {
-  return /edit|write|create|replace|patch|insert|delete|move|rename/i.test(tool);
-}
-
-export function soundsLikeShell(tool: string): boolean {
-  return /bash|shell|terminal/i.test(tool);
-}
-
 /** The paths that a tool's input names, as spelled. */
 export function pathsIn(input: unknown, key = "patch"): string[] {
   if (typeof input === "object" && input !== null)

@@ -3,8 +3,9 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
 import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
+import { isShell, kindOf } from "../adapters/tool-kinds";
 import { type AgentName, type Moment, momentOf } from "../names";
-import { basicsOf, parsed, pathsIn, soundsLikeEdit, soundsLikeShell, subagentIn } from "./payload";
+import { basicsOf, parsed, pathsIn, subagentIn } from "./payload";
 import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, noteUnheldCall } from "./unheld-calls";
 
@@ -40,7 +41,8 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   const { speaker: agent, tool } = basics;
   const cwd = realSoFar(resolve(basics.cwd ?? ""));
   const paths = pathsIn(basics.input).map((path) => resolve(cwd, path));
-  const isEdit = tool === undefined || (soundsLikeEdit(tool) && !/todo/i.test(tool));
+  const kind = tool === undefined ? "edit" : kindOf(agent, tool, basics.input);
+  const isEdit = kind === "edit";
 
   const places = hookedPlaces();
   const edited = isEdit ? paths.flatMap((path) => [path, realSoFar(path)]) : [];
@@ -65,12 +67,12 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
     writeFileSync(heardFile(place.storeFolder, agent), new Date().toISOString());
     if (isFirstReport) writeFileSync(signalFile(place.storeFolder), "");
     if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, basics);
-    if (moment === "after-tool" && !isEdit) noteUnheldCall(call, basics, paths);
+    if (moment === "after-tool" && !isEdit) noteUnheldCall(call, isShell(kind), paths);
   } catch (error) {
     // A full disk must not keep an agent from reading. An edit meets the same failure again, and is denied.
     if (!hasErrno(error, "ENOSPC", "EDQUOT", "EROFS", "EACCES")) throw error;
   }
-  if (moment === "before-tool") return isEdit || soundsLikeShell(tool) ? call : undefined;
+  if (moment === "before-tool") return isEdit || isShell(kind) ? call : undefined;
   if (moment === "after-tool") return isEdit || call.repeats ? call : undefined;
   return moment === "session-start" ? undefined : call;
 }

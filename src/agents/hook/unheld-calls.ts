@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unheldCallsFile } from "../../store/hook-files";
-import { type Basics, field, parsed, soundsLikeShell } from "./payload";
+import { type Basics, field, parsed } from "./payload";
 import type { HookCall } from "./triage";
 
 const REPEATS_WORTH_A_WORD = 5;
@@ -23,12 +23,12 @@ export function countRepeats(folder: string, { tool, input }: Basics): number | 
 /** Keeps enough of a finished call for the ledger, and none of what a file held. */
 export function noteUnheldCall(
   { event, payload, cwd, folder }: HookCall,
-  { tool = "" }: Basics,
+  isCommand: boolean,
   [path]: string[],
 ): void {
   const clip = (key: string, value: unknown): unknown => {
     if (typeof value !== "string" || KEPT_WHOLE.test(key)) return value;
-    if (!soundsLikeShell(tool)) return "";
+    if (!isCommand) return "";
     return value.length > 2 * KEPT_AT_EACH_END
       ? `${value.slice(0, KEPT_AT_EACH_END)}\n${value.slice(-KEPT_AT_EACH_END)}`
       : value;

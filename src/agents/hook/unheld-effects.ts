@@ -36,10 +36,7 @@ export function takeUnheldCalls(call: HookCall, store: (effects: NewEffect[]) =>
   storeTaken();
 }
 
-export function effectsOf(
-  { agent, root }: HookCall,
-  { event, cwd, stamp, payload }: UnheldCall,
-): NewEffect[] {
+function effectsOf({ agent, root }: HookCall, { event, cwd, stamp, payload }: UnheldCall): NewEffect[] {
   try {
     return agentEvents(agent, event, payload, cwd).flatMap((each) => {
       const effect = effectOf(each, root, stamp);
