@@ -159,3 +159,19 @@ test.runIf(AGENTS.includes("claude"))(
     expect(scene.model.text).toContain("Add a second one");
   },
 );
+
+test.runIf(AGENTS.includes("opencode"))(
+  "in a copy, a conversation that opencode began unguarded is refused until it is named, and then held",
+  async () => {
+    using scene = await setUpScene("opencode", { a: "a\n" });
+    const resume = (...how: string[]) =>
+      scene.anteroom("run", "--isolation", "copy", "--", "opencode", "run", ...how, "Go on");
+    await scene.run(scene.root, scene.headless(PROMPT));
+    scene.model.script(shell("touch late"));
+    const { stderr } = await resume("--continue");
+    expect(stderr).toMatch(/Resume it with --session \w+/);
+    expect(pathsOf(await resume(...stderr.match(/--session \w+/)[0].split(" ")))).toEqual(["late"]);
+    expect(scene.model.text).toContain(PROMPT);
+    expect(scene.snapshot()).toEqual({ a: "644 a\n" });
+  },
+);

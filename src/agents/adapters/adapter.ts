@@ -80,11 +80,16 @@ export interface RunSetUp {
   /** For files of this run alone, which the agent can read. */
   folder: string;
   place: Place;
-  /** The user's own. */
+  /** The words that start the agent, and the user's arguments. */
+  start: readonly string[];
   args: Arguments;
 }
 
-export type RunHooks = Omit<Instrumented, "command"> & { args: string[] };
+export interface RunHooks extends Omit<Instrumented, "command"> {
+  args: string[];
+  /** A POSIX command line to run first, under the same guard. */
+  before?: string;
+}
 
 /** All that differs between agents. It serves the reports of a guarded run and the hooks that hold. */
 export interface Adapter {

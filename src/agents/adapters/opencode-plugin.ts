@@ -1,3 +1,5 @@
+import { sep } from "node:path";
+import type { Place } from "../../routes/run/reporter";
 import { OPENCODE_COMMAND } from "../agent-process";
 import { IDLE_EVENT } from "../names";
 import type { HookCommand } from "./adapter";
@@ -5,16 +7,22 @@ import { shellWordsFor } from "./common";
 
 const REPORTED = ["session.created", "chat.message", "tool.execute.after", "session.idle"];
 
-/** opencode has no command hooks, so this plugin runs the same commands as the other agents do. */
-export function opencodePlugin(hook: HookCommand, holds: boolean): string {
-  const events = holds ? [...REPORTED, "tool.execute.before"] : REPORTED;
+/**
+ * opencode has no command hooks, so this plugin runs the same commands as the other agents do. In a guarded
+ * run, which has a `place`, it holds nothing.
+ */
+export function opencodePlugin(hook: HookCommand, place?: Place): string {
+  const events = place ? REPORTED : [...REPORTED, "tool.execute.before"];
+  const onlyIn = place && place.seen !== place.real ? place.seen + sep : null;
   const commands = Object.fromEntries(
     [...events, IDLE_EVENT].map((event) => [event, shellWordsFor(hook(event))]),
   );
   return `// Written by Anteroom. "anteroom disconnect opencode" removes it.
 import { execFile, spawnSync } from "node:child_process";
+import { sep } from "node:path";
 
 const COMMANDS = ${JSON.stringify(commands, null, 2)};
+const ONLY_IN = ${JSON.stringify(onlyIn)};
 
 export const Anteroom = async ({ directory: cwd, client }) => {
   const subagents = new Set();
@@ -43,6 +51,8 @@ export const Anteroom = async ({ directory: cwd, client }) => {
       output.env.${OPENCODE_COMMAND} = "1";
     },
     async "chat.message"(input, output) {
+      if (ONLY_IN && !(cwd + sep).startsWith(ONLY_IN))
+        throw new Error(\`This conversation works in \${cwd}, where Anteroom cannot hold its edits. Resume it with --session \${input.sessionID}\`);
       // A turn that Anteroom starts keeps the agent and the model that the user chose.
       choices.set(input.sessionID, { agent: output.message.agent, model: input.model, variant: input.variant });
       replies.delete(input.sessionID);

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
-import type { Adapter, Program, Prompt, Resumed, RunHooks, ToolUse } from "./adapter";
+import type { Adapter, Program, Prompt, Resumed, RunHooks, RunSetUp, ToolUse } from "./adapter";
 import { byId } from "./arguments";
 import {
   edit,
   GO_ON,
   isUsersText,
   path,
+  posixWords,
   read,
   replacing,
   replyIn,
@@ -109,14 +110,31 @@ export const opencode: Adapter = {
   waking: THROUGH_PLUGIN,
 
   configure: (hook) => [
-    { file: join(opencode.folder(), "plugins", "anteroom.js"), content: opencodePlugin(hook, true) },
+    { file: join(opencode.folder(), "plugins", "anteroom.js"), content: opencodePlugin(hook) },
   ],
   whenSilent:
     "Start a new opencode session in this folder, without --pure. It skips a plugin silently if it cannot load it.",
-  instrument({ hook, folder, args }): RunHooks {
-    writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, false) });
+  instrument(setUp): RunHooks {
+    const { hook, folder, place } = setUp;
+    writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, place) });
     const config = inlineConfigSchema.parse(parse(process.env.OPENCODE_CONFIG_CONTENT || "{}"));
     const plugin = [...config.plugin, pathToFileURL(join(folder, "anteroom-run.mjs")).href];
-    return { args: [...args.words], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
+    return { ...resumedHere(setUp), env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };
   },
 };
+
+/**
+ * A conversation keeps to the folder in which it began, and importing it again moves it to this one. Where
+ * that cannot be done, the plugin refuses the prompt.
+ */
+function resumedHere({ folder, place, start, args }: RunSetUp): Pick<RunHooks, "args" | "before"> {
+  const resumed = program.resumed(args);
+  const session = typeof resumed === "object" ? resumed.id : resumed && place.session;
+  if (!session || process.platform === "win32") return { args: [...args.words] };
+  const file = join(folder, "session.json");
+  const exported = `${posixWords([...start, "export", session])} >${posixWords([file])}`;
+  return {
+    args: args.words.flatMap((word) => (/^(-c|--continue)$/.test(word) ? ["--session", session] : word)),
+    before: `{ ${exported} && ${posixWords([...start, "import", file])}; } </dev/null >/dev/null 2>&1`,
+  };
+}

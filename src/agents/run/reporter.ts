@@ -36,13 +36,15 @@ export function reporterFor(command: readonly string[], installation: string): R
         hook: (event: string): Invocation => reportCommand(installation, inbox, agent, event),
         folder: inbox,
         place,
+        start,
         args,
       };
       try {
-        const { args: changed, ...rest } = instrument(setUp);
+        const { args: changed, before, ...rest } = instrument(setUp);
+        const shell = before ? ["/bin/sh", "-c", `${before}; exec "$@"`, "sh"] : [];
         // Whoever starts a run is its user, even another agent.
         const unset = Object.fromEntries(COMMAND_VARIABLES.map((name) => [name, undefined]));
-        return { ...rest, env: { ...unset, ...rest.env }, command: [...start, ...changed] };
+        return { ...rest, env: { ...unset, ...rest.env }, command: [...shell, ...start, ...changed] };
       } catch (error) {
         // The guard does not depend on reports, so the run goes ahead without them.
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
