@@ -12,6 +12,15 @@ const common = {
   logLevel: "warning",
   define: { ANTEROOM_VERSION: JSON.stringify(version) },
 };
+// Only a call through a proxy needs it, so it stays out of the bundles that every command and hook loads.
+const undiciApart = {
+  name: "undici-apart",
+  setup(build) {
+    build.onResolve({ filter: /^undici$/ }, ({ kind }) =>
+      kind === "entry-point" ? undefined : { path: "./undici.js", external: true },
+    );
+  },
+};
 // Several dependencies publish a UMD "main" that cannot be bundled.
 const forNode = {
   ...common,
@@ -20,6 +29,7 @@ const forNode = {
   mainFields: ["module", "main"],
   // Bundles that are loaded only when they are needed, so that a hook starts quickly.
   external: ["./commands.js", "./deliver.js", "./hold.js", "./mcp.js"],
+  plugins: [undiciApart],
 };
 
 // Each module that imports "vscode" would copy its hundreds of members at load. This way it is done once.
@@ -42,6 +52,7 @@ const builds = [
   { ...forNode, entryPoints: { report: "src/agents/run/hook-main.ts" } },
   { ...forNode, entryPoints: { deliver: "src/agents/run/deliver.ts" } },
   { ...forNode, entryPoints: { fingerprints: "src/shadow/fingerprint-thread.ts" } },
+  { ...forNode, entryPoints: { undici: "undici" } },
   { ...forNode, entryPoints: { worker: "src/extension/worker/main.ts" } },
   { ...forNode, entryPoints: { extension: "src/extension/main.ts" }, plugins: [vscodeOnce] },
   {

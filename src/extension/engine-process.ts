@@ -7,6 +7,7 @@ import { AnteroomError, messageOf } from "../model/errors";
 import { asText } from "./messages";
 import { Owner } from "./owner";
 import type { EngineApi, EngineEvents } from "./worker/api";
+import { editorNetwork } from "./worker/editor-fetch";
 import type { Snapshot } from "./worker/snapshot";
 import { WIRE } from "./worker/wire";
 
@@ -114,6 +115,7 @@ export class EngineProcess extends Owner {
 
   private events(): EngineEvents {
     return {
+      ...editorNetwork(),
       snapshotChanged: (root, snapshot): void => this.snapshotChanged.fire({ root, snapshot }),
       reviewsChanged: (root): void => this.reviewsChanged.fire(root),
       progress: (done, total): void => this.progressed.fire({ done, total }),

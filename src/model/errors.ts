@@ -41,3 +41,9 @@ export function reasonOf(error: unknown): string {
 export function hasErrno(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
+
+/** `fetch` says only "fetch failed", and keeps what happened further down. */
+export function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : messageOf(error);
+}

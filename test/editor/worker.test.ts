@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLaunchers } from "../../src/agents/connect/launchers";
 import { EngineApi } from "../../src/extension/worker/api";
+import { editorNetwork } from "../../src/extension/worker/editor-fetch";
 import { makeFolder, makeHome } from "../support/offline-home";
 
 test("a folder opens even if the launchers cannot be renewed, and the user is told", async () => {
@@ -15,6 +16,7 @@ test("a folder opens even if the launchers cannot be renewed, and the user is to
     reviewsChanged() {},
     notify: vi.fn(),
     logError() {},
+    ...editorNetwork(),
     progress() {},
   };
   const api = new EngineApi(() => editor);

@@ -25,7 +25,8 @@ test.each([
 ])("installed from %s, it holds, shows, commits and verifies", (_name, source) => {
   const project = new Project({ "a.txt": "old\n", "../tools/package.json": "{}" });
   const tools = project.path("../tools");
-  run(tools, process.env, "npm", "install", "--no-audit", "--no-fund", source(project.temp));
+  const strict = source === pack ? ["--engine-strict"] : [];
+  run(tools, process.env, "npm", "install", "--no-audit", "--no-fund", ...strict, source(project.temp));
   const anteroom = (...args: string[]) =>
     JSON.parse(
       run(project.root, project.env, join(tools, "node_modules", ".bin", "anteroom"), "--json", ...args),

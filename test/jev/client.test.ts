@@ -1,6 +1,10 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { askJev, endpointOf } from "../../src/evidence/jev/client";
 import type { JevQuery } from "../../src/evidence/jev/protocol";
 import { AnteroomError } from "../../src/model/errors";
@@ -34,6 +38,38 @@ async function failure(call: Promise<unknown>) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe("askJev", () => {
+  it("takes a choice that rounding shows just below another", async () => {
+    const nearTie = (run: number) => {
+      const action = { choice: "run", confidence: 0.24, probabilities: { run, ask: 0.5, stop: 0.01 } };
+      jev.reply({ tamper: (body) => Object.assign(body.answers.action, action) });
+      return askJev(jev.access, settings, query);
+    };
+    expect((await nearTie(0.49)).answers.action).toMatchObject({ choice: "run" });
+    expect(await failure(nearTie(0.48))).toMatch(/not its likeliest/);
+  });
+
+  it("goes through the proxy that the environment names, unless the endpoint is on this machine", async () => {
+    const tunnels = [];
+    const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+      tunnels.push([url, headers["proxy-authorization"]]);
+      if (url.endsWith(":443")) return socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(Number(new URL(jev.url).port), "127.0.0.1"), socket, () => {});
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void proxy.close());
+    for (const name of ["http_proxy", "https_proxy"])
+      vi.stubEnv(name, `me:pw@127.0.0.1:${proxy.address().port}`);
+    vi.stubEnv("no_proxy", "other.invalid");
+    const ask = (baseUrl: string) => askJev({ ...jev.access, baseUrl }, settings, query);
+
+    await ask(jev.url);
+    await ask("http://jev.invalid");
+    expect(tunnels).toEqual([["jev.invalid:80", `Basic ${btoa("me:pw")}`]]);
+    expect(jev.requests).toHaveLength(2);
+    expect(await failure(ask("https://jev.invalid"))).toMatch(/could not be reached.*Proxy response \(403\)/);
+  });
+
   it("answers every type of question, with the model, tokens and cost", async () => {
     jev.reply({
       answers: { risky: 0.65, action: ["ask", 0.61], harm: 2 },

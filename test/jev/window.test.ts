@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { EngineApi } from "../../src/extension/worker/api";
+import { editorNetwork } from "../../src/extension/worker/editor-fetch";
 import { denied, HookedProject } from "../hooks/support";
 import { type JevServer, startJevServer } from "../support/jev-server";
 import { snapshot } from "../support/project";
@@ -23,6 +24,7 @@ async function openWindow(mode: string, apiKey = jev.apiKey, agents: string[] = 
     reviewsChanged: quiet,
     notify: quiet,
     logError: quiet,
+    ...editorNetwork(),
     progress: quiet,
   }));
   onTestFinished(() => window.closeAll());

@@ -1,8 +1,9 @@
 import { APIConnectionError, APIError, TypeSafeClient } from "@typesafe-ai/sdk";
-import { AnteroomError, messageOf } from "../../model/errors";
+import { AnteroomError, messageOf, rootCause } from "../../model/errors";
 import type { Settings } from "../../model/settings";
 import { count, printable, shorten } from "../../model/text";
 import { type JevQuery, type JevRequest, requestBody } from "./protocol";
+import { type Fetch, fetchThroughProxy } from "./proxy";
 import { type JevReply, readReply } from "./reply";
 
 const TYPESAFE_URL = "https://api.typesafe.ai";
@@ -13,6 +14,8 @@ export interface JevKey {
   baseUrl?: string;
   /** Once the user has taken the key back, calls under way stop and no other is made with it. */
   withdrawn?: AbortSignal;
+  /** For a front end that has its own way onto the network. */
+  fetch?: Fetch;
 }
 
 /** Another process has the key, and makes the calls. */
@@ -68,7 +71,7 @@ function post(key: JevKey, settings: Settings, request: JevRequest, stop: AbortS
     timeout: 2 * millisecondsOf(settings),
     fetch: async (url, init): Promise<Response> => {
       // A redirect would carry the code to a host that the user did not choose.
-      const response = await fetch(url, { ...init, redirect: "manual" });
+      const response = await (key.fetch ?? fetchThroughProxy)(url, { ...init, redirect: "manual" });
       lastStatus = response.ok ? undefined : response.status;
       return response;
     },
@@ -145,10 +148,4 @@ function meaningOf(status: number): string {
   if (status === 429) return "Jev's rate limit was reached";
   if (status === 503 || status === 529) return "Jev is overloaded or down";
   return status < 500 ? "Jev refused the request" : "Jev's server failed";
-}
-
-/** `fetch` says only "fetch failed", and keeps what happened further down. */
-function rootCause(error: unknown): string {
-  if (error instanceof AggregateError) return rootCause(error.errors[0]);
-  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : messageOf(error);
 }

@@ -109,7 +109,9 @@ function contradictionIn(answer: JevAnswer, question: JevQuestion): string | und
 
   if (!labels.includes(answer.choice)) return "its choice was not offered";
   const chosen = answer.probabilities[answer.choice] ?? 0;
-  if (chosen < Math.max(...values)) return "its choice is not its likeliest option";
+  // Both figures are rounded, so in a near tie the choice may show as the lower.
+  if (Math.round((Math.max(...values) - chosen) / ROUNDING) > 2)
+    return "its choice is not its likeliest option";
   const chance = 1 / labels.length;
   const supported = (chosen - chance) / (1 - chance);
   return answer.confidence > supported + CONFIDENCE_SLACK

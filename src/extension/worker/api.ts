@@ -34,6 +34,7 @@ import { reachFor } from "../../model/review";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { agentOf, knownAgents, writeWrapper } from "./agents";
 import { runSample, takeOpenReviewMarker } from "./demo";
+import { type EditorNetwork, fetchIn } from "./editor-fetch";
 import { addComment, commentedPaths, commentsIn } from "./line-comments";
 import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
@@ -46,7 +47,7 @@ const REOPEN_MS = 2000;
 const BUILT_IN_CASES = join(__dirname, "..", "media", "verify-cases.json");
 
 /** From the worker to the editor. `root` is a folder as the editor spells it. */
-export interface EngineEvents {
+export interface EngineEvents extends EditorNetwork {
   snapshotChanged(root: string, snapshot: Snapshot): void;
   reviewsChanged(root: string): void;
   notify(message: string): void;
@@ -258,7 +259,8 @@ export class EngineApi {
     this.withdrawal.abort();
     this.withdrawal = new AbortController();
     const baseUrl = process.env.TYPESAFE_BASE_URL || undefined;
-    this.key = apiKey ? { apiKey, baseUrl, withdrawn: this.withdrawal.signal } : undefined;
+    const fetch = fetchIn(this.editor());
+    this.key = apiKey ? { apiKey, baseUrl, fetch, withdrawn: this.withdrawal.signal } : undefined;
     for (const watched of this.working()) watched.useKey(this.key);
   }
 

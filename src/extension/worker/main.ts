@@ -8,7 +8,7 @@ function serve(): void {
   const api = new EngineApi(() => editor);
   const editor: EngineEvents = createBirpc<EngineEvents, EngineApi>(api, {
     ...WIRE,
-    eventNames: ["snapshotChanged", "reviewsChanged", "notify", "logError", "progress"],
+    eventNames: ["snapshotChanged", "reviewsChanged", "notify", "logError", "progress", "stopPost"],
     // With a callback, a closed channel is not an uncaught error.
     post: (message): unknown => process.send?.(message, undefined, undefined, () => undefined),
     on: (listener): unknown => process.on("message", listener),
