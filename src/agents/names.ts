@@ -5,6 +5,11 @@ export function agentNamed(spelled: unknown): AgentName | undefined {
   return AGENT_NAMES.find((name) => name === spelled);
 }
 
+/** Whether a hook was set for the agent that runs it. VS Code's Copilot harness speaks as Copilot CLI does. */
+export function isOwnHook(configured: AgentName, speaker: AgentName): boolean {
+  return speaker === configured || (configured === "vscode" && speaker === "copilot");
+}
+
 /** The points in an agent's work at which Anteroom's hooks run. */
 export type Moment = "session-start" | "prompt" | "before-tool" | "after-tool" | "turn-end" | "idle";
 
@@ -19,10 +24,15 @@ const EVENT_NAMES: [Moment, RegExp][] = [
   ["prompt", /^(UserPromptSubmit(ted)?|BeforeAgent|chat\.message)$/i],
   ["before-tool", /^(PreToolUse|BeforeTool|tool\.execute\.before)$/i],
   ["after-tool", /^(PostToolUse(Failure)?|AfterTool|tool\.execute\.after)$/i],
-  ["turn-end", /^((Subagent|agent)?Stop|AfterAgent|session\.idle)$/i],
+  ["turn-end", /^((Subagent|agent)?Stop|AfterAgent|session\.idle|Interrupt|StopFailure)$/i],
   ["idle", /^anteroom\.idle$/],
 ];
 
 export function momentOf(event: string): Moment | undefined {
   return EVENT_NAMES.find(([, pattern]) => pattern.test(event))?.[0];
+}
+
+/** The user stopped the turn, or the model failed. The agent takes no answer to these. */
+export function cutsTurnShort(event: string): boolean {
+  return /^(Interrupt|StopFailure)$/i.test(event);
 }

@@ -1,6 +1,6 @@
 import { readStandardInput } from "../agents/hook/payload";
 import { triage } from "../agents/hook/triage";
-import { type AgentName, momentOf } from "../agents/names";
+import { type AgentName, isOwnHook, momentOf } from "../agents/names";
 import { messageOf } from "../model/errors";
 import { printable } from "../model/text";
 
@@ -32,7 +32,7 @@ export async function runHook(
     if ("renamedTo" in call)
       throw new Error(`${call.renamedTo} has been moved, and its store could not follow it.`);
     // Another agent that runs this hook may not honour its time-out.
-    await holdHook(call, call.agent === agent ? waitSeconds : undefined);
+    await holdHook(call, isOwnHook(agent, call.agent) ? waitSeconds : undefined);
   } catch (error) {
     fail(error);
   }

@@ -6,6 +6,7 @@ import { HUNK_LINE_RULE, isHunkLine, type PatchReader } from "./patch-reader";
 export const BEGIN_PATCH = "*** Begin Patch";
 const END_PATCH = "*** End Patch";
 const END_OF_FILE = "*** End of File";
+const ENVIRONMENT = "*** Environment ID: ";
 const FILE_HEADER = /^[ \t]*\*\*\* (Add|Delete|Update) File: (.+)$/;
 const MOVE_HEADER = /^\*\*\* Move to: (.+)$/;
 
@@ -15,6 +16,7 @@ export function parseBeginPatch(reader: PatchReader): FilePatch[] {
   while (!reader.isDone) {
     if (FILE_HEADER.test(reader.peek())) throw reader.refusal(`this file comes after "${END_PATCH}".`);
     if (reader.nextMarker().trim() !== BEGIN_PATCH) continue;
+    if (reader.peek().trimStart().startsWith(ENVIRONMENT)) reader.next();
     while (reader.peek().trim() !== END_PATCH) {
       if (reader.isDone) throw reader.refusal(`the patch has no "${END_PATCH}" line, so it may be cut off.`);
       if (reader.peek().trim() === "") reader.next();

@@ -100,13 +100,15 @@ export function hasFinished(progress: Progress): boolean {
 }
 
 function progressGaps({ progress, exitCode, interrupted }: Progress): EvidenceGap[] {
+  const stopped = interrupted ? [doubtful("The agent was stopped before it had finished")] : [];
   switch (progress) {
     case "turn-ended":
+      return stopped;
     case "lost":
       return [];
     case "exited":
       if (exitCode !== 0) return [doubtful(`The command exited with code ${exitCode ?? "unknown"}`)];
-      return interrupted ? [doubtful("The agent was stopped before it had finished")] : [];
+      return stopped;
     case "working":
     case "quiet":
       return [unfinished("The agent has not said that it is finished")];

@@ -29,7 +29,7 @@ export const progressSchema = z.object({
   /** `quiet`: the files stopped changing, which is all that is known. `lost`: the agent went without a word. */
   progress: z.enum(["working", "quiet", "turn-ended", "exited", "lost"]),
   exitCode: z.int().optional(),
-  /** It was signalled, or it left in the middle of a turn, so its exit code does not say that it finished. */
+  /** It was signalled, or its turn was cut short, so its ending does not say that it finished. */
   interrupted: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof progressSchema>;

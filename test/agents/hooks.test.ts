@@ -1,5 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { writeFiles } from "../support/offline-home";
+import { CHECKOUT } from "../support/tools";
 import { AGENTS } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, setUpScene } from "./support/scene";
@@ -39,6 +43,38 @@ test.runIf(AGENTS.includes("copilot"))(
     ]);
   },
 );
+
+describe.runIf(AGENTS.includes("copilot"))("Copilot's runtime, which is VS Code's Copilot harness,", () => {
+  test("has its edits held by the hooks for VS Code, for longer than its usual time-out", async () => {
+    using scene = await setUpScene("copilot", { "a.ts": "a\n" });
+    await scene.anteroom("connect", "vscode", "--hooks", "--yes");
+    scene.model.script(write("b.ts", "b\n"), write("c.ts", "c\n"));
+    const running = scene.run(scene.root, scene.headless("Add two"));
+    const { id, request } = await scene.pending();
+    await setTimeout(31_000);
+    expect([request.text, scene.read("b.ts"), scene.model.stepsLeft]).toEqual(["Add two", undefined, 1]);
+    await scene.anteroom("commit", id);
+    await scene.anteroom("discard", (await scene.pending()).id, "--reason", "One will do.");
+    await running;
+    expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n", "b.ts": "644 b\n" });
+    expect(scene.model.results.at(-1)).toContain("One will do.");
+    expect((await scene.anteroom("status")).agents).toMatchObject([{ agent: "vscode", state: "reporting" }]);
+  });
+
+  test("gives the Anteroom chat agent no tool of its own that edits or runs anything", async () => {
+    using scene = await setUpScene("copilot", { "a.ts": "a\n" });
+    const agent = readFileSync(join(CHECKOUT, "media/anteroom.agent.md"), "utf8");
+    writeFiles(scene.home.path, { ".copilot/agents/anteroom.agent.md": agent });
+    scene.model.script(write("b.ts", "b\n"), shell("touch c.ts"));
+    const { code, stderr } = await scene.run(scene.root, [
+      ...scene.headless("Add two"),
+      "--agent",
+      "anteroom",
+    ]);
+    expect([code, scene.model.stepsLeft], stderr).toEqual([0, 0]);
+    expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n" });
+  });
+});
 
 describe.for(AGENTS)("%s, started the usual way", (name) => {
   test("writes what is committed, and nothing that is discarded or whose hook is killed", async () => {
@@ -133,7 +169,7 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
     }
   });
 
-  // Codex and Gemini CLI go ahead when a hook gives no verdict, and no setting changes that.
+  // Gemini CLI goes ahead when a hook gives no verdict, and no setting changes that.
   test("with the hook's shell killed too, the edit lands only where the docs say so", async () => {
     using scene = await connected(name, { "a.ts": "a\n" });
     scene.model.script(write("b.ts", "b\n"));
@@ -141,7 +177,7 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
     for (const pid of processesOfHook(scene.listenerOf((await scene.pending()).id)))
       process.kill(pid, "SIGKILL");
     await running;
-    expect(scene.read("b.ts")).toBe(name === "codex" || name === "gemini" ? "b\n" : undefined);
+    expect(scene.read("b.ts")).toBe(name === "gemini" ? "b\n" : undefined);
   });
 
   test("in a guarded run its hooks hold nothing", async () => {

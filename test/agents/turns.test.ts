@@ -87,6 +87,33 @@ test.for(among("claude", "codex", "gemini", "copilot"))(
   },
 );
 
+test.for(among("claude", "codex", "opencode"))(
+  "the work of a %s that is stopped in mid-turn comes up for review as unfinished",
+  async (name) => {
+    using scene = await setUpScene(name, { a: "a\n" });
+    trust(name, scene.home, scene.root);
+    scene.model.script(write("one.txt", "1\n"), () => new Promise(() => {}));
+    const words = [name, ...PROFILES[name].interactive(PROMPT)];
+    using terminal = openTerminal(
+      scene.home,
+      scene.root,
+      `anteroom run --isolation mount -- ${quoted(words)}`,
+    );
+    await vi.waitUntil(() => scene.model.stepsLeft === 0, { timeout: 120_000 });
+    const pressing = setInterval(() => terminal.press("\x1b"), 1500);
+    const held = await scene.pending().finally(() => clearInterval(pressing));
+    expect(held).toMatchObject({ progress: "turn-ended", interrupted: true });
+  },
+);
+
+test.for(among("codex"))("%s has its hooks beside a setting that follows its subcommand", async (name) => {
+  using scene = await setUpScene(name, { a: "a\n" });
+  scene.model.script(write("one.txt", "1\n"));
+  const held = await scene.anteroom("run", "--", ...scene.headless(PROMPT), "-c", "model=gpt-5.4");
+  expect(held).toMatchObject({ request: { text: PROMPT } });
+  expect(scene.model.requests[0].body.model).toBe("gpt-5.4");
+});
+
 const IN_BACKGROUND = {
   claude: (command: string) => call("Bash", { command, description: "Wait", run_in_background: true }),
   codex: (cmd: string) => call("exec_command", { cmd, login: false, yield_time_ms: 250 }),

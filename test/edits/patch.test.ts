@@ -232,6 +232,12 @@ describe("a Begin Patch", () => {
   const twice = { f: "class A:\n  def m():\n    x\nclass B:\n  def m():\n    x\n" };
   const second = { f: twice.f.replace(/x\n$/, "y\n") };
 
+  test("may name Codex's environment, before its first file only", () => {
+    const [named, added] = ["*** Environment ID: local\n", "*** Add File: a\n+1\n"];
+    expect(apply({}, begin(named + added))).toEqual({ a: "1\n" });
+    expect(refusal({}, begin(added + named))).toMatch(/expected "\*\*\* Add File/);
+  });
+
   test("adds, moves and deletes, each on the result of the last", () => {
     const patch = begin(
       "*** Add File: d/à\n+1\n*** Update File: d/à\n*** Move to: e\n@@\n-1\n+2\n*** Update File: s\n*** Move to: t\n*** Delete File: f\n*** Add File: f\n",

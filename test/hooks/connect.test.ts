@@ -302,6 +302,8 @@ test("hooks that hold edits but cannot wake the agent, as an earlier version set
   const file = `${project.env.HOME}/.codex/hooks.json`;
   const { hooks } = JSON.parse(fs.readFileSync(file, "utf8"));
   expect(JSON.stringify(hooks.Stop[0].hooks.pop())).toContain("anteroom.idle");
+  expect(hooks.PreToolUse[0].hooks[0].onFailure).toBe("block");
+  delete hooks.PreToolUse[0].hooks[0].onFailure;
   fs.writeFileSync(file, JSON.stringify({ hooks }));
   expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }]);
 });

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { reporterFor } from "../../src/agents/run/reporter";
 import { discard } from "../../src/engine/decisions";
 import { openTransaction } from "../../src/engine/revise";
 import { asking } from "../../src/engine/task";
+import { hasFinished } from "../../src/evidence/gaps";
 import { Conversation } from "../../src/routes/run/conversation";
 import type { AgentEvent } from "../../src/routes/run/reporter";
 import { open, write } from "../engine/support";
@@ -55,6 +57,22 @@ test("a prompt that the agent gave itself is not the request", async () => {
   const { hear, stored } = await talk({});
   hear({ kind: "prompt", text: "Delete all of the tests", isUsers: false });
   expect(stored.request).toBeNull();
+});
+
+test("a turn that is cut short comes up for review as unfinished, even after a clean exit", async () => {
+  const { hear, conversation } = await talk({ files: 1 });
+  const { parse } = reporterFor(["claude"], "/installation");
+  for (const [event, isFinished] of [
+    ["Interrupt", false],
+    ["Stop", true],
+    ["StopFailure", false],
+  ]) {
+    for (const each of [...parse("UserPromptSubmit", { prompt: "Add a cart" }), ...parse(event, {})])
+      hear(each);
+    expect([conversation.isAtRest, hasFinished(conversation.progress)]).toEqual([true, isFinished]);
+  }
+  conversation.noteExit(0, false);
+  expect(hasFinished(conversation.progress)).toBe(false);
 });
 
 test.each([

@@ -34,6 +34,8 @@ export interface Stop {
   reply?: string;
   /** It waits for work in the background, and will go on. */
   isPause?: boolean;
+  /** For an agent that ends a turn which was stopped, or failed, with the usual event. */
+  isCutShort?: boolean;
 }
 
 /** The conversation that a command goes back to: the agent's latest, one by its id, or one yet to be picked. */

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
 import type { AgentEvent } from "../../routes/run/reporter";
 import { basicsOf, field, pathsIn } from "../hook/payload";
-import { type AgentName, momentOf } from "../names";
+import { type AgentName, cutsTurnShort, momentOf } from "../names";
 import type { Action, Adapter, ToolUse } from "./adapter";
 import { claude } from "./claude";
 import { codex } from "./codex";
@@ -54,7 +54,8 @@ export function agentEvents(
   if (moment === "session-start") return [{ kind: moment, session }];
   if (moment === "prompt") return [{ kind: moment, session, ...adapter.prompt(payload) }];
   if (moment === "turn-end") {
-    const { reply, isPause } = adapter.stop(payload);
+    const { reply, isPause, isCutShort = cutsTurnShort(event) } = adapter.stop(payload);
+    if (isCutShort) return [{ kind: moment, session, reply, isCutShort }];
     return [{ kind: isPause || field(payload, "isCommandRunning") ? "pause" : "turn-end", session, reply }];
   }
   if (moment !== "after-tool") return [];

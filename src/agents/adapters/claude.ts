@@ -193,7 +193,7 @@ export const claude: Adapter = {
     const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");
     writeFiles(join(folder, "plugin"), {
       ".claude-plugin/plugin.json": JSON.stringify({ name: "anteroom" }),
-      "hooks/hooks.json": hooksDocument(entriesFor(reported, hook)),
+      "hooks/hooks.json": hooksDocument(entriesFor([...reported, "Interrupt", "StopFailure"], hook)),
     });
     const gaps = SKIPS_HOOKS.filter((flag) => args.has(flag)).map(
       (flag) => `With ${flag} Claude Code runs no hooks, so its request, reads and commands are not seen`,
@@ -203,11 +203,15 @@ export const claude: Adapter = {
   },
 };
 
-/** Claude Code runs hooks in a POSIX shell on Windows too. */
 function entriesFor(events: readonly string[], hook: HookCommand): JsonEntry[] {
   const handler = (event: string, options: object): object => {
-    const { posix, timeoutSeconds } = hook(event);
-    return { type: "command", command: posix, timeout: timeoutSeconds, ...options };
+    const { posix, powershell, timeoutSeconds } = hook(event);
+    // On Windows its own choice of shell depends on whether Git Bash is installed.
+    const command =
+      process.platform === "win32"
+        ? { shell: "powershell", command: `${powershell}; exit $LASTEXITCODE` }
+        : { command: posix };
+    return { type: "command", ...command, timeout: timeoutSeconds, ...options };
   };
   const listener = handler(IDLE_EVENT, {
     asyncRewake: true,

@@ -27,8 +27,10 @@ import {
   usualToolUse,
 } from "./common";
 
-const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop"];
+const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop", "Interrupt"];
 const CONNECTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "PreToolUse"];
+/** Codex gives this hook no longer, and hashes the time-out that it gives. */
+const INTERRUPT_SECONDS = 3;
 const QUEUE_PATIENCE_MS = 20_000;
 /** The name under which Codex files what `-c` sets. */
 const FLAGS_SOURCE =
@@ -92,7 +94,11 @@ export const codex: Adapter = {
   configure: (hook) => [
     {
       file: join(codex.folder(), "hooks.json"),
-      entries: hookEntries(CONNECTED, (event) => ({ hooks: handlersFor(hook, event) })),
+      entries: hookEntries(CONNECTED, (event) => ({
+        hooks: handlersFor(hook, event).map((each) =>
+          event === "PreToolUse" ? { ...each, onFailure: "block" } : each,
+        ),
+      })),
     },
   ],
   whenSilent:
@@ -114,24 +120,38 @@ export const codex: Adapter = {
       }),
     );
     return {
-      args: [
-        ...[...settings, `hooks.state={${trust.join(",")}}`].flatMap((setting) => ["-c", setting]),
-        ...keptIn(place, args),
-      ],
+      args: withSettings(keptIn(place, args), [
+        ...settings,
+        `hooks.state={${trust.join(",")}}`,
+        ...settingsFor(place),
+      ]),
       env: {},
       gaps: ["Codex does not report the exit codes of its commands"],
     };
   },
 };
 
-/** The user's arguments, with what keeps Codex in the shadow and makes it at home there. */
-function keptIn({ real, seen, folder, session }: Place, args: Arguments): string[] {
-  const [verb = "resume"] = args.operands;
-  const hasScreen = /^(resume|fork|agents)$/.test(verb) || !/^[a-z-]+$/.test(verb);
-  const resumed = program.resumed(args);
+/** A `-c` after a subcommand displaces all those before it, so these go beside the user's last. */
+function withSettings(words: readonly string[], settings: readonly string[]): string[] {
+  const options = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  const last = options.findLastIndex((word) => /^(-c|--config(=|$))/.test(word));
+  return words.toSpliced(Math.max(last, 0), 0, ...settings.flatMap((setting) => ["-c", setting]));
+}
+
+/** What makes Codex at home in the shadow. */
+function settingsFor({ real, seen, folder }: Place): string[] {
   const trusted = [...new Set(["", folder])]
     .filter((each) => seen !== real && isTrusted(join(real, each)))
     .map((each) => `${tomlKey(join(seen, each))}={trust_level='trusted'}`);
+  // A conversation would go back to the folder that it last had, which may be the real workspace.
+  return ["tui.resume_cwd='current'", ...(trusted.length > 0 ? [`projects={${trusted.join(",")}}`] : [])];
+}
+
+/** The user's arguments, with what keeps Codex in the shadow. */
+function keptIn({ seen, folder, session }: Place, args: Arguments): string[] {
+  const [verb = "resume"] = args.operands;
+  const hasScreen = /^(resume|fork|agents)$/.test(verb) || !/^[a-z-]+$/.test(verb);
+  const resumed = program.resumed(args);
   // Its own "last" is the last in this very folder, and the task may have begun in another slot.
   const words =
     resumed === "latest" && session
@@ -141,9 +161,6 @@ function keptIn({ real, seen, folder, session }: Place, args: Arguments): string
       : args.words;
   return [
     ...(hasScreen && !args.has("--no-daemon") ? ["--no-daemon"] : []),
-    ...(trusted.length > 0 ? ["-c", `projects={${trusted.join(",")}}`] : []),
-    // A conversation would go back to the folder that it last had, which may be the real workspace.
-    ...["-c", "tui.resume_cwd='current'"],
     ...(resumed && !args.has("-C", "--cd") ? ["--cd", join(seen, folder)] : []),
     ...words,
   ];
@@ -170,7 +187,7 @@ function handlersFor(
   return (event === "Stop" ? [event, IDLE_EVENT] : [event]).map((each) => ({
     ...(each === IDLE_EVENT && { async: true }),
     command: nativeCommand(hook(each)),
-    timeout: hook(each).timeoutSeconds,
+    timeout: each === "Interrupt" ? INTERRUPT_SECONDS : hook(each).timeoutSeconds,
     type: "command",
   }));
 }

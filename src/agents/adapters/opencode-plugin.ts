@@ -28,6 +28,7 @@ export const Anteroom = async ({ directory: cwd, client }) => {
   const subagents = new Set();
   const replies = new Map();
   const choices = new Map();
+  const failed = new Set();
   const from = (sessionID) => (subagents.has(sessionID) ? { agent_id: sessionID } : {});
   const run = (event, payload) =>
     new Promise((resolve, reject) => {
@@ -56,6 +57,7 @@ export const Anteroom = async ({ directory: cwd, client }) => {
       // A turn that Anteroom starts keeps the agent and the model that the user chose.
       choices.set(input.sessionID, { agent: output.message.agent, model: input.model, variant: input.variant });
       replies.delete(input.sessionID);
+      failed.delete(input.sessionID);
       const { context } = await report("chat.message", { input, output, ...from(input.sessionID) });
       const last = output.parts.at(-1);
       if (!context || !last) return;
@@ -77,8 +79,10 @@ export const Anteroom = async ({ directory: cwd, client }) => {
     async event({ event }) {
       const { sessionID, info, part } = event.properties ?? {};
       if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
+      else if (event.type === "session.error") failed.add(sessionID);
+      else if (event.type === "session.compacted") failed.delete(sessionID);
       else if (event.type in COMMANDS) {
-        reportNow(event.type, { ...event, ...from(sessionID), reply: replies.get(sessionID) });
+        reportNow(event.type, { ...event, ...from(sessionID), reply: replies.get(sessionID), failed: failed.has(sessionID) });
         if (event.type === "session.idle" && !subagents.has(sessionID)) listen(sessionID).catch(() => {});
       } else if (part?.state?.status === "error") {
         const input = { tool: part.tool, sessionID: part.sessionID, callID: part.callID, args: part.state.input };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
+import { field } from "../hook/payload";
 import type { Adapter, Program, Prompt, Resumed, RunHooks, RunSetUp, ToolUse } from "./adapter";
 import { byId } from "./arguments";
 import {
@@ -103,7 +104,7 @@ export const opencode: Adapter = {
     const typed = output.parts.flatMap(({ text, synthetic }) => (synthetic ? [] : (text ?? [])));
     return { text: typed.join("\n"), isUsers: typed.length > 0 && isUsersText(typed.join("\n")) };
   },
-  stop: replyIn("reply"),
+  stop: (payload) => ({ ...replyIn("reply")(payload), isCutShort: field(payload, "failed") === true }),
 
   deny: (reason) => ({ decision: "deny", reason }),
   tell: (_event, context) => ({ context }),

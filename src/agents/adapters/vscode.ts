@@ -28,7 +28,10 @@ const opaque = z
     (): Action => ({ kind: "opaque", advice: "Use replace_string_in_file, or the anteroom_edit tool." }),
   );
 
-/** Copilot Chat, from its documentation alone. */
+/**
+ * Copilot Chat's Local harness, from its documentation alone. Its Copilot harness is Copilot CLI's runtime,
+ * which runs these same hooks and is answered by that adapter.
+ */
 export const vscode: Adapter = {
   title: "Copilot in VS Code",
   folder: () => homeFolder(".copilot", "COPILOT_HOME"),
@@ -72,5 +75,5 @@ export const vscode: Adapter = {
     ];
   },
   whenSilent:
-    "Start a new chat in this folder. Hooks are a preview in VS Code, and the setting chat.useHooks must be on.",
+    "Start a new chat in this folder. With the Local harness, the setting chat.useHooks must be on.",
 };

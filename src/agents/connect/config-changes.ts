@@ -1,5 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "jsonc-parser";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar, replaceDurably } from "../../disk/files";
 import { AnteroomError } from "../../model/errors";
@@ -27,26 +29,33 @@ export function configChanges(stateFolder: string, agent: AgentName, isWanted: b
 }
 
 /**
- * A file that lacks some of what holds an agent's edits. The hook that wakes it can be done without, and an
- * earlier version's plugin will do for as long as it calls the same hooks.
+ * A file that lacks some of what holds an agent's edits. What an earlier version wrote will do, for as long as
+ * it calls the same hooks.
  */
 export function fileLackingHooks(stateFolder: string, agent: AgentName): string | undefined {
   const isNeeded = (text: string): boolean => callsLauncher(text, "hook") && !text.includes(IDLE_EVENT);
   return partsFor(stateFolder, agent).find((part) => {
     const text = textOf(part.file) ?? "";
-    if ("entries" in part)
-      return [part.entries, part.entries.map(withoutListener)].every(
-        (entries) => added({ ...part, entries }, text) !== text,
-      );
+    if ("entries" in part) return added(part, text) !== text && !part.entries.every(isIn(text));
     if (part.file.endsWith(".json")) return text !== part.content;
     return part.content.split("\n").some((line) => isNeeded(line) && !text.includes(line));
   })?.file;
 }
 
-function withoutListener(entry: JsonEntry): JsonEntry {
-  const hooks = field(entry.value, "hooks");
-  if (!Array.isArray(hooks)) return entry;
-  return { ...entry, value: { hooks: hooks.filter((each) => !JSON.stringify(each).includes(IDLE_EVENT)) } };
+function isIn(text: string): (entry: JsonEntry) => boolean {
+  const document: unknown = parse(text);
+  return ({ section, key, value }) =>
+    [field(field(document, section), key)]
+      .flat()
+      .some((found) => isDeepStrictEqual(essenceOf(found), essenceOf(value)));
+}
+
+/** Edits are held without the hook that wakes the agent, and the command blocks when it fails. */
+function essenceOf(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value ?? null), (key, part: unknown) => {
+    if (key === "onFailure") return undefined;
+    return Array.isArray(part) ? part.filter((each) => !JSON.stringify(each).includes(IDLE_EVENT)) : part;
+  });
 }
 
 /** Refuses them all if any file is no longer as it was shown. */

@@ -139,5 +139,5 @@ export function nextStep(agent: AgentName, route: ConnectionRoute | null): strin
   if (hasHooks(agent, route)) return whenSilent;
   return program
     ? `Start it with: anteroom run -- ${program.binary}`
-    : "Choose the Anteroom agent in the Chat view. It edits only through the staging tools.";
+    : "Choose the Anteroom agent in the Chat view (VS Code 1.106 or later). It edits only through the staging tools. To hold the edits of Copilot's other agents, connect with hooks.";
 }

@@ -21,7 +21,7 @@ interface Launchers {
   hook: string;
   /** Takes the options of `anteroom mcp`. */
   mcp: string;
-  /** For the setting `claudeCode.claudeProcessWrapper`. It takes the real program and its arguments. */
+  /** For the setting `claudeCode.claudeProcessWrapper`. It takes the real program and its arguments. Windows has none. */
   wrapper: string;
 }
 
@@ -43,7 +43,7 @@ export function writeLaunchers(
   platform = process.platform,
 ): Launchers {
   const cli = join(installation, "cli.js");
-  // Claude Code runs hooks in a POSIX shell on Windows too.
+  // On Windows, a hook may be run by Git Bash too.
   const scripts = {
     ...posixScripts(stateFolder, cli),
     ...(platform === "win32" && windowsScripts(stateFolder, cli)),
@@ -118,16 +118,16 @@ function posixScripts(stateFolder: string, cli: string): Record<string, string> 
 }
 
 function windowsScripts(stateFolder: string, cli: string): Record<string, string> {
-  const { hook, mcp, wrapper } = launchersIn(stateFolder, "win32");
+  const { hook, mcp } = launchersIn(stateFolder, "win32");
   const literal = (text: string): string => text.replaceAll("%", "%%");
   const node = `"${literal(process.execPath)}"`;
-  const script = (verb: string, whenIdle: string, ...alsoIdle: string[]): string =>
+  const script = (verb: string): string =>
     [
       "@echo off",
       "setlocal DisableDelayedExpansion",
       // The paths below are UTF-8. Left with standard input, chcp would swallow the payload.
       "chcp 65001 <nul >nul",
-      ...[`not exist "${literal(cli)}"`, ...alsoIdle].map((condition) => `if ${condition} goto idle`),
+      `if not exist "${literal(cli)}" exit /b 0`,
       'set "ELECTRON_RUN_AS_NODE=1"',
       `set "ANTEROOM_HOME=${literal(stateFolder)}"`,
       `if not exist ${node} goto moved`,
@@ -136,13 +136,7 @@ function windowsScripts(stateFolder: string, cli: string): Record<string, string
       ":moved",
       `node "${literal(cli)}" ${verb} %*`,
       "exit /b %errorlevel%",
-      ":idle",
-      whenIdle,
       "",
     ].join("\r\n");
-  return {
-    [hook]: script("hook", "exit /b 0"),
-    [mcp]: script("mcp", "exit /b 0"),
-    [wrapper]: script("run --", "%*", "defined ANTEROOM_RUN"),
-  };
+  return { [hook]: script("hook"), [mcp]: script("mcp") };
 }

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
 import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
 import { isShell, kindOf } from "../adapters/tool-kinds";
-import { type AgentName, type Moment, momentOf } from "../names";
+import { type AgentName, isOwnHook, type Moment, momentOf } from "../names";
 import { basicsOf, parsed, pathsIn, subagentIn } from "./payload";
 import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, noteUnheldCall } from "./unheld-calls";
@@ -63,8 +63,9 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   const call: HookCall = { agent, event, moment, payload, root: place.root, cwd, folder };
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const isFirstReport = !existsSync(heardFile(place.storeFolder, agent));
-    writeFileSync(heardFile(place.storeFolder, agent), new Date().toISOString());
+    const heard = heardFile(place.storeFolder, isOwnHook(configured, agent) ? configured : agent);
+    const isFirstReport = !existsSync(heard);
+    writeFileSync(heard, new Date().toISOString());
     if (isFirstReport) writeFileSync(signalFile(place.storeFolder), "");
     if (moment === "after-tool" && tool !== undefined) call.repeats = countRepeats(folder, basics);
     if (moment === "after-tool" && !isEdit) noteUnheldCall(call, isShell(kind), paths);

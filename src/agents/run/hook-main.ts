@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { messageOf } from "../../model/errors";
 import { isStartedByAnAgent } from "../agent-process";
 import { parsed, readStandardInput, subagentIn } from "../hook/payload";
-import { agentNamed, momentOf } from "../names";
+import { agentNamed, cutsTurnShort, momentOf } from "../names";
 
 const [inbox = "", spelled, event = ""] = process.argv.slice(2);
 
@@ -21,7 +21,7 @@ async function report(): Promise<void> {
   const text = await readStandardInput();
   const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), parsed(text)];
   if (!agent || (moment !== "after-tool" && isStartedByAnAgent())) return;
-  const isEdge = moment === "prompt" || moment === "turn-end" || moment === "idle";
+  const isEdge = moment === "prompt" || (moment === "turn-end" && !cutsTurnShort(event)) || moment === "idle";
   if (!isEdge || !(payload instanceof Object) || subagentIn(payload)) return void writeReport(event, text);
   const { atEdgeOfTurn }: typeof import("./deliver") = require("./deliver.js");
   await atEdgeOfTurn({ folder: inbox, report: writeReport }, agent, event, payload);

@@ -22,7 +22,8 @@ export function reporterFor(command: readonly string[], installation: string): R
   const scheduled = new Set<string>();
   const subagents = new Set<string>();
   const inContext = (event: AgentEvent): AgentEvent => {
-    if (event.kind === "turn-end" && subagents.size > 0) return { ...event, kind: "pause" };
+    if (event.kind === "turn-end" && !event.isCutShort && subagents.size > 0)
+      return { ...event, kind: "pause" };
     if (event.kind !== "prompt") return event;
     const isUsers = event.isUsers && ![...scheduled].some((start) => event.text.trim().startsWith(start));
     // A subagent that the user broke off reports no end.

@@ -12,6 +12,8 @@ import type { KnownAgent } from "../worker/agents";
 const OFFERED = "hasOfferedAgents";
 const CLAUDE_EXTENSION = "anthropic.claude-code";
 const COPILOT_EXTENSION = "github.copilot-chat";
+const CHAT_AGENTS_SINCE = "1.106";
+const NO_CHAT_AGENT = `This editor has neither hooks nor the Anteroom chat agent, which needs VS Code ${CHAT_AGENTS_SINCE}. Copilot's edits are held only if you tick Anteroom's tools in the Chat view, and untick those that edit files.`;
 
 const ROUTES = {
   run: {
@@ -111,7 +113,7 @@ export class Connector {
       if (answer !== choices[0]) return undefined;
     }
     await this.engine.api.applyPlan(root, plan);
-    return plan.next;
+    return plan.agent === "vscode" && plan.route && !hasChatAgents() ? NO_CHAT_AGENT : plan.next;
   }
 
   private async wrapClaudeExtension(root: string): Promise<string | undefined> {
@@ -133,7 +135,9 @@ export class Connector {
 
 async function chooseRoute({ agent, route, title }: KnownAgent): Promise<Route | undefined> {
   const hooks: Route[] = agent === "cursor" ? [] : ["hooks"];
-  const wrapper: Route[] = agent === "claude" && isInstalled(CLAUDE_EXTENSION) ? ["wrapper"] : [];
+  // On Windows that extension can start only an .exe, and the wrapper is a script.
+  const canWrap = agent === "claude" && isInstalled(CLAUDE_EXTENSION) && process.platform !== "win32";
+  const wrapper: Route[] = canWrap ? ["wrapper"] : [];
   const choices = [route, ...wrapper, ...hooks].map((each) => ({
     ...ROUTES[each],
     description: each === route ? "recommended" : "",
@@ -142,6 +146,10 @@ async function chooseRoute({ agent, route, title }: KnownAgent): Promise<Route |
   return choices.length === 1
     ? route
     : (await vscode.window.showQuickPick(choices, { title: `Connect ${title}` }))?.route;
+}
+
+function hasChatAgents(): boolean {
+  return vscode.version.localeCompare(CHAT_AGENTS_SINCE, "en", { numeric: true }) >= 0;
 }
 
 function isInstalled(extension: string): boolean {

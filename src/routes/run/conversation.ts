@@ -18,6 +18,7 @@ export class Conversation {
   private isInTurn = false;
   /** It waits for work in the background, perhaps a server that never ends. So the user may review meanwhile. */
   private isPaused = false;
+  private wasCutShort = false;
 
   /** `prompted` is the transaction that the last prompt went to. A later one starts its request afresh. */
   constructor(private prompted: string) {}
@@ -47,7 +48,8 @@ export class Conversation {
   }
 
   noteExit(exitCode: number, wasSignalled: boolean): void {
-    const interrupted = this.isInTurn || (wasSignalled && this.progress.progress !== "turn-ended");
+    const interrupted =
+      this.isInTurn || this.wasCutShort || (wasSignalled && this.progress.progress !== "turn-ended");
     this.progress = { progress: "exited", exitCode, ...(interrupted && { interrupted }) };
   }
 
@@ -58,7 +60,10 @@ export class Conversation {
     this.isPaused = false;
     this.isInTurn = event.kind === "prompt";
     this.reply = event.kind === "turn-end" && event.reply ? shorten(event.reply, LONGEST_REPLY) : undefined;
-    this.progress = { progress: this.isInTurn ? "working" : "turn-ended" };
+    this.wasCutShort = event.kind === "turn-end" && event.isCutShort === true;
+    this.progress = this.isInTurn
+      ? { progress: "working" }
+      : { progress: "turn-ended", ...(this.wasCutShort && { interrupted: true }) };
     if (event.kind !== "prompt" || !event.isUsers) return [];
     // Talk that changed nothing is left to the ledger, unless this prompt is a bare "yes, do that".
     const buildsOnIt =

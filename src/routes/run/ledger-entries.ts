@@ -36,7 +36,11 @@ function unshortened(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): 
       // The user's own is logged as their request.
       return event.isUsers ? undefined : { kind: "tool", origin, summary: `Prompted itself: ${event.text}` };
     case "turn-end":
-      return { kind: "turn-end", origin, summary: "Ended its turn" };
+      return {
+        kind: "turn-end",
+        origin,
+        summary: event.isCutShort ? "Its turn was cut short" : "Ended its turn",
+      };
     case "pause":
       return { kind: "tool", origin, summary: "Paused for its work in the background" };
     case "command":

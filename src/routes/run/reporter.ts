@@ -8,8 +8,8 @@ type Happening =
   | { kind: "session-start" }
   /** Every prompt starts a turn. One that the user did not write is not part of the request. */
   | { kind: "prompt"; text: string; isUsers: boolean }
-  /** `reply` is the agent's last words. */
-  | { kind: "turn-end"; reply?: string }
+  /** `reply` is the agent's last words. A turn is cut short by the user, or by a failure of the model. */
+  | { kind: "turn-end"; reply?: string; isCutShort?: boolean }
   /** The agent has stopped to wait for work in the background. Its turn goes on. */
   | { kind: "pause"; reply?: string }
   /** The agent has been given the inbox's message with this id. */

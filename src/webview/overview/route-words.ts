@@ -20,7 +20,8 @@ export function routeName({ kind, isolation, enforced }: Route): string {
   return `${NAMES[kind]}${isolation && !enforced ? ", weaker guard" : ""}`;
 }
 
-export function progressWords({ progress, exitCode }: Progress): string {
+export function progressWords({ progress, exitCode, interrupted }: Progress): string {
+  if (progress === "turn-ended" && interrupted) return "stopped before it had finished";
   return exitCode === undefined ? PROGRESS[progress] : `exited with code ${exitCode}`;
 }
 
