@@ -167,7 +167,6 @@ test.runIf(AGENTS.includes("opencode"))(
     await scene.run(scene.root, scene.headless(PROMPT));
     scene.model.script(shell("touch late"));
     const held = await scene.anteroom("run", "--isolation", "copy", "--", "opencode", "run", "-c", "Go on");
-    console.log("REMEMBERS", scene.model.text.includes(PROMPT), held.stderr);
     expect(scene.snapshot()).toEqual({ a: "644 a\n" });
     expect(pathsOf(held)).toEqual(["late"]);
   },

@@ -92,17 +92,22 @@ test.for(among("claude", "codex", "opencode"))(
   async (name) => {
     using scene = await setUpScene(name, { a: "a\n" });
     trust(name, scene.home, scene.root);
-    scene.model.script(write("one.txt", "1\n"), () => new Promise(() => {}));
+    // The model is silent however often it is asked.
+    scene.model.script(write("one.txt", "1\n"), ...Array(9).fill(() => new Promise(() => {})));
     const words = [name, ...PROFILES[name].interactive(PROMPT)];
     using terminal = openTerminal(
       scene.home,
       scene.root,
       `anteroom run --isolation mount -- ${quoted(words)}`,
     );
-    await vi.waitUntil(() => scene.model.stepsLeft === 0, { timeout: 120_000 });
+    await vi.waitUntil(() => scene.model.requests.length > 1, { timeout: 120_000 });
     const pressing = setInterval(() => terminal.press("\x1b"), 1500);
     const held = await scene.pending().finally(() => clearInterval(pressing));
-    expect(held).toMatchObject({ progress: "turn-ended", interrupted: true });
+    const ledger = ledgerOf(await scene.anteroom("show", held.id)).join("\n");
+    expect(held, ledger).toMatchObject({
+      progress: "turn-ended",
+      interrupted: true,
+    });
   },
 );
 
