@@ -80,10 +80,8 @@ test("an ignored file can be read, is checked, and can be tried, before it is in
   project.write({ "../p": patch });
   expect(project.sh("git apply --numstat ../p")).toBe("1\t1\ta\n");
 
-  const tried = (...only: string[]) =>
-    project.cli(["try", id, ...only, "--isolation", "copy", "--", "cat", ".env", "a"]);
-  expect((await tried()).stdout).toBe("MODE=safe\n2\n");
-  expect((await tried("--only", ".env", "a")).stdout).toBe("MODE=wild\n2\n");
+  const tried = await project.cli(["try", id, "--isolation", "copy", "--", "cat", ".env", "a"]);
+  expect([tried.stdout, project.read(".env")]).toEqual(["MODE=wild\n2\n", "MODE=safe\n"]);
   expect(await project.json("commit", id, "--only", ".env", "a")).toMatchObject({
     state: "committed",
     stats: { files: 2 },
