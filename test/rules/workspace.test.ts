@@ -27,7 +27,7 @@ test.each([
   ["user", "note export-removed"],
   ["agent", "warn export-removed"],
 ] as const)("a removal that the %s says was asked for gets a %s", async (source, finding) => {
-  const { workspace, shown } = open({ "a.js": "export const a = 1;\nexport const lateFee = 2;\n" });
+  const { workspace, shown } = open({ "a.js": "export const a = 1;\nexport function lateFee() {}\n" });
   const request = { text: "Remove lateFee.", source };
   const held = await propose(workspace, { agent: "agent", request }, [
     write("a.js", "export const a = 1;\n"),
