@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/editor/**", "test/agents/**", "test/panel/**", "test/install/**", "test/fixtures/**"],
+    globalSetup: ["test/support/built.ts"],
     setupFiles: ["test/support/setup.ts"],
     // Most tests wait on other processes, so they can share the cores.
     maxWorkers: availableParallelism() + 1,

@@ -28,6 +28,7 @@ export class Project {
     HOME: join(this.temp, "home"),
     ANTEROOM_HOME: this.stateFolder,
     GIT_CONFIG_NOSYSTEM: "1",
+    NODE_OPTIONS: process.env.CODE_CACHE_OPTION ?? "",
   };
   /** Whether the command line is held to files' modes, as an ordinary user is, even when root runs the tests. */
   isOrdinaryUser = false;
