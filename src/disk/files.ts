@@ -76,7 +76,7 @@ export async function syncAll(paths: Iterable<string>): Promise<void> {
 }
 
 /** Readers see the old content or the new, but a power cut may lose it. */
-export function replaceFile(path: string, content: string | readonly Uint8Array[], mode?: number): void {
+export function replaceFile(path: string, content: string | Iterable<Uint8Array>, mode?: number): void {
   const temporary = `${path}.${uniqueName()}.tmp`;
   try {
     disk.create(temporary, typeof content === "string" ? [Buffer.from(content)] : content, mode);

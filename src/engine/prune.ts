@@ -112,7 +112,8 @@ function blobsNamedBy({ workspace, events }: Task): Set<BlobId> | undefined {
   };
   const addGitWork = (blob: BlobId): void => {
     const { commits, uncommitted, takenIn, pack } = workspace.contents.gitWorkIn(blob);
-    for (const each of [blob, pack ?? blob]) blobs.add(each);
+    for (const each of [blob, pack ?? blob, ...commits.flatMap(({ largeFiles = [] }) => largeFiles)])
+      blobs.add(each);
     add([...commits.flatMap(({ changes }) => changes), ...uncommitted, ...takenIn]);
   };
   return unlessDamaged(() => {

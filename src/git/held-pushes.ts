@@ -94,6 +94,7 @@ export function heldPushes(git: Git, gitFolder: string): HeldPush[] {
   return [...pushes.values()];
 }
 
-function quoted(value: string): string {
+/** For a configuration file. */
+export function quoted(value: string): string {
   return `"${value.replace(/["\\]/g, "\\$&")}"`;
 }

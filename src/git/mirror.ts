@@ -9,6 +9,8 @@ import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA } from "./copy";
 import { findRepository, Git } from "./git";
 import { holdPushes } from "./held-pushes";
 import { escapePattern } from "./ignore-rules";
+import { lendLargeFiles } from "./large-files";
+import { settingsLostByMoving } from "./mirror-settings";
 import { type GitState, gitStateSchema, readGitState, readHistory, sameHistory } from "./state";
 
 /** A git directory of the shadow's own. It borrows the real objects, and nothing in it is ever applied. */
@@ -120,7 +122,12 @@ function borrowObjects(mirror: Omit<Mirror, "baseline">): void {
   ];
   for (const path of [borrowed, file]) removeTree(path);
   if (process.platform === "linux") disk.symlink(objects, borrowed);
-  disk.append(file, [exists(borrowed) ? borrowed : objects, pinnedObjects(mirror), ""].join("\n"));
+  const alternates = [
+    exists(borrowed) ? borrowed : objects,
+    pinnedObjects(mirror),
+    ...lendLargeFiles(mirror),
+  ];
+  disk.append(file, `${alternates.join("\n")}\n`);
 }
 
 function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string, holdsPushes: boolean): Mirror {
@@ -129,7 +136,7 @@ function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string, h
   for (const folder of [join(gitFolder, "objects", "info"), dirname(borrowed)]) disk.ensureFolder(folder);
   borrowObjects(mirror);
 
-  for (const name of ["info", "config.worktree"])
+  for (const name of ["info", "config.worktree", "git-crypt"])
     copyContent(join(real.gitFolder, name), join(gitFolder, name));
   for (const name of SETUP) copyContent(join(real.commonFolder, name), join(gitFolder, name));
   for (const file of ["config", "config.worktree"].map((name) => join(gitFolder, name))) {
@@ -137,7 +144,10 @@ function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string, h
     if (/^\s*worktree\s*=/im.test(readGitFile(file)))
       new Git(dirname(borrowed)).bytes(["config", "--file", file, "--unset-all", "core.worktree"]);
   }
-  disk.append(join(gitFolder, "config"), MIRROR_CONFIG);
+  // Without these, git would not take it for a repository when it is asked for its settings.
+  disk.ensureFolder(join(gitFolder, "refs"));
+  copyContent(join(real.gitFolder, "HEAD"), join(gitFolder, "HEAD"));
+  disk.append(join(gitFolder, "config"), `\n${settingsLostByMoving(real, top)}${MIRROR_CONFIG}`);
   disk.ensureFolder(join(gitFolder, "info"));
   disk.append(join(gitFolder, "info", "exclude"), excludesOutside(pathWithin(real.top, workspaceRoot) ?? ""));
 

@@ -14,6 +14,8 @@ const commitSchema = z.object({
   changes: z.array(fileSummarySchema),
   /** What else it changes: submodules, huge files, and paths outside the workspace. */
   unshown: z.array(z.string()),
+  /** The content that Git LFS keeps for its files. */
+  largeFiles: z.array(blobIdSchema).optional(),
 });
 export type HeldCommit = z.infer<typeof commitSchema>;
 

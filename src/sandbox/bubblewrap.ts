@@ -12,9 +12,11 @@ import {
   uniqueName,
 } from "../disk/files";
 import { findPrograms } from "../disk/programs";
+import { lentLargeFiles } from "../git/large-files";
 import { type Mirror, pinnedObjects } from "../git/mirror";
 import type { Shadow } from "../shadow/shadow";
 import type { Access, Sandbox, Wrapped } from "./sandbox";
+import { sshConfigCopies } from "./ssh";
 
 const REAL_ROOT = ["--dev-bind", "/", "/"];
 const PROCESS_ISOLATION = ["--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL", "--die-with-parent"];
@@ -117,6 +119,7 @@ function mountsFor(shadow: Shadow, { installation, exposed, hidden = [] }: Acces
       ...outer.map(({ real }) => real.top).filter((top) => !holdsEssentials(top)),
       ...[...new Set(readOnly.map(realPathSoFar))].filter((path) => canBeReadOnly(path, root)),
     ].map((path) => ["--ro-bind-try", path, path]),
+    ...sshConfigCopies(join(shadow.slot.folder, "ssh")).map((paths) => ["--ro-bind", ...paths]),
     ["--bind", shadow.root, root],
     ...outer.map((mirror) => ["--bind", ...coverFor(mirror)]),
     ...overlays.map(({ at, lower, upper, work }) => ["--overlay-src", lower, "--overlay", upper, work, at]),
@@ -124,6 +127,9 @@ function mountsFor(shadow: Shadow, { installation, exposed, hidden = [] }: Acces
     ["--tmpfs", stateFolder],
     ...shadow.mirrors.map(pinnedObjects).map((path) => ["--ro-bind-try", path, path]),
     ...lent.map((paths) => ["--ro-bind", ...paths]),
+    ...shadow.mirrors
+      .flatMap((mirror) => lentLargeFiles(mirror) ?? [])
+      .map((large) => ["--dir", large.alternate, "--ro-bind", large.real, large.lent]),
     ...[...exposed, ...outer.map(({ top }) => join(top, ".git"))].map((path) => ["--bind", path, path]),
     // Or writes to the hidden state folder would seem to succeed, and vanish.
     ["--remount-ro", stateFolder],

@@ -11,6 +11,7 @@ import { PUSH_TOOLS } from "../git/held-pushes";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
+import { pnpmSettings } from "./pnpm";
 import type { Access, Sandbox } from "./sandbox";
 import { SignalRelay } from "./signals";
 
@@ -127,7 +128,11 @@ function environmentFor({ slot: { store, folder }, agentRoot, root, mirrors }: S
   const ceilings = [process.env.GIT_CEILING_DIRECTORIES, disk.realPath(folder)]
     .filter(Boolean)
     .join(delimiter);
-  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(inherited), GIT_CEILING_DIRECTORIES: ceilings };
+  const env: NodeJS.ProcessEnv = {
+    ...Object.fromEntries(inherited),
+    ...pnpmSettings(store.root),
+    GIT_CEILING_DIRECTORIES: ceilings,
+  };
   const tools = mirrors[0] && join(mirrors[0].top, ".git", PUSH_TOOLS);
   if (!tools || !disk.stat(tools) || process.platform === "win32") return env;
   // Git LFS would upload a held push's files from its hook.

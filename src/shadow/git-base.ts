@@ -4,6 +4,7 @@ import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
 import { readGitFile } from "../git/copy";
 import { Git } from "../git/git";
+import { pointedTo } from "../git/large-files";
 import { type Mirror, openMirror } from "../git/mirror";
 import { type Point, startingPoint } from "../git/starting-point";
 import { readHistory } from "../git/state";
@@ -16,7 +17,6 @@ import { Versions } from "./versions";
 
 /** Git can have changed the files only if one of these is there, and only when one of them changes. */
 const TRACES = ["logs/HEAD", "MERGE_HEAD", "info/sparse-checkout", "reftable/tables.list"];
-const LARGEST_LFS_POINTER = 1024;
 
 /** What the agent has had git do to the files. */
 interface Departure {
@@ -108,11 +108,9 @@ export class GitBase {
     return deltas.sort(byPath);
   }
 
-  /** Git LFS commits a pointer, which names the content by the same hash as the store does. */
+  /** As Git LFS commits it. */
   isPointerTo(pointer: FileState, content?: FileState): boolean {
-    if (pointer.kind !== "file" || pointer.size > LARGEST_LFS_POINTER) return false;
-    const text = Buffer.from(this.tree.store.blobs.read(pointer.blob)).toString();
-    const [, blob] = /^version https:\/\/git-lfs.*\noid sha256:(\w+)/.exec(text) ?? [];
+    const blob = pointedTo(this.tree.store.blobs, pointer);
     return blob !== undefined && (!content || (content.kind === "file" && content.blob === blob));
   }
 

@@ -8,6 +8,7 @@ import { TreeView } from "../disk/tree-view";
 import { type GitCopy, readGitFile } from "../git/copy";
 import { Git } from "../git/git";
 import { HELD_PUSHES, heldPushes } from "../git/held-pushes";
+import { storeLargeFiles } from "../git/large-files";
 import { entryChanges, type LoggedCommit, readCommits, readObjects } from "../git/log";
 import { openMirror } from "../git/mirror";
 import { asGitKeeps } from "../git/quarantine";
@@ -112,7 +113,9 @@ export class GitWorkReader {
     const changes = canonicalChanges(deltas, blobs.read).map((change) =>
       summaryOf(diffChange(change, blobs.read)),
     );
-    return { ...commit, changes, unshown };
+    const written = deltas.map(({ after }) => after);
+    const largeFiles = storeLargeFiles(blobs, join(base.mirror.top, ".git"), written);
+    return { ...commit, changes, unshown, largeFiles };
   }
 
   /** Tells what the agent has yet to commit from what the user has, in the files that the agent has touched. */

@@ -13,13 +13,16 @@ import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
 import type { Layout } from "./slot";
 
-/** Below both of these a clone is cheap, and the agent can remove it, which it cannot do to a mount point. */
+/**
+ * An overlay costs no copy, but its folder cannot be removed, nor a folder in it renamed. So it is only for what
+ * is too large to clone, and never for dependencies, whose tools do both.
+ */
+const TOO_LARGE_TO_CLONE = { entries: 500_000, bytes: 2 * 1024 * 1024 * 1024 };
+/** A link to a larger folder outside stays a link. */
 const LARGE = { entries: 5000, bytes: 256 * 1024 * 1024 };
-/** Builds remove their output folder as a matter of course. Nothing does that to these. */
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor)$/;
-const LARGE_DEPENDENCIES = { entries: 200, bytes: 16 * 1024 * 1024 };
 
-/** The files that git ignores, as a shadow has them: large folders through overlays, the rest as clones. */
+/** The files that git ignores, as a shadow has them: as clones, or through overlays if they are huge. */
 export class IgnoredFiles {
   readonly clones: IgnoredClones;
   /** For each ignored symlink that has been met, what the shadow has a copy of in its place, if anything. */
@@ -55,11 +58,9 @@ export class IgnoredFiles {
   /** Chooses the overlays afresh, and brings the clones up to date. The workspace has just been scanned. */
   reset(canOverlay: (folder: WorkspacePath) => boolean): void {
     const isLarge = (path: WorkspacePath): boolean =>
+      !DEPENDENCIES.test(path) &&
       this.statOriginal(path)?.isDirectory() === true &&
-      exceeds(
-        realPathSoFar(`${this.store.root}/${path}`),
-        DEPENDENCIES.test(path) ? LARGE_DEPENDENCIES : LARGE,
-      );
+      exceeds(realPathSoFar(`${this.store.root}/${path}`), TOO_LARGE_TO_CLONE);
     this.layout.overlays = this.inWorkspace.pathsWith("ignored").filter(canOverlay).filter(isLarge);
     this.layout.placed = {};
     removeTree(join(this.slotFolder, "overlays"));
@@ -111,17 +112,7 @@ export class IgnoredFiles {
 
   /** The ignored symlinks to folders outside, or to anything outside where the link itself is what is ignored. */
   linksLeadingOutside(): { path: WorkspacePath; target: string; isCopied: boolean }[] {
-    // Package managers link at the first or second level, and a whole overlay is too much to walk.
-    const inOverlays = this.layout.overlays
-      .filter((folder) => DEPENDENCIES.test(folder))
-      .flatMap((folder) => disk.list(`${this.store.root}/${folder}`).map((name) => `${folder}/${name}`))
-      .flatMap((path) =>
-        nameOf(path).startsWith("@")
-          ? disk.list(`${this.store.root}/${path}`).map((name) => `${path}/${name}`)
-          : [path],
-      )
-      .filter((path) => disk.stat(`${this.store.root}/${path}`)?.isSymbolicLink());
-    return [...this.copiedTargets.keys(), ...inOverlays].flatMap((path) => {
+    return [...this.copiedTargets.keys()].flatMap((path) => {
       const target = this.targetOutside(path);
       return target ? [{ path, target, isCopied: this.copiedTargets.get(path) !== undefined }] : [];
     });

@@ -47,9 +47,38 @@ export function relocated(
     return undefined;
   const bytes = disk.read(file);
   if (!bytes.includes(workspaceRoot) || !isUtf8(bytes) || bytes.includes(0)) return undefined;
-  const [first = "", ...rest] = bytes.toString().split(workspaceRoot);
-  // A sibling folder's name may begin with the workspace's.
-  return Buffer.from(
-    first + rest.map((after) => (/^[\w.-]/.test(after) ? workspaceRoot : agentRoot) + after).join(""),
-  );
+  const text = bytes.toString();
+  const isShell = /\/activate(\.\w*sh)?$/.test(file) || /^#!.*\b(ba)?sh\b/.test(text);
+  const lines = text.split("\n").map((line, index) => {
+    const interpreter = index === 0 && line.startsWith(`#!${workspaceRoot}/`);
+    return interpreter
+      ? firstLine(agentRoot, line.slice(`#!${workspaceRoot}`.length))
+      : respelled(line, workspaceRoot, agentRoot, isShell);
+  });
+  return Buffer.from(lines.join("\n"));
+}
+
+const NEEDS_QUOTES = /[^\w@%+=:,./\\-]/;
+/** What every system takes of a script's first line. */
+const LONGEST_FIRST_LINE = 127;
+
+function respelled(line: string, from: string, to: string, isShell: boolean): string {
+  const [first = "", ...rest] = line.split(from);
+  return rest.reduce((before, after) => {
+    // A sibling folder's name may begin with the workspace's.
+    if (/^[\w.-]/.test(after)) return before + from + after;
+    const isBare = isShell && !/["']/.test(before.replace(/"[^"]*"|'[^']*'/g, ""));
+    return before + (isBare && NEEDS_QUOTES.test(to) ? `"${to}"` : to) + after;
+  }, first);
+}
+
+/** The system ends an interpreter's path at the first space, and cuts a long one short. */
+function firstLine(root: string, rest: string): string {
+  const plain = `#!${root}${rest}`;
+  if (!/\s/.test(root) && Buffer.byteLength(plain) <= LONGEST_FIRST_LINE) return plain;
+  const [, program = "", options = ""] = /^(\S*)(.*)$/.exec(rest) ?? [];
+  const command = `"${root}${program}"${options}`;
+  // As pip writes it: a command to the shell, and a string to Python.
+  if (/\/(python|pypy)[^/]*$/.test(program)) return `#!/bin/sh\n'''exec' ${command} "$0" "$@"\n' '''`;
+  return /\s/.test(root) ? `#!/usr/bin/env -S ${command}` : plain;
 }

@@ -3,6 +3,7 @@ import { digestOf } from "../../diff/digest";
 import { exists, pathWithin } from "../../disk/files";
 import { redactSecrets } from "../../evidence/rules/secrets";
 import { findOwnRepository, Git, type Repository } from "../../git/git";
+import { addLargeFiles } from "../../git/large-files";
 import { Quarantine } from "../../git/quarantine";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
@@ -65,6 +66,8 @@ export async function prepareGitCommit(
   const inner = pathWithin(git.repository.top, root);
   const bench: Bench = { git, blobs: store.blobs, prefix: inner ? `${inner}/` : "" };
   const isSquashed = !work || isPart || !keepsCommits(stored, choices);
+  if (!isSquashed)
+    for (const { largeFiles = [] } of work.commits) addLargeFiles(store.blobs, git.repository, largeFiles);
   const history = planHistory(bench, work, isSquashed ? chosen : undefined, stored.base?.commit);
   requireNotCheckedOutElsewhere(git, history);
   const written = filesToWrite(bench, history, workspace.files(), chosen);
