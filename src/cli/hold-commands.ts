@@ -11,7 +11,7 @@ import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { readInput } from "./read-input";
-import { renderSummary } from "./review-text";
+import { summaryOf } from "./review-text";
 import type { Session } from "./session";
 
 const PROGRESS: Record<Exclude<Phase, "running">, string> = {
@@ -64,7 +64,10 @@ export function addHoldCommands(program: Command, session: Session): void {
       const review = reviewOf(workspace, id);
       // Standard output is the command's, unless JSON was asked for.
       if (output.isJson) output.result({ ...reviewJson(review), exitCode }, () => []);
-      else output.aside((colors) => ["", ...renderSummary(review, colors)]);
+      else {
+        const render = await summaryOf(workspace, review, { isNew: true });
+        output.aside((colors) => ["", ...render(colors)]);
+      }
       process.exitCode = exitCode;
       await prune(output, workspace);
     });
@@ -77,6 +80,7 @@ export function addHoldCommands(program: Command, session: Session): void {
     .action(async (file: string, { intent }: { intent?: string }) => {
       const workspace = await session.openAsUser();
       const patch = await readInput(file);
+      output.progress(PROGRESS.judging);
       // Agents run this verb too, so what it is told is a claim.
       const request = intent ? ({ text: intent, source: "agent" } as const) : null;
       const { id } = await propose(workspace, { agent: "patch", request }, [
@@ -84,7 +88,7 @@ export function addHoldCommands(program: Command, session: Session): void {
       ]);
       session.sayWhoAsksJev(workspace);
       await advance(workspace, id);
-      const { state } = session.printSummary(workspace, id);
+      const { state } = await session.printSummary(workspace, id, {}, { isNew: true });
       await prune(output, workspace);
       if (state === "denied" || state === "rejected") throw new AnteroomError("denied", `${id} is ${state}.`);
     });

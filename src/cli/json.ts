@@ -3,11 +3,13 @@ import type { ConnectionPlan, ConnectionRoute } from "../agents/connect/connect"
 import type { ConnectionStatus } from "../agents/connect/status";
 import type { Overview } from "../engine/overview";
 import { AnteroomError, messageOf } from "../model/errors";
+import type { FileDiff, FileSummary, Hunk } from "../model/file-diff";
 import { subjectOf } from "../model/git-work";
 import { allConflicts, type Review } from "../model/review";
 import type { Route, Transaction } from "../model/transaction";
 import type { Recovered } from "../routes/recovery";
 import type { AuditEntry } from "../store/audit-log";
+import type { Row } from "./list-text";
 
 const VERDICT_FIELDS = [
   "decision",
@@ -36,13 +38,45 @@ export function transactionJson(record: Transaction): object {
   };
 }
 
+export function rowJson({ record, standing }: Row): object {
+  return {
+    ...transactionJson(record),
+    ...(standing && {
+      ...pick(standing, "passedChecks", "denials", "warnings"),
+      overlaps: standing.overlaps.map((each) => pick(each, "id", "paths")),
+    }),
+  };
+}
+
+export function diffJson(
+  review: Review,
+  stats: Review["stats"],
+  diffs: readonly FileDiff[],
+  withHunks: boolean,
+): object {
+  const hunkJson = (hunk: Hunk): object => ({
+    ...pick(hunk, "oldStart", "oldLines", "newStart", "newLines"),
+    lines: hunk.lines.map((line) => pick(line, "kind", "text", "oldLine", "newLine")),
+  });
+  return {
+    ...pick(review, "id", "digest", "revision"),
+    stats: pick(stats, "files", "added", "removed"),
+    changes: diffs.map((diff) => ({
+      ...changeJson(diff),
+      ...(withHunks && { hunks: diff.hunks.map(hunkJson) }),
+    })),
+  };
+}
+
+function changeJson(change: FileSummary): object {
+  return pick(change, "path", "kind", "from", "content", "added", "removed", "notes");
+}
+
 export function reviewJson(review: Review): object {
   const { changes, effects, findings, git, turns, includable, marks, gate, verdict } = review;
   return {
     ...transactionJson(review),
-    changes: changes.map((each) =>
-      pick(each, "path", "kind", "from", "content", "added", "removed", "notes"),
-    ),
+    changes: changes.map(changeJson),
     effects: effects.map((each) =>
       pick(each, "seq", "kind", "at", "origin", "summary", "path", "exitCode", "mark"),
     ),

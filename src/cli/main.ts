@@ -1,16 +1,22 @@
 import { Command, CommanderError } from "commander";
 import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
 import { addAgentCommands, addMcpCommand } from "./agent-commands";
+import { addCommitCommand } from "./commit-command";
+import { addCompletionCommands } from "./completion";
 import { addConfigCommands } from "./config-commands";
 import { addDecideCommands } from "./decide-commands";
 import { addHoldCommands } from "./hold-commands";
+import { addListCommands } from "./list-commands";
 import { Output } from "./output";
 import { addReadCommands } from "./read-commands";
 import { addRequestChangesCommand } from "./request-changes-command";
+import { addResolveCommand } from "./resolve-command";
 import { Session } from "./session";
+import { addShowCommands } from "./show-commands";
 
 const HELP_FOOTER = `
-An ID may be any unique prefix. ANTEROOM_HOME names the state folder.
+An ID may be any unique prefix, or "last" for the newest. Where one transaction waits, it may be left out.
+ANTEROOM_HOME names the state folder.
 Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 conflict, 4 denied. run and try pass on their command's.`;
 
 async function main(args: readonly string[]): Promise<void> {
@@ -30,15 +36,20 @@ async function main(args: readonly string[]): Promise<void> {
     .configureOutput({ outputError: (): void => undefined })
     .addHelpText("after", HELP_FOOTER)
     .exitOverride();
-  const session = new Session(output, () => program.opts<{ C?: string }>().C);
+  const session = new Session(output, () => program.opts<{ C?: string }>().C, args);
   for (const add of [
     addHoldCommands,
     addMcpCommand,
+    addListCommands,
+    addShowCommands,
     addReadCommands,
+    addCommitCommand,
     addDecideCommands,
+    addResolveCommand,
     addRequestChangesCommand,
     addAgentCommands,
     addConfigCommands,
+    addCompletionCommands,
   ])
     add(program, session);
 

@@ -1,19 +1,23 @@
-import type { StdioOptions } from "node:child_process";
-import { createInterface } from "node:readline/promises";
+import { type StdioOptions, spawnSync } from "node:child_process";
+import { createInterface } from "node:readline";
 import picocolors from "picocolors";
+import which from "which";
 import { hasErrno, messageOf, reasonOf } from "../model/errors";
 import { printable } from "../model/text";
 import { errorJson } from "./json";
+import { Progress } from "./progress";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-const CLEAR_LINE = "\r\u001b[2K";
+/** What a shell exits with when it cannot start a command. */
+const NOT_STARTED = [126, 127];
 
 /** Results go to standard output, as text or as one JSON value. Everything else goes to standard error. */
 export class Output {
   private readonly colors: Colors = colorsFor(process.stdout);
   private readonly asideColors: Colors = colorsFor(process.stderr);
-  private hasProgress = false;
+  private underWay: Progress | undefined;
+  private answers: AsyncIterator<string> | undefined;
   private hasResult = false;
 
   constructor(readonly isJson: boolean) {}
@@ -21,6 +25,11 @@ export class Output {
   /** For a command that runs on our terminal. */
   get commandStdio(): StdioOptions {
     return ["inherit", this.isJson ? process.stderr.fd : "inherit", "inherit"];
+  }
+
+  /** Someone is there to answer a question. */
+  get canAsk(): boolean {
+    return !this.isJson && process.stdin.isTTY === true && process.stderr.isTTY === true;
   }
 
   /** Output that cannot be written must not stop a commit half way, or a run from being captured. */
@@ -46,6 +55,13 @@ export class Output {
     process.stdout.write(lines.map((line) => `${line}\n`).join(""));
   }
 
+  /** A result that may be long. A terminal gets it through the user's pager. */
+  page(value: unknown, render: (colors: Colors) => readonly string[]): void {
+    const lines = this.isJson ? [] : render(this.colors);
+    this.endProgress();
+    if (lines.length === 0 || !process.stdout.isTTY || !throughPager(lines)) this.result(value, () => lines);
+  }
+
   /** Lines that are safe to print as they are. */
   aside(render: (colors: Colors) => readonly string[]): void {
     this.endProgress();
@@ -56,12 +72,20 @@ export class Output {
     this.aside(({ yellow }) => [`${yellow("anteroom:")} ${printable(message)}`]);
   }
 
-  /** Asks on the terminal. Anything but a yes is a no. */
+  /** Reads a line of standard input. Undefined once that has ended. */
+  async ask(question: string): Promise<string | undefined> {
+    this.endProgress();
+    process.stderr.write(`${this.asideColors.bold(question)} `);
+    this.answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+    process.stdin.resume();
+    const { done, value } = await this.answers.next().finally(() => process.stdin.pause());
+    if (done || !process.stdin.isTTY) process.stderr.write("\n");
+    return done ? undefined : value.trim();
+  }
+
+  /** Anything but a yes is a no. */
   async confirm(question: string): Promise<boolean> {
-    const terminal = createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
-    terminal.close();
-    return /^y(es)?$/i.test(answer.trim());
+    return /^y(es)?$/i.test((await this.ask(`${question} [y/N]`)) ?? "");
   }
 
   fail(error: unknown): void {
@@ -69,17 +93,34 @@ export class Output {
     if (this.isJson && !this.hasResult) this.result(errorJson(error), () => []);
   }
 
-  /** One line that the next replaces, on a terminal only. */
+  /** Says what is being done, on a terminal only, until anything else is printed. */
   progress(message: string): void {
     if (!process.stderr.isTTY) return;
-    process.stderr.write(CLEAR_LINE + this.asideColors.dim(message));
-    this.hasProgress = true;
+    this.underWay ??= new Progress();
+    this.underWay.say(printable(message));
   }
 
-  private endProgress(): void {
-    if (this.hasProgress) process.stderr.write(CLEAR_LINE);
-    this.hasProgress = false;
+  /** For before the terminal is handed to another program. */
+  endProgress(): void {
+    this.underWay?.end();
+    this.underWay = undefined;
   }
+}
+
+/** False when there is no pager to be had. */
+function throughPager(lines: readonly string[]): boolean {
+  const { PAGER, TERM = "dumb" } = process.env;
+  const pager = PAGER ?? (TERM !== "dumb" && which.sync("less", { nothrow: true }) ? "less" : "");
+  if (pager.trim() === "") return false;
+  // Ctrl-C is the pager's to handle.
+  process.once("SIGINT", () => undefined);
+  const { status } = spawnSync(pager, {
+    shell: true,
+    input: `${lines.join("\n")}\n`,
+    stdio: ["pipe", "inherit", "inherit"],
+    env: { LESS: "FRX", LV: "-c", ...process.env },
+  });
+  return !NOT_STARTED.includes(status ?? 0);
 }
 
 function colorsFor(stream: NodeJS.WriteStream): Colors {

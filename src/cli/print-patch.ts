@@ -15,6 +15,7 @@ const WAY_OUT = "Send it to a file or a pipe, without --json.";
 /** A file or a pipe gets the very bytes, as a stream. JSON and a terminal get text. */
 export async function printPatch(output: Output, workspace: Workspace, review: Review): Promise<void> {
   const patch = patchOf(workspace, review);
+  output.endProgress();
   if (!output.isJson && !process.stdout.isTTY) {
     // A failure to write is the output's to report.
     let outputError: unknown;

@@ -18,32 +18,37 @@ export function addRequestChangesCommand(program: Command, session: Session): vo
   program
     .command("request-changes")
     .description("send the agent a message, with your comments, your edits and what you unticked")
-    .argument("<id>")
+    .argument("[id]")
     .requiredOption("--message <text>", "what the agent should change")
     .option(
       "--comment <path:line:text>",
       "a comment on a line of a proposed file; give it once for each",
       (typed: string, earlier: string[] = []) => [...earlier, typed],
     )
-    .action(async (prefix: string, { message, comment = [] }: { message: string; comment?: string[] }) => {
-      const workspace = await session.openAsUser();
-      const id = workspace.tasks.resolve(prefix);
-      try {
-        requireHeld(workspace.tasks.transaction(id));
-        const review = reviewOf(workspace, id);
-        const changed = new Set(review.changes.flatMap(pathsOf));
-        const resolve = (typed: string): WorkspacePath => session.pathsIn(workspace, [typed])[0] ?? typed;
-        const drafts = comment.map((typed) => parseComment(typed, resolve, changed));
-        const { text, isHeard } = await requestChanges(workspace, { id }, message, drafts);
-        const json = { ...reviewJson(reviewOf(workspace, id)), feedback: text, heard: isHeard };
-        output.result(json, () => text.split("\n").map(printable));
-        output.aside(() => ["", isHeard ? "Sent to the agent." : notHeard(id)]);
-      } catch (error) {
-        if (output.isJson && error instanceof AnteroomError && ["conflict", "denied"].includes(error.code))
-          session.printSummary(workspace, id, errorJson(error));
-        throw error;
-      }
-    });
+    .action(
+      async (
+        prefix: string | undefined,
+        { message, comment = [] }: { message: string; comment?: string[] },
+      ) => {
+        const workspace = await session.openAsUser();
+        const id = workspace.tasks.resolve(prefix);
+        try {
+          requireHeld(workspace.tasks.transaction(id));
+          const review = reviewOf(workspace, id);
+          const changed = new Set(review.changes.flatMap(pathsOf));
+          const resolve = (typed: string): WorkspacePath => session.pathsIn(workspace, [typed])[0] ?? typed;
+          const drafts = comment.map((typed) => parseComment(typed, resolve, changed));
+          const { text, isHeard } = await requestChanges(workspace, { id }, message, drafts);
+          const json = { ...reviewJson(reviewOf(workspace, id)), feedback: text, heard: isHeard };
+          output.result(json, () => text.split("\n").map(printable));
+          output.aside(() => ["", isHeard ? "Sent to the agent." : notHeard(id)]);
+        } catch (error) {
+          if (output.isJson && error instanceof AnteroomError && ["conflict", "denied"].includes(error.code))
+            await session.printSummary(workspace, id, errorJson(error));
+          throw error;
+        }
+      },
+    );
 }
 
 function notHeard(id: string): string {

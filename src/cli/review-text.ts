@@ -1,87 +1,187 @@
-import type { Change } from "../model/change";
+import { readingOf, sourcesOf } from "../engine/reading";
+import { passedChecks } from "../engine/standing";
+import type { Workspace } from "../engine/workspace";
 import type { Effect } from "../model/effect";
-import type { FileDiff, FileSummary } from "../model/file-diff";
-import type { Finding } from "../model/finding";
-import { type HeldPush, hasHistory, subjectOf } from "../model/git-work";
+import type { FileSummary } from "../model/file-diff";
+import { type Finding, severitySchema } from "../model/finding";
+import { type HeldPush, subjectOf } from "../model/git-work";
 import { type LineComment, nameUnticked } from "../model/marks";
 import { allConflicts, type Review } from "../model/review";
-import { isHeld, isWaiting, type State } from "../model/states";
+import { isHeld } from "../model/states";
 import { count, printable, shorten } from "../model/text";
-import type { Transaction, Turn } from "../model/transaction";
+import type { Turn } from "../model/transaction";
 import type { Verdict } from "../model/verdict";
+import { planReading } from "../reading/reading";
+import { bothSides } from "./conflict-text";
+import { diffLines, fileRows, foldRows, size, unfoldedDiffs } from "./diff-text";
+import { endingOf, paintState } from "./list-text";
+import { nextStep } from "./next-step";
 import type { Colors } from "./output";
 
 // Whatever an agent or a repository wrote goes through `printable`, so that it cannot steer the terminal.
 
 const MOST_IN_SUMMARY = 30;
-const LONGEST_LINE = 2000;
-const LETTERS = { create: "A", modify: "M", delete: "D", rename: "R", mode: "M" };
-const SIGNS = { context: " ", added: "+", removed: "-" };
 
-export function renderRow(record: Transaction, colors: Colors): string {
-  const { id, state, agent, request, createdAt } = record;
-  const when = new Date(createdAt).toLocaleString("sv").slice(0, 16);
-  const asked = request ? `  ${printable(shorten(request.text, 60))}` : "";
-  return `${colors.bold(id)}  ${paintState(state, colors)}${" ".repeat(10 - state.length)}  ${colors.dim(when)}  ${printable(agent)}  ${size(record, colors)}${flags(record, colors)}${asked}`;
-}
+type Render = (colors: Colors) => string[];
 
-/** What is printed after a run or a decision. */
-export function renderSummary(review: Review, colors: Colors): string[] {
-  const notApplied = review.effects.filter(
-    ({ kind, origin, mark }) =>
-      (origin === "scan" && ["git", "ignored", "gap"].includes(kind)) || mark === "not-held",
-  );
-  return [
+/** What is printed after a run or a decision. What lies outside the transaction is told only while it is new. */
+export async function summaryOf(workspace: Workspace, review: Review, { isNew = false }): Promise<Render> {
+  const reading = await readingOf(workspace, review);
+  const isUndecided = isHeld(review.state) || review.state === "rejected";
+  return (colors) => [
     ...header(review, colors),
-    ...section("Changes", some(review.changes.map((change) => changeLine(change, colors))), colors),
+    ...(isUndecided ? attention(review, colors, some) : []),
+    ...section("Files", some(fileRows(review.changes, reading, colors)), colors),
+    ...section("Folded", some(foldRows(reading, colors)), colors),
     ...section("Git", some(gitLines(review, colors)), colors),
     ...section("Committed despite", (review.decision?.past ?? []).map(printable), colors),
-    ...section("Outside the transaction", some(notApplied.map(({ summary }) => printable(summary))), colors),
-    ...(isHeld(review.state) || review.state === "rejected" ? evidence(review, colors, some) : []),
-    ...nextSteps(review, colors),
+    ...(isUndecided ? section("Missing evidence", some(gapLines(review, colors, isNew)), colors) : []),
+    ...section("Outside the transaction", isNew ? some(outsideLines(review, isUndecided)) : [], colors),
+    "",
+    colors.dim(nextStep(review, { isShown: false })),
   ];
 }
 
-export function renderReview(review: Review, diffOf: (change: Change) => FileDiff, colors: Colors): string[] {
-  const diffs = [...review.changes, ...review.ignored].map(diffOf);
-  return [
+/** All that a reviewer has to read, in the order of need. */
+export async function fullReviewOf(workspace: Workspace, review: Review): Promise<Render> {
+  const { id, changes, findings, turns, revision, digest, effects, decision } = review;
+  const sources = sourcesOf(workspace);
+  const reading = await readingOf(workspace, review);
+  const commits = await Promise.all(
+    (review.git?.commits ?? []).map(async (commit) => {
+      const own = commit.changes.map(sources.diffOf);
+      const flags = findings.map((finding) => ({ path: finding.path, reason: finding.severity }));
+      return { ...commit, own, reading: await planReading(own, flags, sources) };
+    }),
+  );
+  return (colors) => [
     ...header(review, colors),
-    `${colors.dim("Digest")}   ${review.digest}`,
-    ...evidence(review, colors, (lines) => lines),
-    ...section(
-      "Turns",
-      review.turns.length > 1 ? review.turns.map((turn) => turnLine(turn, colors)) : [],
-      colors,
+    ...attention(review, colors, (lines) => lines),
+    ...section("Files", fileRows(changes, reading, colors), colors),
+    ...section(`Folded (anteroom diff ${id} has every line)`, foldRows(reading, colors), colors),
+    ...section("Missing evidence", gapLines(review, colors, true), colors),
+    ...review.conflicts.flatMap(({ path }) => bothSides(workspace, review, path, colors)),
+    ...unfoldedDiffs(changes, reading, sources.diffOf, colors),
+    ...ignoredToRead(review).flatMap((change) =>
+      diffLines(sources.diffOf(change), colors, { remark: "ignored, so not in a plain commit" }),
     ),
     ...section("Git", gitLines(review, colors), colors),
-    ...section(
-      "Ledger",
-      review.effects.map((effect) => effectLine(effect, colors)),
-      colors,
-    ),
-    ...diffs.flatMap((diff) => [
+    ...commits.flatMap(({ id, message, own, reading }) => [
       "",
-      colors.bold(changeLine(diff, colors)) +
-        (review.includable.includes(diff.path) ? colors.yellow("  ignored, so not in a plain commit") : ""),
-      ...hunkLines(diff, colors),
+      colors.yellow(`Git commit ${id}`),
+      ...message
+        .trimEnd()
+        .split("\n")
+        .map((line) => `    ${printable(line)}`),
+      ...unfoldedDiffs(own, reading, sources.diffOf, colors),
+      ...section("Folded", foldRows(reading, colors), colors),
     ]),
-    ...commitDiffs(review, diffOf, colors),
-    ...nextSteps(review, colors),
+    ...section("Turns", turns.length > 1 ? turns.map((turn) => turnLine(turn, colors)) : [], colors),
+    ...section("Committed despite", (decision?.past ?? []).map(printable), colors),
+    ...section("Outside the transaction", outsideLines(review, true), colors),
+    "",
+    colors.dim(`Revision ${revision}, digest ${digest}`),
+    colors.dim(`The ledger has ${count(effects.length, "entry", "entries")}: anteroom show ${id} --ledger`),
+    nextStep(review, { isShown: true }),
   ];
 }
 
-function commitDiffs({ git }: Review, diffOf: (change: Change) => FileDiff, colors: Colors): string[] {
-  return (git?.commits ?? []).flatMap(({ id, message, changes }) => [
-    "",
-    colors.yellow(`Git commit ${id}`),
-    ...message
-      .trimEnd()
-      .split("\n")
-      .map((line) => `    ${printable(line)}`),
-    ...changes
-      .map(diffOf)
-      .flatMap((diff) => ["", colors.bold(changeLine(diff, colors)), ...hunkLines(diff, colors)]),
-  ]);
+export function renderLedger(review: Review, colors: Colors): string[] {
+  const entries = review.effects.map((effect) => effectLine(effect, colors));
+  return [...header(review, colors), ...section("Ledger", entries, colors)];
+}
+
+function header(review: Review, colors: Colors): string[] {
+  const { id, state, agent, route, request, decision, failedChecks, branch, stats } = review;
+  const way = {
+    run: `guarded run${route.enforced ? "" : ", weaker guard"}`,
+    hook: "hook",
+    staging: "staged",
+  }[route.kind];
+  const title = [
+    `${colors.bold(id)} ${paintState(state, colors)}${decision?.by === "jev" ? " by Jev" : ""}`,
+    `${printable(agent)} (${way})${branch === undefined ? "" : ` on ${printable(branch)}`}`,
+    size(stats, colors),
+    endingOf(review, colors),
+  ];
+  const passed = passedChecks(review);
+  return [
+    title.filter(Boolean).join("  "),
+    ...(request
+      ? [
+          `${colors.dim(request.source === "user" ? "Request" : "Claimed")}  ${printable(shorten(request.text, 400))}`,
+        ]
+      : []),
+    ...failedChecks.map((command) => `${colors.red("Failed")}   ${printable(command)}`),
+    ...passed.map((command) => `${colors.green("Passed")}   ${printable(command)}`),
+    ...(decision?.reason ? [`${colors.dim("Reason")}   ${printable(decision.reason)}`] : []),
+  ];
+}
+
+function attention(review: Review, colors: Colors, limit: (lines: string[]) => string[]): string[] {
+  const { findings, marks, verdict } = review;
+  const conflicts = allConflicts(review).map(({ path, reason }) =>
+    path === "." ? reason : `${path}: ${reason}`,
+  );
+  const worstFirst = severitySchema.options.flatMap((each) =>
+    findings.filter(({ severity }) => severity === each),
+  );
+  return [
+    ...section("Conflicts", limit(conflicts.map(printable)), colors),
+    ...section("Findings", limit(worstFirst.map((finding) => findingLine(finding, colors))), colors),
+    ...section("Jev", verdict ? verdictLines(verdict, review, colors) : [], colors),
+    ...section(
+      "Unticked, so not in a commit or a try",
+      limit(marks.unticked.map(nameUnticked).map(printable)),
+      colors,
+    ),
+    ...section("Comments", limit(marks.comments.flatMap((comment) => commentLines(comment, colors))), colors),
+  ];
+}
+
+/** That Jev is off is the user's own choice, and no news. */
+function gapLines({ gate, jev, effects }: Review, { dim }: Colors, withOutside: boolean): string[] {
+  const outside = new Set(
+    withOutside ? [] : effects.filter(isOutside).map(({ summary }) => printable(summary)),
+  );
+  return gate.missingEvidence
+    .filter(({ action, message }) => !(jev === "off" && action === "connect-jev") && !outside.has(message))
+    .map(({ message, remedy }) => `${printable(message)}${remedy ? dim(`  ${printable(remedy)}`) : ""}`);
+}
+
+function isOutside({ kind, origin, mark }: Effect): boolean {
+  return (origin === "scan" && ["git", "ignored", "gap"].includes(kind)) || mark === "not-held";
+}
+
+/** The ignored files of one folder are one line. */
+function outsideLines({ effects, gate }: Review, hasGaps: boolean): string[] {
+  const gaps = new Set(hasGaps ? gate.missingEvidence.map(({ message }) => message) : []);
+  const groups = new Map<string, Set<string>>();
+  for (const { kind, path, summary } of effects.filter(isOutside)) {
+    const key = (kind === "ignored" && path && folderOf(path)) || summary;
+    groups.set(key, (groups.get(key) ?? new Set<string>()).add(summary));
+  }
+  return [...groups]
+    .flatMap(([folder, { size }]) =>
+      size > 1
+        ? `Changed ${count(size, "ignored file")} in ${folder} (not applied)`
+        : [...(groups.get(folder) ?? [])],
+    )
+    .map(printable)
+    .filter((line) => !gaps.has(line));
+}
+
+/** Those with a finding, and those that are alone in their folder. The others are build output. */
+function ignoredToRead({ ignored, findings }: Review): FileSummary[] {
+  const flagged = new Set(findings.map(({ path }) => path));
+  const folders = ignored.map(({ path }) => folderOf(path) || path);
+  const isAlone = (folder = ""): boolean => folders.indexOf(folder) === folders.lastIndexOf(folder);
+  return ignored.filter(({ path }, index) => flagged.has(path) || isAlone(folders[index]));
+}
+
+/** The outermost, with its slash. Empty at the root. */
+function folderOf(path: string): string {
+  return path.slice(0, path.indexOf("/") + 1);
 }
 
 function gitLines({ git, landed, pullRequest }: Review, colors: Colors): string[] {
@@ -104,52 +204,6 @@ function gitLines({ git, landed, pullRequest }: Review, colors: Colors): string[
   ];
 }
 
-function header(review: Review, colors: Colors): string[] {
-  const { id, state, agent, route, request, decision, failedChecks } = review;
-  const way = {
-    run: `guarded run${route.enforced ? "" : ", weaker guard"}`,
-    hook: "hook",
-    staging: "staged",
-  }[route.kind];
-  return [
-    `${colors.bold(id)} ${paintState(state, colors)}${decision?.by === "jev" ? " by Jev" : ""}  ${printable(agent)} (${way})  ${size(review, colors)}`,
-    ...(request
-      ? [
-          `${colors.dim(request.source === "user" ? "Request" : "Claimed")}  ${printable(shorten(request.text, 400))}`,
-        ]
-      : []),
-    ...failedChecks.map((command) => `${colors.red("Failed")}   ${printable(command)}`),
-    ...(decision?.reason ? [`${colors.dim("Reason")}   ${printable(decision.reason)}`] : []),
-  ];
-}
-
-function evidence(review: Review, colors: Colors, limit: (lines: string[]) => string[]): string[] {
-  const { findings, marks, verdict, gate } = review;
-  const gaps = gate.missingEvidence.map(
-    ({ message, remedy }) => `${printable(message)}${remedy ? colors.dim(`  ${printable(remedy)}`) : ""}`,
-  );
-  return [
-    ...section(
-      "Conflicts",
-      limit(
-        allConflicts(review).map(({ path, reason }) =>
-          printable(path === "." ? reason : `${path}: ${reason}`),
-        ),
-      ),
-      colors,
-    ),
-    ...section(
-      "Unticked, so not in a commit or a try",
-      limit(marks.unticked.map(nameUnticked).map(printable)),
-      colors,
-    ),
-    ...section("Comments", limit(marks.comments.flatMap((comment) => commentLines(comment, colors))), colors),
-    ...section("Findings", limit(findings.map((finding) => findingLine(finding, colors))), colors),
-    ...section("Jev", verdict ? verdictLines(verdict, review, colors) : [], colors),
-    ...section("Missing evidence", limit(gaps), colors),
-  ];
-}
-
 function verdictLines(verdict: Verdict, { settings }: Review, colors: Colors): string[] {
   const { decision, decisionConfidence, concern, concernConfidence, model, latencyMs, inputTokens, costUsd } =
     verdict;
@@ -165,67 +219,8 @@ function verdictLines(verdict: Verdict, { settings }: Review, colors: Colors): s
   ];
 }
 
-function nextSteps(
-  { id, state, restIn, stats, includable, elsewhere, awaitsAgent, live, git, landed }: Review,
-  { dim }: Colors,
-): string[] {
-  const ignored =
-    includable.length > 0 && (isHeld(state) || state === "empty")
-      ? [`To include an ignored file: anteroom commit ${id} --only PATH`]
-      : [];
-  const withGit =
-    isWaiting(state) && hasHistory(git)
-      ? [`To land its git commits too: anteroom commit ${id} --git${git?.pushes.length ? " --push" : ""}`]
-      : [];
-  const restorable = `To bring it back: anteroom restore ${id}`;
-  const steps: Record<State, string> = {
-    pending: `Held. Next: anteroom show ${id}, then commit or discard.`,
-    open: `Held, and still being written. Next: anteroom show ${id}`,
-    denied:
-      stats.files > 1
-        ? `Held. Commit the rest with: anteroom commit ${id} --only PATH...`
-        : `Held. Next: anteroom discard ${id}`,
-    stale:
-      elsewhere === undefined
-        ? `Held. Resolve the conflicts in the editor, or have an agent do it: anteroom run --continue ${id} --resolve`
-        : `Held. Switch back, or bring it here: anteroom commit ${id} --here`,
-    empty: "Nothing is held.",
-    approved: "The agent writes it next.",
-    committing: "It is being written.",
-    committed: `The files are written${landed ? ", and committed to git" : "; no git commit was made"}. To reverse: anteroom undo ${id}${restIn ? `. The rest is held as ${restIn}.` : ""}`,
-    discarded: restorable,
-    rejected: restorable,
-    undone: restorable,
-  };
-  const sentBack = live
-    ? "Held. The agent has your feedback."
-    : `Held, and sent back. Next: anteroom run --continue ${id}`;
-  return [
-    "",
-    ...[awaitsAgent && state === "pending" ? sentBack : steps[state], ...ignored, ...withGit].map(dim),
-  ];
-}
-
-function flags(
-  { state, failedChecks, elsewhere, branch, awaitsAgent }: Transaction,
-  { red, yellow }: Colors,
-): string {
-  const marks = [
-    isHeld(state) && failedChecks.length > 0 && red(`${count(failedChecks.length, "check")} failed`),
-    elsewhere !== undefined && yellow(`made on ${printable(branch ?? "a detached HEAD")}`),
-    awaitsAgent && yellow("sent back"),
-  ];
-  return marks.map((mark) => (mark ? `  ${mark}` : "")).join("");
-}
-
 function turnLine({ turn, request, stats }: Turn, colors: Colors): string {
-  return `${String(turn).padStart(3)}  ${size({ stats }, colors)}  ${printable(shorten(request ?? "", 100))}`.trimEnd();
-}
-
-function changeLine({ kind, path, from, added, removed, notes }: FileSummary, colors: Colors): string {
-  const name = printable(from === undefined ? path : `${from} -> ${path}`);
-  const counts = added + removed > 0 ? `  ${colors.green(`+${added}`)} ${colors.red(`-${removed}`)}` : "";
-  return `${LETTERS[kind]} ${name}${counts}${notes.length > 0 ? colors.dim(`  ${printable(notes.join("; "))}`) : ""}`;
+  return `${String(turn).padStart(3)}  ${size(stats, colors)}  ${printable(shorten(request ?? "", 100))}`.trimEnd();
 }
 
 function commentLines({ path, line, text, isSent, answer }: LineComment, { dim }: Colors): string[] {
@@ -245,33 +240,6 @@ function effectLine({ seq, kind, summary, exitCode, mark }: Effect, colors: Colo
     .filter(Boolean)
     .join(", ");
   return `${colors.dim(`${String(seq).padStart(3)} ${kind.padEnd(9)}`)} ${printable(shorten(summary, 400))}${tags && colors.yellow(` [${tags}]`)}`;
-}
-
-function hunkLines({ hunks }: FileDiff, colors: Colors): string[] {
-  const paints = { context: String, added: colors.green, removed: colors.red };
-  return hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    colors.cyan(`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`),
-    ...lines.map(
-      ({ kind, text }) =>
-        paints[kind](SIGNS[kind] + printable(shorten(text, LONGEST_LINE))) + cutNote(text, colors),
-    ),
-  ]);
-}
-
-function cutNote({ length }: string, { dim }: Colors): string {
-  return length > LONGEST_LINE
-    ? dim(` [cut: the line has ${count(length, "character")}, and --patch prints them all]`)
-    : "";
-}
-
-function size({ stats }: Pick<Transaction, "stats">, { green, red }: Colors): string {
-  return `${count(stats.files, "file")} ${green(`+${stats.added}`)} ${red(`-${stats.removed}`)}`;
-}
-
-function paintState(state: State, colors: Colors): string {
-  if (state === "committed") return colors.green(state);
-  if (state === "pending" || state === "open") return colors.yellow(state);
-  return isWaiting(state) || state === "rejected" ? colors.red(state) : colors.dim(state);
 }
 
 export function section(title: string, lines: readonly string[], { bold }: Colors): string[] {

@@ -1,5 +1,8 @@
 import { resolve } from "node:path";
+import picomatch from "picomatch";
 import { pathWithin, realPathSoFar } from "../disk/files";
+import { isDamage } from "../disk/json";
+import { advance } from "../engine/judging";
 import { followMoves } from "../engine/moved-workspace";
 import { reviewOf } from "../engine/review";
 import { Workspace } from "../engine/workspace";
@@ -7,32 +10,42 @@ import { findWorkspaceRoot } from "../engine/workspace-root";
 import { isRelay, type JevAccess, type JevKey } from "../evidence/jev/client";
 import { findRelay } from "../evidence/jev/relay";
 import { migrate } from "../migration/migrate";
+import { pathsOf } from "../model/change";
 import { AnteroomError, messageOf } from "../model/errors";
-import type { WorkspacePath } from "../model/paths";
+import { ancestorsOf, childOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
+import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
 import { pathFromRoot } from "../routes/staging/resolve-path";
 import { RUN_VARIABLE } from "../sandbox/launch";
-import { reviewJson } from "./json";
+import { damagedReviewJson, errorJson, reviewJson } from "./json";
+import { renderRows } from "./list-text";
 import type { Output } from "./output";
-import { renderSummary } from "./review-text";
+import { summaryOf } from "./review-text";
 
 /** One invocation of the command line: its output, and the way to its workspace. */
 export class Session {
   constructor(
     readonly output: Output,
     private readonly namedFolder: () => string | undefined,
+    private readonly args: readonly string[] = [],
   ) {}
 
   /** Without recovering. */
   async locate(): Promise<Workspace> {
-    const workspace: Workspace = new Workspace(this.namedFolder() ?? findWorkspaceRoot(process.cwd()), {
+    const workspace = this.workspaceAt();
+    await migrate(workspace);
+    await followMoves(workspace);
+    return workspace;
+  }
+
+  /** As its store stands. This writes nothing. */
+  workspaceAt(root = this.namedFolder() ?? findWorkspaceRoot(process.cwd())): Workspace {
+    const workspace: Workspace = new Workspace(root, {
       jevAccess: (): JevAccess | undefined => ownKey() ?? findRelay(workspace.store),
       installation: __dirname,
       notify: (message): void => this.output.notice(message),
     });
-    await migrate(workspace);
-    await followMoves(workspace);
     return workspace;
   }
 
@@ -84,11 +97,81 @@ export class Session {
     });
   }
 
-  printSummary(workspace: Workspace, id: string, extra: object = {}): Review {
+  /** The same for a transaction's files, where what is typed may be a glob. A path that exists is never one. */
+  filesIn(workspace: Workspace, id: string, typed: readonly string[]): WorkspacePath[] {
+    const stored = workspace.tasks.transaction(id);
+    const changed = workspace.contents.of(stored).changes.flatMap(pathsOf);
+    // Only a path that is spelled out takes in an ignored file.
+    const named = [...changed, ...stored.leftOut.ignored.map(({ path }) => path)];
+    return this.pathsIn(workspace, typed).flatMap((path, index) => {
+      const glob = typed[index] ?? "";
+      if (!/[*?[{]/.test(glob) || named.some((each) => isAtOrUnder(each, path))) return path;
+      if (workspace.files().stat(path)) return path;
+      // As in .gitignore, a glob with no folder in it matches at any depth.
+      const hasFolder = /[/\\]./.test(glob);
+      const matches = matching(hasFolder ? path : childOf(parentOf(path), `**/${nameOf(path)}`), changed);
+      if (matches.length > 0) return matches;
+      throw new AnteroomError("invalid", `No changed file matches ${glob}.`);
+    });
+  }
+
+  /** For a verb that takes `[ID] -- WORD...`. Without `--`, the first word is the id. */
+  idAndRest(words: readonly string[]): [id: string | undefined, rest: string[]] {
+    const dashes = this.args.indexOf("--");
+    const hasId = dashes === -1 || words.length > this.args.length - dashes - 1;
+    return hasId ? [words[0], words.slice(1)] : [undefined, [...words]];
+  }
+
+  /** `isNew` is for work that the user has not been told of yet. */
+  async printSummary(
+    workspace: Workspace,
+    id: string,
+    extra: object = {},
+    { isNew = false } = {},
+  ): Promise<Review> {
     const review = reviewOf(workspace, id);
-    this.output.result({ ...reviewJson(review), ...extra }, (colors) => renderSummary(review, colors));
+    const render = this.output.isJson ? (): string[] => [] : await summaryOf(workspace, review, { isNew });
+    this.output.result({ ...reviewJson(review), ...extra }, render);
     return review;
   }
+
+  /** Does what the user has decided, and prints the transaction as it then stands, also when that was refused. */
+  async actOn(
+    typed: string | undefined,
+    act: (workspace: Workspace, id: string) => Promise<Transaction>,
+  ): Promise<void> {
+    const { output } = this;
+    output.progress("Working…");
+    const workspace = await this.openAsUser();
+    const id = workspace.tasks.resolve(typed);
+    const record = await act(workspace, id).catch(async (error: unknown) => {
+      if (error instanceof AnteroomError && (error.code === "conflict" || error.code === "denied")) {
+        await advance(workspace, id, { decides: false });
+        await this.printSummary(workspace, id, errorJson(error));
+      }
+      throw error;
+    });
+    try {
+      await advance(workspace, record.restIn ?? id);
+      await this.printSummary(workspace, id);
+    } catch (error) {
+      // The act is done, and a discard is the way to be rid of what is damaged.
+      if (!isDamage(error)) throw error;
+      output.notice(error.message);
+      output.result(damagedReviewJson(record, error.message), (colors) => renderRows([{ record }], colors));
+    }
+  }
+}
+
+/** A glob covers all that is under what it matches. In `app/[id]/*.js`, a folder that exists is a name. */
+function matching(glob: string, paths: readonly WorkspacePath[]): WorkspacePath[] {
+  const folder = ancestorsOf(glob).find((each) => paths.some((path) => isAtOrUnder(path, each))) ?? "";
+  const start = childOf(folder, "").length;
+  const options = { dot: true, nonegate: true, windows: false };
+  const isMatch = picomatch(glob.slice(start).replace(/[()|]/g, "\\$&"), options);
+  return paths
+    .filter((path) => isAtOrUnder(path, folder) && path !== folder)
+    .filter((path) => [path.slice(start), ...ancestorsOf(path.slice(start))].some((part) => isMatch(part)));
 }
 
 function ownKey(): JevKey | undefined {

@@ -9,7 +9,7 @@ import { sizeNote, stateNotes, textNotes } from "./notes";
 import { bomOf, decode, type Encoding, encodingOf, endingOf, linesOf, withoutEnding } from "./text";
 
 /** A change with its lines. Lines are compared as bytes, and decoded only to be shown. */
-export function diffChange(change: Change, read: ReadBlob): FileDiff {
+export function diffChange(change: Change, read: ReadBlob, { ignoresSpace = false } = {}): FileDiff {
   const { before, after } = change;
   const notes = stateNotes(before, after);
   const withoutLines = (content: FileDiff["content"], ...more: string[]): FileDiff => {
@@ -34,7 +34,7 @@ export function diffChange(change: Change, read: ReadBlob): FileDiff {
     return withoutLines("too-large", sizeNote(subject, before, after));
   }
 
-  const hunks = hunksBetween(sideOf(oldBytes, oldEncoding), sideOf(newBytes, newEncoding));
+  const hunks = hunksBetween(sideOf(oldBytes, oldEncoding), sideOf(newBytes, newEncoding), ignoresSpace);
   return {
     ...change,
     content: "text",
@@ -79,8 +79,10 @@ function sideOf(bytes: Uint8Array, encoding: Encoding): Side {
   };
 }
 
-function hunksBetween(before: Side, after: Side): Hunk[] {
-  return findHunks(before.lines, after.lines).map((hunk) => ({
+function hunksBetween(before: Side, after: Side, ignoresSpace: boolean): Hunk[] {
+  const compared = ({ lines, textAt }: Side): string[] =>
+    ignoresSpace ? lines.map((_, index) => textAt(index).replace(/\s/g, "")) : lines;
+  return findHunks(compared(before), compared(after)).map((hunk) => ({
     ...headerOf(hunk),
     lines: mapLines(hunk, (kind, oldAt, newAt): DiffLine => {
       const line = kind === "added" ? after.textAt(newAt) : before.textAt(oldAt);

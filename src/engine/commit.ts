@@ -31,6 +31,19 @@ export interface CommitChoices extends Part {
   git?: GitChoices;
 }
 
+/** The workspace has moved, and what would land is no longer the revision that was `reviewed`. */
+export class MergedMeanwhile extends AnteroomError {
+  constructor(
+    id: string,
+    readonly reviewed: string,
+  ) {
+    super(
+      "conflict",
+      `The workspace has changed, so nothing was written. ${id} has been merged with it: review the result, then commit again.`,
+    );
+  }
+}
+
 /** Slow work that a commit still needs: the rules on what would land, or git's commits. */
 type Unready = { unchecked: Content } | { unprepared: Split; choices: GitChoices };
 
@@ -158,10 +171,7 @@ async function choose(locked: Locked, stored: StoredTransaction, part?: Part): P
   checkContainment(workspace.root, chosen);
   requireNoConflict(statusOf(stored), chosen);
   if (stored.latest.digest === reviewed.digest) return { chosen, rest };
-  throw new AnteroomError(
-    "conflict",
-    `The workspace has changed, so nothing was written. ${id} has been merged with it: review the result, then commit again.`,
-  );
+  throw new MergedMeanwhile(id, reviewed.digest);
 }
 
 /** The files and the decision change together, or neither does. `before` is logged with the decision. */

@@ -143,7 +143,7 @@ export class Contents {
   }
 }
 
-export function statsOf({ changes }: Content): Revision["stats"] {
+export function statsOf({ changes }: Pick<Content, "changes">): Revision["stats"] {
   const total = (side: "added" | "removed"): number => changes.reduce((sum, each) => sum + each[side], 0);
   return { files: changes.length, added: total("added"), removed: total("removed") };
 }

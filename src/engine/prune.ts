@@ -1,11 +1,13 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { disk } from "../disk/disk";
 import { exists, removeTree, replaceFile, treeBytes, uniqueName } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
 import type { Delta } from "../model/change";
 import type { BlobId } from "../model/file-state";
 import { isHeld } from "../model/states";
+import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
+import type { Store } from "../store/store";
 import { listTransactions, statusOf } from "./status";
 import type { Task } from "./task";
 import type { Workspace } from "./workspace";
@@ -48,6 +50,18 @@ export function prune(workspace: Workspace): Promise<void> {
     removeUnnamedBlobs(workspace);
     store.announce();
   });
+}
+
+/** Removes the copies of the workspace that hold nobody's work, however new. The next run makes one again. */
+export function freeShadows(store: Store): void {
+  for (const { folder, remove } of Slot.idle(store)) if (!hasLateWork(store, folder)) remove();
+}
+
+/** Something may have written to a run's copy since it ended, which the next run there takes in. */
+function hasLateWork(store: Store, folder: string): boolean {
+  if (basename(folder).startsWith("try-")) return false;
+  using slot = Slot.tryTake(store, folder);
+  return !slot || Shadow.isWrittenTo(slot);
 }
 
 /** Returns how many bytes of the limit are left. */

@@ -9,16 +9,17 @@ import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { amended, withDeltas } from "./amend";
 import { moveHere } from "./branches";
-import { turnAway } from "./decisions";
+import { namePaths, turnAway } from "./decisions";
 import { ignoredWork } from "./ignored";
 import { noteEdit } from "./marks";
-import { refresh, revise } from "./revise";
+import { openTransaction, refresh, revise } from "./revise";
+import { divide } from "./split";
 import { requireHeld, requireInHand, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Seen } from "./tasks";
 import type { Locked, Workspace } from "./workspace";
 
-const MARKER_LABELS = { ours: "workspace", theirs: "proposal" };
+export const MARKER_LABELS = { ours: "workspace", theirs: "proposal" };
 
 /** A conflict as the reviewer is shown it. */
 export interface ConflictView {
@@ -45,6 +46,34 @@ export function editProposal(
     await replaceDeltas(locked, stored, [{ path, before, after }], `The reviewer edited ${path}`);
     await noteEdit(locked, stored, earlier, path);
   });
+}
+
+/**
+ * Takes some files out of a proposal. They become a discarded transaction of their own, so they can be restored.
+ * Returns that, which is the proposal itself if nothing else is in it.
+ */
+export async function discardPart(
+  workspace: Workspace,
+  seen: Seen,
+  paths: readonly WorkspacePath[],
+  reason?: string,
+): Promise<Transaction> {
+  const discarded = await workspace.write(async (locked) => {
+    const stored = workspace.tasks.asSeen(seen);
+    requireHeld(stored);
+    const { named, others } = divide(stored, paths);
+    if (others.length === 0) return turnAway(locked, stored, "discarded", "user", reason);
+    // In this order, a crash in between holds the part twice rather than never.
+    const { agent, route } = stored.joined;
+    const task = workspace.tasks.start(locked, { agent, route, preamble: [] }, stored.request);
+    const part = await openTransaction(locked, task, { deltas: named, progress: { progress: "turn-ended" } });
+    const record = await turnAway(locked, part, "discarded", "user", reason);
+    const summary = `The reviewer discarded the changes to ${namePaths(part)}${reason ? `. ${reason}` : ""}`;
+    await revise(locked, stored, { author: "reviewer", deltas: amended(stored, others), summary });
+    return record;
+  });
+  await refresh(workspace, seen.id);
+  return discarded;
 }
 
 export function viewConflict(workspace: Workspace, seen: Seen, path: WorkspacePath): ConflictView {

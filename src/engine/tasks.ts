@@ -4,8 +4,10 @@ import { disk } from "../disk/disk";
 import { exists, readIfPresent, replaceFile } from "../disk/files";
 import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
+import { isHeld } from "../model/states";
 import { listSome } from "../model/text";
-import { idSchema, type TaskRequest } from "../model/transaction";
+import { idSchema, type TaskRequest, type Transaction } from "../model/transaction";
+import { listTransactions } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import { asking, Task } from "./task";
 import type { Locked, Workspace } from "./workspace";
@@ -102,9 +104,12 @@ export class Tasks {
     return stored;
   }
 
-  /** The id of the one transaction that starts like this. */
-  resolve(typed: string): string {
+  /** The id of the one transaction that starts like this, of the `last`, or with nothing typed, of the one that is held. */
+  resolve(typed?: string): string {
+    if (typed === undefined) return onlyHeld(listTransactions(this.workspace).transactions);
     const prefix = typed.toLowerCase();
+    const newest = prefix === "last" ? listTransactions(this.workspace).transactions[0] : undefined;
+    if (newest) return newest.id;
     if (this.indexedTaskOf(prefix)) return prefix;
     const ids = this.all().flatMap(({ transactions }) => [...transactions.keys()]);
     const [id, ...others] = ids.filter((id) => prefix !== "" && id.startsWith(prefix));
@@ -130,6 +135,13 @@ export class Tasks {
     const noted = readIfPresent(join(this.workspace.store.transactionFolder(id), "task"));
     return idSchema.safeParse(noted?.toString()).data;
   }
+}
+
+function onlyHeld(transactions: readonly Transaction[]): string {
+  const [id, ...others] = transactions.flatMap(({ id, state }) => (isHeld(state) ? id : []));
+  if (id && others.length === 0) return id;
+  const what = id ? `Several transactions wait: ${listSome([id, ...others], 5)}` : "Nothing waits for review";
+  throw new AnteroomError("invalid", `${what}. Give an id, or "last" for the newest.`);
 }
 
 function unknown(id: string): AnteroomError {

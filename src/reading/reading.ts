@@ -30,7 +30,7 @@ export interface Flag {
   side?: "before";
 }
 
-interface Sources {
+export interface Sources {
   diffOf(change: Change): FileDiff;
   read: ReadBlob;
 }
@@ -41,10 +41,7 @@ export async function planReading(
   flags: readonly Flag[],
   sources: Sources,
 ): Promise<Reading> {
-  const flagsByPath = new Map<string, Flag[]>();
-  for (const flag of flags) addTo(flagsByPath, flag.path, [flag]);
-  const flagsOn = (change: Change): Flag[] => pathsOf(change).flatMap((path) => flagsByPath.get(path) ?? []);
-
+  const flagsOn = flagFinder(flags);
   const generated = new Set(changes.filter((change) => isGenerated(change) && flagsOn(change).length === 0));
   let room = MOST_LINES;
   const foldables = changes.flatMap((change) => {
@@ -74,24 +71,38 @@ export async function planReading(
   const whole = [{ first: 1, last: Number.MAX_SAFE_INTEGER, fold: folds.length }];
   if (generated.size > 0) folds.push(generatedFold([...generated]));
 
-  const files = new Map<string, { file: FileReading; need: number }>();
-  for (const change of changes) {
-    const [{ path }, own] = [change, flagsOn(change)];
+  const files = inReadingOrder(changes, flags).map((change): FileReading => {
+    const { path } = change;
+    if (generated.has(change)) return { path, isFolded: true, removed: whole, added: whole };
     const lines = folded.get(path) ?? [];
-    const file = generated.has(change)
-      ? { path, isFolded: true, removed: whole, added: whole }
-      : {
-          path,
-          isFolded: own.length === 0 && isAllIn(change, lines.length),
-          removed: runsOf(lines, "oldLine"),
-          added: runsOf(lines, "newLine"),
-        };
-    const unflagged = REASONS.length + Number(file.isFolded);
-    const need = own.reduce((least, { reason }) => Math.min(least, REASONS.indexOf(reason)), unflagged);
-    files.set(path, { file, need });
-  }
-  const ordered = sourceThenTests([...files.keys()]).flatMap((path) => files.get(path) ?? []);
-  return { files: ordered.sort((a, b) => a.need - b.need).map(({ file }) => file), folds };
+    const isFolded = flagsOn(change).length === 0 && isAllIn(change, lines.length);
+    return { path, isFolded, removed: runsOf(lines, "oldLine"), added: runsOf(lines, "newLine") };
+  });
+  return { files: files.sort((a, b) => Number(a.isFolded) - Number(b.isFolded)), folds };
+}
+
+/** What is flagged comes first, the worst before the rest, and what a tool wrote comes last. */
+export function inReadingOrder<Item extends Change>(
+  changes: readonly Item[],
+  flags: readonly Flag[],
+): Item[] {
+  const flagsOn = flagFinder(flags);
+  const needOf = (change: Change): number =>
+    flagsOn(change).reduce(
+      (least, { reason }) => Math.min(least, REASONS.indexOf(reason)),
+      REASONS.length + Number(isGenerated(change) || isLockFile(change.path)),
+    );
+  const byPath = new Map(changes.map((change) => [change.path, { change, need: needOf(change) }]));
+  return sourceThenTests([...byPath.keys()])
+    .flatMap((path) => byPath.get(path) ?? [])
+    .sort((a, b) => a.need - b.need)
+    .map(({ change }) => change);
+}
+
+function flagFinder(flags: readonly Flag[]): (change: Change) => Flag[] {
+  const byPath = new Map<string, Flag[]>();
+  for (const flag of flags) addTo(byPath, flag.path, [flag]);
+  return (change) => pathsOf(change).flatMap((path) => byPath.get(path) ?? []);
 }
 
 /** A new name, a new mode or a file that comes or goes is news that no fold of lines gives. */

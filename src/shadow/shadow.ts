@@ -108,6 +108,12 @@ export class Shadow {
     return exists(files) ? slot.setAside(files) : undefined;
   }
 
+  /** Whether an idle slot has anything that `checkout` would rescue. */
+  static isWrittenTo(slot: Slot): boolean {
+    const tree = ShadowTree.find(slot, findOwnRepository(slot.store.root));
+    return tree !== undefined && (tree.scan(WHOLE_TREE) !== undefined || tree.held.deltas().length > 0);
+  }
+
   private constructor(
     readonly slot: Slot,
     private readonly tree: ShadowTree,

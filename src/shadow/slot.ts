@@ -12,6 +12,7 @@ import { isOccupied } from "./occupants";
 const OWNER_FILE = "run.json";
 
 export interface IdleSlot {
+  folder: string;
   usedAt: number;
   bytes: number;
   /** Does nothing if the slot has been taken since. */
@@ -55,6 +56,7 @@ export class Slot implements Disposable {
     return Slot.folders(store)
       .filter(isIdle)
       .map((folder) => ({
+        folder,
         usedAt: disk.stat(new LayoutFile(folder).path)?.mtimeMs ?? 0,
         bytes: treeBytes(folder),
         remove(): void {

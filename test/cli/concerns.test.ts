@@ -1,8 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { describe, expect, onTestFinished, test } from "vitest";
-import which from "which";
-import { CLI, Project } from "../support/project";
+import { describe, expect, test } from "vitest";
+import { Project } from "../support/project";
+import { hasTerminal, onTerminal } from "../support/terminal";
 
 async function failedAndWarned() {
   const project = new Project({ "a.js": "1\n" });
@@ -29,45 +27,31 @@ test("a failed check shows in the list and the header, and a commit names and lo
   expect(JSON.stringify(project.workspace().tasks.transaction(id).task.news)).not.toContain("a.js:1");
 });
 
-describe.runIf(process.platform === "linux" && which.sync("script", { nothrow: true }))(
-  "on a terminal",
-  () => {
-    async function commitTyping(project: Project, args: string, answer: string) {
-      const line = `exec "${process.execPath}" "${CLI}" commit ${args}`;
-      const child = spawn("script", ["-qfec", line, "/dev/null"], { cwd: project.root, env: project.env });
-      onTestFinished(() => void child.kill());
-      let output = "";
-      child.stdout.on("data", (chunk) => {
-        const wasAsked = output.includes("[y/N]");
-        output += chunk;
-        if (!wasAsked && output.includes("[y/N]")) child.stdin.write(`${answer}\n`);
-      });
-      const [code] = await once(child, "close");
-      return { code, wasAsked: output.includes("[y/N]"), output };
-    }
+describe.runIf(hasTerminal)("on a terminal", () => {
+  const commitTyping = (project: Project, args: string, answer: string) =>
+    onTerminal(project, `commit ${args}`, answer);
 
-    test("a commit asks first, and writes nothing without a yes", async () => {
-      const { project, id } = await failedAndWarned();
-      expect(await commitTyping(project, id, "")).toMatchObject({
-        code: 1,
-        output: expect.stringContaining("A check failed: false"),
-      });
-      expect(project.read("a.js")).toBe("1\n");
-      expect(await commitTyping(project, id, "y")).toMatchObject({ code: 0, wasAsked: true });
+  test("a commit asks first, and writes nothing without a yes", async () => {
+    const { project, id } = await failedAndWarned();
+    expect(await commitTyping(project, id, "")).toMatchObject({
+      code: 1,
+      output: expect.stringContaining("A check failed: false"),
     });
+    expect(project.read("a.js")).toBe("1\n");
+    expect(await commitTyping(project, id, "y")).toMatchObject({ code: 0, wasAsked: true });
+  });
 
-    test("a commit does not ask about a clean part, or with --yes", async () => {
-      const project = new Project();
-      const { id } = await project.run("printf '<<<<<<< a\\n' > a.js; touch clean");
-      expect(await commitTyping(project, `${id} --only clean`, "")).toMatchObject({
-        code: 0,
-        wasAsked: false,
-      });
-      const { restIn } = await project.json("show", id);
-      expect(await commitTyping(project, `${restIn} --yes`, "")).toMatchObject({ code: 0, wasAsked: false });
+  test("a commit does not ask about a clean part, or with --yes", async () => {
+    const project = new Project();
+    const { id } = await project.run("printf '<<<<<<< a\\n' > a.js; touch clean");
+    expect(await commitTyping(project, `${id} --only clean`, "")).toMatchObject({
+      code: 0,
+      wasAsked: false,
     });
-  },
-);
+    const { restIn } = await project.json("show", id);
+    expect(await commitTyping(project, `${restIn} --yes`, "")).toMatchObject({ code: 0, wasAsked: false });
+  });
+});
 
 test("an ignored file can be read, is checked, and can be tried, before it is included", async () => {
   const project = new Project({ ".gitignore": ".env\n", ".env": "MODE=safe\n", a: "1\n" }, { git: true });

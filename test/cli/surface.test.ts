@@ -53,7 +53,7 @@ async function judgedProject() {
 
 test("the fields of a transaction", async () => {
   const { project, id } = await judgedProject();
-  expect(await printed(project, "list")).toEqual(RECORD);
+  expect(await printed(project, "list")).toEqual(keys(RECORD, "passedChecks denials warnings overlaps"));
   expect(await printed(project, "show", id)).toEqual(
     keys(REVIEW, "conflicts", under("verdict", `${VERDICT} questions.id questions.label questions.yes`)),
   );
@@ -111,13 +111,16 @@ test("the fields of the other verbs", async () => {
 test.for([
   ["run", "--continue --resolve --here --intent --isolation"],
   ["propose", "--intent"],
-  ["show", "--patch --jev-request"],
-  ["commit", "--digest --only --here --git -m, --message --squash --push -y, --yes"],
+  ["list", "--all"],
+  ["show", "--ledger --markdown --patch --jev-request"],
+  ["diff", "--stat -w, --ignore-all-space --since"],
+  ["resolve", "--mine --agent --edit"],
+  ["commit", "--digest --only --except -p, --patch --here --git -m, --message --squash --push -y, --yes"],
   ["undo", "--files-only"],
   ["rewind", "--to"],
-  ["discard", "--reason"],
+  ["discard", "--reason --only"],
   ["request-changes", "--message --comment"],
-  ["try", "--only --isolation"],
+  ["try", "--only --except --isolation"],
   ["connect", "--hooks --yes"],
   ["hook", "--wait"],
   ["mcp", "--agent"],

@@ -153,7 +153,9 @@ test("an agent's text cannot steer the terminal, and a pipe gets no colour", asy
   const project = new Project();
   const script = String.raw`printf '\033[2Jcode\r\342\200\256\n' > "$(printf 'na\033]0;me\007')"`;
   const { id } = await project.run(script, "copy", "--intent", "\u001b[31mred\nforged line");
-  const outputs = await Promise.all([["list"], ["show", id], ["log"]].map((args) => project.cli(args)));
+  const outputs = await Promise.all(
+    [["list"], ["show", id], ["show", id, "--ledger"], ["log"]].map((args) => project.cli(args)),
+  );
   const printed = [...outputs, await project.cli(["commit", id, "--only", "\u001b[2J"])]
     .map(({ stdout, stderr }) => stdout + stderr)
     .join("");

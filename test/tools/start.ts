@@ -46,7 +46,7 @@ function printSampleReview() {
   const agent = [process.execPath, join(SAMPLE, "agent.mjs")];
   const { id } = JSON.parse(run([...anteroom, "--json", "run", "--intent", request, "--", ...agent]));
   console.log("\nThe project is untouched. This is what waits for review:\n");
-  run([...anteroom, "show", id], { stdio: "inherit" });
+  run([...anteroom, "show", id], { stdio: "inherit", env: { ...env, PAGER: "" } });
   console.log();
 }
 

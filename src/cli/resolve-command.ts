@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import { resolveConflict, viewConflict } from "../engine/reviewer-edits";
+import { refresh } from "../engine/revise";
+import type { Seen } from "../engine/tasks";
+import type { Workspace } from "../engine/workspace";
+import { AnteroomError } from "../model/errors";
+import { nameOf, type WorkspacePath } from "../model/paths";
+import type { Transaction } from "../model/transaction";
+import { hasMarkers } from "./conflict-text";
+import { editBytes, keepTyping } from "./editor";
+import type { Session } from "./session";
+
+type ResolveFlags = Partial<Record<"mine" | "agent" | "edit", true>>;
+
+export function addResolveCommand(program: Command, session: Session): void {
+  program
+    .command("resolve")
+    .usage("[id] <path> --mine | --agent | --edit")
+    .description("settle a conflict in the proposal; the workspace is not touched")
+    .argument("[id]")
+    .argument("[path]")
+    .addOption(new Option("--mine", "keep your lines where the two clash").conflicts(["agent", "edit"]))
+    .addOption(new Option("--agent", "keep the agent's lines where the two clash").conflicts("edit"))
+    .option("--edit", "open both in your editor, between markers")
+    .action((first: string | undefined, second: string | undefined, { mine, agent, edit }: ResolveFlags) => {
+      const [typedId, typedPath] = second === undefined ? [undefined, first] : [first, second];
+      if (typedPath === undefined || !(mine || agent || edit))
+        throw new AnteroomError("invalid", "Name a path, and one of --mine, --agent and --edit.");
+      return session.actOn(typedId, async (workspace, id) => {
+        const [path = typedPath] = session.pathsIn(workspace, [typedPath]);
+        const seen = await refresh(workspace, id);
+        session.output.endProgress();
+        if (edit) return resolveInEditor(workspace, seen, path);
+        const { inWorkspace } = viewConflict(workspace, seen, path);
+        return resolveConflict(workspace, seen, path, inWorkspace, mine ? "workspace" : "proposal");
+      });
+    });
+}
+
+async function resolveInEditor(workspace: Workspace, seen: Seen, path: WorkspacePath): Promise<Transaction> {
+  const { inWorkspace, marked } = viewConflict(workspace, seen, path);
+  if (!marked)
+    throw new AnteroomError("invalid", `${path} is not text on both sides, so choose --mine or --agent.`);
+  const edited = editBytes(workspace, nameOf(path), marked);
+  try {
+    if (hasMarkers(edited))
+      throw new AnteroomError("conflict", `${path} still has conflict markers, so nothing was changed.`);
+    return await resolveConflict(workspace, seen, path, inWorkspace, edited);
+  } catch (error) {
+    if (error instanceof Error && !edited.equals(marked))
+      error.message += ` ${keepTyping(workspace, nameOf(path), edited)}`;
+    throw error;
+  }
+}

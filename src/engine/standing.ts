@@ -1,0 +1,62 @@
+import { unlessDamaged } from "../disk/json";
+import { pathsOf } from "../model/change";
+import type { Severity } from "../model/finding";
+import type { WorkspacePath } from "../model/paths";
+import type { Review } from "../model/review";
+import { isHeld } from "../model/states";
+import type { Transaction } from "../model/transaction";
+import { checksOf } from "./checks";
+import { findingsOn } from "./evidence";
+import type { Workspace } from "./workspace";
+
+/** What tells one held transaction from another in a list. */
+export interface Standing {
+  denials: number;
+  warnings: number;
+  passedChecks: string[];
+  /** The other held transactions that change some of the same files. */
+  overlaps: { id: string; paths: WorkspacePath[] }[];
+}
+
+/** By id, for those that are held and can be read. */
+export function standingsOf(
+  workspace: Workspace,
+  transactions: readonly Transaction[],
+): Map<string, Standing> {
+  const settings = unlessDamaged(() => workspace.store.settings.read());
+  const held = transactions
+    .filter(({ state }) => isHeld(state))
+    .flatMap(({ id, failedChecks }) => {
+      const stored = workspace.tasks.transaction(id);
+      const read = unlessDamaged(() => ({
+        paths: new Set(workspace.contents.of(stored).changes.flatMap(pathsOf)),
+        findings: findingsOn(stored) ?? findingsOn(stored, stored.authored.digest) ?? [],
+        passed: settings ? passedChecks({ checks: checksOf(stored), failedChecks, settings }) : [],
+      }));
+      return read ? { id, ...read } : [];
+    });
+  return new Map(
+    held.map(({ id, paths, findings, passed }) => {
+      const amount = (wanted: Severity): number =>
+        findings.filter(({ severity }) => severity === wanted).length;
+      const overlaps = held
+        .filter((other) => other.id !== id)
+        .map((other) => ({ id: other.id, paths: [...paths].filter((path) => other.paths.has(path)) }))
+        .filter(({ paths }) => paths.length > 0);
+      return [id, { denials: amount("deny"), warnings: amount("warn"), passedChecks: passed, overlaps }];
+    }),
+  );
+}
+
+/** The configured commands that have passed on what would land. */
+export function passedChecks({
+  checks,
+  failedChecks,
+  settings,
+}: Pick<Review, "checks" | "failedChecks" | "settings">): string[] {
+  return settings["checks.required"].filter(
+    (command) =>
+      !failedChecks.includes(command) &&
+      checks.some((check) => check.command === command && check.isCurrent && check.exitCode === 0),
+  );
+}
