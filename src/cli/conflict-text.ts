@@ -1,6 +1,7 @@
 import { decodeText } from "../diff/text";
 import { MARKER_LABELS, viewConflict } from "../engine/reviewer-edits";
 import type { Workspace } from "../engine/workspace";
+import { reasonOf } from "../model/errors";
 import { ABSENT } from "../model/file-state";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
@@ -8,6 +9,8 @@ import { printable, shorten } from "../model/text";
 import { diffLines } from "./diff-text";
 import type { Colors } from "./output";
 
+/** Each takes a merge of the whole transaction. The rest are named, and shown as these are resolved. */
+const MOST_CONFLICTS = 20;
 const CONTEXT = 2;
 const LONGEST_LINE = 2000;
 const [MINE, BETWEEN, AGENTS] = [
@@ -20,13 +23,19 @@ export function hasMarkers(bytes: Uint8Array): boolean {
   return linesIn(bytes).some((line) => line === MINE || line === AGENTS);
 }
 
+/** A side that cannot be read must not keep the rest from being shown. */
+export function conflictLines(workspace: Workspace, review: Review, colors: Colors): string[] {
+  return review.conflicts.slice(0, MOST_CONFLICTS).flatMap(({ path }) => {
+    try {
+      return bothSides(workspace, review, path, colors);
+    } catch (error) {
+      return ["", printable(`The conflict in ${path} cannot be shown: ${reasonOf(error)}`)];
+    }
+  });
+}
+
 /** The lines that clash, yours above the agent's. Where lines cannot say it, what you have done to the file. */
-export function bothSides(
-  workspace: Workspace,
-  { id }: Review,
-  path: WorkspacePath,
-  colors: Colors,
-): string[] {
+function bothSides(workspace: Workspace, { id }: Review, path: WorkspacePath, colors: Colors): string[] {
   const { contents, tasks } = workspace;
   const { inWorkspace: after, marked } = viewConflict(workspace, { id }, path);
   if (!marked || !hasMarkers(marked)) {

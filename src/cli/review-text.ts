@@ -12,7 +12,7 @@ import { count, printable, shorten } from "../model/text";
 import type { Turn } from "../model/transaction";
 import type { Verdict } from "../model/verdict";
 import { planReading } from "../reading/reading";
-import { bothSides } from "./conflict-text";
+import { conflictLines } from "./conflict-text";
 import { diffLines, fileRows, foldRows, size, unfoldedDiffs } from "./diff-text";
 import { endingOf, paintState } from "./list-text";
 import { nextStep } from "./next-step";
@@ -60,7 +60,7 @@ export async function fullReviewOf(workspace: Workspace, review: Review): Promis
     ...section("Files", fileRows(changes, reading, colors), colors),
     ...section(`Folded (anteroom diff ${id} has every line)`, foldRows(reading, colors), colors),
     ...section("Missing evidence", gapLines(review, colors, true), colors),
-    ...review.conflicts.flatMap(({ path }) => bothSides(workspace, review, path, colors)),
+    ...conflictLines(workspace, review, colors),
     ...unfoldedDiffs(changes, reading, sources.diffOf, colors),
     ...ignoredToRead(review).flatMap((change) =>
       diffLines(sources.diffOf(change), colors, { remark: "ignored, so not in a plain commit" }),
