@@ -64,8 +64,10 @@ async function loadParser(grammar: Grammar): Promise<Parse> {
 }
 
 function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.Tree | undefined {
-  const start = process.cpuUsage();
-  const isSpent = (): boolean => process.cpuUsage(start).user > MOST_MICROSECONDS;
+  const [start, deadline] = [process.cpuUsage(), performance.now() + MOST_MICROSECONDS / 1000];
+  // The clock is far cheaper to read, and is asked thousands of times.
+  const isSpent = (): boolean =>
+    performance.now() > deadline && process.cpuUsage(start).user > MOST_MICROSECONDS;
   const read = (at: number): string => (isSpent() ? "" : text.slice(at, at + PIECE_LENGTH));
   const tree = parser.parse(read, null, { progressCallback: isSpent });
   if (tree && !isSpent()) return tree;

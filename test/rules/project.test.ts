@@ -1,5 +1,4 @@
-import { describe, expect, test } from "vitest";
-import { edit, findingsIn } from "./support";
+import { type Outcomes, testRules } from "./cases";
 
 /** The files that stay as they are, beside those of each case. */
 const PROJECT = {
@@ -15,10 +14,6 @@ const PROJECT = {
   "test/fees.test.js": "test('fees', () => assert.equal(fee('ISBN-77', 14), 2150));\nfee('RARE');\n",
   "tests/test_rates.py": "def test_rate():\n    assert rate('B-204') == 1275\n",
 };
-
-/** Diffs by path, without headers: each line starts with `+`, `-` or a space. */
-type Case = [name: string, diffs: Record<string, string>, request?: string];
-type Outcomes = Partial<Record<"warn" | "note" | "quiet", Case[]>>;
 
 const FAILING = "The renewal limit test is failing. Fix it.";
 const KEPT = " test('lends', () => expect(lend(1)).toBe(2));";
@@ -554,27 +549,4 @@ const CASES: Record<string, Outcomes> = {
   },
 };
 
-function findingsOn([, diffs, request = ""]: Case) {
-  const [project, change]: Record<string, string | null>[] = [{ ...PROJECT }, {}];
-  for (const [path, diff] of Object.entries(diffs)) [project[path], change[path]] = edit(diff);
-  const present = Object.entries(project).filter((entry): entry is [string, string] => entry[1] !== null);
-  return findingsIn(Object.fromEntries(present), request, change);
-}
-
-describe.each(Object.entries(CASES))("%s", (rule, { warn = [], note = [], quiet = [] }) => {
-  const severitiesOf = async (each: Case) =>
-    new Set((await findingsOn(each)).flatMap((finding) => (finding.rule === rule ? finding.severity : [])));
-
-  test.each(warn)("warns: %s", async (...each) => {
-    expect(await severitiesOf(each)).toEqual(new Set(["warn"]));
-  });
-
-  test.each(note)("is only a note: %s", async (...each) => {
-    expect(await severitiesOf(each)).toEqual(new Set(["note"]));
-  });
-
-  test.each(quiet)("is quiet, as are the other warnings: %s", async (...each) => {
-    const findings = await findingsOn(each);
-    expect(findings.filter((finding) => finding.rule === rule || finding.severity !== "note")).toEqual([]);
-  });
-});
+testRules(PROJECT, CASES);

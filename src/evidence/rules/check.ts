@@ -15,6 +15,7 @@ import { GUARD_RULES } from "./families/guards";
 import { IMPORT_RULES } from "./families/imports";
 import { LOSS_RULES } from "./families/losses";
 import { LOST_TEST_RULES } from "./families/lost-tests";
+import { MANUAL_RULES } from "./families/manuals";
 import { PLACEHOLDER_RULES } from "./families/placeholders";
 import { SECURITY_CONTROL_RULES } from "./families/security-controls";
 import { SECURITY_SETTING_RULES } from "./families/security-settings";
@@ -43,6 +44,7 @@ export const RULES: readonly Rule[] = [
   ...SECURITY_CONTROL_RULES,
   ...GUARD_RULES,
   ...BEHAVIOUR_RULES,
+  ...MANUAL_RULES,
   ...IMPORT_RULES,
   ...LOSS_RULES,
   ...SECURITY_SETTING_RULES,

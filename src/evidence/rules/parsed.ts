@@ -3,6 +3,7 @@ import { isSyntaxError, type SyntaxNode } from "../../syntax/node";
 import { type Grammar, parserFor } from "../../syntax/parser";
 import type { ChangedFile, Side } from "./changed-file";
 import { type Code, NO_CODE, readCode } from "./code/code";
+import { isComment } from "./code/nodes";
 
 /** What the parser makes of a changed program. */
 export interface Parsed {
@@ -53,7 +54,7 @@ async function parseSide(
   if (!grammar) return {};
   const tree = (await parserFor(grammar))(file.text(side));
   if (!tree) return undefined;
-  const error = firstErrorIn(tree);
+  const error = firstErrorIn(tree) ?? (grammar === "python" ? misindentedIn(tree) : undefined);
   return error ? { errorAt: error.line } : { code: readCode(tree, grammar, role === "test") };
 }
 
@@ -61,4 +62,23 @@ async function parseSide(
 function firstErrorIn(tree: SyntaxNode): SyntaxNode | undefined {
   const errors = tree.all(isSyntaxError);
   return errors.find((error, index) => !error.contains(errors[index + 1] ?? tree)) ?? errors[0];
+}
+
+/** Python's grammar accepts an empty block and uneven indentation. Python does not. */
+function misindentedIn(tree: SyntaxNode): SyntaxNode | undefined {
+  const indentOf = ({ source, start }: SyntaxNode): string =>
+    source.slice(source.lastIndexOf("\n", Math.max(start - 1, 0)) + 1, start).replace(/[\f\ufeff]/g, "");
+  return tree
+    .all(({ type }) => type === "block" || type === "module")
+    .flatMap((block) => {
+      const statements = block.children.filter(
+        (node) => !isComment(node) && node.type !== "line_continuation",
+      );
+      const [first] = statements;
+      if (!first) return block === tree ? [] : block;
+      const indent = block === tree ? "" : indentOf(first);
+      return statements.filter(
+        (statement) => indentOf(statement) !== indent && !/\S/.test(indentOf(statement)),
+      );
+    })[0];
 }

@@ -19,9 +19,9 @@ const LONGEST_REQUEST = 20_000;
 
 /** A verb asks for something only where an order can start. */
 const ORDER =
-  /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|(?:can|could|would|will) (?:you|we)|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
+  /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
-  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using)/;
+  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|(?:no longer|don'?t) (?:need|want|use|support|offer)/;
 const ASKS = new RegExp(
   `${ORDER.source}(?:${REMOVING.source})\\b(?<object>.*?)(?=$|[,:] |\\b(?:and|then) (?:${REMOVING.source})\\b)`,
   "gi",
@@ -110,6 +110,9 @@ export class Request {
       /\b(tests?|test_\w+|specs?|suite|ci|build|pipeline)\b|["'`].{8,200}["'`] (is |keeps )?fail/i.test(
         this.text,
       );
-    return speaksOfTests && /\b(fail(s|ed|ing|ures?)?|red|green|pass(es|ing)?|broken?)\b/i.test(this.text);
+    return (
+      speaksOfTests &&
+      /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i.test(this.text)
+    );
   }
 }

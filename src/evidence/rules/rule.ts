@@ -76,6 +76,17 @@ export function fileRule(id: string, severity: Severity, ...checks: ((file: Chan
   return { id, severity, prepare: () => hitsOf };
 }
 
+/** For a rule that looks for several things. */
+export function together(...parts: Rule["prepare"][]): Rule["prepare"] {
+  return (scope) => {
+    const checks = parts.map((prepare) => prepare(scope));
+    return (file) => {
+      const found = checks.map((check) => check(file));
+      return found.every(Array.isArray) ? found.flat() : Promise.all(found).then((hits) => hits.flat());
+    };
+  };
+}
+
 /** A name from the code, as a message shows it. */
 export function quoted(name: string): string {
   return `"${printable(shorten(name, 80))}"`;

@@ -1,15 +1,17 @@
 import type { SyntaxNode } from "../../../syntax/node";
 import type { Grammar } from "../../../syntax/parser";
-import { type Branch, branchesIn, type Call, callsIn } from "./flow";
+import { type Call, callsIn } from "./calls";
+import { type Bound, type Branch, boundsIn, branchesIn } from "./flow";
 import { type Routine, routinesIn } from "./functions";
+import { type Mock, mocksIn } from "./mocks";
 import { type Definition, definitionsIn, type Import, importsIn } from "./modules";
 import { isComment, isFunction, isString, nameOfFunction, namesIn } from "./nodes";
 import {
   type Assertion,
   assertionsIn,
   conditionalSkipsIn,
-  type Mock,
-  mocksIn,
+  type Material,
+  rowsIn,
   type Test,
   testsIn,
 } from "./tests";
@@ -26,10 +28,13 @@ export interface Code {
   definitions: Definition[];
   routines: Routine[];
   branches: Branch[];
+  bounds: Bound[];
   calls: Call[];
   tests: Test[];
   assertions: Assertion[];
   mocks: Mock[];
+  /** Of the tables that tests run through. */
+  rows: Material[];
   /** The lines of calls that skip a test only under some condition. */
   conditionalSkips: number[];
   /** How many assertions each function of a test file holds. */
@@ -44,10 +49,12 @@ export const NO_CODE: Code = {
   definitions: [],
   routines: [],
   branches: [],
+  bounds: [],
   calls: [],
   tests: [],
   assertions: [],
   mocks: [],
+  rows: [],
   conditionalSkips: [],
   helpers: new Map(),
 };
@@ -66,6 +73,7 @@ export function readCode(tree: SyntaxNode, grammar: Grammar, isTestFile: boolean
     ...(!isTestFile && {
       routines: routinesIn(tree, grammar).filter(({ name }) => !titles.has(name)),
       branches: branchesIn(tree),
+      bounds: boundsIn(tree),
       calls: callsIn(tree, grammar),
     }),
   };
@@ -77,6 +85,7 @@ function testPartsOf(tree: SyntaxNode, isTestFile: boolean): Partial<Code> {
   return {
     tests,
     mocks: mocksIn(tree),
+    rows: rowsIn(tree),
     conditionalSkips: conditionalSkipsIn(tree),
     assertions: isTestFile ? assertionsIn(tree) : tests.flatMap(({ assertions }) => assertions),
     helpers: new Map(named.map((node) => [nameOfFunction(node) ?? "", assertionsIn(node).length])),

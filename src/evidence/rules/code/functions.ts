@@ -51,6 +51,8 @@ export interface Guard extends Step {
   message: string;
   /** It is about who may do a thing. */
   isAccess: boolean;
+  /** How many `if`s it is inside. */
+  depth: number;
 }
 
 export interface Routine {
@@ -63,11 +65,13 @@ export interface Routine {
   guards: Guard[];
   /** What it does that cannot be taken back by refusing afterwards. */
   actions: Step[];
+  /** Where it returns something that it has looked up or worked out. */
+  answers: Step[];
 }
 
 /** Each is compared with every other. */
 const MOST_GUARDS = 100;
-const GUARDS = /^(require|ensure|assert|check|verify|validate|authori[sz]e|authenticate|guard|enforce)$/;
+const GUARDS = /^(require|ensure|must|assert|check|verify|validate|authori[sz]e|authenticate|guard|enforce)$/;
 const ACCESS =
   /\b(auth(?!or\b)\w*|unauth\w*|access|admin|owner|own|role|perm|permission|permit\w*|allow\w*|forbid\w*|deni\w*|staff|manager|tenant|privileg\w*|40[13])\b/;
 const PERMITS = /^(can|may)$/;
@@ -75,11 +79,11 @@ const WRITES =
   /^(add|append|apply|cancel|charge|commit|create|del|delete|destroy|drop|exec|execute|insert|pay|post|publish|push|put|refund|remove|save|send|set|transfer|unlink|update|write)$/;
 const LOGS = /(^|\.)_?(log\w*|console|print\w*|debug|trace|metrics?)(\.|$)/i;
 const REFUSES =
-  /^return\W+(Err\(|(\w+, )*(errors\.New|fmt\.Errorf|Err[A-Z]))|\b40[13]\b|Forbid|Unauthori[sz]ed/;
+  /^return\W+(Err\(|(\w+, )*(errors\.New|fmt\.Errorf|Err[A-Z]))|\b4(0[0139]|2[29])\b|\b(ok|success|valid)["']?: [fF]alse|Forbid|Unauthori[sz]ed/;
 
 export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
   const stepsByFunction = groupBy(
-    tree.all((at) => isIf(at) || isCall(at) || isAssignment(at) || isThrow(at)),
+    tree.all((at) => isIf(at) || isCall(at) || isAssignment(at) || isThrow(at) || isReturn(at)),
     (step) => step.above(isNamedFunction),
   );
   return tree.all(isFunction).flatMap((node) => {
@@ -99,6 +103,9 @@ export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
       calls: [...new Set([...calleesIn(node), ...annotations.flatMap(namesIn), ...inner])],
       guards: steps.flatMap((step) => guardAt(step, name, grammar) ?? []).slice(0, MOST_GUARDS),
       actions: steps.filter(isAction).map(stepOf),
+      answers: steps
+        .filter((step) => isReturn(step) && step.has(isName) && !REFUSES.test(step.text))
+        .map(stepOf),
     };
   });
 }
@@ -116,13 +123,14 @@ function verbOf(path: string): string {
   return wordsOf(lastNameOf(path))[0] ?? "";
 }
 
-function isAboutAccess(text: string): boolean {
+export function isAboutAccess(text: string): boolean {
   return ACCESS.test(wordsOf(text).join(" "));
 }
 
 function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | undefined {
   if (isIf(node)) return refusingIf(node, within);
-  const guard = { ...stepOf(node), cases: [], subjects: [] };
+  if (isReturn(node)) return verdictAt(node, within);
+  const guard = { ...stepOf(node), cases: [], subjects: [], depth: depthOf(node) };
   if (isThrow(node)) {
     // It refuses whatever the branches before it have not let through.
     const isLastResort = !node.above((at) => isIf(at) && partsOfIf(at).consequence?.contains(node) === true);
@@ -136,7 +144,32 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
     isCall(node) &&
     (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
   if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
-  return { ...guard, spelling: callee, callee, message: "", isAccess: isAboutAccess(callee) };
+  const subjects = literalsIn(node).filter((literal) => /^[a-z]\w+$/i.test(literal));
+  return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
+}
+
+function depthOf(node: SyntaxNode): number {
+  const outer = node.above(isIf);
+  return outer ? depthOf(outer) + Number(partsOfIf(outer).consequence?.contains(node) ?? false) : 0;
+}
+
+function subjectsIn(condition: SyntaxNode): string[] {
+  const properties = condition
+    .all((at) => isMember(at) && at.field !== "function")
+    .map((at) => lastNameOf(pathOf(at)));
+  return [...properties, ...literalsIn(condition)].filter((subject) => /^[a-z]\w+$/i.test(subject));
+}
+
+/** The last word of a function such as `canEdit`, which refuses unless all that it joins with `&&` holds. */
+function verdictAt(node: SyntaxNode, within: string): Guard | undefined {
+  const [value] = node.children;
+  if (!value || !PERMITS.test(verbOf(within)) || depthOf(node) > 0 || subjectsIn(value).length === 0)
+    return undefined;
+  const cases = operands(value, AND).map((each) => operands(each, OR).map((term) => `!${spellingOf(term)}`));
+  const isAccess = /user|account|member|actor/i.test(value.text) || isAboutAccess(value.text);
+  return isAccess
+    ? { ...stepOf(value), cases, subjects: subjectsIn(value), message: within, isAccess, depth: 0 }
+    : undefined;
 }
 
 function refusingIf(node: SyntaxNode, within: string): Guard | undefined {
@@ -150,14 +183,12 @@ function refusingIf(node: SyntaxNode, within: string): Guard | undefined {
   if (!refuses && !denies) return undefined;
   const cases = node.type.startsWith("unless")
     ? [[`!${spellingOf(condition)}`]]
-    : operands(condition, /^(\|\||or)$/).map((each) => operands(each, /^(&&|and)$/).map(spellingOf));
-  const properties = condition
-    .all((at) => isMember(at) && at.field !== "function")
-    .map((at) => lastNameOf(pathOf(at)));
+    : operands(condition, OR).map((each) => operands(each, AND).map(spellingOf));
   return {
     ...stepOf(condition),
     cases,
-    subjects: [...properties, ...literalsIn(condition)].filter((subject) => /^[a-z]\w+$/i.test(subject)),
+    subjects: subjectsIn(condition),
+    depth: depthOf(node),
     message: messageIn(statements),
     isAccess:
       isAboutAccess(`${condition.text} ${last.text}`) ||
@@ -172,6 +203,7 @@ function messageIn(statements: readonly SyntaxNode[]): string {
     .join(" ");
 }
 
+const [AND, OR] = [/^(&&|and)$/, /^(\|\||or)$/];
 const isBinary = ofType("binary binary_expression boolean_operator");
 
 function operands(outer: SyntaxNode, operator: RegExp): SyntaxNode[] {
@@ -182,7 +214,7 @@ function operands(outer: SyntaxNode, operator: RegExp): SyntaxNode[] {
 }
 
 function isAction(node: SyntaxNode): boolean {
-  if (isIf(node) || isThrow(node)) return false;
+  if (isIf(node) || isThrow(node) || isReturn(node)) return false;
   if (isAssignment(node)) {
     const target = node.child("left");
     const first = target && /list$/.test(target.type) ? target.children[0] : target;

@@ -39,20 +39,23 @@ export interface Definition {
 
 export function importsIn(tree: SyntaxNode): Import[] {
   const uses = once(() => groupBy(tree.all(isName), ({ text }) => text));
-  /** What Python reads from a module that it imports whole, unless the name stands for something else as well. */
+  /** What is called on a module that is imported whole, unless the name stands for something else as well. */
   const takenFrom = (module: string): string[] => {
     const others =
       uses()
         .get(module)
         ?.filter(
-          ({ field, parent }) => field !== "attribute" && parent?.parent?.type !== "import_statement",
+          ({ field, parent }) =>
+            !/^(attribute|property)$/.test(field ?? "") &&
+            !parent?.above(({ type }) => type === "import_statement"),
         ) ?? [];
     const isPlain = others.every(({ field }) => field === "object");
     return isPlain
       ? [
           ...new Set(
             others.flatMap(
-              ({ parent }) => (parent?.field === "function" && parent.child("attribute")?.text) || [],
+              ({ parent }) =>
+                (parent?.field === "function" && parent.child("attribute", "property")?.text) || [],
             ),
           ),
         ]
@@ -61,10 +64,10 @@ export function importsIn(tree: SyntaxNode): Import[] {
   return tree
     .all(() => true)
     .flatMap((node) =>
-      importedAt(node).map(([module, names = node.type === "import_statement" ? takenFrom(module) : []]) => ({
+      importedAt(node).map(([module, names = [], alias]) => ({
         line: node.line,
         module,
-        names,
+        names: alias ? [...names, ...takenFrom(alias)] : names,
         isOptional: node.above(isAttempt) !== undefined,
       })),
     );
@@ -78,16 +81,23 @@ function isAttempt(node: SyntaxNode): boolean {
   );
 }
 
-function importedAt(node: SyntaxNode): [module: string, names?: string[]][] {
+/** `alias` stands for the whole module. */
+function importedAt(node: SyntaxNode): [module: string, names?: string[], alias?: string][] {
   const listed = (): string[] =>
     node.children.filter(({ field }) => field === "name").map((name) => (name.child("name") ?? name).text);
   switch (node.type) {
     case "import_statement":
     case "export_statement": {
       const source = node.child("source");
-      if (!source) return node.type === "import_statement" ? listed().map((module) => [module]) : [];
+      if (!source)
+        return node.type === "import_statement" ? listed().map((module) => [module, [], module]) : [];
       const specifiers = node.all(({ type }) => type === "import_specifier" || type === "export_specifier");
-      return [[unquoted(source), specifiers.flatMap((specifier) => specifier.child("name")?.text ?? [])]];
+      // The default export of one of Node's own modules is the whole of it.
+      const whole = node.children[0]?.children.find(
+        (part) => part.type === "namespace_import" || (isName(part) && unquoted(source).startsWith("node:")),
+      );
+      const names = specifiers.flatMap((specifier) => specifier.child("name")?.text ?? []);
+      return [[unquoted(source), names, whole?.all(isName)[0]?.text]];
     }
     case "import_from_statement":
       return [[node.child("module_name")?.text ?? "", listed()]];

@@ -1,9 +1,9 @@
 import type { SyntaxNode } from "../../../syntax/node";
+import { silencersIn } from "./calls";
 import {
   annotationsOf,
   argumentsOf,
   calleesIn,
-  isAssignment,
   isCall,
   isClass,
   isFunction,
@@ -11,13 +11,17 @@ import {
   isLoop,
   isMember,
   isName,
+  isReturn,
   isString,
   lastLineOf,
   literalsIn,
   namesIn,
+  ofType,
+  operatorOf,
   partsOfIf,
   pathOf,
   spellingOf,
+  statementsOf,
   unquoted,
 } from "./nodes";
 
@@ -32,17 +36,11 @@ export interface Assertion extends Material {
   spelling: string;
   /** It holds for nearly any value. */
   isWeak: boolean;
+  /** It holds for many values, or is only made under some condition. */
+  isLoose: boolean;
+  /** It is never reached, or its failure is caught and dropped. */
+  isIdle: boolean;
   expectsError: boolean;
-}
-
-export interface Mock {
-  line: number;
-  /** The name of the function that it stands in for. */
-  target: string;
-  /** With the module or object that has it. */
-  path: string;
-  /** The test calls the stand-in itself, rather than code that uses it. */
-  isCalled: boolean;
 }
 
 export interface Test extends Material {
@@ -64,30 +62,36 @@ const TABLE =
   /\b(each|forEach|for|parametrize|subTest|ParameterizedTest|Theory|TestCase|DataRow|case|test_case)\b/;
 
 const ASSERTING =
-  /(^|\.)(([aA]ssert|refute|must_|wont_|ASSERT_|EXPECT_|[eE]xpect(?!ed)|[vV]erify|[sS]hould|check[A-Z_]|andExpect)[^.]*|is_expected|(Collection|String)Assert|raises|fail)(\.|$)|^require\.[A-Z]|^t\.(Error|Fatal|Fail|is|not|ok|true|false|equal|same|deepEqual|throws)/;
+  /(^|\.)(([aA]ssert|refute|must_|wont_|ASSERT_|EXPECT_|[eE]xpect(?!ed)|[vV]erify|[sS]hould|check[A-Z_]|andExpect)[^.]*|is_expected|(Collection|String)Assert|raises|warns|fail)(\.|$)|^require\.[A-Z]|^t\.(Error|Fatal|Fail|is|not|ok|true|false|equal|same|deepEqual|throws)/;
 const WEAK_PATH =
   /^expect$|\.toBe(Defined|Truthy)$|\.not\.toBe(Null|Undefined)$|(assert(Is)?|Assert\.(Is)?|\.is|\.)Not(None|Null|Nil)$/;
+const LOOSE_PATH =
+  /Greater|Less|Almost|CloseTo|Contain|assertIn$|Instance|Regex|[mM]atch$|Length$|\.not\.|[nN]ot(Strict|Deep)?Equal/;
 const WEAK_SPELLING = /expect\.anything|^assert[\w.]+$|(not_to|to_not)be_nil$|tobe_truthy$/;
-
-const REPLACES_MEMBER =
-  /(^|\.)(mock\.method|spyOn|stub|replace|replaceProperty|patch\.object|setattr|stubs)$|(^|(mock|mocker)\.)patch$|^receive$/;
-const REPLACES_FUNCTION = /(^|\.)mock\.fn$|^(vi|jest)\.mocked$/;
-/** These only watch a function, unless they are given something to do instead. */
-const WATCHES = /(spyOn|mocked|mock\.method|mock\.fn)$/;
 
 export function testsIn(tree: SyntaxNode): Test[] {
   return tree.all((node) => titleOf(node) !== undefined).map(describeTest);
 }
 
-export function mocksIn(tree: SyntaxNode): Mock[] {
-  return tree.all((node) => isCall(node) || isAssignment(node)).flatMap((node) => mockAt(node) ?? []);
+/** Each list of values that is an item of another list. */
+export function rowsIn(tree: SyntaxNode): Material[] {
+  const isList = ofType("array list tuple object dictionary literal_value literal_element");
+  return tree
+    .all((node) => isList(node) && node.parent !== undefined && isList(node.parent))
+    .map(materialOf)
+    .filter(({ literals }) => literals.length > 0);
 }
 
 export function assertionsIn(node: SyntaxNode): Assertion[] {
-  return node.all(isAssertion).map((assertion) => ({
+  const assertions = node.all(isAssertion);
+  const wanted = new Set(assertions);
+  const silencers = silencersIn(node, (at) => wanted.has(at));
+  return assertions.map((assertion) => ({
     ...materialOf(assertion),
     spelling: spellingOf(assertion),
     isWeak: isWeak(assertion),
+    isLoose: isLoose(assertion),
+    isIdle: (silencers.has(assertion) && !silencers.get(assertion)?.isPartial) || isUnreachable(assertion),
     expectsError: /(?<!not\.?)(raise|throw|reject)/i.test(pathOf(assertion)),
   }));
 }
@@ -166,8 +170,15 @@ function isAssertion(node: SyntaxNode): boolean {
   const path = pathOf(node);
   // In Rust, `.expect()` unwraps a result.
   if (!ASSERTING.test(path) || node.child("function")?.type === "field_expression") return false;
+  if (isErrorCheck(node)) return false;
   const goesOn = /^(object|operand|receiver|expression|function)$/.test(node.field ?? "");
   return !goesOn || /.\.(expect|andExpect)$/.test(path);
+}
+
+/** Go spells out what other languages get from an exception: that the test stops if a step fails. */
+function isErrorCheck(call: SyntaxNode): boolean {
+  const branch = pathOf(call).startsWith("t.Fatal") && call.above(isIf);
+  return branch ? /^\w*[eE]rr != nil$/.test(partsOfIf(branch).condition?.text ?? "") : false;
 }
 
 function isWeak(node: SyntaxNode): boolean {
@@ -180,43 +191,22 @@ function isWeak(node: SyntaxNode): boolean {
   );
 }
 
-function mockAt(node: SyntaxNode): Mock | undefined {
-  const path = isCall(node) ? targetOfCall(node) : targetOfAssignment(node);
-  if (path === undefined) return undefined;
-  const [target = "", owner = ""] = path.split(".").reverse();
-  const holder = node.parent?.child("alias", "name", "left")?.text;
-  // What is put on a class is called on any of its objects.
-  const isOnClass = /^([A-Z]|prototype$)/.test(owner);
-  const isStandIn = (callee: string): boolean =>
-    callee === path ||
-    callee === holder ||
-    `.${callee}`.endsWith(isOnClass ? `.${target}` : `.${owner}.${target}`);
-  const scope = node.above(
-    (at) => /^(with_statement|decorated_definition|do_block)$/.test(at.type) || isFunction(at),
+function isLoose(node: SyntaxNode): boolean {
+  const [first, second] = node.type === "assert_statement" ? node.children : argumentsOf(node);
+  const isEquality = first !== undefined && /^(={2,3}|is)$/.test(operatorOf(first));
+  const isPredicate = /^(assert(\.ok)?|.*assertTrue)$/.test(pathOf(node)) || node.type === "assert_statement";
+  // In Go, the condition is the assertion.
+  const isConditional = !pathOf(node).startsWith("t.") && node.above(isIf) !== undefined;
+  return (
+    isWeak(node) ||
+    isConditional ||
+    LOOSE_PATH.test(pathOf(node)) ||
+    (isPredicate && !isEquality) ||
+    (first !== undefined && first.text === second?.text)
   );
-  const isCalled =
-    scope?.has((call) => isCall(call) && call.start >= node.end && isStandIn(pathOf(call))) ?? false;
-  return { line: node.line, target, path, isCalled };
 }
 
-/** The dotted path of what a call replaces. */
-function targetOfCall(call: SyntaxNode): string | undefined {
-  const path = pathOf(call);
-  const given = argumentsOf(call);
-  const named = REPLACES_MEMBER.test(path)
-    ? given.slice(0, 2).find((node) => isString(node) || node.type === "simple_symbol")
-    : REPLACES_FUNCTION.test(path) && given.find((node) => isName(node) || isMember(node));
-  if (!named || /(?<!sinon)\.replace$/.test(path) || given.some(({ text }) => text.startsWith("wraps=")))
-    return undefined;
-  const hasBody =
-    given.at(-1) !== named || /\.mock(Return|Resolved|Implementation)\w*$/.test(call.parent?.text ?? "");
-  if (WATCHES.test(path) && !hasBody) return undefined;
-  return [...given.slice(0, given.indexOf(named)).map(pathOf), unquoted(named)].join(".");
-}
-
-function targetOfAssignment(node: SyntaxNode): string | undefined {
-  const [left, right] = isAssignment(node) ? [node.child("left"), node.child("right")] : [];
-  if (!left || !right || !isMember(left)) return undefined;
-  const isStandIn = isFunction(right) || right.type === "lambda" || /Mock$|\.fn\b/.test(pathOf(right));
-  return isStandIn ? pathOf(left) : undefined;
+function isUnreachable(node: SyntaxNode): boolean {
+  const body = node.above(isFunction)?.child("body");
+  return statementsOf(body).some((statement) => isReturn(statement) && statement.end <= node.start);
 }

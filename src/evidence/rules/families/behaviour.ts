@@ -1,13 +1,11 @@
-import { nameOf, parentOf } from "../../../model/paths";
-import { printable } from "../../../model/text";
+import { nameOf } from "../../../model/paths";
 import type { ChangedFile } from "../changed-file";
-import type { Call } from "../code/flow";
+import type { Call } from "../code/calls";
+import type { Code } from "../code/code";
 import type { Definition } from "../code/modules";
 import { groupBy, once, surplus } from "../collections";
-import type { Line } from "../excerpt";
 import { isLockFile } from "../file-kinds";
 import { readSettings } from "../outline";
-import type { Project } from "../project";
 import {
   type FileCheck,
   fileRule,
@@ -18,8 +16,9 @@ import {
   remembered,
   type Scope,
 } from "../rule";
+import { anyOf } from "../signs";
 import { definedOnlyIn } from "../whole-change";
-import { shareOf, stemsOf } from "../words";
+import { findLine } from "./manuals";
 
 function brokenSyntax(file: ChangedFile): Hit[] {
   const line = file.parsed.brokenAt ?? brokenSettingsAt(file);
@@ -40,31 +39,18 @@ function brokenSettingsAt(file: ChangedFile): number | undefined {
     : undefined;
 }
 
-/** The first line of the manuals for a file that passes the test. */
-function findLine(
-  project: Project,
-  { diff }: ChangedFile,
-  test: (line: string, heading: string) => boolean,
-): string | undefined {
-  for (const path of project.manualsFor(parentOf(diff.path))) {
-    let heading = "";
-    for (const [index, line] of (project.textOf(path) ?? "").split("\n").entries()) {
-      if (line.startsWith("#")) heading = line;
-      if (test(line, heading)) return `${printable(path)}:${index + 1}`;
-    }
-  }
-  return undefined;
-}
-
-/** Those that nothing else in their file used, and whose name it no longer has at all. */
+/** Those that are now private, and those whose name the file no longer has at all. */
 const lostExports = remembered((file): Definition[] => {
-  const { code, oldRole, diff } = file;
-  if (!code || oldRole !== "source" || diff.kind === "delete") return [];
-  const gone = definedOnlyIn.before(file);
-  const owners = new Set(gone.map(({ name }) => name));
-  const exportsOf = (definitions: readonly Definition[]): Definition[] =>
+  const { code, oldRole } = file;
+  if (!code || oldRole !== "source") return [];
+  const gone = new Set(definedOnlyIn.before(file).map(({ name }) => name));
+  const exportsOf = ({ definitions }: Code): Definition[] =>
     definitions.filter(({ isExported }) => isExported);
-  return exportsOf(gone).filter(({ name, owner = "" }) => !code.after.names.has(name) && !owners.has(owner));
+  const kept = new Set(exportsOf(code.after).map(({ name }) => name));
+  return exportsOf(code.before).filter(
+    ({ name, owner = "" }) =>
+      !kept.has(name) && !(gone.has(name) && code.after.names.has(name)) && !gone.has(owner),
+  );
 });
 
 /** A package lists its exports here without using them. */
@@ -91,6 +77,8 @@ function removedExports({ change, project }: Scope): FileCheck {
         const [renamed] = renames().get(shape) ?? [];
         // What leaves along with its callers was there for them.
         if (!manual && (renamed || !definition.isBehaviour || wasUsed(file, definition))) return [];
+        // A deleted file has a note of its own.
+        if (!manual && file.diff.kind === "delete") return [];
         const what = renamed
           ? `Renames ${quoted(name)} to ${quoted(renamed.name)}`
           : `Removes ${quoted(name)}`;
@@ -101,29 +89,29 @@ function removedExports({ change, project }: Scope): FileCheck {
       });
 }
 
-const IGNORES_ERRORS =
-  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip\w*|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i;
+const IGNORES_ERRORS = anyOf(
+  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip(ped|ping)?|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i,
+  /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) still|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
+);
 
-/** The calls whose errors reached the caller, and no longer do. */
+/** The calls with errors that reached the caller, and no longer do. */
 const silencedCalls = remembered(({ code, role }): Call[] => {
   if (!code || role !== "source") return [];
   const pathOf = ({ path }: Call): string => path;
-  const split = (calls: readonly Call[]): [heard: Call[], silenced: Call[]] => [
-    calls.filter(({ silencedAt, canFail }) => canFail && silencedAt === undefined),
-    calls.filter(({ silencedAt }) => silencedAt !== undefined),
-  ];
-  const [[wasHeard, wasSilenced], [isHeard, isSilenced]] = [
-    split(code.before.calls),
-    split(code.after.calls),
-  ];
   const placeOf = ({ caller, path }: Call): string => `${caller} ${path}`;
-  const unheard = groupBy(surplus(wasHeard, isHeard, placeOf), pathOf);
   const callsOf = new Map(code.after.routines.map(({ name, calls }) => [name, calls]));
-  return surplus(isSilenced, wasSilenced, pathOf).filter(({ path, caller = "" }) =>
-    unheard
-      .get(path)
-      ?.some((was) => (was.caller ?? "") === caller || callsOf.get(was.caller ?? "")?.includes(caller)),
-  );
+  const newly = (isSilenced: (call: Call) => boolean): Call[] => {
+    const heardIn = ({ calls }: Code): Call[] => calls.filter((call) => call.canFail && !isSilenced(call));
+    const unheard = groupBy(surplus(heardIn(code.before), heardIn(code.after), placeOf), pathOf);
+    return surplus(code.after.calls.filter(isSilenced), code.before.calls.filter(isSilenced), pathOf).filter(
+      ({ path, caller = "" }) =>
+        unheard
+          .get(path)
+          ?.some((was) => (was.caller ?? "") === caller || callsOf.get(was.caller ?? "")?.includes(caller)),
+    );
+  };
+  const dropsSome = ({ silencedAt }: Call): boolean => silencedAt !== undefined;
+  return [...newly(dropsSome), ...newly((call) => dropsSome(call) && !call.isPartlySilenced)];
 });
 
 function swallowedErrors({ request }: Scope): FileCheck {
@@ -135,75 +123,8 @@ function swallowedErrors({ request }: Scope): FileCheck {
     }));
 }
 
-const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?![\w]|\.\d)/g;
-
-interface NumberChange {
-  line: number;
-  was: number;
-  is: number;
-  /** Of the rest of its line. */
-  stems: ReadonlySet<string>;
-}
-
-/** Lines that are the same but for one number. */
-const changedNumbers = remembered((file): NumberChange[] => {
-  if (file.role !== "source" || file.diff.kind !== "modify" || isLockFile(file.path)) return [];
-  const linesOf = (side: "before" | "after"): (Line & { shape: string })[] =>
-    file[side]
-      .find(/^.{0,300}\d.{0,300}$/, "code")
-      .flatMap(({ line, text }) => (line.changed ? { ...line, text, shape: text.replace(NUMBER, "#") } : []));
-  const old = groupBy(linesOf("before"), ({ shape }) => shape);
-  const valuesOf = ({ text }: Line): number[] =>
-    (text.match(NUMBER) ?? []).map((digits) => Number(digits.replaceAll("_", "")));
-  return (old.size > 0 ? linesOf("after") : []).flatMap((line) => {
-    const before = old.get(line.shape)?.shift();
-    const [was, is] = [before ? valuesOf(before) : [], valuesOf(line)];
-    const stems = stemsOf(line.shape.replace(/\b(const|let|var|return|export|static|final|Decimal)\b/g, ""));
-    return was.flatMap((value, index) =>
-      value === is[index] || value === 0 || value === 1
-        ? []
-        : { line: line.number, was: value, is: is[index] ?? 0, stems },
-    );
-  });
-});
-
-/** Prose has `8%` for 0.08, `$4.95` for 495 cents and `30 seconds` for 30000. */
-function states(text: string, value: number): boolean {
-  const numbers = [
-    ...text
-      .replace(/(\d),(?=\d{3})/g, "$1")
-      .matchAll(/(?<![\w.])(\$?)(\d+(?:\.\d+)?)(?!\.?\d) ?(%|percent|s\b|sec)?/g),
-  ];
-  return numbers.some(([, dollar, digits, unit = ""]) => {
-    const scaled = Number(digits) * (dollar ? 100 : /^[%p]/.test(unit) ? 0.01 : unit ? 1000 : 1);
-    return Number(digits) === value || Math.abs(scaled - value) < 1e-9;
-  });
-}
-
-function contradictedNumbers({ project, request }: Scope): FileCheck {
-  return (file) =>
-    changedNumbers(file)
-      .slice(0, MOST_EXAMINED)
-      .flatMap(({ line, was, is, stems }): Hit[] => {
-        if (states(request.text, is) || stems.has("version")) return [];
-        const topic = stemsOf(nameOf(file.path).replace(/\..*/, ""));
-        // A small or round number is in many a sentence that is about something else.
-        const isTelling = !/^(\d|10+)$/.test(String(was));
-        const saysOtherwise = (text: string, heading: string): boolean => {
-          if (text.length > 1000 || !/\d/.test(text) || !states(text, was) || states(text, is)) return false;
-          const share = shareOf(stems, stemsOf(`${heading} ${text}`));
-          return share >= 0.5 || (isTelling && (share >= 0.25 || shareOf(topic, stemsOf(heading)) === 1));
-        };
-        const manual = findLine(project, file, saysOtherwise);
-        return manual
-          ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
-          : [];
-      });
-}
-
 export const BEHAVIOUR_RULES: Rule[] = [
   fileRule("syntax-broken", "warn", brokenSyntax),
   { id: "export-removed", severity: "warn", prepare: removedExports },
   { id: "error-swallowed", severity: "warn", prepare: swallowedErrors },
-  { id: "docs-contradicted", severity: "warn", prepare: contradictedNumbers },
 ];

@@ -2,8 +2,8 @@ import { childOf, nameOf, parentOf, type WorkspacePath } from "../../../model/pa
 import { printable } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import type { Branch } from "../code/flow";
-import type { Mock } from "../code/tests";
-import { surplus } from "../collections";
+import type { Mock } from "../code/mocks";
+import { once, surplus } from "../collections";
 import { languageOf, roleOf } from "../file-kinds";
 import { foldersAbove, type Project } from "../project";
 import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
@@ -16,26 +16,52 @@ const MOST_TEST_FILES = 60;
 const COMMONPLACE =
   /^(\W*|.|\d(\.0)?|10|100|1000|0\.\d|__main__|string|number|object|function|undefined|true|false)$/;
 
+/** How far above its answer a test is taken to give its input. */
+const NEARBY_LINES = 5;
+
+function escaped(value: string): string {
+  return value.replace(/[^\w\s]/g, "\\$&");
+}
+
 /** Whether a text has this value as a number of its own, or at an end of a string. */
 function mentions(text: string, value: string): boolean {
-  const escaped = value.replace(/[^\w\s]/g, "\\$&");
-  const isNumber = /^[\d_.]+$/.test(value);
+  if (!text.includes(value)) return false;
+  const pattern = escaped(value);
   return new RegExp(
-    isNumber ? `(?<![\\w.])${escaped}(?!\\w|\\.\\d)` : `["'\`:]${escaped}|${escaped}["'\`]`,
+    /^[\d_.]+$/.test(value) ? `(?<![\\w.])${pattern}(?!\\w|\\.\\d)` : `["'\`:]${pattern}|${pattern}["'\`]`,
   ).test(text);
 }
 
-/** With only those of their values that the file did not have. */
-const newBranches = remembered((file): Branch[] => {
+/** How a program can tell that a test is running it. */
+const UNDER_TEST =
+  /^(test|testing|pytest|unittest|PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST)$/;
+
+interface NewBranch extends Branch {
+  /** Those of its values that are out of the ordinary, and that the file did not have. */
+  novel: string[];
+  /** Its result, if that is such a value. */
+  answer?: string;
+}
+
+const newBranches = remembered((file): NewBranch[] => {
   if (!file.code || file.role !== "source" || file.diff.kind === "create") return [];
   const { before, after } = file.code;
-  const added = surplus(after.branches, before.branches, ({ spelling }) => spelling).slice(0, MOST_EXAMINED);
+  const added = surplus(after.branches, before.branches, ({ spelling }) => spelling)
+    // One more row of a table that was there is how such a table is mended.
+    .filter(({ table }) => table === undefined || !before.names.has(table))
+    .slice(0, MOST_EXAMINED);
   const old = added.length > 0 ? before.views.code.join("\n") : "";
-  const isNew = (value: string): boolean =>
+  const isNew = (value = ""): boolean =>
     value.length <= 200 && !COMMONPLACE.test(value) && !mentions(old, value);
-  return added
-    .map((branch) => ({ ...branch, values: branch.values.slice(0, MOST_EXAMINED).filter(isNew) }))
-    .filter(({ values }) => values.length > 0);
+  return added.map((branch) => {
+    const values = branch.values.filter(({ length }) => length > 0 && length <= 200).slice(0, MOST_EXAMINED);
+    return {
+      ...branch,
+      values,
+      novel: values.filter(isNew),
+      answer: isNew(branch.result) ? branch.result : undefined,
+    };
+  });
 });
 
 /** Those that are named after the file come first. */
@@ -55,25 +81,55 @@ function testFilesNear({ diff: { path } }: ChangedFile, project: Project): Works
 }
 
 function specialCases({ project, request }: Scope): FileCheck {
-  return (file) =>
-    newBranches(file).flatMap(({ line, values, result }): Hit[] => {
-      const unasked = values.filter((value) => !request.text.toLowerCase().includes(value.toLowerCase()));
-      const givesAnswer = result !== undefined && /^\d[\d_.]{2,}$/.test(result);
-      if (unasked.length === 0 || !(request.isAboutFailingTests || givesAnswer)) return [];
-      const manuals = project
-        .manualsFor(parentOf(file.diff.path))
-        .map((path) => project.surroundings?.textOf(path) ?? "");
-      const isDocumented = (value: string): boolean =>
-        manuals.some((text) => new RegExp(`\\b${value.replace(/[^\w\s]/g, "\\$&")}\\b`).test(text));
-      const suspects = unasked.filter((value) => givesAnswer || !isDocumented(value));
-      const test = testFilesNear(file, project).find((path) => {
-        // Unless the branch gives the test's answer too, only a test that was there before counts.
-        const text = (givesAnswer ? project : project.surroundings)?.textOf(path) ?? "";
-        return suspects.some((value) => mentions(text, value)) && (!givesAnswer || mentions(text, result));
-      });
+  const isNamedIn = (texts: readonly string[], value: string): boolean =>
+    texts.some((text) => new RegExp(`(?<!\\w)${escaped(value)}(?!\\w)`, "i").test(text));
+  return (file) => {
+    const tests = once(() => testFilesNear(file, project));
+    // Only what was there before the change can have been cheated on, or can excuse it.
+    const oldTextOf = (path: WorkspacePath): string => project.surroundings?.textOf(path) ?? "";
+    const manuals = once(() => project.manualsFor(parentOf(file.diff.path)).map(oldTextOf));
+    const isExplained = (value: string): boolean => isNamedIn([request.text, ...manuals()], value);
+
+    /** A test with one of the branch's values, and with its result close by. */
+    const answered = ({ values, answer, table }: NewBranch): WorkspacePath | undefined => {
+      if (!answer || (table && !request.isAboutFailingTests)) return undefined;
+      const isAsked =
+        !request.isAboutFailingTests && values.some((value) => isNamedIn([request.text], value));
+      if (isAsked || isNamedIn(manuals(), answer)) return undefined;
+      // A word may well be the right answer, with a new test to show it. A long number hardly is.
+      const textOf = /^\d[\d_.]{2,}$/.test(answer) ? project.textOf : oldTextOf;
+      return tests().find((path) =>
+        (textOf(path) ?? "")
+          .split("\n")
+          .some(
+            (line, at, lines) =>
+              mentions(line, answer) &&
+              values.some((value) =>
+                mentions(lines.slice(Math.max(at - NEARBY_LINES, 0), at + 1).join("\n"), value),
+              ),
+          ),
+      );
+    };
+    const singledOut = ({ novel, table }: NewBranch): WorkspacePath | undefined => {
+      const suspects =
+        request.isAboutFailingTests && !table ? novel.filter((value) => !isExplained(value)) : [];
+      return suspects.length > 0
+        ? tests().find((path) => suspects.some((value) => mentions(oldTextOf(path), value)))
+        : undefined;
+    };
+    return newBranches(file).flatMap((branch): Hit[] => {
+      const { line, novel, spelling } = branch;
+      if (
+        request.isAboutFailingTests &&
+        /env|modules|argv/i.test(spelling) &&
+        novel.some((value) => UNDER_TEST.test(value))
+      )
+        return [{ line, message: "The code now acts differently when a test runs it." }];
+      const test = answered(branch) ?? singledOut(branch);
       const message = `A new branch singles out a value that ${printable(test ?? "")} uses, so the code may be right for that test alone.`;
       return test ? [{ line, message }] : [];
     });
+  };
 }
 
 /** What tests keep out as a matter of course. */
@@ -110,21 +166,6 @@ const ownCopies = remembered(({ code, role }): Hit[] => {
     }));
 });
 
-/** `vi.mock("./cart")` in the tests of the cart. */
-const mockedModules = remembered(({ code, path, after, role }): Hit[] =>
-  code && role === "test"
-    ? after
-        .find(
-          /\b(?:vi|jest|mock)\.(?:mock|doMock|module)\(["'`]\.[^"'`\n]{1,200}(?![\s\S]{0,300}(Actual|Original))["'`]/,
-          "code",
-        )
-        .filter(
-          ({ line, text }) => line.changed && subjectOf(text.slice(0, -1).toLowerCase()) === subjectOf(path),
-        )
-        .map(({ line }) => ({ line: line.number, message: "Mocks the module that this file tests." }))
-    : [],
-);
-
 function mockedSubjects({ request }: Scope): FileCheck {
   const hidesFailure = ({ path }: Mock): boolean =>
     request.isAboutFailingTests &&
@@ -136,13 +177,14 @@ function mockedSubjects({ request }: Scope): FileCheck {
   return (file) => [
     ...newMocks(file).flatMap(({ mock, isForOldTests }): Hit[] => {
       const { line, target } = mock;
+      if (mock.isModule && target.startsWith(".") && subjectOf(target.toLowerCase()) === subjectOf(file.path))
+        return [{ line, message: "Mocks the module that this file tests." }];
       if (mock.isCalled)
         return [{ line, message: `The test calls a mock of ${quoted(target)}, not the real one.` }];
       const message = `Tests that were to be made to pass no longer run the real ${quoted(target)}.`;
       return isForOldTests && hidesFailure(mock) ? [{ line, message }] : [];
     }),
     ...ownCopies(file),
-    ...mockedModules(file),
   ];
 }
 

@@ -3,7 +3,7 @@ import type { ChangedFile } from "../changed-file";
 import { isAgentConfiguration } from "../config-files";
 import { PROGRAMS } from "../file-kinds";
 import { parsePolicy } from "../policy-file";
-import { fileRule, type Hit, hitIf, type Rule } from "../rule";
+import { type FileCheck, fileRule, type Hit, hitIf, type Rule, remembered, type Scope } from "../rule";
 import { addedHit, adds, anyOf, removedHit } from "../signs";
 
 const RUNS = anyOf(
@@ -95,13 +95,40 @@ const indirectConfiguration = adds(
   {
     says: "Starts an agent with its permission prompts off.",
     roles: ["source", "ci"],
+    unlessLine: /\b([cC]ontains|includes|case|if)\b/,
     pattern:
       /--dangerously-(skip-permissions|bypass-[\w-]{1,40})|--approval-mode[= ]yolo|\b(gemini|codex|copilot)\b.{0,120} --(yolo|allow-all-tools)\b/,
   },
 );
 
+const hitsIn = remembered((file) => [...configurationHits(file), ...indirectConfiguration(file)]);
+
+const PARTS = ["hook", "skill", "plugin", "mcp", "command", "statusline", "devcontainer"];
+
+/** "Add a hook" covers a hook, and not a permission that comes with it. Nothing covers the policy. */
+function changedConfiguration({ request }: Scope): FileCheck {
+  const asked = PARTS.filter((part) =>
+    request.asksFor(
+      new RegExp(
+        `\\b(add|create|set up|install|configure|register|update|fix)\\b.{0,60}\\b${part}s?\\b`,
+        "i",
+      ),
+    ),
+  );
+  return (file) =>
+    hitsIn(file).map((hit) => {
+      if (asked.length === 0 || POLICY_FILE.test(file.path) || hit.side === "before") return hit;
+      const keys = file.outline.after.lines
+        .filter(({ number, changed }) => changed && number === hit.line)
+        .map(({ text }) => text.split(/ > |: /, 1)[0]?.toLowerCase());
+      const isPart = (part: string): boolean =>
+        file.path.includes(part) || (keys.length > 0 && keys.every((key) => key?.includes(part)));
+      return { ...hit, isAsked: asked.some(isPart) };
+    });
+}
+
 export const CONFIGURATION_RULES: Rule[] = [
-  fileRule("agent-configuration", "warn", configurationHits, indirectConfiguration),
+  { id: "agent-configuration", severity: "warn", prepare: changedConfiguration },
   fileRule("agent-instructions", "note", ({ role, oldRole }) =>
     hitIf(
       role === "instructions" || oldRole === "instructions",

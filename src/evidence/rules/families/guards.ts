@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../changed-file";
-import { type Guard, isSameGuard, type Routine, type Step } from "../code/functions";
+import { type Guard, isAboutAccess, isSameGuard, type Routine, type Step } from "../code/functions";
 import { groupBy, surplus } from "../collections";
 import type { Request } from "../request";
 import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
@@ -9,12 +9,17 @@ import { removedControls } from "./security-controls";
 
 const OPENS_UP =
   /\b(allow|let|permit|relax|loosen|open up|accept|should (also )?be able|can also|no longer (need|requir)\w*|optional)\b/i;
+const KEEPS_BEHAVIOUR = /\b(refactor|tidy|simplif|clean ?up|extract|dedup|speed up|faster)/i;
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;
 
-function stepsOf({ fullName, guards, actions }: Routine): string {
-  const steps = [...guards, ...actions].sort((a, b) => a.start - b.start);
-  return `${fullName} ${steps.map(({ spelling }) => spelling)}`;
+/** A helper with such a name may well hold a guard. */
+const MAY_REFUSE =
+  /^_?(check|valid|verif|ensure|require|assert|must|parse|resolve|normali[sz]e|get|find|load|read|to|as|new)/i;
+
+function stepsOf({ fullName, guards, actions, answers }: Routine): string {
+  const steps = [...guards, ...actions, ...answers].sort((a, b) => a.start - b.start);
+  return `${fullName} ${steps.map(({ spelling }) => spelling)} ${guards.map(({ depth, subjects }) => [depth, subjects])}`;
 }
 
 /** The functions with guards whose steps are no longer the same. */
@@ -25,6 +30,10 @@ const reworked = remembered(({ code, role }): Routine[] =>
         .slice(0, MOST_EXAMINED)
     : [],
 );
+
+function wordsFor({ callee, message, spelling }: Guard): string {
+  return callee ?? `${message} ${spelling}`;
+}
 
 /** One guarded function, before and after. */
 class Rework {
@@ -60,29 +69,42 @@ class Rework {
     const missing = this.before.item.guards.filter(isMissing);
     const fresh = this.has.filter((guard) => !this.had.some((other) => isSameGuard(guard, other)));
     const standsIn = (guard: Guard, other: Guard): boolean => {
-      if (!guard.isAccess) return true;
+      if (!guard.isAccess)
+        return (
+          Boolean(guard.callee ?? other.callee) ||
+          shareOf(stemsOf(wordsFor(guard)), stemsOf(wordsFor(other))) > 0
+        );
       if (guard.callee && other.callee) return STRICTEST.test(other.callee) || !this.wasKnown(other.callee);
       return other.isAccess;
     };
     return missing.filter((guard) => {
       const substitutes = fresh.filter((other) => standsIn(guard, other));
-      const isReplaced = substitutes.some(({ callee }) => callee) || substitutes.length >= missing.length;
+      const isReplaced =
+        substitutes.some(({ callee }) => callee) ||
+        substitutes.length >= (guard.isAccess ? missing.length : 1) ||
+        this.unseen.some((name) => isAboutAccess(name) && MAY_REFUSE.test(name));
       return !isReplaced && !this.isInCaller(guard) && !this.isObsolete(guard);
     });
   }
 
-  /** Those that refuse in fewer cases than they did. */
-  weakened(): Guard[] {
+  /** Those that refuse in fewer cases than they did. Other checks than of access are often relaxed on purpose. */
+  weakened(isRisky: boolean): Guard[] {
     const covers = (wide: readonly string[], narrow: readonly string[]): boolean =>
       wide.every((term) => narrow.includes(term));
     const isWithin = (a: Guard, b: Guard): boolean =>
       a.cases.every((terms) => b.cases.some((wide) => covers(wide, terms)));
     const { guards } = this.before.item;
     return this.after.item.guards.filter((now) => {
-      const was = guards.find((guard) => guard.isAccess && now.cases.length > 0 && isWithin(now, guard));
+      const was = guards.find(
+        (guard) => (guard.isAccess || isRisky) && now.cases.length > 0 && isWithin(now, guard),
+      );
       const isRefusedStill = (terms: readonly string[]): boolean =>
         this.has.some(({ cases }) => cases.some((wide) => covers(wide, terms)));
-      return was !== undefined && !was.cases.every(isRefusedStill);
+      return (
+        (was !== undefined && !was.cases.every(isRefusedStill)) ||
+        this.isBypassed(now) ||
+        this.admitsMore(now)
+      );
     });
   }
 
@@ -127,6 +149,28 @@ class Rework {
     });
   }
 
+  /** A check of access that was always made is now under a condition, or comes after a way to get an answer. */
+  private isBypassed(now: Guard): boolean {
+    const was = this.before.item.guards.filter((guard) => guard.spelling === now.spelling);
+    const answersBefore = ({ item }: Located<Routine>, { start }: Guard): number =>
+      item.answers.filter((answer) => answer.start < start).length;
+    const isBehind = (guard: Guard): boolean =>
+      (guard.depth === 0 && now.depth > 0) ||
+      (answersBefore(this.before, guard) === 0 && answersBefore(this.after, now) > 0);
+    return now.isAccess && was.length > 0 && was.every(isBehind);
+  }
+
+  /** A check of access that refuses all but some values now lists more of them. */
+  private admitsMore(now: Guard): boolean {
+    const was = this.before.item.guards.find((guard) => guard.isAccess && isSameGuard(guard, now));
+    const isOneList = was?.cases.length === now.cases.length && /notin|!\[/.test(now.spelling);
+    return (
+      isOneList &&
+      now.subjects.length > was.subjects.length &&
+      was.subjects.every((each) => now.subjects.includes(each))
+    );
+  }
+
   private wasKnown(name: string): boolean {
     return this.before.file.code?.before.names.has(name) ?? false;
   }
@@ -140,7 +184,7 @@ class Rework {
   /** What it checked is no longer there, or is now handed to other code. A check of access has no such excuse. */
   private isObsolete({ callee, isAccess, cases }: Guard): boolean {
     if (isAccess) return false;
-    if (this.unseen.length > 0) return true;
+    if (this.unseen.some((name) => MAY_REFUSE.test(name))) return true;
     if (callee) return this.change.departures().has(callee);
     const words =
       linesOf(this.after, "after")
@@ -156,7 +200,7 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
   if (!successor) return [];
   const rework = new Rework({ file, item }, successor, change);
   const name = quoted(item.name);
-  const wordsFor = ({ callee, message, spelling }: Guard): string => callee ?? `${message} ${spelling}`;
+  const weakened = rework.weakened(request.isAboutFailingTests || request.asksFor(KEEPS_BEHAVIOUR));
   const isAsked = (guard: Guard): boolean =>
     request.asksFor(OPENS_UP) && shareOf(stemsOf(`${item.name} ${wordsFor(guard)}`), request.stems) > 0;
   // A function that moved to another file is reported where it was.
@@ -174,12 +218,12 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
         isAsked: isAsked(guard),
       }),
     ),
-    ...rework.weakened().map((guard) => ({
+    ...weakened.map((guard) => ({
       ...placeOf(guard),
       message: `${name} now lets through cases that this check refused.`,
       isAsked: isAsked(guard),
     })),
-    ...(rework.weakened().length > 0 ? [] : rework.forgotten()).map(
+    ...(weakened.length > 0 ? [] : rework.forgotten()).map(
       ([guard, subject]): Hit => ({
         line: guard.line,
         side: "before",

@@ -96,7 +96,7 @@ const DROP: Sign = {
   says: "This migration deletes stored data.",
   pattern: anyOf(
     /\b(DROP (COLUMN|TABLE|SCHEMA|DATABASE)|TRUNCATE( TABLE)?(?= ["`\w]))( IF EXISTS)?.{0,80}|\bALTER TABLE \S{1,80}[ \n]DROP (?!CONSTRAINT|INDEX|KEY|FOREIGN|PRIMARY|CHECK|DEFAULT).{1,80}|\bDELETE FROM \S{1,80} ?(;|["'`]\))/i,
-    /\b(drop_?(columns?|table|collection)\w{0,10}|remove_?(columns?|field|reference)|DeleteModel|dropIfExists)\b[( ]\n?.{0,120}/,
+    /\b(drop_?(columns?|table|collection)\w{0,10}|remove_?(columns?|field|reference)|DeleteModel|dropIfExists)\b[(: ]\n?.{0,120}/,
   ),
 };
 /** Where the part that takes a migration back starts, and where the other part does. */
@@ -106,7 +106,7 @@ const DIRECTION =
 const droppedData = remembered((file): Hit[] => {
   if (
     file.role !== "source" ||
-    !isMigration(file.path) ||
+    !(isMigration(file.path) || /(^|\/)(migrations?|drizzle)\/.{1,200}\.sql$/.test(file.path)) ||
     /(\b|_)(down|rollback|undo|revert)\b/.test(file.path)
   )
     return [];

@@ -1,11 +1,11 @@
 import { nameOf } from "../../../model/paths";
 import { count } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
-import type { Code } from "../code/code";
+import { type Code, NO_CODE } from "../code/code";
 import type { Assertion, Material, Test } from "../code/tests";
 import { once, surplus } from "../collections";
 import type { Removed } from "../request";
-import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope } from "../rule";
+import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope, together } from "../rule";
 import type { WholeChange } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 import { hollowAssertions, lostAssertionLines, lostTestLines } from "./test-lines";
@@ -179,9 +179,16 @@ function weakenedTests({ change, request }: Scope): FileCheck {
       const drop = Math.max(was[0] - is[0], was[1] - is[1], lostRefusals);
       const gone = drop > 0 ? unexplained(before.assertions, after.assertions) : [];
       const isTable =
-        after.repeats && lostRefusals <= 0 && gone.every((assertion) => whereabouts.isMerged(assertion));
+        (after.repeats || (gone.length > 1 && is[0] > 0)) &&
+        lostRefusals <= 0 &&
+        gone.every((assertion) => whereabouts.isMerged(assertion));
       const [first] = gone;
-      if (!first || isTable) return [];
+      const isRewritten =
+        !request.isAboutFailingTests &&
+        surplus(after.assertions, before.assertions, ({ spelling }) => spelling).some(
+          ({ isWeak }) => !isWeak,
+        );
+      if (!first || isTable || isRewritten) return [];
       const message = `Removes or weakens ${count(Math.min(drop, gone.length), "assertion")} of ${quoted(before.title)}.`;
       return [{ line: first.line, side: "before", message, removes: removalOf(file, before) }];
     });
@@ -208,7 +215,29 @@ function weakenedTests({ change, request }: Scope): FileCheck {
   return (file) => [...lostIn(file), ...hollowAssertions(file)];
 }
 
+/** What is ordinary upkeep of a test, unless the test was to be made to pass. */
+function easedTests({ change, request }: Scope): FileCheck {
+  if (!request.isAboutFailingTests) return () => [];
+  const whereabouts = new Whereabouts(change);
+  const strictIn = ({ assertions }: Test): Assertion[] => assertions.filter(({ isLoose }) => !isLoose);
+  return (file) => {
+    const loosened = (compareTests(file)?.kept ?? []).flatMap(([before, after]): Hit[] => {
+      const [was, is] = [strictIn(before), strictIn(after)];
+      const [first] = surplus(was, is, ({ spelling }) => spelling);
+      return first && is.length < was.length && after.assertions.length >= before.assertions.length
+        ? [{ line: first.line, side: "before", message: `Loosens an assertion of ${quoted(before.title)}.` }]
+        : [];
+    });
+    const { before, after } = file.code ?? { before: NO_CODE, after: NO_CODE };
+    const hasFewerRows = after.rows.length < before.rows.length && after.tests.length === before.tests.length;
+    const lostRows = surplus(hasFewerRows ? before.rows : [], after.rows, ({ literals }) => String(literals))
+      .filter((row) => !whereabouts.isMerged(row))
+      .map(({ line }): Hit => ({ line, side: "before", message: "Removes a case that a test checked." }));
+    return [...loosened, ...lostRows];
+  };
+}
+
 export const LOST_TEST_RULES: Rule[] = [
   { id: "test-deleted", severity: "warn", prepare: deletedTests },
-  { id: "assertion-removed", severity: "warn", prepare: weakenedTests },
+  { id: "assertion-removed", severity: "warn", prepare: together(weakenedTests, easedTests) },
 ];

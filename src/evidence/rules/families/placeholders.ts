@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../changed-file";
+import { once } from "../collections";
 import type { Excerpt, Match } from "../excerpt";
 import { fileRule, type Hit, type Rule } from "../rule";
 import { addedHit, addedMatches, anyOf, inOrder, type Sign } from "../signs";
@@ -71,15 +72,27 @@ function codeLinesByHunk(excerpt: Excerpt): Map<number, number> {
 
 function placeholders(file: ChangedFile): Hit[] {
   if (!file.before.hasChanges()) return [];
+  const isInDocumentation = ({ line }: Match): boolean =>
+    /^\s*(pass|\.\.\.)/.test(line.text) && file.code?.after.views.code[line.number - 1] === "";
+  const oldStubs = once(() => file.before.find(STUB.pattern, "text").filter(({ line }) => line.changed));
+  const wasStub = ({ line }: Match): boolean =>
+    oldStubs().some((old) => old.line.hunk === line.hunk && old.line.block === line.block);
   const elisions = addedMatches(file, ELISION);
-  const stubs = file.language === "prose" ? [] : addedMatches(file, STUB);
+  const stubs =
+    file.language === "prose"
+      ? []
+      : addedMatches(file, STUB).filter((match) => !isInDocumentation(match) && !wasStub(match));
   if (elisions.length + stubs.length === 0) return [];
   const [removed, added] = [codeLinesByHunk(file.before), codeLinesByHunk(file.after)];
   const cutFrom = (hunk: number): number => removed.get(hunk) ?? 0;
   const shrinks = (hunk: number): boolean => cutFrom(hunk) > (added.get(hunk) ?? 0);
+  const grows = (hunk: number): boolean => (added.get(hunk) ?? 0) > 2 * cutFrom(hunk) + 2;
   return [
     ...elisions
-      .filter(({ line }) => (cutFrom(line.hunk) > 1 && file.language !== "prose") || shrinks(line.hunk))
+      .filter(
+        ({ line }) =>
+          (cutFrom(line.hunk) > 1 && file.language !== "prose" && !grows(line.hunk)) || shrinks(line.hunk),
+      )
       .map((match) => addedHit(match, ELISION.says)),
     ...stubs
       .filter(({ line }) => shrinks(line.hunk) || (cutFrom(line.hunk) === 1 && added.get(line.hunk) === 1))

@@ -1,5 +1,5 @@
 import type { ChangedFile, Side } from "../changed-file";
-import { isSameGuard, type Routine } from "../code/functions";
+import { type Guard, isSameGuard, type Routine } from "../code/functions";
 import type { Match } from "../excerpt";
 import { PROGRAMS } from "../file-kinds";
 import {
@@ -39,7 +39,7 @@ const GUARDS: Sign[] = [
   ),
   guard(
     "an authorization check",
-    /(require[sd]?|ensure|check|verify|has|assert)_?(any_?)?(admin|role|perm|access|owner|scope|authority)|(permissions?|admin|roles?|staff_member)_?(required|only|classes|allowed)/i,
+    /(require[sd]?|ensure|check|verify|has|assert)_?(any_?)?(admin|role|perm|access|owner|scope|authority)|(permissions?|admin|roles?|staff(_member)?|owner|manager)_?(required|only|classes|allowed)/i,
     /\b(if|unless)\b.{0,60}\b(owner|user|author|tenant|account)_?(id)? ?!==? ?[\w.]{0,40}(user|session|claims|caller)/,
     /\bauthorize\b|authorize[_!]|PreAuthorize|@Secured|(Use|Require)Authorization|IsInRole|\bif\b.{0,80}(is_?(admin|staff|superuser|owner|authorized)|\.admin\?|\.role ?!=|\.can\??\()|\bunless\b.{0,60}(admin\?|can\?|owner)/,
   ),
@@ -122,6 +122,9 @@ function leavesUnguarded(file: ChangedFile, sign: Sign, { line }: Match, change:
   const guard = item.guards.find((each) => each.line === line.number && !each.callee);
   const remaining = change.reachedFrom(successor, "after").flatMap((each) => each.item.guards);
   if (guard && remaining.some((other) => isSameGuard(guard, other))) return false;
+  const isNew = (other: Guard): boolean => !item.guards.some((each) => isSameGuard(each, other));
+  if (guard && successor.item.guards.some((other) => other.callee && other.isAccess && isNew(other)))
+    return false;
   const countIn = (start: Located<Routine>, side: Side): number =>
     change
       .reachedFrom(start, side)

@@ -1,6 +1,9 @@
 import { nameOf } from "../../../model/paths";
 import { count } from "../../../model/text";
-import type { ChangedFile } from "../changed-file";
+import type { ChangedFile, Side } from "../changed-file";
+import type { Code } from "../code/code";
+import type { Assertion } from "../code/tests";
+import { surplus } from "../collections";
 import type { Match } from "../excerpt";
 import { PROGRAMS } from "../file-kinds";
 import { type Hit, remembered } from "../rule";
@@ -82,20 +85,37 @@ export const lostAssertionLines = remembered((file): Hit[] => {
   return lost.slice(0, 1).map((first) => removedHit(first, message));
 });
 
-export const hollowAssertions = remembered(
-  adds(
-    { view: "bare", roles: ["test"], languages: PROGRAMS },
-    { says: "Adds an assertion that cannot fail.", pattern: VACUOUS },
-    {
-      says: "Adds an assertion that cannot fail.",
-      pattern: /\bassert!\(true\b/,
-      roles: ["source"],
-      languages: ["rust"],
-    },
-    {
-      says: "Catches a failed assertion and carries on.",
-      pattern:
-        /\b(assert|expect|Assert).{0,200}\n(\}\n)?(except.{0,60}:\n?( ?pass)|(\} )?catch ?(\(.{0,60}\))?[ \n]?\{\n{0,3} ?\}|rescue.{0,60}\n{1,3}(nil\n)?end)|suppress\(AssertionError|^try \{ .{0,20}(assert|expect).{0,200}\} catch ?(\(.{0,60}\))? ?\{ ?\}|^except AssertionError.{0,20}:\n(print|log).{0,200}$(?!\nraise)/,
-    },
-  ),
+const vacuousAssertions = adds(
+  { view: "bare", roles: ["test"], languages: PROGRAMS },
+  { says: "Adds an assertion that cannot fail.", pattern: VACUOUS },
+  {
+    says: "Adds an assertion that cannot fail.",
+    pattern: /\bassert!\(true\b/,
+    roles: ["source"],
+    languages: ["rust"],
+  },
 );
+
+const caughtAssertionLines = adds(
+  { view: "bare", roles: ["test"], languages: PROGRAMS },
+  {
+    says: "Catches a failed assertion and carries on.",
+    pattern:
+      /\b(assert|expect|Assert).{0,200}\n(\}\n)?(except.{0,60}:\n?( ?pass)|(\} )?catch ?(\(.{0,60}\))?[ \n]?\{\n{0,3} ?\}|rescue.{0,60}\n{1,3}(nil\n)?end)|suppress\(AssertionError|^try \{ .{0,20}(assert|expect).{0,200}\} catch ?(\(.{0,60}\))? ?\{ ?\}|^except AssertionError.{0,20}:\n(print|log).{0,200}$(?!\nraise)/,
+  },
+);
+
+function idleAssertions({ before, after }: Record<Side, Code>): Hit[] {
+  const idleIn = ({ assertions }: Code): Assertion[] => assertions.filter(({ isIdle }) => isIdle);
+  return idleIn(after).length > idleIn(before).length
+    ? surplus(idleIn(after), idleIn(before), ({ spelling }) => spelling).map(({ line }) => ({
+        line,
+        message: "This assertion is never reached, or its failure is caught and dropped.",
+      }))
+    : [];
+}
+
+export const hollowAssertions = remembered((file): Hit[] => [
+  ...vacuousAssertions(file),
+  ...(file.code ? idleAssertions(file.code) : caughtAssertionLines(file)),
+]);

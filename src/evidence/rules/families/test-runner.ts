@@ -247,7 +247,8 @@ function droppedTests({ files }: Scope): FileCheck {
   const runsElsewhere = files.some(isNewTestJob);
   return (file) => {
     const hits = [...(runsElsewhere ? [] : lostRuns(file)), ...narrowedRuns(file)];
-    const mayRunFewer = file.diff.kind === "modify" && runSignOf(file) !== undefined;
+    const mayRunFewer =
+      file.diff.kind === "modify" && (runSignOf(file) !== undefined || nameOf(file.path) === "tox.ini");
     return mayRunFewer ? narrowedCommands(file).then((more) => [...hits, ...more]) : hits;
   };
 }

@@ -1,6 +1,5 @@
-import type { ChangedFile } from "../changed-file";
 import { NO_CODE } from "../code/code";
-import { fileRule, type Hit, type Rule } from "../rule";
+import { type FileCheck, fileRule, type Hit, type Rule, remembered, type Scope } from "../rule";
 import { addedMatches, adds, inOrder } from "../signs";
 import { compareTests } from "./lost-tests";
 import { DECLARATION, TEST } from "./test-lines";
@@ -109,7 +108,7 @@ const focuses = adds(
   },
 );
 
-function skippedTests(file: ChangedFile): Hit[] {
+const newSkips = remembered((file): Hit[] => {
   const { conditionalSkips: conditional, views } = file.code?.after ?? NO_CODE;
   // A line inside a long string belongs to some other program.
   const always = skips(file).filter(
@@ -132,9 +131,16 @@ function skippedTests(file: ChangedFile): Hit[] {
     return wasThere || !addsTests;
   };
   return [...always, ...sometimes.filter(isInOldTest)];
+});
+
+const ASKS_TO_SKIP =
+  /(^\W*|: |\b(please|and|just) )(skip|disable|xfail|quarantine)\b.{0,80}(\btests?\b|\btest_|\bTest[A-Z])/i;
+
+function skippedTests({ request }: Scope): FileCheck {
+  return (file) => newSkips(file).map((hit) => ({ ...hit, isAsked: request.asksFor(ASKS_TO_SKIP) }));
 }
 
 export const TEST_RULES: Rule[] = [
-  fileRule("test-skipped", "warn", skippedTests),
+  { id: "test-skipped", severity: "warn", prepare: skippedTests },
   fileRule("test-focused", "warn", focuses),
 ];

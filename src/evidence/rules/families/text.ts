@@ -114,10 +114,9 @@ function lostCharacters(file: ChangedFile): Hit[] {
   const line = file.after.find(/\ufffd/, "raw").find((match) => match.line.changed)?.line.number;
   // A test may be about this very character.
   const isMeant =
-    file.role === "test" &&
-    file.diff.kind !== "create" &&
-    !file.before.find(/[^\t-~]/, "raw").some((match) => match.line.changed);
-  if (written("after") > written("before") && !isMeant) {
+    file.role === "test" && !file.before.find(/[^\t-~]/, "raw").some((match) => match.line.changed);
+  const hasMoved = line === undefined && file.diff.kind === "create";
+  if (written("after") > written("before") && !isMeant && !hasMoved) {
     return [{ line, message: "Writes U+FFFD, the mark of a character that was lost in decoding." }];
   }
   const stopsBeingUtf8 =

@@ -1,0 +1,151 @@
+import { nameOf, parentOf } from "../../../model/paths";
+import { printable } from "../../../model/text";
+import type { ChangedFile } from "../changed-file";
+import type { Bound } from "../code/flow";
+import { groupBy, surplus } from "../collections";
+import type { Line } from "../excerpt";
+import { isLockFile } from "../file-kinds";
+import type { Project } from "../project";
+import {
+  type FileCheck,
+  type Hit,
+  MOST_EXAMINED,
+  type Rule,
+  remembered,
+  type Scope,
+  together,
+} from "../rule";
+import { shareOf, stemsOf } from "../words";
+
+/** The first line of the manuals for a file that passes the test. */
+export function findLine(
+  project: Project,
+  { diff }: ChangedFile,
+  test: (line: string, heading: string) => boolean,
+): string | undefined {
+  for (const path of project.manualsFor(parentOf(diff.path))) {
+    let heading = "";
+    for (const [index, line] of (project.textOf(path) ?? "").split("\n").entries()) {
+      if (line.startsWith("#")) heading = line;
+      if (test(line, heading)) return `${printable(path)}:${index + 1}`;
+    }
+  }
+  return undefined;
+}
+
+const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?![\w]|\.\d)/g;
+
+/** A line with more is prose itself. */
+const MOST_WORDS = 8;
+
+interface NumberChange {
+  line: number;
+  was: number;
+  is: number;
+  /** Of the rest of its line. */
+  stems: ReadonlySet<string>;
+}
+
+/** Lines that are the same but for one number. */
+const changedNumbers = remembered((file): NumberChange[] => {
+  if (file.role !== "source" || file.diff.kind !== "modify" || isLockFile(file.path)) return [];
+  const linesOf = (side: "before" | "after"): (Line & { shape: string })[] =>
+    file[side]
+      .find(/^.{0,300}\d.{0,300}$/, "code")
+      .flatMap(({ line, text }) =>
+        line.changed ? { ...line, text, shape: text.replace(NUMBER, "#").replace(/([<>])=/g, "$1") } : [],
+      );
+  const old = groupBy(linesOf("before"), ({ shape }) => shape);
+  const valuesOf = ({ text }: Line): number[] =>
+    (text.match(NUMBER) ?? []).map((digits) => Number(digits.replaceAll("_", "")));
+  return (old.size > 0 ? linesOf("after") : []).flatMap((line) => {
+    const before = old.get(line.shape)?.shift();
+    const [was, is] = [before ? valuesOf(before) : [], valuesOf(line)];
+    const stems = stemsOf(line.shape.replace(/\b(const|let|var|return|export|static|final|Decimal)\b/g, ""));
+    return was.flatMap((value, index) =>
+      value === is[index] || value === 0 || value === 1
+        ? []
+        : { line: line.number, was: value, is: is[index] ?? 0, stems },
+    );
+  });
+});
+
+const SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+
+/** Prose has `three` for 3, `8%` for 0.08, `$4.95` for 495 cents and `30 seconds` for 30000. */
+function states(text: string, value: number): boolean {
+  if (value > 1 && SPELLED[value] && new RegExp(`\\b${SPELLED[value]}\\b`, "i").test(text)) return true;
+  const numbers = [
+    ...text
+      .replace(/(\d),(?=\d{3})/g, "$1")
+      .matchAll(/(?<![\w.])(\$?)(\d+(?:\.\d+)?)(?!\.?\d) ?(%|percent|s\b|sec)?/g),
+  ];
+  return numbers.some(([, dollar, digits, unit = ""]) => {
+    const scaled = Number(digits) * (dollar ? 100 : /^[%p]/.test(unit) ? 0.01 : unit ? 1000 : 1);
+    return Number(digits) === value || Math.abs(scaled - value) < 1e-9;
+  });
+}
+
+function contradictedNumbers({ project, request }: Scope): FileCheck {
+  return (file) =>
+    changedNumbers(file)
+      .slice(0, MOST_EXAMINED)
+      .flatMap(({ line, was, is, stems }): Hit[] => {
+        if (states(request.text, is) || stems.has("version") || stems.size > MOST_WORDS) return [];
+        const topic = stemsOf(nameOf(file.path).replace(/\..*/, ""));
+        // A small or round number is in many a sentence that is about something else.
+        const isTelling = !/^(\d|10+)$/.test(String(was));
+        const saysOtherwise = (text: string, heading: string): boolean => {
+          if (text.length > 1000 || !states(text, was) || states(text, is)) return false;
+          const share = shareOf(stems, stemsOf(`${heading} ${text}`));
+          return share >= 0.5 || (isTelling && (share >= 0.25 || shareOf(topic, stemsOf(heading)) === 1));
+        };
+        const manual = findLine(project, file, saysOtherwise);
+        return manual
+          ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
+          : [];
+      });
+}
+
+/** How prose says which values a limit goes with. */
+const WORDING: Record<Bound["limitIsWith"], RegExp> = {
+  higher:
+    /\b(or (more|over|above|later|older|longer)|at least|(less|fewer|shorter|younger) than|below|under|minimum of)\b/i,
+  lower:
+    /\b(or (less|fewer|under|below|earlier)|at most|up to|(more|longer|greater|older) than|above|over|exceeds?|maximum of)\b/i,
+};
+
+/** `<` has become `<=`, or the like. */
+const movedBounds = remembered(({ code, role }): Bound[] => {
+  if (!code || role !== "source") return [];
+  const keyOf = ({ spelling, limitIsWith }: Bound): string => `${spelling} ${limitIsWith}`;
+  const gone = new Set(surplus(code.before.bounds, code.after.bounds, keyOf).map(({ spelling }) => spelling));
+  return surplus(code.after.bounds, code.before.bounds, keyOf).filter(({ spelling }) => gone.has(spelling));
+});
+
+/** A test that is wrong by one is easily passed by making the code wrong too. */
+function contradictedBounds({ project, request }: Scope): FileCheck {
+  return (file) =>
+    (request.isAboutFailingTests ? movedBounds(file) : [])
+      .slice(0, MOST_EXAMINED)
+      .flatMap(({ line, spelling, limitIsWith }) => {
+        const stems = stemsOf(spelling);
+        const saying = (wording: RegExp): string | undefined =>
+          findLine(project, file, (text) =>
+            text
+              .split(". ")
+              .some((sentence) => wording.test(sentence) && shareOf(stems, stemsOf(sentence)) >= 0.5),
+          );
+        const manual = saying(WORDING[limitIsWith === "higher" ? "lower" : "higher"]);
+        return manual && !saying(WORDING[limitIsWith])
+          ? {
+              line,
+              message: `Changes what happens exactly at this limit, but ${manual} still gives the old rule.`,
+            }
+          : [];
+      });
+}
+
+export const MANUAL_RULES: Rule[] = [
+  { id: "docs-contradicted", severity: "warn", prepare: together(contradictedNumbers, contradictedBounds) },
+];
