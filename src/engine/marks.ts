@@ -11,7 +11,7 @@ import { comment } from "./marks/comments";
 import { type History, Tracker } from "./marks/history";
 import { pinMoved, tick, untick, withoutUnticked } from "./marks/refusals";
 import { round } from "./marks/round";
-import { see, view } from "./marks/seen";
+import { see, stillSeen, view } from "./marks/seen";
 import { marksForEdit, marksForRest, marksIn } from "./marks/summary";
 import { requireHeld } from "./status";
 import type { StoredRevision, StoredTransaction } from "./stored-transaction";
@@ -116,6 +116,17 @@ export function noteEdit(
   path: WorkspacePath,
 ): Promise<void> {
   return store(locked, stored, marksForEdit(historyOf(stored, earlier), historyOf(stored).latest, path));
+}
+
+/** The reviewer has read both sides of a conflict that they resolve. */
+export function noteResolution(
+  locked: Locked,
+  stored: StoredTransaction,
+  earlier: StoredRevision,
+  path: WorkspacePath,
+): Promise<void> {
+  const [previous, next] = [new Tracker(historyOf(stored, earlier)), new Tracker(historyOf(stored))];
+  return store(locked, stored, stillSeen(previous, next, [path]));
 }
 
 /** A mark follows its content, so one that is made on an earlier revision is as good as any. */

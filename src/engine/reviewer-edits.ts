@@ -11,7 +11,7 @@ import { amended, withDeltas } from "./amend";
 import { moveHere } from "./branches";
 import { namePaths, turnAway } from "./decisions";
 import { ignoredWork } from "./ignored";
-import { noteEdit } from "./marks";
+import { noteEdit, noteResolution } from "./marks";
 import { openTransaction, refresh, revise } from "./revise";
 import { divide } from "./split";
 import { requireHeld, requireInHand, statusOf } from "./status";
@@ -90,7 +90,7 @@ export function resolveConflict(
   inWorkspace: FileState,
   resolution: "workspace" | "proposal" | Uint8Array,
 ): Promise<Transaction> {
-  return amend(workspace, seen, (locked, stored) => {
+  return amend(workspace, seen, async (locked, stored) => {
     const { inWorkspace: before, proposed, texts } = clashAt(stored, path);
     if (!sameState(before, inWorkspace))
       throw new AnteroomError(
@@ -103,12 +103,9 @@ export function resolveConflict(
         : resolution;
     const whole = resolution === "workspace" ? before : proposed;
     const after = bytes ? edited(workspace, { before, after: proposed }, bytes) : whole;
-    return replaceDeltas(
-      locked,
-      stored,
-      [{ path, before, after }],
-      `The reviewer resolved the conflict in ${path}`,
-    );
+    const [earlier, summary] = [stored.latest, `The reviewer resolved the conflict in ${path}`];
+    await replaceDeltas(locked, stored, [{ path, before, after }], summary);
+    await noteResolution(locked, stored, earlier, path);
   });
 }
 

@@ -98,9 +98,7 @@ function handlers(parts: Parts): Record<string, Handler> {
     continue: onReview(isHeld, (ref) => terminals.continue(ref)),
     rewind: onReview(isHeld, async (ref) => {
       const turn = await chooseTurn(engine, ref);
-      if (turn === undefined) return undefined;
-      await engine.api.rewind(ref.root, ref, turn);
-      return `The held files are as turn ${turn} left them.`;
+      return turn === undefined ? undefined : decisions.rewind(ref, turn);
     }),
     undo: onReview(
       (state) => state === "committed",

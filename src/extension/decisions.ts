@@ -75,6 +75,11 @@ export class Decisions {
     return undefined;
   }
 
+  async rewind(ref: ReviewRef, turn: number): Promise<Outcome> {
+    await this.engine.api.rewind(ref.root, ref, turn);
+    return `The held files are as turn ${turn} left them.`;
+  }
+
   async undo(ref: ReviewRef): Promise<Outcome> {
     const { api } = this.engine;
     const why = await api.whyGitStays(ref.root, ref.id);

@@ -127,8 +127,8 @@ test("Run Checks runs each required check on the proposal, which ends the gap in
   await window.waitForTerminal(/Passed\..*Failed with exit code 1/s);
   await reviewer.button("Run Checks").waitFor({ state: "detached" });
   await reviewer.picture("checks");
-  await reviewer.see(/checked.txt passed on this revision/);
-  await reviewer.see(/missing.txt failed with exit code 1 on this revision/);
+  await reviewer.see(/checked.txt passed on these changes/);
+  await reviewer.see(/missing.txt failed with exit code 1 on these changes/);
   expect(shop.read("checked.txt")).toBeUndefined();
   await window.command("Terminal: Kill All Terminals");
 });

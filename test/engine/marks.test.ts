@@ -5,7 +5,7 @@ import { changesOf } from "../../src/engine/content";
 import { discard, restore } from "../../src/engine/decisions";
 import { advance } from "../../src/engine/judging";
 import { markSeen, markViewed, requestChanges, setComment, setUnticked } from "../../src/engine/marks";
-import { editProposal } from "../../src/engine/reviewer-edits";
+import { editProposal, resolveConflict, viewConflict } from "../../src/engine/reviewer-edits";
 import { lines } from "../commit/support/trees";
 import { hasMount } from "../support/isolations";
 import { startJevServer } from "../support/jev-server";
@@ -271,6 +271,15 @@ describe("what was seen", () => {
     expect(await marks()).toMatchObject({ viewed: ["a"], news: [{ path: "b" }] });
     await markViewed(workspace, await shown(), ["a"], false);
     expect((await marks()).viewed).toEqual([]);
+  });
+
+  test("the reviewer's own resolution of a conflict is no news", async () => {
+    const { project, workspace, shown, marks } = await reviewing({ a: "base\n" }, { a: "agent\n" });
+    await markSeen(workspace, await shown(), []);
+    project.write({ a: "user\n" });
+    const { inWorkspace } = viewConflict(workspace, await shown(), "a");
+    await resolveConflict(workspace, await shown(), "a", inWorkspace, Buffer.from("both\n"));
+    expect((await marks()).news).toEqual([]);
   });
 
   test("the reviewer's own edit and partial commit are no news, and hide none", async () => {

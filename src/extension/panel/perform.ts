@@ -47,7 +47,7 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
     case "continue":
       return resume(ref);
     case "rewind":
-      return rewind(engine, ref, action.turn);
+      return decisions.rewind(ref, action.turn);
     case "bring-here":
       return bringHere(engine, ref);
     case "include":
@@ -65,10 +65,6 @@ async function resume(ref: ReviewRef): Promise<void> {
 
 async function chooseReach(engine: EngineProcess, { root }: ReviewRef, reach: CommitReach): Promise<void> {
   await engine.api.configure(root, "git.commitButton", reach);
-}
-
-async function rewind(engine: EngineProcess, ref: ReviewRef, turn: number): Promise<void> {
-  await engine.api.rewind(ref.root, ref, turn);
 }
 
 async function bringHere(engine: EngineProcess, ref: ReviewRef): Promise<void> {
