@@ -18,7 +18,7 @@ import type { Session } from "./session";
 
 const MOST_MERGE_LINES = 200;
 
-interface PartFlags {
+export interface PartFlags {
   only?: string[];
   except?: string[];
 }

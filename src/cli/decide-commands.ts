@@ -1,19 +1,14 @@
 import type { Command } from "commander";
 import { discard, restore } from "../engine/decisions";
-import { reviewOf } from "../engine/review";
 import { discardPart } from "../engine/reviewer-edits";
 import { rewind } from "../engine/rewind";
 import { transactionOf } from "../engine/status";
-import { tryCommand } from "../engine/try";
 import { undo } from "../engine/undo";
 import { AnteroomError, exitCodeOf } from "../model/errors";
 import { count } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
-import type { IsolationChoice } from "../sandbox/sandbox";
-import { nameLeftOut, partAsTyped } from "./commit-command";
-import { isolationOption } from "./hold-commands";
-import { recoveredJson, reviewJson, rowJson } from "./json";
+import { recoveredJson, rowJson } from "./json";
 import { renderRows } from "./list-text";
 import { parseCount } from "./read-commands";
 import type { Session } from "./session";
@@ -65,40 +60,6 @@ export function addDecideCommands(program: Command, session: Session): void {
     .requiredOption("--to <turn>", "the turn, as show lists it", parseCount)
     .action((prefix: string | undefined, { to }: { to: number }) =>
       session.actOn(prefix, (workspace, id) => rewind(workspace, { id }, to)),
-    );
-
-  program
-    .command("try")
-    .usage("[options] [id] -- <command...>")
-    .description("run a command on the proposed tree, with the workspace untouched")
-    .argument("[id]")
-    .argument("[command...]")
-    .option("--only <path...>", "with these files, folders or globs alone, which may be ignored ones")
-    .option("--except <path...>", "without these")
-    .addOption(isolationOption())
-    .action(
-      async (
-        _id: unknown,
-        _command: unknown,
-        { only, except, isolation }: { only?: string[]; except?: string[]; isolation: IsolationChoice },
-        { args }: Command,
-      ) => {
-        const [prefix, command] = session.idAndRest(args);
-        if (command.length === 0) throw new AnteroomError("invalid", "Name a command after --.");
-        const workspace = await session.openAsUser();
-        const id = workspace.tasks.resolve(prefix);
-        const trial = {
-          command,
-          isolation,
-          ...partAsTyped(session, workspace, id, { only, except }),
-          folder: session.folderIn(workspace),
-          stdio: output.commandStdio,
-        };
-        nameLeftOut(output, workspace, id);
-        const exitCode = await tryCommand(workspace, { id }, trial);
-        if (output.isJson) output.result({ ...reviewJson(reviewOf(workspace, id)), exitCode }, () => []);
-        process.exitCode = exitCode;
-      },
     );
 
   program

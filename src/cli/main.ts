@@ -13,6 +13,7 @@ import { addRequestChangesCommand } from "./request-changes-command";
 import { addResolveCommand } from "./resolve-command";
 import { Session } from "./session";
 import { addShowCommands } from "./show-commands";
+import { addTryCommand } from "./try-command";
 
 const HELP_FOOTER = `
 An ID may be any unique prefix, or "last" for the newest. Where one transaction waits, it may be left out.
@@ -46,6 +47,7 @@ async function main(args: readonly string[]): Promise<void> {
     addCommitCommand,
     addDecideCommands,
     addResolveCommand,
+    addTryCommand,
     addRequestChangesCommand,
     addAgentCommands,
     addConfigCommands,

@@ -77,7 +77,8 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     gate: gate({
       ...{ digest, context, request, route, findings, hasKey, settings, checks },
       progress: status,
-      failedChecks: status.failedChecks,
+      // A person has seen these fail, so nothing is applied behind their back.
+      failedChecks: stored.failedTries,
       isStale: status.state === "stale",
       hasHistory: hasHistory(git),
       isRemainder: stored.isRemainder,

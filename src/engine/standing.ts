@@ -3,6 +3,7 @@ import { pathsOf } from "../model/change";
 import type { Severity } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
+import { configuredChecks } from "../model/settings";
 import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
 import { checksOf } from "./checks";
@@ -54,7 +55,7 @@ export function passedChecks({
   failedChecks,
   settings,
 }: Pick<Review, "checks" | "failedChecks" | "settings">): string[] {
-  return settings["checks.required"].filter(
+  return configuredChecks(settings).filter(
     (command) =>
       !failedChecks.includes(command) &&
       checks.some((check) => check.command === command && check.isCurrent && check.exitCode === 0),

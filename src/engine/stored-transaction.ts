@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { digestOf } from "../diff/digest";
+import { unlessDamaged } from "../disk/json";
 import { redactSecrets } from "../evidence/rules/secrets";
 import type { Effect, NewEffect } from "../model/effect";
 import type { EventOf, Evidence, LeftOut, TaskEvent } from "../model/events";
 import type { BlobId } from "../model/file-state";
 import type { Mark } from "../model/marks";
+import { configuredChecks } from "../model/settings";
 import { shorten } from "../model/text";
 import type { Base, Progress, Revision, TaskRequest, Transaction, Turn } from "../model/transaction";
 import type { AuditEntry } from "../store/audit-log";
@@ -116,8 +118,14 @@ export class StoredTransaction {
     return join(this.folder, "checks");
   }
 
-  get failedChecks(): string[] {
+  get failedTries(): string[] {
     return [...new Set(this.failures.map(({ command }) => command))];
+  }
+
+  /** Those of them that are configured, or all if the settings cannot be read. */
+  get failedChecks(): string[] {
+    const settings = this.failures.length > 0 && unlessDamaged(() => this.workspace.store.settings.read());
+    return this.failedTries.filter((command) => !settings || configuredChecks(settings).includes(command));
   }
 
   /** It proposes a change to a file, a git commit or a push. */

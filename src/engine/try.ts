@@ -1,13 +1,15 @@
 import type { StdioOptions } from "node:child_process";
 import { digestOf } from "../diff/digest";
 import { uniqueName } from "../disk/files";
+import { type Delta, isFolderOnly } from "../model/change";
 import type { WorkspacePath } from "../model/paths";
 import { requireCommand, runToEnd, spellCommand, WINDOWS_SHELL } from "../sandbox/launch";
 import { chooseSandbox, type IsolationChoice } from "../sandbox/sandbox";
-import { Shadow } from "../shadow/shadow";
+import { SHADOW_ONLY, Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
 import { announceCheck, checkKey } from "./checks";
 import { requireNoConflict } from "./commit";
+import { deltasBetween } from "./content";
 import { addEvidence } from "./evidence";
 import { followWorkspace } from "./revise";
 import { type Part, partOf } from "./split";
@@ -24,6 +26,10 @@ export interface Trial extends Part {
   /** Without this, the end of what it prints is kept with its result. */
   stdio?: StdioOptions;
   deadlineMs?: number;
+  /** The copy is ready, and the command is about to start. */
+  onStart?(): void;
+  /** Hears of the files that the command changed in the copy, which are dropped with it. */
+  onEdits?(paths: WorkspacePath[]): void;
 }
 
 export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
@@ -68,10 +74,19 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
     installation: workspace.host.installation,
     exposed: [],
   };
+  trial.onStart?.();
   const { exitCode, output } = await runToEnd(sandbox, shadow, trial.deadlineMs, options);
 
   await addEvidence(stored, { producer: "check", digest, key, command: label, exitCode, isPart }, output);
   const summary = `${label} on ${isPart ? "the chosen part" : "the proposed tree"} (${digest.slice(0, 12)})`;
   stored.log([{ kind: "check", origin: "reviewer", summary, exitCode }]);
+  trial.onEdits?.(editsIn(shadow, chosen));
   return exitCode;
+}
+
+function editsIn(shadow: Shadow, given: Delta[]): WorkspacePath[] {
+  // A copy that has grown past a limit cannot be compared.
+  if (shadow.scan(SHADOW_ONLY).refusal) return [];
+  const edits = deltasBetween({ deltas: given }, shadow.snapshot());
+  return edits.filter((delta) => !isFolderOnly(delta)).map(({ path }) => path);
 }

@@ -51,4 +51,9 @@ export const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 export type SettingKey = keyof Settings;
 
+/** Any other command that is tried on a change is a look at it, and no check. */
+export function configuredChecks(settings: Settings): string[] {
+  return settings["checks.required"];
+}
+
 export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});

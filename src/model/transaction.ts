@@ -115,7 +115,7 @@ export const transactionSchema = progressSchema.extend({
   /** Why it is `stale`: the other branch that the workspace is on, and the files that cannot be merged. */
   elsewhere: z.string().optional(),
   conflicts: z.array(conflictSchema),
-  /** The commands that failed when they were last tried on this work. */
+  /** The configured commands that failed when they were last tried on this work. */
   failedChecks: z.array(z.string()),
   /** `past` is what spoke against a commit. */
   decision: z

@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { configure } from "../../src/engine/configure";
 import { Project } from "../support/project";
 import { hasTerminal, onTerminal } from "../support/terminal";
 
 async function failedAndWarned() {
   const project = new Project({ "a.js": "1\n" });
   const { id } = await project.run("printf '<<<<<<< a\\n1\\n=======\\n2\\n>>>>>>> b\\n' > a.js; touch clean");
+  await configure(project.workspace(), "checks.required", ["false"]);
   await project.json("try", id, "--isolation", "copy", "--", "false");
   return { project, id };
 }

@@ -175,10 +175,17 @@ describe.each(ISOLATIONS)("try in %s isolation", (isolation) => {
     expect(await attempt("cat a d/new; ls; echo 3 > a; echo > junk; exit 6")).toMatchObject({
       code: 6,
       stdout: "2\nnew\na\nd\n",
+      stderr: expect.stringMatching(
+        /changes made there to a, junk are dropped.*\nFailed with exit code 6 on .*\n$/,
+      ),
     });
-    expect(await attempt("cat a; ls", "--only", "d")).toMatchObject({ code: 0, stdout: "1\na\nd\nold\n" });
+    expect(await attempt("cat a; ls", "--only", "d")).toMatchObject({
+      code: 0,
+      stdout: "1\na\nd\nold\n",
+      stderr: expect.stringMatching(/^Passed on a part of .*\n$/),
+    });
     expect(project.snapshot()).toEqual(before);
-    expect(await project.json("list")).toHaveLength(1);
+    expect(await project.json("list")).toMatchObject([{ failedChecks: [] }]);
     expect((await project.json("show", id)).effects.filter(({ kind }) => kind === "check")).toMatchObject([
       { exitCode: 6, summary: expect.stringContaining(digest.slice(0, 12)) },
       { exitCode: 0, summary: expect.not.stringContaining(digest.slice(0, 12)) },

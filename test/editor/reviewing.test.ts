@@ -83,6 +83,7 @@ test("a window opens the review that it was started for, which says that Jev was
 });
 
 test("the side bar and the palette take the ticked hunks and unsaved corrections, and name a failed check", async () => {
+  const check = "grep -v line hunks.txt | tr a-z A-Z; echo junk > hunks.txt; exit 3";
   await review("Change two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' hunks.txt");
   await window.page
     .locator(".explorer-item[aria-label*='Anteroom holds']", { hasText: "hunks.txt" })
@@ -95,12 +96,11 @@ test("the side bar and the palette take the ticked hunks and unsaved corrections
   await window.command("View: Show Anteroom");
   await reviewer.row("Change two lines").click({ button: "right" });
   await window.menu("Try a Command…");
-  await window.answer(
-    "The command to run",
-    "grep -v line hunks.txt | tr a-z A-Z; echo junk > hunks.txt; exit 3",
-  );
+  await window.answer("The command to run", check);
   await window.answerDialog("Save");
   await window.waitForTerminal(/^FIVE!\nFailed with exit code 3/m);
+  await shop.cli("config", "set", "checks.required", JSON.stringify([check]));
+  onTestFinished(() => shop.cli("config", "set", "checks.required", "[]"));
   await reviewer.row("1 check failed").waitFor();
   await reviewer.picture("try");
   expect(shop.read("hunks.txt")).toBe(numbered(60));

@@ -67,6 +67,8 @@ test("a failure outlasts a merge and a pass on a part, until the whole passes or
   const { project, workspace, offer, shown } = open({ a: lines() });
   const { id } = await offer(write("a", lines({ 1: "agent" })), write("bad", ""));
   const line = `test ! -e bad || test -e ${project.path("../mended")}`;
+  await configure(workspace, "checks.required", [line, "false"]);
+  await tryCommand(workspace, { id }, check("exit 2"));
   await tryCommand(workspace, { id }, check(line));
   await tryCommand(workspace, { id }, check(line, { only: ["a"] }));
   project.write({ a: lines({ 40: "user" }) });
