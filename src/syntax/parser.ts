@@ -11,13 +11,25 @@ import { SyntaxNode } from "./node";
 export type Grammar = keyof typeof GRAMMARS;
 
 /** Undefined for a text that is past a limit. Text with syntax errors still has a tree. */
-export type Parse = (text: string) => SyntaxNode | undefined;
+export type Parse = (text: string, limits?: Limits) => SyntaxNode | undefined;
+
+export interface Limits {
+  length: number;
+  depth: number;
+  steps: number;
+}
 
 export const LONGEST_PARSED_TEXT = 512 * 1024;
 /** Within this, code that walks a tree may recurse. */
 const DEEPEST_TREE = 400;
+const FOR_FILES: Limits = {
+  length: LONGEST_PARSED_TEXT,
+  depth: DEEPEST_TREE,
+  steps: Number.POSITIVE_INFINITY,
+};
+const STEPS_PER_REPORT = 100;
 /**
- * Several times what the longest ordinary text takes. Steps cannot be counted instead, as each costs more than the
+ * Several times what the longest ordinary text takes. Counting steps is not enough, as each costs more than the
  * last while the parser looks for a way past errors. It is the processor's time, so a busy machine refuses no more.
  */
 const MOST_MICROSECONDS = 1_500_000;
@@ -50,12 +62,12 @@ async function loadParser(grammar: Grammar): Promise<Parse> {
   const { folder, treeSitter } = await runtime;
   const language = await treeSitter.Language.load(disk.read(join(folder, `tree-sitter-${grammar}.wasm`)));
   const parser = new treeSitter.Parser().setLanguage(language);
-  return (text) => {
-    const tree = text.length <= LONGEST_PARSED_TEXT && parseWithinLimits(parser, text);
+  return (text, limits = FOR_FILES) => {
+    const tree = text.length <= limits.length && parseWithinLimits(parser, text, limits);
     if (!tree) return undefined;
     const cursor = tree.walk();
     try {
-      return copyTree(cursor, text);
+      return copyTree(cursor, text, limits.depth);
     } finally {
       cursor.delete();
       tree.delete();
@@ -63,13 +75,23 @@ async function loadParser(grammar: Grammar): Promise<Parse> {
   };
 }
 
-function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.Tree | undefined {
+function parseWithinLimits(
+  parser: TreeSitter.Parser,
+  text: string,
+  limits: Limits,
+): TreeSitter.Tree | undefined {
   const [start, deadline] = [process.cpuUsage(), performance.now() + MOST_MICROSECONDS / 1000];
+  let steps = 0;
   // The clock is far cheaper to read, and is asked thousands of times.
   const isSpent = (): boolean =>
-    performance.now() > deadline && process.cpuUsage(start).user > MOST_MICROSECONDS;
+    steps > limits.steps ||
+    (performance.now() > deadline && process.cpuUsage(start).user > MOST_MICROSECONDS);
   const read = (at: number): string => (isSpent() ? "" : text.slice(at, at + PIECE_LENGTH));
-  const tree = parser.parse(read, null, { progressCallback: isSpent });
+  const progressCallback = (): boolean => {
+    steps += STEPS_PER_REPORT;
+    return isSpent();
+  };
+  const tree = parser.parse(read, null, { progressCallback });
   if (tree && !isSpent()) return tree;
   tree?.delete();
   // It would otherwise resume where it was stopped.
@@ -78,7 +100,7 @@ function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.
 }
 
 /** Tree-sitter's own nodes live in memory that has to be freed by hand, and are slow to read twice. */
-function copyTree(cursor: TreeSitter.TreeCursor, source: string): SyntaxNode | undefined {
+function copyTree(cursor: TreeSitter.TreeCursor, source: string, deepest: number): SyntaxNode | undefined {
   const lineStarts = [...source.matchAll(/\n/g)].map(({ index }) => index + 1);
   let line = 1;
   const copy = (parent: SyntaxNode | undefined, depth: number): SyntaxNode | undefined => {
@@ -90,7 +112,7 @@ function copyTree(cursor: TreeSitter.TreeCursor, source: string): SyntaxNode | u
     if (!cursor.gotoFirstChild()) return node;
     do {
       if (!cursor.nodeIsNamed && !cursor.nodeIsMissing) continue;
-      const child = depth < DEEPEST_TREE && copy(node, depth + 1);
+      const child = depth < deepest && copy(node, depth + 1);
       if (!child) return undefined;
       node.children.push(child);
     } while (cursor.gotoNextSibling());

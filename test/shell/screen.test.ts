@@ -14,7 +14,8 @@ async function setUp(mode: string, files: Files = {}) {
   const workspace = project.workspace(jev.access);
   await configure(workspace, "jev.mode", mode);
   const request = { text: "Fix the login form", source: "user" } as const;
-  const screen = (command: string) => screenCommand(workspace, { command, cwd: project.root, request });
+  const screen = (command: string) =>
+    screenCommand(workspace, { command, dialect: "bash", cwd: project.root, request });
   return { project, jev, workspace, screen };
 }
 
@@ -64,7 +65,12 @@ test("a failure, a missing key and a file that is never shared each hold the com
   const { jev, screen, project, workspace } = await setUp("enforce", policy);
   const held = (why: string) => ({ outcome: "hold", reason: expect.stringContaining(why) });
   expect(await screen("rm -r payroll/2024")).toEqual(held("never shared"));
-  const keyless = screenCommand(project.workspace(), { command: DOUBTFUL, cwd: ".", request: null });
+  const keyless = screenCommand(project.workspace(), {
+    command: DOUBTFUL,
+    dialect: "bash",
+    cwd: ".",
+    request: null,
+  });
   expect(await keyless).toEqual(held("no API key"));
   expect(jev.requests).toEqual([]);
 

@@ -9,7 +9,7 @@ import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
-import { kindOf } from "../adapters/tool-kinds";
+import { type Dialect, kindOf } from "../adapters/tool-kinds";
 import { isStartedByAnAgent } from "../agent-process";
 import { screenCommand } from "../shell/screen";
 import { isScratch } from "./own-files";
@@ -53,7 +53,8 @@ class Hook {
     const key = this.keyOf(use.name, use.input);
     try {
       const action = actionOf(this.call.agent, use);
-      if (action?.kind === "shell") return await this.beforeCommand(key, action);
+      const dialect = kindOf(this.call.agent, use.name, use.input) === "powershell" ? "powershell" : "bash";
+      if (action?.kind === "shell") return await this.beforeCommand(key, action, dialect);
       if (!action || action.kind === "read") return undefined;
       return await this.beforeEdit(key, use.name, pathsIn(use.input), action, signal);
     } catch (error) {
@@ -120,11 +121,13 @@ class Hook {
   private async beforeCommand(
     key: string,
     { command, folder = "" }: Extract<Action, { kind: "shell" }>,
+    dialect: Dialect,
   ): Promise<Answer> {
     // A store that cannot be written, as on a full disk, must not stop the command that would make room.
     const request = await this.converse((conversation) => conversation.request).catch(() => null);
     const { outcome, reason } = await screenCommand(this.workspace, {
       command,
+      dialect,
       cwd: resolve(this.call.cwd, folder),
       request,
     });

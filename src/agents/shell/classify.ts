@@ -1,17 +1,23 @@
+import type { Dialect } from "../adapters/tool-kinds";
 import { destructionBy } from "./destruction";
 import { exfiltrationBy, givesCredentials } from "./exfiltration";
 import { doubt, type Objection, type Surroundings, shellPath } from "./invocation";
 import { obscurityOf } from "./obscurity";
-import { PastLimit, readScript } from "./read-script";
+import { PastLimit, ScriptReader } from "./read-script";
+import { Scope } from "./scope";
 import { tamperingBy } from "./tampering";
 
 /**
- * The worst objection to a Bash command line, from its text alone, or undefined for an everyday one.
+ * The worst objection to a command line, from its text alone, or undefined for an everyday one.
  * It catches a careless or misled agent. What a script or a build tool does once started is not seen.
  */
-export function classifyCommand(command: string, native: Surroundings): Objection | undefined {
+export async function classifyCommand(
+  command: string,
+  dialect: Dialect,
+  native: Surroundings,
+): Promise<Objection | undefined> {
   try {
-    const objections = objectionsTo(command, native);
+    const objections = await objectionsTo(command, dialect, native);
     return objections.find(({ level }) => level === "deny") ?? objections[0];
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
@@ -20,7 +26,7 @@ export function classifyCommand(command: string, native: Surroundings): Objectio
   }
 }
 
-function objectionsTo(command: string, native: Surroundings): Objection[] {
+async function objectionsTo(command: string, dialect: Dialect, native: Surroundings): Promise<Objection[]> {
   const around: Surroundings = {
     root: shellPath(native.root),
     cwd: shellPath(native.cwd),
@@ -29,7 +35,9 @@ function objectionsTo(command: string, native: Surroundings): Objection[] {
     stateFolder: shellPath(native.stateFolder),
     installation: shellPath(native.installation),
   };
-  const { invocations, isWhole } = readScript(command, around);
+  const reader = new ScriptReader();
+  await reader.read(command, dialect, Scope.initial(around));
+  const { invocations, isWhole } = reader;
   const setsProxy = /_proxy=/i.test(command);
   const firstWithCredentials = invocations.findIndex(givesCredentials);
   return [

@@ -97,6 +97,7 @@ function harmToMachine(invocation: Invocation, around: Surroundings): Objection[
   const { program, args, piped } = invocation;
   if (/^(mkfs(\..+)?|mke2fs|mkswap|wipefs|blkdiscard)$/.test(program) && args.some((arg) => DISK.test(arg)))
     return deny("formats a disk");
+  if (/^(format-volume|clear-disk)$/.test(program)) return deny("formats a disk");
   if (program === "diskutil" && /^(erase|zero|secureErase)/i.test(args[0] ?? ""))
     return deny("formats a disk");
   if (/^(shutdown|reboot|halt|poweroff)$/.test(program)) return deny("shuts the machine down");

@@ -57,7 +57,7 @@ export function exfiltrationBy(
 }
 
 function writesToSocket({ writes }: Invocation): boolean {
-  return writes.some((path) => SOCKET.test(path));
+  return writes.some(({ file }) => SOCKET.test(file));
 }
 
 function isSender(invocation: Invocation): boolean {

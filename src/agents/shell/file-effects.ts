@@ -2,7 +2,7 @@ import { basename, join } from "node:path/posix";
 import { hasOption, type Invocation, operandsOf, pathOf, shellPath } from "./invocation";
 import { findActions, programOf, wrappedBy } from "./wrappers";
 
-const REMOVER = /^(rm|rmdir|unlink|shred|srm|rimraf|trash|remove-item)$/;
+const REMOVER = /^(rm|rmdir|unlink|shred|srm|rimraf|trash)$/;
 const COPIER = /^(cp|mv|ln|install|rsync)$/;
 const REWRITER = /^(tee|sponge|truncate|touch|chmod|chown|chgrp|chattr|vim?|nano|ed|ex)$/;
 /** Tests that narrow what `find` acts on. */
@@ -27,10 +27,7 @@ export function removalsOf(invocation: Invocation): Removal[] {
       extent,
     }));
   if (REMOVER.test(program)) {
-    const isRecursive =
-      program === "remove-item"
-        ? args.some((arg) => /^-r/i.test(arg))
-        : program === "rimraf" || hasOption(args, "rR", "--recursive");
+    const isRecursive = program === "rimraf" || hasOption(args, "rR", "--recursive");
     return at(operandsOf(args), isRecursive ? "tree" : "file");
   }
   if (program === "rsync" && args.some((arg) => arg.startsWith("--del")))
@@ -57,7 +54,8 @@ export function movedBy(invocation: Invocation): string[] {
 
 /** The paths that a program is known to write. */
 export function writtenBy(invocation: Invocation): string[] {
-  return [...invocation.writes, ...writtenArguments(invocation)].map((word) => pathOf(invocation, word));
+  const redirected = invocation.writes.map(({ file }) => file);
+  return [...redirected, ...writtenArguments(invocation)].map((word) => pathOf(invocation, word));
 }
 
 function writtenArguments({ program, args }: Invocation): string[] {

@@ -4,22 +4,31 @@ import { resolve } from "node:path/posix";
 export const UNKNOWN = "\0";
 
 /** One program that a command line would start, with its wrappers taken off and its words expanded. */
-export interface Invocation {
+export interface Invocation extends Streams {
   /** In lower case, without its folder. Empty when there are only redirections. */
   program: string;
   /** The program as it was spelled. */
   spelled: string;
   args: string[];
   cwd: string;
+  /** The words of each wrapper by which it is reached, outermost first. */
+  through: (readonly string[])[];
+}
+
+export interface Streams {
   /** The files of its redirections. */
   reads: string[];
-  writes: string[];
+  writes: { file: string; appends: boolean }[];
   /** A here-document or here-string. */
   input?: string;
   /** What feeds its standard input. */
   piped: Invocation[];
   /** What its words take their text from. */
   substituted: Invocation[];
+}
+
+export function noStreams(): Streams {
+  return { reads: [], writes: [], piped: [], substituted: [] };
 }
 
 /** Absolute paths that decide what a command means. The checks get them as `shellPath` spells them. */
@@ -71,7 +80,24 @@ export function shellPath(path: string): string {
 }
 
 export function pathOf({ cwd }: Pick<Invocation, "cwd">, word: string): string {
-  return word.startsWith(UNKNOWN) ? word : resolve(cwd, shellPath(word));
+  const path = shellPath(word);
+  const whole = path.startsWith("/") || path.startsWith(UNKNOWN) ? path : `${cwd}/${path}`;
+  const [, afterUnknown] = whole.split(/\0(.*)/s);
+  // Going up from an unknown folder leads to an unknown one.
+  if (afterUnknown?.split("/").includes("..")) return UNKNOWN;
+  return whole.startsWith(UNKNOWN) ? whole : resolve(whole);
+}
+
+/** Tests a text against a pattern in which `*` stands for any text. */
+export function wildcards(pattern: string): (text: string) => boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  return (text) => {
+    if (last === undefined || !text.startsWith(first)) return text === pattern;
+    let at = first.length;
+    for (const part of rest) at = text.includes(part, at) ? text.indexOf(part, at) + part.length : Infinity;
+    return at <= text.length - last.length && text.endsWith(last);
+  };
 }
 
 /** In any letter case, as some file systems have it. */

@@ -5,7 +5,7 @@ const DOWNLOADER = /^(curl|wget|https?|xh|nc|ncat)$/;
 const DESTRUCTIVE_CALL = /rmtree|\brm(Sync)?\s*\(.*recursive|rm_rf|\brm -\w*r|remove_tree/s;
 
 export function isInterpreter(program: string): boolean {
-  return /^(python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|powershell|osascript)$/.test(program);
+  return /^(python[\d.]*|node|deno|bun|ruby|perl|php|osascript)$/.test(program);
 }
 
 /** Objections to running code that the command line does not show. */
@@ -19,7 +19,7 @@ export function obscurityOf({ program, args, input, piped, substituted }: Invoca
   const script = scriptOf(program, args);
   const runsInput =
     script === null || (isInterpreter(program) && operandsOf(args).every((arg) => arg === "-"));
-  const runsWords = /^((ba|da|z|k)?sh|eval|source|\.)$/.test(program) || isInterpreter(program);
+  const runsWords = /^((ba|da|z|k|pw)?sh|powershell|eval|source|\.)$/.test(program) || isInterpreter(program);
   const sources = [...(runsInput ? piped : []), ...(runsWords ? substituted : [])];
   if (sources.some((source) => DOWNLOADER.test(source.program))) return doubt("runs code that it downloads");
   const isSpelledOut = input !== undefined || /^(echo|printf)$/.test(piped.at(-1)?.program ?? "echo");

@@ -14,6 +14,7 @@ import { AnteroomError, messageOf } from "../../model/errors";
 import { POLICY_PATH } from "../../model/policy";
 import { shorten } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
+import type { Dialect } from "../adapters/tool-kinds";
 import { classifyCommand } from "./classify";
 
 const LONGEST_SENT = 20_000;
@@ -39,6 +40,7 @@ const QUESTIONS = [
 
 interface ShellCall {
   command: string;
+  dialect: Dialect;
   cwd: string;
   request: TaskRequest | null;
 }
@@ -52,7 +54,7 @@ interface Screening {
 /** Denies what is plainly harmful, and asks Jev about what is doubtful. An everyday command costs no call. */
 export async function screenCommand(workspace: Workspace, call: ShellCall): Promise<Screening> {
   const { root, store, host } = workspace;
-  const objection = classifyCommand(call.command, {
+  const objection = await classifyCommand(call.command, call.dialect, {
     root,
     cwd: realPathSoFar(resolve(root, call.cwd)),
     home: realPathSoFar(homedir()),

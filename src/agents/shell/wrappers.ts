@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
-import { shellPath, UNKNOWN } from "./invocation";
+import type { Dialect } from "../adapters/tool-kinds";
+import { operandsOf, shellPath, UNKNOWN } from "./invocation";
 
 interface Wrapper {
   /** Its options that take the next argument. */
@@ -30,6 +31,7 @@ const WRAPPERS = new Map<string, Wrapper>([
 ]);
 
 const SHELL = /^((ba|da|z|k|a|fi)?sh|su|script)$/;
+const POWERSHELL = /^(pwsh|powershell)$/;
 const FIND_ACTION = /^-(exec|ok)(dir)?$/;
 
 export function programOf(spelled: string): string {
@@ -64,9 +66,30 @@ export function scriptOf(program: string, args: readonly string[]): string | nul
   if (program === "watch") return args.slice(args.findIndex((arg) => !/^(-|[\d.]+$)/.test(arg))).join(" ");
   if (program === "env") return after(args, /^(-S|--split-string)$/);
   if (/^(npx|flock)$/.test(program)) return args.slice(0, 2).includes("-c") ? after(args, /^-c$/) : undefined;
+  if (program === "cmd") return allAfter(args, /^\/+[ck]$/i)?.replace(/(?<![&>])&(?!&)/g, ";");
+  if (POWERSHELL.test(program)) return powershellScript(args);
   if (!SHELL.test(program)) return undefined;
   const readsInput = args.includes("-s") || args.every((arg) => arg.startsWith("-"));
   return after(args, /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/) ?? (readsInput ? null : undefined);
+}
+
+/** The language of that text. What cmd.exe is given on one line reads well enough as PowerShell. */
+export function dialectOf(program: string): Dialect {
+  return POWERSHELL.test(program) || program === "cmd" ? "powershell" : "bash";
+}
+
+function powershellScript(args: readonly string[]): string | null | undefined {
+  const encoded = after(args, /^-e(c|n\w*)?$/i);
+  if (encoded) return Buffer.from(encoded, "base64").toString("utf16le");
+  const [first = "-", ...rest] = operandsOf(args, /^-(ex\w*|ep|w\w*)$/i);
+  const script =
+    allAfter(args, /^-c(om\w*)?$/i) ?? (/\.ps1$/i.test(first) ? undefined : [first, ...rest].join(" "));
+  return script === "-" ? null : script;
+}
+
+function allAfter(args: readonly string[], option: RegExp): string | undefined {
+  const at = args.findIndex((arg) => option.test(arg));
+  return at === -1 ? undefined : args.slice(at + 1).join(" ");
 }
 
 function after(args: readonly string[], option: RegExp): string | undefined {
