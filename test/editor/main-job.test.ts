@@ -102,7 +102,7 @@ test("Connect Jev says what will be sent, and keeps the key off the disk", async
 test("Claude Code's turn is held, judged and shown, and Commit writes exactly that", async () => {
   const before = snapshot(shop.root, false);
   await window.command("Anteroom: Start Guarded Agent");
-  expect(await window.choices()).toEqual(["Claude Code", "Another Command…"]);
+  await expect.poll(() => window.choices()).toEqual(["Claude Code", "Another Command…"]);
   await window.pick("Claude Code");
   await window.waitForTerminal(CLAUDE_READY);
   await reviewer.seeStatus("Guarding");
@@ -247,8 +247,8 @@ test("closing the agent's terminal keeps its work waiting, and Request Changes r
   };
   await closeTerminal();
   await window.command("Anteroom: Start Guarded Agent");
+  await expect.poll(async () => (await window.choices()).at(-1)).toContain("Add a shipping fee");
   await reviewer.picture("waiting-tasks");
-  expect((await window.choices()).at(-1)).toContain("Add a shipping fee");
   await window.page.keyboard.press("Escape");
 
   claude.model.script(shell("sed -i s/499/299/ src/shipping.ts"), endTurn("It is cheaper now."));

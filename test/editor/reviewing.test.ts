@@ -444,6 +444,24 @@ test("the panel continues a task, rewinds it, and brings it to another branch", 
   expect(shop.read("list.txt")).toBe("first\n");
 });
 
+test("one decision in the panel lands an agent's branch, its commit and the rest, and Undo takes them back", async () => {
+  const branch = shop.git("branch --show-current");
+  onTestFinished(() => shop.cli("config", "set", "git.commitButton", "files"));
+  await review(
+    "Add two notes",
+    "git checkout -qb notes; touch one two; git add one; git commit -qm First one",
+  );
+  await reviewer.panel.getByLabel("What Commit does").selectOption("git");
+  await expect.poll(() => shop.cli("config", "get", "git.commitButton")).toBe("git");
+  await reviewer.press(/^Commit/);
+  await window.answer("The message of the git commit", "Second");
+  await reviewer.seeState("Committed");
+  await reviewer.picture("git");
+  expect(shop.git("log -2 --format=%s%d")).toBe("Second (HEAD -> notes)\nFirst\n");
+  await reviewer.press("Undo");
+  await expect.poll(() => [shop.git("branch --show-current"), shop.read("one")]).toEqual([branch, undefined]);
+});
+
 test("Request Changes is typed to an idle agent that no hook can wake", async () => {
   symlinkSync(join(__dirname, "support/sleepy-agent.mjs"), join(home.bin, "gemini"));
   await window.command("Anteroom: Start Guarded Agent");

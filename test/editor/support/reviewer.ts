@@ -24,7 +24,7 @@ export class Repository {
   }
 
   git(words: string) {
-    execFileSync("git", words.split(" "), { cwd: this.root, env: this.home.env });
+    return `${execFileSync("git", words.split(" "), { cwd: this.root, env: this.home.env })}`;
   }
 
   read(path: string) {
