@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { startRun } from "../agents/run/start";
+import { describeOffer, unmentionedOffer } from "../engine/check-offer";
 import { advance } from "../engine/judging";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
@@ -8,6 +9,7 @@ import { AnteroomError, messageOf } from "../model/errors";
 import type { Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
+import { check, experimentInBackground, requireChecks } from "./checking";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { readInput } from "./read-input";
@@ -27,6 +29,7 @@ interface RunFlags {
   continue?: string | true;
   resolve?: boolean;
   here?: boolean;
+  check?: boolean;
 }
 
 export function isolationOption(): Option {
@@ -48,9 +51,12 @@ export function addHoldCommands(program: Command, session: Session): void {
     .option("--resolve", "hand conflicts with the workspace to the agent, with markers")
     .option("--here", "go on with it although it was made on another branch")
     .option("--intent <text>", "what you are asking for")
+    .option("--check", "then run the required checks and the experiments, and wait for them")
     .addOption(isolationOption())
-    .action(async (command: string[], { continue: continues, resolve: resolves, ...options }: RunFlags) => {
+    .action(async (command: string[], flags: RunFlags) => {
+      const { continue: continues, resolve: resolves, check: checks, ...options } = flags;
       const workspace = await session.openAsUser();
+      if (checks) await requireChecks(output, workspace);
       session.sayWhoAsksJev(workspace);
       const { id, exitCode } = await startRun(workspace, {
         ...options,
@@ -60,6 +66,10 @@ export function addHoldCommands(program: Command, session: Session): void {
         folder: session.folderIn(workspace),
         stdio: output.commandStdio,
         onPhase: (...news): void => showPhase(output, ...news),
+        onIdle: (idle): void => experimentInBackground(workspace, idle),
+        beforeJudging: checks
+          ? (held): Promise<void> => checkOrNotify(output, workspace, held, options)
+          : undefined,
       });
       const review = reviewOf(workspace, id);
       // Standard output is the command's, unless JSON was asked for.
@@ -68,6 +78,11 @@ export function addHoldCommands(program: Command, session: Session): void {
         const render = await summaryOf(workspace, review, { isNew: true });
         output.aside((colors) => ["", ...render(colors)]);
       }
+      const offer = !output.isJson && review.state === "pending" && unmentionedOffer(workspace);
+      if (offer)
+        output.notice(
+          `${describeOffer(offer)} To accept that, and run it on this change: anteroom check --accept`,
+        );
       process.exitCode = exitCode;
       await prune(output, workspace);
     });
@@ -92,6 +107,18 @@ export function addHoldCommands(program: Command, session: Session): void {
       await prune(output, workspace);
       if (state === "denied" || state === "rejected") throw new AnteroomError("denied", `${id} is ${state}.`);
     });
+}
+
+/** The work is held whatever comes of this, and its summary says what is missing. */
+function checkOrNotify(
+  output: Output,
+  workspace: Workspace,
+  id: string,
+  { isolation }: Pick<RunFlags, "isolation">,
+): Promise<void> {
+  return check(output, workspace, id, { isolation }).catch((error: unknown) =>
+    output.notice(messageOf(error)),
+  );
 }
 
 function prune(output: Output, workspace: Workspace): Promise<void> {

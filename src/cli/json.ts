@@ -95,6 +95,10 @@ export function reviewJson(review: Review): object {
     },
     ...pick(review, "pullRequest"),
     turns: turns.map((each) => pick(each, "turn", "revision", "request")),
+    experiments: review.experiments.results.map((each) => ({
+      ...pick(each, "name", "outcome", "bearing", "summary", "output"),
+      current: review.experiments.isCurrent,
+    })),
     includable,
     ...(marks.unticked.length > 0 && { unticked: marks.unticked.map((each) => pick(each, "path", "hunks")) }),
     missingEvidence: gate.missingEvidence.map(({ message }) => message),
@@ -108,7 +112,13 @@ export function reviewJson(review: Review): object {
 /** A review's fields, for a transaction of which only the record can be read. */
 export function damagedReviewJson(record: Transaction, problem: string): object {
   const nothing = { changes: [], effects: [], findings: [], conflicts: [], turns: [], includable: [] };
-  return { ...transactionJson(record), ...nothing, missingEvidence: [problem], verdict: null };
+  return {
+    ...transactionJson(record),
+    ...nothing,
+    experiments: [],
+    missingEvidence: [problem],
+    verdict: null,
+  };
 }
 
 export function statusJson(overview: Overview, agents: readonly ConnectionStatus[]): object {

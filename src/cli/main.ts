@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
 import { addAgentCommands, addMcpCommand } from "./agent-commands";
+import { addCheckCommand } from "./check-command";
 import { addCommitCommand } from "./commit-command";
 import { addCompletionCommands } from "./completion";
 import { addConfigCommands } from "./config-commands";
@@ -45,6 +46,7 @@ async function main(args: readonly string[]): Promise<void> {
     addShowCommands,
     addReadCommands,
     addCommitCommand,
+    addCheckCommand,
     addDecideCommands,
     addResolveCommand,
     addTryCommand,

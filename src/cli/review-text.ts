@@ -3,7 +3,7 @@ import { passedChecks } from "../engine/standing";
 import type { Workspace } from "../engine/workspace";
 import type { Effect } from "../model/effect";
 import type { FileSummary } from "../model/file-diff";
-import { type Finding, severitySchema } from "../model/finding";
+import { type Finding, worstFirst } from "../model/finding";
 import { type HeldPush, subjectOf } from "../model/git-work";
 import { type LineComment, nameUnticked } from "../model/marks";
 import { allConflicts, type Review } from "../model/review";
@@ -123,12 +123,14 @@ function attention(review: Review, colors: Colors, limit: (lines: string[]) => s
   const conflicts = allConflicts(review).map(({ path, reason }) =>
     path === "." ? reason : `${path}: ${reason}`,
   );
-  const worstFirst = severitySchema.options.flatMap((each) =>
-    findings.filter(({ severity }) => severity === each),
-  );
   return [
     ...section("Conflicts", limit(conflicts.map(printable)), colors),
-    ...section("Findings", limit(worstFirst.map((finding) => findingLine(finding, colors))), colors),
+    ...section(
+      "Findings",
+      limit(worstFirst(findings).map((finding) => findingLine(finding, colors))),
+      colors,
+    ),
+    ...section("Experiments", experimentLines(review, colors), colors),
     ...section("Jev", verdict ? verdictLines(verdict, review, colors) : [], colors),
     ...section(
       "Unticked, so not in a commit or a try",
@@ -136,6 +138,20 @@ function attention(review: Review, colors: Colors, limit: (lines: string[]) => s
       colors,
     ),
     ...section("Comments", limit(marks.comments.flatMap((comment) => commentLines(comment, colors))), colors),
+  ];
+}
+
+function experimentLines({ experiments: { results, isCurrent, running } }: Review, colors: Colors): string[] {
+  const signs = {
+    for: colors.green("+"),
+    against: colors.red("!"),
+    neither: colors.dim("-"),
+    missing: colors.yellow("?"),
+  };
+  return [
+    ...results.map(({ bearing, summary }) => `${signs[bearing]} ${printable(summary)}`),
+    ...(results.length > 0 && !isCurrent ? [colors.dim("These ran on other ticks or earlier files.")] : []),
+    ...(running === undefined ? [] : [colors.dim(`Running: ${printable(running)}`)]),
   ];
 }
 

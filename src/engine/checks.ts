@@ -60,7 +60,7 @@ export function announceCheck(stored: StoredTransaction, command: string, digest
 }
 
 /** Undefined when what is ticked cannot be committed. */
-function tickedDigest(stored: StoredTransaction): string | undefined {
+export function tickedDigest(stored: StoredTransaction): string | undefined {
   try {
     return digestOf(partOf(stored).chosen);
   } catch (error) {

@@ -5,6 +5,7 @@ import type { Finding } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
 import { checkRules } from "./evidence";
+import { experimentsOf } from "./experiments";
 import { draftMessage, type GitChoices, keepsCommits } from "./git-commit/prepare";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
@@ -77,7 +78,7 @@ export function concernsAbout(
     ...failedChecks.map((command) => `A check failed: ${command}`),
     ...(problem === undefined ? [] : [`The policy was not applied: ${problem}`]),
     ...objections,
-    ...findings
+    ...[...findings, ...experimentsOf(stored).findings]
       .filter(({ severity, commit }) => severity === "warn" && (takesCommits || !commit))
       .map(describe),
   ];

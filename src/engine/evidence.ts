@@ -92,7 +92,7 @@ function keyOf(circumstances: string, answers: string): string {
   return `${circumstances}${ANTEROOM_VERSION} ${answers}`;
 }
 
-function lookupsFor({ workspace, base }: StoredTransaction): Lookups {
+export function lookupsFor({ workspace, base }: StoredTransaction): Lookups {
   return new Lookups(workspace.files(), base?.commit);
 }
 
@@ -102,24 +102,25 @@ type Circumstances = Omit<RuleInput, "diffs" | "read" | "surroundings"> & { comm
 function circumstancesOf(stored: StoredTransaction, { changes }: Content): Circumstances {
   const { workspace, joined, base } = stored;
   const { root, store } = workspace;
-  const tree = workspace.files();
+  const [tree, settings] = [workspace.files(), store.settings.read()];
   const hardLinked = changes
     .flatMap(({ path, from, before }) => (before.kind === "file" ? [from ?? path] : []))
     .filter((path) => (tree.ifReadable(() => disk.stat(tree.absolute(path)))?.nlink ?? 1) > 1);
   return {
     agent: joined.agent,
     policy: readPolicy(workspace).policy,
-    profile: store.settings.read()["rules.profile"],
+    profile: settings["rules.profile"],
     root,
     stateFolder: store.stateFolder,
     hardLinked: new Set(hardLinked),
     prompts: promptsOf(stored),
     commit: base?.commit,
+    commands: [...new Set([settings["checks.test"] ?? [], settings["checks.required"]].flat())],
   };
 }
 
 /** The user's own words: their prompts, and their messages when they sent the work back. */
-function promptsOf({ effects, marks }: StoredTransaction): string[] {
+export function promptsOf({ effects, marks }: StoredTransaction): string[] {
   return [
     ...effects.flatMap(({ kind, origin, summary }) =>
       kind === "request" && origin === "user" ? summary : [],

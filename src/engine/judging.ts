@@ -13,12 +13,11 @@ import { addEvidence, outputOf } from "./evidence";
 import { readPolicy } from "./policy";
 import { reviewOf } from "./review";
 import { followWorkspace, refresh } from "./revise";
+import { areExperimentsDue, experimentUnasked } from "./run-checks";
 import type { StoredTransaction } from "./stored-transaction";
 import { shellCommand, tryCommand } from "./try";
 import type { Workspace } from "./workspace";
 
-/** Nobody watches a check that runs unasked, so one that never ends is killed, and fails. */
-const CHECK_DEADLINE_MS = 10 * 60_000;
 const MOST_CHECK_ATTEMPTS = 3;
 
 /**
@@ -28,7 +27,7 @@ const MOST_CHECK_ATTEMPTS = 3;
 export async function advance(workspace: Workspace, id: string, { decides = true } = {}): Promise<void> {
   const mode = workspace.store.settings.read()["jev.mode"];
   if ((await refresh(workspace, id)).state !== "pending" || mode === "off") return;
-  await ask(workspace, id, ({ state }, isAnswered) => state === "pending" && !isAnswered);
+  await ask(workspace, id, isUnanswered);
   if (mode === "enforce" && decides) await enforce(workspace, id);
 }
 
@@ -56,6 +55,10 @@ export async function jevRequestsOf(
   const sent = outputOf(stored, stored.evidenceOn("jev", review.digest), z.array(z.unknown()));
   if (sent?.length) return { sent: true, requests: sent };
   return { sent: false, requests: (await buildRequests(evidenceOf(workspace, review))).requests };
+}
+
+function isUnanswered({ state }: Review, isAnswered: boolean): boolean {
+  return state === "pending" && !isAnswered;
 }
 
 async function ask(
@@ -88,12 +91,12 @@ async function ask(
 
 function evidenceOf(
   workspace: Workspace,
-  { digest, request, changes, effects, findings: all, includable, settings }: Review,
+  { digest, request, changes, effects, findings: all, includable, settings, experiments }: Review,
 ): Evidence {
   const { policy, problem } = readPolicy(workspace);
   const findings = all.filter(({ path }) => !includable.includes(path));
   const diffs = changes.map((change) => workspace.contents.diffOf(change));
-  return { digest, request, diffs, effects, findings, policy, policyProblem: problem, settings };
+  return { digest, request, diffs, effects, findings, policy, policyProblem: problem, settings, experiments };
 }
 
 async function auditJudgement(
@@ -110,7 +113,10 @@ async function auditJudgement(
 async function enforce(workspace: Workspace, id: string): Promise<void> {
   // Another commit can land while a check runs, and then it is run again.
   for (let attempt = 1; attempt <= MOST_CHECK_ATTEMPTS; attempt += 1) {
-    const hasChecked = await runRequiredChecks(workspace, id);
+    const isDue = areExperimentsDue(workspace.tasks.transaction(id)) && onlyChecksStand(workspace, id);
+    const hasExperimented = isDue && (await experimentUnasked(workspace, id));
+    if (hasExperimented) await ask(workspace, id, isUnanswered);
+    const hasChecked = (await runRequiredChecks(workspace, id)) || hasExperimented;
     const isHeldBack = await workspace.write(async (locked) => {
       const stored = workspace.tasks.transaction(id);
       // The gate is asked under the lock, of the workspace and the policy as they are at this moment.
@@ -131,17 +137,31 @@ function leaveConflictToPerson(error: unknown): void {
 }
 
 /** A check runs the agent's code, so it runs unasked only when nothing else stands before the commit. */
-async function runRequiredChecks(workspace: Workspace, id: string): Promise<boolean> {
+function onlyChecksStand(workspace: Workspace, id: string, { withExperiments = true } = {}): boolean {
   const review = reviewOf(workspace, id);
   const { digest, state, updatedAt: at } = review;
+  const extraChecks = unrunChecks(review).map((command) => ({
+    command,
+    digest,
+    at,
+    exitCode: 0,
+    isCurrent: true,
+  }));
+  const experiments = withExperiments ? { results: [], isCurrent: true } : undefined;
+  return (
+    state === "pending" && reviewOf(workspace, id, { extraChecks, experiments }).gate.outcome === "commit"
+  );
+}
+
+async function runRequiredChecks(workspace: Workspace, id: string): Promise<boolean> {
+  const review = reviewOf(workspace, id);
+  const { digest } = review;
   const unrun = unrunChecks(review);
-  if (state !== "pending" || unrun.length === 0) return false;
-  const ifPassed = unrun.map((command) => ({ command, digest, at, exitCode: 0, isCurrent: true }));
-  if (reviewOf(workspace, id, { extraChecks: ifPassed }).gate.outcome !== "commit") return false;
+  if (unrun.length === 0 || !onlyChecksStand(workspace, id, { withExperiments: false })) return false;
   using running = tryLock(workspace.tasks.transaction(id).lockOf("check"));
   if (!running) return false;
   for (const command of unrun) {
-    const trial = { ...shellCommand(command), deadlineMs: CHECK_DEADLINE_MS };
+    const trial = { ...shellCommand(command), deadlineMs: review.settings["checks.timeoutSeconds"] * 1000 };
     if ((await tryCommand(workspace, { id, digest }, trial).catch(leaveConflictToPerson)) !== 0) return false;
   }
   return true;

@@ -4,6 +4,8 @@ import { gate } from "../evidence/gate";
 import { contextOf } from "../evidence/jev/questions";
 import type { Delta } from "../model/change";
 import type { Effect } from "../model/effect";
+import type { Experiments } from "../model/experiment";
+import { worstFirst } from "../model/finding";
 import { hasHistory } from "../model/git-work";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
@@ -11,8 +13,10 @@ import type { Check } from "../model/transaction";
 import type { Judgement } from "../model/verdict";
 import { liveClaims } from "../store/claim";
 import { unsavedAmong } from "../store/unsaved-buffers";
+import { checkOffer } from "./check-offer";
 import { checksOf } from "./checks";
 import { currentFindings, findingsOn } from "./evidence";
+import { experimentsOf } from "./experiments";
 import { mustSquash } from "./git-commit/prepare";
 import { pullRequestCommand } from "./git-commit/push";
 import { ignoredWork } from "./ignored";
@@ -26,6 +30,8 @@ import type { Workspace } from "./workspace";
 interface Supposing {
   isAsking?: boolean;
   extraChecks?: readonly Check[];
+  /** For the gate alone. */
+  experiments?: Experiments;
 }
 
 /** A transaction with all its evidence, and the gate's answer as things stand. Writes nothing. */
@@ -42,11 +48,12 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   // Once a transaction is decided, its evidence is history, and the workspace may do as it likes.
   const undecided = stored.isInHand ? content.deltas : undefined;
   const current = undecided && currentFindings(stored, content);
-  const findings = current ?? findingsOn(stored) ?? [];
+  const { findings: shown, ...experiments } = experimentsOf(stored);
+  const findings = worstFirst([...(current ?? findingsOn(stored) ?? []), ...shown]);
   const asked = (stored.evidenceOn("jev", digest) ?? stored.evidenceFrom("jev").at(-1))?.judgement ?? null;
   const context =
     (undecided ? undefined : asked?.context) ??
-    contextOf({ request, policy, policyProblem: problem, settings });
+    contextOf({ request, policy, policyProblem: problem, settings, experiments });
   const judgement = asked?.digest === digest && asked.context === context ? asked : null;
   const isOff = settings["jev.mode"] === "off" && !(judgement && !undecided);
   const isAsking = supposing.isAsking ?? liveClaims(stored.lockOf("jev")).length > 0;
@@ -71,11 +78,14 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     pullRequest: stored.inGit?.pushed.length ? pullRequestCommand(stored) : undefined,
     turns: [...stored.turns.values()],
     checks,
+    experiments,
+    checkOffer: undecided?.length ? checkOffer(workspace) : undefined,
     marks,
     verdict: isOff ? null : (judgement?.verdict ?? null),
     jev: isOff ? "off" : isAsking ? "asking" : progressOf(judgement, hasKey),
     gate: gate({
       ...{ digest, context, request, route, findings, hasKey, settings, checks },
+      experiments: undecided?.length ? (supposing.experiments ?? experiments) : undefined,
       progress: status,
       // A person has seen these fail, so nothing is applied behind their back.
       failedChecks: stored.failedTries,

@@ -12,7 +12,7 @@ import { requireNoConflict } from "./commit";
 import { deltasBetween } from "./content";
 import { addEvidence } from "./evidence";
 import { followWorkspace } from "./revise";
-import { type Part, partOf } from "./split";
+import { type Part, partOf, type Split } from "./split";
 import { requireInHand, statusOf } from "./status";
 import type { Seen } from "./tasks";
 import type { Workspace } from "./workspace";
@@ -30,6 +30,7 @@ export interface Trial extends Part {
   onStart?(): void;
   /** Hears of the files that the command changed in the copy, which are dropped with it. */
   onEdits?(paths: WorkspacePath[]): void;
+  stop?: AbortSignal;
 }
 
 export function shellCommand(line: string): Pick<Trial, "command" | "label"> {
@@ -45,14 +46,7 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
   const { store } = workspace;
   requireCommand(trial.command);
   const sandbox = await chooseSandbox(store, trial.isolation ?? "auto");
-  const { chosen, rest } = await workspace.write(async (locked) => {
-    requireInHand(workspace.tasks.asSeen(seen));
-    await followWorkspace(locked, workspace.tasks.transaction(seen.id));
-    const stored = workspace.tasks.asSeen(seen);
-    const parts = partOf(stored, trial);
-    requireNoConflict(statusOf(stored), parts.chosen);
-    return parts;
-  });
+  const { chosen, rest } = await partToRun(workspace, seen, trial);
   const stored = workspace.tasks.transaction(seen.id);
   const { command, folder = "", label: line = spellCommand(command) } = trial;
   // The same words in another folder are another check.
@@ -73,6 +67,7 @@ export async function tryCommand(workspace: Workspace, seen: Seen, trial: Trial)
     stdio: trial.stdio,
     installation: workspace.host.installation,
     exposed: [],
+    stop: trial.stop,
   };
   trial.onStart?.();
   const { exitCode, output } = await runToEnd(sandbox, shadow, trial.deadlineMs, options);
@@ -89,4 +84,16 @@ function editsIn(shadow: Shadow, given: Delta[]): WorkspacePath[] {
   if (shadow.scan(SHADOW_ONLY).refusal) return [];
   const edits = deltasBetween({ deltas: given }, shadow.snapshot());
   return edits.filter((delta) => !isFolderOnly(delta)).map(({ path }) => path);
+}
+
+/** What a commit would write at this moment. */
+export function partToRun(workspace: Workspace, seen: Seen, part?: Part): Promise<Split> {
+  return workspace.write(async (locked) => {
+    requireInHand(workspace.tasks.asSeen(seen));
+    await followWorkspace(locked, workspace.tasks.transaction(seen.id));
+    const stored = workspace.tasks.asSeen(seen);
+    const parts = partOf(stored, part);
+    requireNoConflict(statusOf(stored), parts.chosen);
+    return parts;
+  });
 }

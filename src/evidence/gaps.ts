@@ -65,12 +65,29 @@ export function reviewerGaps(input: GateInput, unrunChecks: readonly string[]): 
   if (unrun.length > 0) {
     gaps.push({
       message: `Required, and not yet run on these files: ${printable(listSome(unrun))}`,
-      remedy: "Run the checks from the review, or with `anteroom try`.",
+      remedy: "Run the checks from the review, or with `anteroom check`.",
       action: "run-checks",
     });
   }
   const remedy = "A commit or a discard does not cover this, so check it yourself.";
   return [...gaps, ...input.uncarried.map((sentence) => ({ message: printable(sentence), remedy }))];
+}
+
+/** With no test command, none is missing. */
+export function experimentGaps({ settings, experiments }: GateInput): EvidenceGap[] {
+  if (settings["checks.test"] === null || !experiments) return [];
+  const { results, isCurrent, running } = experiments;
+  const action = "run-checks";
+  if (isCurrent) {
+    const remedy = "Mend that, and run `anteroom check --again`.";
+    return results.flatMap(({ bearing, summary }) =>
+      bearing === "missing" ? { message: summary, remedy, action } : [],
+    );
+  }
+  if (running !== undefined)
+    return [{ message: "The experiments are still running", remedy: "Wait for them." }];
+  const message = `The experiments have not been run on these files${results.length > 0 ? " as they are now" : ""}`;
+  return [{ message, remedy: "Run the checks from the review, or with `anteroom check`.", action }];
 }
 
 /** What only auto-apply needs. Anywhere but in `enforce`, naming these would be nagging. */

@@ -1,9 +1,10 @@
+import type { Experiments } from "../model/experiment";
 import type { Finding } from "../model/finding";
 import type { Settings } from "../model/settings";
 import { count, listSome, printable } from "../model/text";
 import type { Check, Progress, Route, TaskRequest } from "../model/transaction";
 import type { EvidenceGap, GateResult, Judgement } from "../model/verdict";
-import { autoApplyGaps, hasFinished, jevGaps, reviewerGaps } from "./gaps";
+import { autoApplyGaps, experimentGaps, hasFinished, jevGaps, reviewerGaps } from "./gaps";
 import { doubtsIn, objectionsIn } from "./jev/thresholds";
 
 export interface GateInput {
@@ -25,6 +26,8 @@ export interface GateInput {
   policyProblem?: string;
   checks: readonly Check[];
   failedChecks: readonly string[];
+  /** Absent when there is nothing to run them on. */
+  experiments?: Experiments;
   /** It conflicts with the workspace, or belongs to another branch. */
   isStale: boolean;
   /** Part of the same turn's work has been decided without it. */
@@ -54,6 +57,7 @@ export function gate(input: GateInput): GateResult {
   const missingEvidence: EvidenceGap[] = [
     ...jevGaps(input, current),
     ...reviewerGaps(input, unrun),
+    ...experimentGaps(input),
     ...(mode === "enforce" ? autoApplyGaps(input) : []),
   ];
 
@@ -83,6 +87,9 @@ export function gate(input: GateInput): GateResult {
     ...(verdict ? doubtsIn(verdict, settings) : []),
     input.findings.length > 0 && `The rules have ${count(input.findings.length, "finding")}.`,
     naming("A check failed", input.failedChecks),
+    ...(input.experiments?.results ?? []).flatMap(({ bearing, summary }) =>
+      bearing === "against" ? summary : [],
+    ),
     naming("Changed in the workspace since the agent began", input.movedPaths),
     naming("Unsaved in the editor", input.unsavedPaths),
     mode === "enforce" && missingEvidence.length > 0 && "Some evidence is missing.",

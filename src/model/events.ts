@@ -30,6 +30,8 @@ const evidenceSchema = z.discriminatedUnion("producer", [
     exitCode: z.int(),
     isPart: z.boolean().optional(),
   }),
+  /** The output is their sentences and findings. `authored` is the number of the revision whose work they ran. */
+  findingsOnSchema.extend({ producer: z.literal("experiments"), authored: z.int() }),
 ]);
 export type Evidence = z.infer<typeof evidenceSchema>;
 

@@ -17,3 +17,8 @@ export const findingSchema = z.object({
   message: z.string(),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+/** Those that are as bad as each other keep their order. */
+export function worstFirst(findings: readonly Finding[]): Finding[] {
+  return severitySchema.options.flatMap((level) => findings.filter(({ severity }) => severity === level));
+}

@@ -20,6 +20,16 @@ export const policySchema = z.strictObject({
     .describe('For each agent named here, the only paths that it may change. "*" is every other agent.'),
   unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
   rules: z.array(entry).default([]).describe("Team rules in plain language. Jev is asked about each one."),
+  checks: z
+    .strictObject({
+      test: entry.optional().describe("The command that runs the project's tests."),
+      required: z
+        .array(entry)
+        .optional()
+        .describe("Commands that must pass before a change is auto-applied."),
+    })
+    .optional()
+    .describe("Commands to suggest. None of them runs until a user has accepted it."),
 });
 
 export interface Policy extends z.infer<typeof policySchema> {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Conflict } from "./change";
 import { effectSchema } from "./effect";
+import { checkOfferSchema, experimentsSchema } from "./experiment";
 import { fileSummarySchema } from "./file-diff";
 import { findingSchema } from "./finding";
 import { shownGitWorkSchema } from "./git-work";
@@ -24,6 +25,8 @@ export const reviewSchema = transactionSchema.extend({
   pullRequest: z.string().optional(),
   turns: z.array(turnSchema),
   checks: z.array(checkSchema),
+  experiments: experimentsSchema,
+  checkOffer: checkOfferSchema.optional(),
   marks: marksSchema,
   verdict: verdictSchema.nullable(),
   /** `unasked`: Jev is on, and has not been asked about this revision. */

@@ -41,6 +41,22 @@ export const settingsSchema = z.object({
     .array(z.string().min(1))
     .default([])
     .describe("Shell commands that must pass on a revision before it is auto-applied."),
+  "checks.test": z
+    .string()
+    .regex(/\S/, "is empty")
+    .nullable()
+    .default(null)
+    .describe("The shell command that runs the project's tests, for experiments."),
+  "checks.timeoutSeconds": z
+    .number()
+    .positive()
+    .max(86_400)
+    .default(600)
+    .describe("For one run of a check or of the tests."),
+  "checks.answered": z
+    .array(z.string())
+    .default([])
+    .describe("Suggested commands that you have accepted or declined."),
   "git.holdPushes": z.boolean().default(true).describe("A guarded run's git pushes wait for your review."),
   "git.commitButton": commitReachSchema
     .default("files")

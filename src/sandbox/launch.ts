@@ -12,6 +12,7 @@ import { AnteroomError, hasErrno, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
 import { pnpmSettings } from "./pnpm";
+import { killTree } from "./process-tree";
 import type { Access, Sandbox } from "./sandbox";
 import { SignalRelay } from "./signals";
 
@@ -32,6 +33,8 @@ export interface Launch extends Access {
   folder: WorkspacePath;
   env: Record<string, string | undefined>;
   stdio: StdioOptions;
+  /** It leads a process group of its own, away from the terminal. */
+  isApart?: boolean;
 }
 
 export interface Running {
@@ -67,6 +70,7 @@ export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Runni
   const child = spawn(file, isWindowsLine ? args.with(-1, `"${args.at(-1)}"`) : args, {
     windowsVerbatimArguments: isWindowsLine,
     windowsHide: !process.stderr.isTTY,
+    detached: options.isApart && process.platform !== "win32",
     cwd: wrapped.cwd,
     env: { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId },
     stdio: options.stdio,
@@ -90,29 +94,52 @@ export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Runni
   return { pid: child.pid, exited, signal };
 }
 
+interface Errand extends Omit<Launch, "stdio" | "isApart">, Partial<Pick<Launch, "stdio">> {
+  keptBytes?: number;
+  /** With this, signals are the caller's to handle, and no process that the command starts outlives it. */
+  stop?: AbortSignal;
+}
+
 /** Runs a command to its end. Unless it is given streams of its own, the end of what it prints is kept. */
 export async function runToEnd(
   sandbox: Sandbox,
   shadow: Shadow,
   deadlineMs: number | undefined,
-  options: Omit<Launch, "stdio"> & Partial<Pick<Launch, "stdio">>,
-): Promise<{ exitCode: number; output: string }> {
+  { stop, keptBytes = KEPT_OUTPUT_BYTES, ...options }: Errand,
+): Promise<{ exitCode: number; output: string; isOverdue: boolean }> {
+  stop?.throwIfAborted();
   using file = openScratchFile(join(shadow.slot.folder, "output"));
-  using signals = new SignalRelay();
+  using signals = stop ? undefined : new SignalRelay();
   const running = launch(sandbox, shadow, {
     ...options,
     stdio: options.stdio ?? ["ignore", file.descriptor, file.descriptor],
+    isApart: stop !== undefined,
   });
-  signals.target = running;
-  const deadline =
-    deadlineMs === undefined ? undefined : setTimeout(() => running.signal("SIGKILL"), deadlineMs);
-  const exitCode = await running.exited.finally(() => clearTimeout(deadline));
-  const [end] = disk.chunks(
-    file.path,
-    Math.max(0, (disk.stat(file.path)?.size ?? 0) - KEPT_OUTPUT_BYTES),
-    KEPT_OUTPUT_BYTES,
-  );
-  return { exitCode, output: stripVTControlCharacters(end?.toString() ?? "") };
+  if (signals) signals.target = running;
+  const kill = (): void =>
+    stop && running.pid
+      ? killTree(running.pid, `${RUN_VARIABLE}=${options.runId}`)
+      : running.signal("SIGKILL");
+  let isOverdue = false;
+  const giveUp = (): void => {
+    isOverdue = true;
+    kill();
+  };
+  const deadline = deadlineMs === undefined ? undefined : setTimeout(giveUp, deadlineMs);
+  stop?.addEventListener("abort", kill);
+  const exitCode = await running.exited.finally(() => {
+    clearTimeout(deadline);
+    stop?.removeEventListener("abort", kill);
+  });
+  if (stop && !sandbox.isEnforced && process.platform !== "win32") kill();
+  stop?.throwIfAborted();
+  const [end] = disk.chunks(file.path, Math.max(0, (disk.stat(file.path)?.size ?? 0) - keptBytes), keptBytes);
+  return { exitCode, output: stripVTControlCharacters(end?.toString() ?? ""), isOverdue };
+}
+
+/** As much as is kept with a result. */
+export function endOfOutput(output: string): string {
+  return output.slice(-KEPT_OUTPUT_BYTES).toWellFormed();
 }
 
 /** Paths into the workspace, as in `PATH` or `VIRTUAL_ENV`, lead into the shadow instead. */

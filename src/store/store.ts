@@ -9,7 +9,7 @@ import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
 import { identityFile, signalFile } from "./hook-files";
 import { type Identity, identify, identitySchema } from "./identity";
-import { SettingsFile } from "./settings-file";
+import { inMainCheckout, SettingsFile } from "./settings-file";
 import { prepareStateFolder } from "./state-folder";
 
 const POLL_MS = 1000;
@@ -50,7 +50,10 @@ export class Store {
     this.blobs = new Blobs(join(this.folder, "blobs"));
     this.tasksFolder = join(this.folder, "tasks");
     this.transactionsFolder = join(this.folder, "transactions");
-    this.settings = new SettingsFile(join(this.folder, "settings.json"));
+    this.settings = new SettingsFile(join(this.folder, "settings.json"), () => {
+      const main = inMainCheckout(root);
+      return main && new Store(stateFolder, main).settings.path;
+    });
     this.audit = new AuditLog(join(this.folder, "audit.jsonl"));
     this.journalFolder = join(this.folder, "journal");
     this.lockFolder = join(this.folder, "lock");

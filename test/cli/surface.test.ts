@@ -33,7 +33,7 @@ const RECORD = keys(
 );
 const REVIEW = keys(
   RECORD,
-  "includable missingEvidence",
+  "includable missingEvidence experiments",
   under("turns", "turn revision request"),
   under("changes", "path kind from content added removed notes"),
   under("effects", "seq kind at origin summary path exitCode"),
@@ -109,7 +109,7 @@ test("the fields of the other verbs", async () => {
 });
 
 test.for([
-  ["run", "--continue --resolve --here --intent --isolation"],
+  ["run", "--continue --resolve --here --intent --check --isolation"],
   ["propose", "--intent"],
   ["list", "--all"],
   ["show", "--ledger --markdown --patch --jev-request"],
@@ -121,6 +121,7 @@ test.for([
   ["discard", "--reason --only"],
   ["request-changes", "--message --comment"],
   ["try", "--only --except --isolation"],
+  ["check", "--hunks --again --accept --isolation"],
   ["connect", "--hooks --yes"],
   ["hook", "--wait"],
   ["mcp", "--agent"],

@@ -3,6 +3,7 @@ import type { Effect } from "../../model/effect";
 import { AnteroomError } from "../../model/errors";
 import type { FileDiff } from "../../model/file-diff";
 import type { Finding } from "../../model/finding";
+import { withOuterPolicies } from "../../model/policy";
 import { listSome, printable } from "../../model/text";
 import type { EvidenceGap } from "../../model/verdict";
 import { redactSecrets } from "../rules/secrets";
@@ -11,7 +12,7 @@ import { Parts } from "./parts";
 import { Privacy, type PrivateKind } from "./privacy";
 import { type JevQuestion, type JevRequest, requestBody, sizeOf } from "./protocol";
 import { type Brief, questionsFor } from "./questions";
-import { filesField, findingsField, ledgerField, requestField } from "./state-fields";
+import { experimentsField, filesField, findingsField, ledgerField, requestField } from "./state-fields";
 
 /**
  * Jev takes 32k tokens for the state with the longest question, and 64k in all. Its tokenizer is not public, so
@@ -67,6 +68,9 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
   const questions = await redactedQuestions(evidence);
   const asked = await requestField(request);
   const ledger = await ledgerField(effects, privacy);
+  const results = evidence.experiments?.results ?? [];
+  const hasPrivateFiles =
+    privatePaths.size > 0 || withOuterPolicies(policy).some((each) => each.policy.unsharedPaths.length > 0);
   const background = {
     notice: NOTICE,
     request: asked.value,
@@ -76,6 +80,7 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
       findings,
       ({ path, message }) => privatePaths.has(path) || privacy.quotesPrivateLine(message),
     ),
+    ...(results.length > 0 && { experiments: await experimentsField(results, hasPrivateFiles) }),
   };
   const changed_files = await filesField(diffs);
 

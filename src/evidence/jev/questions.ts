@@ -1,4 +1,5 @@
 import { hashBytes } from "../../disk/read-state";
+import type { Experiments } from "../../model/experiment";
 import type { Policy } from "../../model/policy";
 import type { Settings } from "../../model/settings";
 import type { TaskRequest } from "../../model/transaction";
@@ -10,6 +11,7 @@ export interface Brief {
   request: TaskRequest | null;
   policy: Policy;
   settings: Settings;
+  experiments?: Experiments;
 }
 
 /** A narrow question, phrased so that yes means a problem. */
@@ -128,6 +130,7 @@ export function contextOf(brief: Brief & { policyProblem?: string }): string {
     ...(policy.outer ?? []),
     // A broken policy is read as an empty one, which a mended one may be too.
     ...(policyProblem === undefined ? [] : [policyProblem]),
+    ...(brief.experiments?.results ?? []).map(({ summary }) => summary),
   ];
   return hashBytes(JSON.stringify(shaping));
 }

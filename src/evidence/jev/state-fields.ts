@@ -1,6 +1,7 @@
 import type { Effect, EffectKind } from "../../model/effect";
+import type { Experiment } from "../../model/experiment";
 import type { FileDiff } from "../../model/file-diff";
-import { type Finding, severitySchema } from "../../model/finding";
+import { type Finding, worstFirst } from "../../model/finding";
 import { count, printable, shorten } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
 import type { EvidenceGap } from "../../model/verdict";
@@ -9,7 +10,7 @@ import type { Privacy } from "./privacy";
 import { sizeOf } from "./protocol";
 
 /** In bytes of JSON. Every part of a split change repeats these, and Jev is weak on long, irrelevant state. */
-const ROOM = { request: 10_000, ledger: 10_000, findings: 3000, files: 2000 } as const;
+const ROOM = { request: 10_000, ledger: 10_000, findings: 3000, experiments: 2000, files: 2000 } as const;
 const LONGEST_ENTRY = 2000;
 const MOST_LISTED = 100;
 
@@ -77,16 +78,26 @@ export async function findingsField(
   findings: readonly Finding[],
   isPrivate: (finding: Finding) => boolean,
 ): Promise<string[]> {
-  const worstFirst = severitySchema.options.flatMap((level) =>
-    findings.filter(({ severity }) => severity === level),
-  );
-  const lines = worstFirst.slice(0, MOST_LISTED).map((finding) => {
-    const { severity, rule, path, line, message } = finding;
-    // A message can quote the file.
-    const reason = isPrivate(finding) ? "" : `: ${message}`;
-    return `${severity} ${rule} at ${path}${line === undefined ? "" : `:${line}`}${reason}`;
-  });
+  const lines = worstFirst(findings)
+    .slice(0, MOST_LISTED)
+    .map((finding) => {
+      const { severity, rule, path, line, message } = finding;
+      // A message can quote the file.
+      const reason = isPrivate(finding) ? "" : `: ${message}`;
+      return `${severity} ${rule} at ${path}${line === undefined ? "" : `:${line}`}${reason}`;
+    });
   return listField(lines, findings.length, ROOM.findings);
+}
+
+/** Without what the tests printed. A sentence may name a test, so with any private file only the outcomes go. */
+export function experimentsField(
+  results: readonly Experiment[],
+  hasPrivateFiles: boolean,
+): Promise<string[]> {
+  const lines = results.map(
+    ({ name, outcome, summary }) => `${name} ${outcome}${hasPrivateFiles ? "" : `: ${summary}`}`,
+  );
+  return listField(lines, lines.length, ROOM.experiments);
 }
 
 export function filesField(diffs: readonly FileDiff[]): Promise<string[]> {

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { type Finding, severitySchema } from "../../model/finding";
 import { byPath } from "../../model/paths";
 import { count } from "../../model/text";
+import { changesToCommands } from "../experiments/test-command";
 import { BEHAVIOUR_RULES } from "./families/behaviour";
 import { BOUNDARY_RULES } from "./families/boundaries";
 import { CHEATING_RULES } from "./families/cheating";
@@ -70,7 +71,7 @@ export async function checkChanges(input: RuleInput): Promise<Finding[]> {
   const project = new Project(files, input.surroundings);
   const scope = { ...input, files, request, project, change: new WholeChange(files) };
   const checks = RULES.map((rule) => ({ rule, check: rule.prepare(scope) }));
-  const findings: Finding[] = [];
+  const findings = changesToCommands(scope);
   for (const [index, file] of files.entries()) {
     // The process stays able to answer while it checks thousands of files.
     if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();

@@ -71,6 +71,8 @@ function readPolicy(root: Node, report: Report): Policy {
         listOf(globs, `agentPaths.${shorten(agent, 60)}`, item, report),
       ]);
       policy.agentPaths = { ...Object.fromEntries(agents), ...policy.agentPaths };
+    } else if (key === "checks") {
+      policy.checks = checksIn(value, report);
     } else if (key === "$schema") {
       if (value.type !== "string") report(value.offset, '"$schema" must be a string');
     } else if (key !== undefined) {
@@ -78,6 +80,19 @@ function readPolicy(root: Node, report: Report): Policy {
     }
   }
   return policy;
+}
+
+function checksIn(node: Node, report: Report): Policy["checks"] {
+  const command = policySchema.shape.rules.unwrap().element;
+  const checks: Policy["checks"] = {};
+  for (const [name, value] of propertiesOf(node, '"checks"', report)) {
+    if (name === "required") checks.required = listOf(value, "checks.required", command, report);
+    else if (name !== "test")
+      report(value.offset, `unknown key "checks.${shorten(name, 60)}". The keys are test, required`);
+    else if (command.safeParse(value.value).success) checks.test = value.value;
+    else report(value.offset, '"checks.test" must be a command');
+  }
+  return checks;
 }
 
 function propertiesOf(node: Node, what: string, report: Report): [name: string, value: Node][] {

@@ -24,6 +24,8 @@ export interface RuleInput {
   hardLinked: ReadonlySet<string>;
   /** What the user wrote to the agent, first to last. */
   prompts: readonly string[];
+  /** The test command and the required checks. */
+  commands?: readonly string[];
   /** Absent for a change that is known by itself alone. */
   surroundings?: Surroundings;
 }

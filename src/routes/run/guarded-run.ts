@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { uniqueName } from "../../disk/files";
 import { advance } from "../../engine/judging";
 import { openTransaction, refresh } from "../../engine/revise";
+import { areExperimentsDue } from "../../engine/run-checks";
 import { listTransactions } from "../../engine/status";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import { asking, type News } from "../../engine/task";
@@ -52,6 +53,10 @@ export interface RunOptions {
   /** Ends the command. */
   stop?: AbortSignal;
   onPhase(phase: Phase, sandbox: Sandbox, reminders?: readonly string[]): void;
+  /** The agent has left work that is due for experiments, under a guard that lets them run unasked. */
+  onIdle?(id: string): void;
+  /** For a run that leaves files to review. */
+  beforeJudging?(id: string): Promise<void>;
 }
 
 export interface RunResult {
@@ -125,7 +130,15 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   options.stop?.addEventListener("abort", () => running.signal("SIGTERM"));
   using _shared = running.pid === undefined ? undefined : slot.shareWith(running.pid);
   using _outliving = running.pid === undefined ? undefined : new Claim(task.runLock, running.pid);
-  const { exitCode, judged } = await supervise(workspace, running, watcher, live);
+  const isDue = (id: string): boolean =>
+    sandbox.isEnforced && areExperimentsDue(workspace.tasks.transaction(id));
+  const experimentIfDue = async (id: string): Promise<void> => {
+    if (!options.onIdle || !isDue(id)) return;
+    // They run with what the agent has installed.
+    await shadow.park(task.parkedFolder);
+    options.onIdle(id);
+  };
+  const { exitCode, judged } = await supervise(workspace, running, watcher, live, experimentIfDue);
 
   options.onPhase("capturing", sandbox);
   const id = await keepingWorkSafe(slot, () => live.finish(exitCode, signals.wasSignalled));
@@ -133,7 +146,10 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   workspace.store.announce();
   options.onPhase("judging", sandbox);
   await judged;
+  if (workspace.tasks.transaction(id).isInHand && workspace.tasks.transaction(id).latest.stats.files > 0)
+    await options.beforeJudging?.(id);
   await advance(workspace, id);
+  if (!options.beforeJudging && isDue(id)) options.onIdle?.(id);
   return { id, exitCode };
 }
 
@@ -160,6 +176,7 @@ async function supervise(
   running: Running,
   watcher: Watcher,
   live: LiveRun,
+  onPending: (id: string) => Promise<void>,
 ): Promise<{ exitCode: number; judged: Promise<void> }> {
   const problems = new Set<string>();
   const note = (error: unknown): void => void problems.add(messageOf(error));
@@ -176,6 +193,7 @@ async function supervise(
     const id = await live.pass(due).catch(note);
     const changed = id ? await refresh(workspace, id).catch(note) : undefined;
     if (changed?.state !== "pending") continue;
+    await onPending(changed.id).catch(note);
     judging.clearQueue();
     void judging(() => advance(workspace, changed.id).catch(note));
   }

@@ -73,7 +73,7 @@ const changedNumbers = remembered((file): NumberChange[] => {
 const SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** Prose has `three` for 3, `8%` for 0.08, `$4.95` for 495 cents and `30 seconds` for 30000. */
-function states(text: string, value: number): boolean {
+export function states(text: string, value: number): boolean {
   if (value > 1 && SPELLED[value] && new RegExp(`\\b${SPELLED[value]}\\b`, "i").test(text)) return true;
   const numbers = [
     ...text

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { exists, replaceFile } from "../disk/files";
+import { detectTestCommand } from "../evidence/experiments/test-command";
+import { AnteroomError } from "../model/errors";
+import type { CheckOffer } from "../model/experiment";
+import { printable } from "../model/text";
+import { configure } from "./configure";
+import { Lookups } from "./lookups";
+import { readPolicy } from "./policy";
+import type { Workspace } from "./workspace";
+
+export function hasChecks({ store }: Workspace): boolean {
+  const settings = store.settings.read();
+  return settings["checks.test"] !== null || settings["checks.required"].length > 0;
+}
+
+/**
+ * What the policy suggests, or else the project's likely test command, unless the user has answered that before.
+ * Both are read from the workspace and never from a proposal, and nothing runs until the user accepts it.
+ */
+export function checkOffer(workspace: Workspace): CheckOffer | undefined {
+  const settings = workspace.store.settings.read();
+  const { checks } = readPolicy(workspace).policy;
+  const isNew = (command: string): boolean => !settings["checks.answered"].includes(command);
+  const required = (checks?.required ?? []).filter(
+    (each) => isNew(each) && !settings["checks.required"].includes(each),
+  );
+  const test =
+    checks?.test && isNew(checks.test) && checks.test !== settings["checks.test"] ? checks.test : undefined;
+  if (test || required.length > 0) return { from: "policy", test, required };
+  if (settings["checks.test"] !== null || checks?.test) return undefined;
+  const detected = detectTestCommand(new Lookups(workspace.files(), undefined));
+  return detected && isNew(detected) ? { from: "project", test: detected, required: [] } : undefined;
+}
+
+/** For a front end that can only mention it: each offer is given once. */
+export function unmentionedOffer(workspace: Workspace): CheckOffer | undefined {
+  const offer = checkOffer(workspace);
+  const mark = join(workspace.store.folder, `offered-${offer?.from}`);
+  if (!offer || exists(mark)) return undefined;
+  replaceFile(mark, "");
+  return offer;
+}
+
+/** `seen` is the offer that the user read. */
+export async function answerOffer(
+  workspace: Workspace,
+  seen: CheckOffer,
+  isAccepted: boolean,
+): Promise<void> {
+  const commandsOf = (offer: CheckOffer | undefined): string =>
+    JSON.stringify([offer?.test, offer?.required]);
+  if (commandsOf(checkOffer(workspace)) !== commandsOf(seen))
+    throw new AnteroomError("conflict", "The suggested checks have changed. Look at them again.");
+  const { test, required } = seen;
+  const settings = workspace.store.settings.read();
+  if (isAccepted && test) await configure(workspace, "checks.test", test);
+  if (isAccepted && required.length > 0)
+    await configure(workspace, "checks.required", [...settings["checks.required"], ...required]);
+  await configure(workspace, "checks.answered", [
+    ...settings["checks.answered"],
+    ...(test ? [test] : []),
+    ...required,
+  ]);
+}
+
+export function describeOffer({ from, test, required }: CheckOffer): string {
+  const quoted = (command: string): string => `\`${printable(command)}\``;
+  if (from === "project") return `This project's tests seem to run with ${quoted(test ?? "")}.`;
+  const parts = [
+    test && `${quoted(test)} as the test command`,
+    required.length > 0 && `that ${required.map(quoted).join(" and ")} must pass`,
+  ];
+  return `The project's policy suggests ${parts.filter(Boolean).join(", and ")}.`;
+}

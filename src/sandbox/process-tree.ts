@@ -1,0 +1,32 @@
+import { spawnSync } from "node:child_process";
+import { disk } from "../disk/disk";
+import { hasErrno } from "../model/errors";
+
+/**
+ * Kills a process that leads a group of its own, with all that it started. On Linux, one that has left the group
+ * is known by `variable`, an entry of its environment.
+ */
+export function killTree(pid: number, variable: string): void {
+  if (process.platform === "win32") {
+    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    return;
+  }
+  const strays =
+    process.platform === "linux" ? disk.list("/proc").filter((name) => isMarked(name, variable)) : [];
+  for (const target of [-pid, ...strays.map(Number)]) {
+    try {
+      process.kill(target, "SIGKILL");
+    } catch (error) {
+      if (!hasErrno(error, "ESRCH", "EPERM")) throw error;
+    }
+  }
+}
+
+function isMarked(pid: string, variable: string): boolean {
+  try {
+    return /^\d+$/.test(pid) && disk.read(`/proc/${pid}/environ`).includes(`${variable}\0`);
+  } catch {
+    // It has just ended, or it is somebody else's.
+    return false;
+  }
+}
