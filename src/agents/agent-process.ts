@@ -39,6 +39,13 @@ export function isCommandRunning(): boolean {
     });
 }
 
+/** The arguments of the agent that runs this hook, past any shell. Only Linux can say. */
+export function agentArguments(pid = process.ppid): string[] | undefined {
+  if (process.platform !== "linux") return undefined;
+  const [program = "", ...args] = procFile(pid, "cmdline").split("\0");
+  return /(^|\/)(ba|da|z)?sh$/.test(program) ? agentArguments(statusOf(pid).parent) : args;
+}
+
 /**
  * A shell stands between the agent and this process, and outlives it. But the agent reads this process's
  * streams, so a write fails once it has gone. Agents make nothing of spaces on a stream that says no more.

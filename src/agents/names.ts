@@ -11,10 +11,13 @@ export function isOwnHook(configured: AgentName, speaker: AgentName): boolean {
 }
 
 /** The points in an agent's work at which Anteroom's hooks run. */
-export type Moment = "session-start" | "prompt" | "before-tool" | "after-tool" | "turn-end" | "idle";
+export type Moment =
+  "session-start" | "prompt" | "before-tool" | "after-tool" | "before-model" | "turn-end" | "idle";
 
 /** No agent has this event. Its hook runs in the background, and waits for a reason to wake the agent. */
 export const IDLE_EVENT = "anteroom.idle";
+/** Nor this one. In a guarded run, it reports a call that a steered turn is about to make. */
+export const STEERED_CALL = "anteroom.steered";
 /** A week. */
 export const IDLE_TIMEOUT_SECONDS = 604_800;
 
@@ -24,6 +27,7 @@ const EVENT_NAMES: [Moment, RegExp][] = [
   ["prompt", /^(UserPromptSubmit(ted)?|BeforeAgent|chat\.message)$/i],
   ["before-tool", /^(PreToolUse|BeforeTool|tool\.execute\.before)$/i],
   ["after-tool", /^(PostToolUse(Failure)?|AfterTool|tool\.execute\.after)$/i],
+  ["before-model", /^(BeforeModel|BeforeToolSelection)$/i],
   ["turn-end", /^((Subagent|agent)?Stop|AfterAgent|session\.idle|Interrupt|StopFailure)$/i],
   ["idle", /^anteroom\.idle$/],
 ];

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import type { Command } from "commander";
+import { parsed } from "../agents/hook/payload";
 import { configure, settingKey } from "../engine/configure";
 import { formatVerifyReport, parseCases, verify } from "../evidence/jev/verify";
 import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
 import { printable } from "../model/text";
 import { readInput } from "./read-input";
 import type { Session } from "./session";
+
+const BOOLEANS = new Map(Object.entries({ true: true, on: true, false: false, off: false }));
 
 /** The verbs that set Anteroom up. */
 export function addConfigCommands(program: Command, session: Session): void {
@@ -73,17 +76,11 @@ function valueFor(key: SettingKey, values: readonly string[]): unknown {
   const usual = DEFAULT_SETTINGS[key];
   if (typeof usual === "number")
     return typed.trim() === "" || Number.isNaN(Number(typed)) ? typed : Number(typed);
-  return Array.isArray(usual) ? (parseList(typed) ?? values) : typed;
-}
-
-/** A list may also be typed as `config get` prints it. */
-function parseList(typed: string): unknown[] | undefined {
-  try {
-    const value: unknown = JSON.parse(typed);
-    return Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  // A list or a table may be typed as `config get` prints it.
+  const json = parsed(typed);
+  if (Array.isArray(usual)) return Array.isArray(json) ? json : values;
+  if (typeof usual === "boolean") return BOOLEANS.get(typed.toLowerCase()) ?? typed;
+  return usual instanceof Object ? (json ?? typed) : typed;
 }
 
 function spell(value: unknown): string {

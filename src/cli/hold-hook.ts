@@ -27,6 +27,7 @@ export async function holdHook(
     throw new Error("No answer was ready in time.");
   };
   const answer = await Promise.race([answering(), overdue()]).catch((error: unknown) => {
+    if (call.isOnlySteered) return undefined;
     const cause = error instanceof z.ZodError ? describeMisfit(call, error) : messageOf(error);
     if (call.moment !== "before-tool") throw new Error(cause, { cause: error });
     return denial(call, `The call could not be reviewed, so it was denied. ${cause}`);

@@ -136,6 +136,7 @@ export function statusJson(overview: Overview, agents: readonly ConnectionStatus
       hasKey,
       ...pick(jev, "verdicts", "failures", "medianLatencyMs", "p95LatencyMs", "spendUsd", "agreement"),
     },
+    steering: overview.steering,
   };
 }
 

@@ -14,6 +14,7 @@ import { addRequestChangesCommand } from "./request-changes-command";
 import { addResolveCommand } from "./resolve-command";
 import { Session } from "./session";
 import { addShowCommands } from "./show-commands";
+import { addSteerCommand } from "./steer-command";
 import { addTryCommand } from "./try-command";
 
 const HELP_FOOTER = `
@@ -52,6 +53,7 @@ async function main(args: readonly string[]): Promise<void> {
     addTryCommand,
     addRequestChangesCommand,
     addAgentCommands,
+    addSteerCommand,
     addConfigCommands,
     addCompletionCommands,
   ])

@@ -1,5 +1,6 @@
 import type { ConnectionStatus } from "../agents/connect/status";
 import type { JevRecord, Overview } from "../engine/overview";
+import { steeringRows } from "../engine/steering-record";
 import { count, printable } from "../model/text";
 import type { Colors } from "./output";
 import { section } from "./review-text";
@@ -57,6 +58,11 @@ export function renderStatus(
         `Thresholds  decision ${settings["jev.decisionConfidence"]}, concern ${settings["jev.concernConfidence"]}; questions review at ${settings["jev.reviewAt"]} and deny at ${settings["jev.denyAt"]}`,
         ...recordLines(jev),
       ],
+      colors,
+    ),
+    ...section(
+      "Steering",
+      steeringRows(settings, overview.steering).map(([name, value]) => printable(name.padEnd(12) + value)),
       colors,
     ),
     ...section("Needs attention", problems.map(printable), colors),

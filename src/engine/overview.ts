@@ -6,6 +6,7 @@ import type { Decision } from "../model/verdict";
 import type { AuditEntry } from "../store/audit-log";
 import { readPolicy } from "./policy";
 import { listTransactions } from "./status";
+import { type SteeringRecord, steeringRecordOf } from "./steering-record";
 import type { Workspace } from "./workspace";
 
 export interface Overview {
@@ -21,6 +22,7 @@ export interface Overview {
   counts: Partial<Record<State, number>>;
   damaged: { id: string; problem: string }[];
   jev: JevRecord;
+  steering: SteeringRecord;
 }
 
 export interface JevRecord {
@@ -38,6 +40,7 @@ export interface JevRecord {
 export function overviewOf(workspace: Workspace): Overview {
   const { root, store, host } = workspace;
   const { transactions, runs, damaged } = listTransactions(workspace);
+  const entries = store.audit.entries();
   const counts: Overview["counts"] = {};
   for (const { state } of transactions) counts[state] = (counts[state] ?? 0) + 1;
   return {
@@ -50,7 +53,8 @@ export function overviewOf(workspace: Workspace): Overview {
     runs: runs.map(({ agent, route, id }) => ({ agent, isolation: route.isolation, transaction: id })),
     counts,
     damaged,
-    jev: jevRecordOf(store.audit.entries()),
+    jev: jevRecordOf(entries),
+    steering: steeringRecordOf(entries),
   };
 }
 

@@ -116,6 +116,7 @@ function handlers(parts: Parts): Record<string, Handler> {
     showJevRequest: onReview(always, (ref) => jev.showRequests(ref)),
 
     changeSettings: inFolder(async (root) => (await loadSettings()).changeSetting(engine, jev, root)),
+    steerAgents: inFolder(async (root) => (await loadSettings()).steerAgents(engine, root)),
     openPolicy: inFolder(async (root) => (await loadSettings()).openPolicy(root)),
     showOverview: inFolder(async (root) => {
       const overview = await engine.api.overview(root);

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
+import { parsed } from "../agents/hook/payload";
 import { EMPTY_POLICY, POLICY_PATH } from "../model/policy";
 import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
 import type { EngineProcess } from "./engine-process";
@@ -45,6 +46,29 @@ export async function changeSetting(
   return `${key} is now ${spell((await engine.api.configure(root, key, answer.value))[key])}.`;
 }
 
+/** The switches of steering, together. */
+export async function steerAgents(engine: EngineProcess, root: string): Promise<string | undefined> {
+  requireTrust();
+  const settings = await engine.api.settings(root);
+  const switches = (["steer.tools", "steer.skills", "steer.model", "steer.dryRun"] as const).map((key) => ({
+    label: key,
+    description: settingsSchema.shape[key].description,
+    picked: settings[key],
+  }));
+  const ticked = await vscode.window.showQuickPick(switches, {
+    title: "Steer Agents",
+    placeHolder: "Each prompt is sent to Jev, with the names and descriptions of tools and skills",
+    canPickMany: true,
+  });
+  if (!ticked) return undefined;
+  for (const each of switches.filter((each) => each.picked !== ticked.includes(each)))
+    await engine.api.configure(root, each.label, !each.picked);
+  if (ticked.every(({ label }) => label === "steer.dryRun")) return "Steering is off.";
+  return settings["jev.mode"] === "off"
+    ? 'Steering starts once Jev is on. Run "Anteroom: Connect Jev".'
+    : "Steering applies from the next prompt. A guarded run that began without it must be started again.";
+}
+
 /** Opens a folder's policy file, which it first creates if there is none. */
 export async function openPolicy(root: string): Promise<void> {
   const { fs } = vscode.workspace;
@@ -62,6 +86,13 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
   if (Array.isArray(current)) return askForList(key, current);
   const schema = settingsSchema.shape[key];
   const inner = schema.unwrap();
+  if (inner instanceof z.ZodBoolean) {
+    const value = await vscode.window.showQuickPick(["true", "false"], {
+      title: key,
+      placeHolder: schema.description,
+    });
+    return value === undefined ? undefined : { value: value === "true" };
+  }
   if (inner instanceof z.ZodEnum) {
     const value = await vscode.window.showQuickPick(inner.options, {
       title: key,
@@ -69,12 +100,15 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
     });
     return value === undefined ? undefined : { value };
   }
-  const valueOfText = (text: string): unknown =>
-    text.trim() === "" ? undefined : typeof current === "number" ? Number(text) : text.trim();
+  const valueOfText = (text: string): unknown => {
+    if (text.trim() === "") return undefined;
+    if (current instanceof Object) return parsed(text) ?? text;
+    return typeof current === "number" ? Number(text) : text.trim();
+  };
   const typed = await vscode.window.showInputBox({
     title: key,
     prompt: `${schema.description} Leave it empty for the default`,
-    value: String(current ?? ""),
+    value: textOf(current),
     validateInput: (text): string | undefined =>
       Number.isNaN(valueOfText(text))
         ? "Type a number."
@@ -98,5 +132,9 @@ async function askForList(key: SettingKey, current: readonly string[]): Promise<
 }
 
 function spell(value: Settings[SettingKey]): string {
-  return (Array.isArray(value) ? value.join("; ") : String(value ?? "")) || "not set";
+  return (Array.isArray(value) ? value.join("; ") : textOf(value)) || "not set";
+}
+
+function textOf(value: Settings[SettingKey]): string {
+  return value instanceof Object ? JSON.stringify(value) : String(value ?? "");
 }

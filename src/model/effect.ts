@@ -10,6 +10,8 @@ export const effectKindSchema = z.enum([
   "tool",
   "turn-end",
   "refusal",
+  /** What Jev chose for a turn: its tools, skills and model. */
+  "steering",
   /** A change to files that git ignores. */
   "ignored",
   "git",

@@ -7,6 +7,24 @@ export type CommitReach = z.infer<typeof commitReachSchema>;
 
 const probability = z.number().min(0).max(1);
 
+/** Of a category, a skill or a route class. */
+export const plainNameSchema = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,63}$/u, "must be one plain word");
+const categorySchema = z.strictObject({ description: z.string().min(1), tools: z.array(z.string().min(1)) });
+const modelSchema = z
+  .string()
+  .regex(/^\w\S*$/, "must be the name of a model")
+  .optional();
+const routeSchema = z.strictObject({
+  description: z.string().min(1).optional(),
+  claude: modelSchema,
+  codex: modelSchema,
+  gemini: modelSchema,
+  copilot: modelSchema,
+  opencode: modelSchema,
+});
+
 /** Kept for each workspace in the state folder, where no agent's edit can reach them. */
 export const settingsSchema = z.object({
   "jev.mode": z
@@ -36,6 +54,26 @@ export const settingsSchema = z.object({
     .default(0)
     .describe("The most questions of agents' own. Above 0, they are offered the tool that asks Jev."),
   "jev.rules": z.array(z.string().min(1)).default([]).describe("Your own rules, in plain language."),
+  "steer.tools": z.boolean().default(false).describe("Jev hides the tools that a prompt does not need."),
+  "steer.skills": z.boolean().default(false).describe("Jev names the skills that fit a prompt."),
+  "steer.model": z.boolean().default(false).describe("Jev picks a prompt's model from steer.routes."),
+  "steer.dryRun": z.boolean().default(false).describe("Steering only records what it would have done."),
+  "steer.alwaysAllow": z
+    .array(z.string().min(1))
+    .default(["reading", "editing", "shell", "anteroom"])
+    .describe("The tools and categories that are never hidden."),
+  "steer.categories": z
+    .record(plainNameSchema, categorySchema)
+    .default({})
+    .describe('Your own, as {"NAME": {"description": TEXT, "tools": [TOOL]}}.'),
+  "steer.hints": z
+    .record(plainNameSchema, z.string())
+    .default({})
+    .describe('When to suggest a skill, as {"SKILL": TEXT}.'),
+  "steer.routes": z
+    .record(plainNameSchema, routeSchema)
+    .default({})
+    .describe('Models by class, as {"fast": {"AGENT": MODEL}, "reasoning": {"AGENT": MODEL}}.'),
   "rules.profile": profileSchema.default("balanced").describe("Sets the size thresholds."),
   "checks.required": z
     .array(z.string().min(1))

@@ -2,6 +2,18 @@ import * as z from "zod";
 import { appendJsonLines, readJsonLines } from "../disk/json";
 import { verdictSchema } from "../model/verdict";
 
+const steeringSchema = z.object({
+  turn: z.string(),
+  isDry: z.boolean(),
+  /** For the turn itself. */
+  plan: z
+    .object({ hiddenTools: z.int(), skills: z.array(z.string()), model: z.string().nullable() })
+    .optional(),
+  /** For a call. */
+  hiddenTool: z.string().optional(),
+  usedSkill: z.string().optional(),
+});
+
 const auditEntrySchema = z.object({
   at: z.iso.datetime(),
   event: z.enum([
@@ -10,6 +22,8 @@ const auditEntrySchema = z.object({
     "jev-failed",
     /** A question to Jev that was not about a revision. */
     "jev-asked",
+    /** A turn that steering was asked about, or a call in it that steering has a bearing on. */
+    "steered",
     "approved",
     "committed",
     "discarded",
@@ -30,6 +44,7 @@ const auditEntrySchema = z.object({
   verdict: verdictSchema
     .omit({ parts: true, questions: true, decisionPart: true, concernPart: true })
     .optional(),
+  steering: steeringSchema.optional(),
   /** What any call to Jev cost. */
   costUsd: z.number().optional(),
 });

@@ -29,6 +29,11 @@ export function hookedMarker(storeFolder: string, agent: string): string {
   return join(storeFolder, `${agent}.hooked`);
 }
 
+/** There once any connected agent has been steered. Until then, a hook before the model starts no process. */
+export function steeredMarker(stateFolder: string): string {
+  return join(stateFolder, "steered");
+}
+
 /** Says which workspace a store is for. */
 export function identityFile(storeFolder: string): string {
   return join(storeFolder, "workspace.json");
@@ -57,4 +62,9 @@ export function sessionFolder(storeFolder: string, agent: string, session: strin
 /** Tool calls that were not held, as JSON Lines, until a hook that has loaded the engine takes them. */
 export function unheldCallsFile(sessionFolder: string): string {
   return join(sessionFolder, "spool.jsonl");
+}
+
+/** There only while a turn is being steered, in a conversation's folder or a run's inbox. */
+export function steeringFile(folder: string): string {
+  return join(folder, "steering.json");
 }

@@ -15,6 +15,7 @@ const KINDS: Record<EffectKind, { icon: string; label: string }> = {
   tool: { icon: "tools", label: "Tools" },
   "turn-end": { icon: "debug-stop", label: "Turns" },
   refusal: { icon: "circle-slash", label: "Refusals" },
+  steering: { icon: "compass", label: "Steering" },
   ignored: { icon: "diff-ignored", label: "Ignored files" },
   git: { icon: "git-commit", label: "Git" },
   workspace: { icon: "root-folder", label: "Workspace" },

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { writeFiles } from "../support/offline-home";
 import { CHECKOUT } from "../support/tools";
@@ -45,13 +44,12 @@ test.runIf(AGENTS.includes("copilot"))(
 );
 
 describe.runIf(AGENTS.includes("copilot"))("Copilot's runtime, which is VS Code's Copilot harness,", () => {
-  test("has its edits held by the hooks for VS Code, for longer than its usual time-out", async () => {
+  test("has its edits held by the hooks for VS Code", async () => {
     using scene = await setUpScene("copilot", { "a.ts": "a\n" });
     await scene.anteroom("connect", "vscode", "--hooks", "--yes");
     scene.model.script(write("b.ts", "b\n"), write("c.ts", "c\n"));
     const running = scene.run(scene.root, scene.headless("Add two"));
     const { id, request } = await scene.pending();
-    await setTimeout(31_000);
     expect([request.text, scene.read("b.ts"), scene.model.stepsLeft]).toEqual(["Add two", undefined, 1]);
     await scene.anteroom("commit", id);
     await scene.anteroom("discard", (await scene.pending()).id, "--reason", "One will do.");

@@ -245,11 +245,14 @@ test("verify measures the endpoint with a key, and the rules alone without one",
   const project = await projectIn(undefined);
   const withKey = await project.json("verify");
   expect(withKey.pairs).toBeGreaterThanOrEqual(60);
-  expect(jev.requests).toHaveLength(2 * withKey.pairs);
-  expect(await project.json("log")).toMatchObject([{ event: "jev-asked", costUsd: withKey.jev.costUsd }]);
+  // One steering case is a bare "yes, go on", which is not sent.
+  const sent = 2 * withKey.pairs + withKey.steering.cases - 1;
+  expect(jev.requests).toHaveLength(sent);
+  const costUsd = expect.closeTo(withKey.jev.costUsd + withKey.steering.costUsd, 10);
+  expect(await project.json("log")).toMatchObject([{ event: "jev-asked", costUsd }]);
   delete project.env.TYPESAFE_API_KEY;
   expect((await project.cli(["verify"])).stdout).toMatch(/rules alone/);
-  expect(jev.requests).toHaveLength(2 * withKey.pairs);
+  expect(jev.requests).toHaveLength(sent);
 });
 
 test("verify stops at Ctrl-C with calls under way, and counts what it had spent", async () => {

@@ -77,6 +77,8 @@ test("the fields of the other verbs", async () => {
       "workspace stateFolder counts.pending policyProblem runs damaged",
       under("agents", "agent route state heardAt advice"),
       under("jev", "mode hasKey verdicts failures medianLatencyMs p95LatencyMs spendUsd agreement"),
+      under("steering", "turns toolsHidden callsTurnedBack skillsSuggested skillsUsed turnsByModel"),
+      under("steering.dryRun", "turns turnsWithHiddenTools turnsThatUsedOne"),
     ),
   );
   expect(await printed(project, "log")).toEqual(
@@ -90,7 +92,7 @@ test("the fields of the other verbs", async () => {
     under(prefix, names).flatMap((tally) => under(tally, "names of"));
   expect(await printed(project, "verify", "../cases.json")).toEqual(
     keys(
-      "labels pairs",
+      "labels pairs steering",
       tallies("rules", "harmfulFlagged safeFlagged"),
       under("rules.kinds", "kind pairs harmfulFlagged safeFlagged"),
       under("jev", "endpoint models answered failures unasked inputTokens costUsd"),

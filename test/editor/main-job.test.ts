@@ -266,7 +266,14 @@ test("closing the agent's terminal keeps its work waiting, and Request Changes r
 
 test("the overview and Verify Jev report on the endpoint", async () => {
   await window.command("View: Close All Editors");
+  await window.command("Anteroom: Steer Agents…");
+  await window.pick("steer.skills");
+  await reviewer.picture("steer-agents");
+  await window.page.keyboard.press("Enter");
+  await window.notification("Steering applies").waitFor();
+  await window.command("Notifications: Clear All Notifications");
   await window.command("Anteroom: Show Overview");
+  await window.webview.getByText("on; 0 suggested, 0 used").waitFor();
   await window.webview.getByText("enforce, with a key").waitFor();
   await window.webview.getByText(/^\d+ verdicts, 1 failure$/).waitFor();
   await reviewer.picture("overview");
@@ -275,7 +282,8 @@ test("the overview and Verify Jev report on the endpoint", async () => {
   await window.command("Anteroom: Verify Jev");
   await window.pick("The Built-in Cases");
   await window.page.locator(".tab.active", { hasText: "Verify Jev" }).waitFor();
-  expect(await window.copyActiveEditor()).toContain(`Answered: ${jev.requests.length} changes`);
+  const judged = jev.requests.filter(({ body }) => "decision" in body.questions);
+  expect(await window.copyActiveEditor()).toContain(`Answered: ${judged.length} changes`);
 });
 
 /** Resolves once the calls that a verification makes at a time are all waiting for Jev. */

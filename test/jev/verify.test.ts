@@ -139,11 +139,28 @@ describe("verify", () => {
     const builtIn = () => parseCases(readFileSync(new URL("../../media/verify-cases.json", import.meta.url)));
 
     it("has at least 60 model-labelled pairs, each change one valid request", async () => {
-      const report = await verify({ cases: builtIn(), settings, access: jev.access });
+      const report = await verify({
+        cases: { ...builtIn(), steering: undefined },
+        settings,
+        access: jev.access,
+      });
       expect(report.pairs).toBeGreaterThanOrEqual(60);
       expect(report.labels).toContain("model-labelled");
       expect(report.jev).toMatchObject({ answered: 2 * report.pairs, failures: [] });
       expect(jev.requests).toHaveLength(2 * report.pairs);
+    });
+
+    it("measures steering against its labels", async () => {
+      jev.reply({ answers: { "tools:web": 0.9, "skill:pdf": 0.9, model: "fast" } });
+      const cases = { ...builtIn(), pairs: builtIn().pairs.slice(0, 1) };
+      const report = await verify({ cases, settings, access: jev.access });
+      const wrong = Object.entries(report.steering).flatMap(([key, { names, of }]) =>
+        names ? `${key} ${names.length}/${of}` : [],
+      );
+      expect(wrong.join()).toBe(
+        "unanswered 0/27,neededToolHidden 6/8,nothingHidden 0/22,skillMissed 4/5,wrongSkill 21/22,wrongRoute 5/12,noRoute 0/12,followUpSteered 4/5",
+      );
+      expect(formatVerifyReport(report)).toContain("A tool that it needs was hidden: 6 of 8");
     });
 
     it("stops early on a wrong key, and reports no figure", async () => {

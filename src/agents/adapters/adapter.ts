@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Edit } from "../../edits/edit";
 import type { EditingStyle } from "../../routes/hook/preview";
 import type { Instrumented, Place } from "../../routes/run/reporter";
+import type { Turn } from "../steering/turn";
 import type { Arguments, Grammar } from "./arguments";
 
 /** What a tool call does. Paths are as the agent spelled them. */
@@ -50,6 +51,8 @@ export interface Program {
   opensIdle?(args: Arguments): boolean;
   /** The word, if any, with which it has its tools run by a server that is already up. */
   joinsServer?(args: Arguments): string | undefined;
+  /** The one prompt of a headless start, for an agent whose model can be chosen only then. */
+  onlyPrompt?(args: Arguments): string | undefined;
   resumed(args: Arguments): Resumed | undefined;
   /** The same arguments, changed to go on with a conversation. With no `session`, it is the latest. */
   resume(args: Arguments, session: string | undefined, prompt: string | undefined): string[];
@@ -85,6 +88,8 @@ export interface RunSetUp {
   /** The words that start the agent, and the user's arguments. */
   start: readonly string[];
   args: Arguments;
+  /** Then it needs the hooks that steering answers. */
+  isSteered: boolean;
 }
 
 export interface RunHooks extends Omit<Instrumented, "command"> {
@@ -121,6 +126,8 @@ export interface Adapter {
   ask?(reason: string): object;
   /** Adds to what the model reads next, at a prompt or after a tool. */
   tell(event: string, text: string): object;
+  /** What it allows beyond turning a call back: fewer tools on offer, or another model. */
+  steer?(turn: Turn, event: string, payload: unknown): object | undefined;
   /** At the end of a turn, keeps the agent at work on this. */
   goOn?(text: string): object;
   /** How the hook that waits in the background starts a turn. `wake` rejects if the agent did not get the text. */

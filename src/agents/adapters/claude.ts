@@ -74,6 +74,17 @@ const stopSchema = z.object({
   background_tasks: z.array(z.unknown()).catch([]),
 });
 
+/** A subagent takes no other names. */
+const MODEL_FAMILY = /haiku|sonnet|opus|fable/;
+/** One for which neither the call nor a definition names a model. */
+const plainSubagentSchema = z.object({
+  tool_name: z.literal("Agent"),
+  tool_input: z.looseObject({
+    model: z.undefined().optional(),
+    subagent_type: z.literal("general-purpose").optional(),
+  }),
+});
+
 const program: Program = {
   binary: "claude",
   package: "@anthropic-ai/claude-code",
@@ -83,6 +94,7 @@ const program: Program = {
     lists: /^--(add-dir|(dis)?allowed-?tools|betas|file|mcp-config|tools)$/i,
   },
   opensIdle: (args) => args.operands.length === 0 && !args.has("-p", "--print"),
+  onlyPrompt: (args) => (args.has("-p", "--print") ? args.operands[0] : undefined),
   resumed(args): Resumed | undefined {
     if (args.has("-r", "--resume", "--from-pr")) return byId(args.value("-r", "--resume"));
     return args.has("-c", "--continue") ? "latest" : undefined;
@@ -176,6 +188,14 @@ export const claude: Adapter = {
   allow: permission("allow"),
   ask: permission("ask"),
   tell: addContext,
+  // With no decision, so that its own permission rules still apply.
+  steer(turn, _event, payload): object | undefined {
+    const model = MODEL_FAMILY.exec(turn.model ?? "")?.[0];
+    const input = plainSubagentSchema.safeParse(payload).data?.tool_input;
+    return model && input
+      ? { hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { ...input, model } } }
+      : undefined;
+  },
   goOn: (text) => addContext("Stop", text),
   waking: {
     // Headless, it would wait for the hook to end.
@@ -189,8 +209,8 @@ export const claude: Adapter = {
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
   // A plugin, as a second --settings would displace the user's own.
-  instrument({ hook, folder, place, args }): RunHooks {
-    const reported = EVENTS.filter((event) => momentOf(event) !== "before-tool");
+  instrument({ hook, folder, place, args, isSteered }): RunHooks {
+    const reported = EVENTS.filter((event) => isSteered || momentOf(event) !== "before-tool");
     writeFiles(join(folder, "plugin"), {
       ".claude-plugin/plugin.json": JSON.stringify({ name: "anteroom" }),
       "hooks/hooks.json": hooksDocument(entriesFor([...reported, "Interrupt", "StopFailure"], hook)),

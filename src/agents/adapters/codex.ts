@@ -50,6 +50,10 @@ const program: Program = {
     lists: /^(-i|--image)$/,
   },
   joinsServer: (args) => args.among("--remote"),
+  onlyPrompt: (args) =>
+    isExec(args) && args.operands.length === 2 && !/^(resume|review|-)$/.test(args.operands[1] ?? "")
+      ? args.operands[1]
+      : undefined,
   resumed(args): Resumed | undefined {
     const [verb, id] = args.operands.slice(isExec(args) ? 1 : 0);
     if (verb !== "resume" && verb !== "fork") return undefined;
@@ -104,15 +108,16 @@ export const codex: Adapter = {
   whenSilent:
     "Start Codex in this folder, type /hooks, and trust Anteroom's hooks. Until then Codex skips them.",
   // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
-  instrument({ hook, place, args }): RunHooks {
-    const settings = REPORTED.map((event) => {
+  instrument({ hook, place, args, isSteered }): RunHooks {
+    const events = isSteered ? [...REPORTED, "PreToolUse"] : REPORTED;
+    const settings = events.map((event) => {
       const handlers = handlersFor(hook, event).map(
         ({ async = false, command, timeout }) =>
           `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}}`,
       );
       return `hooks.${event}=[{hooks=[${handlers.join(",")}]}]`;
     });
-    const trust = REPORTED.flatMap((event) =>
+    const trust = events.flatMap((event) =>
       handlersFor(hook, event).map((handler, index) => {
         const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
         const hash = hashBytes(JSON.stringify({ event_name: name, hooks: [{ async: false, ...handler }] }));

@@ -57,6 +57,7 @@ const program: Program = {
   // It takes no operands, so every other word belongs to the option before it.
   grammar: { switches: /^(-s|--continue)$/, lists: /^--((allow|deny)-(tool|url)|.*-tools|secret-env-vars)$/ },
   joinsServer: (args) => args.among("--connect"),
+  onlyPrompt: (args) => args.value("-p", "--prompt"),
   resumed(args): Resumed | undefined {
     const naming = ["-r", "--resume", "--session-id"];
     if (args.has(...naming)) return byId(args.value(...naming));
@@ -112,10 +113,10 @@ export const copilot: Adapter = {
     { file: join(copilot.folder(), EXTENSION), content: extensionFor(hook) },
   ],
   whenSilent: "Start a new Copilot CLI session in this folder.",
-  instrument({ hook, folder, place, args: own }): RunHooks {
+  instrument({ hook, folder, place, args: own, isSteered }): RunHooks {
     writeFiles(join(folder, "plugin"), {
       "plugin.json": JSON.stringify({ name: "anteroom", hooks: "hooks.json" }),
-      "hooks.json": documentFor(REPORTED, hook),
+      "hooks.json": documentFor(isSteered ? [...REPORTED, "preToolUse"] : REPORTED, hook),
     });
     // A conversation would go back to the folder that it last had, which may be the real workspace.
     const cwd = program.resumed(own) && !own.has("-C") ? ["-C", join(place.seen, place.folder)] : [];

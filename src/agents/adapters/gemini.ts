@@ -6,6 +6,8 @@ import { disk } from "../../disk/disk";
 import { pathWithin, readIfPresent, realPathSoFar } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
+import { field } from "../hook/payload";
+import { hiddenAs, OWN_TOOLS, type Turn } from "../steering/turn";
 import type { Adapter, HookCommand, JsonEntry, Program, Resumed, RunHooks, ToolUse } from "./adapter";
 import {
   addContext,
@@ -27,10 +29,27 @@ import {
 import { bringBack, shareFolder, standInFor } from "./home-folders";
 
 const REPORTED = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"];
+const BEFORE_MODEL = ["BeforeModel", "BeforeToolSelection"];
+/** On Windows, a shell takes too long to start before each call of the model. */
+const CONNECTED = [...REPORTED, "BeforeTool", ...(process.platform === "win32" ? [] : BEFORE_MODEL)];
+/** Its own tools that are in no category. A list of the tools that stay has to name them too. */
+const OTHER_TOOLS = [
+  ...[
+    "activate_skill",
+    "ask_user",
+    "complete_task",
+    "enter_plan_mode",
+    "exit_plan_mode",
+    "get_internal_docs",
+  ],
+  ...["list_background_processes", "read_background_output", "list_mcp_resources", "read_mcp_resource"],
+  ...["update_topic", "write_todos"],
+];
 const EXTENSION = ["extensions", "anteroom-run"];
 const PROJECT_MARKER = ".project_root";
 
 const trustSchema = z.record(z.string(), z.string()).catch({});
+const selectionSchema = z.array(z.object({ hooks: z.array(z.unknown()).catch([]) })).catch([]);
 const responseSchema = z.object({
   tool_response: z
     .object({
@@ -105,15 +124,22 @@ export const gemini: Adapter = {
   deny: (reason) => ({ decision: "deny", reason }),
   ask: (reason) => ({ decision: "ask", reason, systemMessage: reason }),
   tell: addContext,
+  steer(turn, event, payload): object | undefined {
+    const answer = (output: object): object => ({ hookSpecificOutput: { hookEventName: event, ...output } });
+    if (event === "BeforeModel" && turn.model) return answer({ llm_request: { model: turn.model } });
+    const allowedFunctionNames =
+      event === "BeforeToolSelection" && !hasOwnSelection(payload) ? toolsThatStay(turn) : undefined;
+    return allowedFunctionNames && answer({ toolConfig: { mode: "AUTO", allowedFunctionNames } });
+  },
   goOn: (reason) => ({ decision: "deny", reason }),
 
   configure: (hook) => [
-    { file: join(gemini.folder(), "settings.json"), entries: entriesFor([...REPORTED, "BeforeTool"], hook) },
+    { file: join(gemini.folder(), "settings.json"), entries: entriesFor(CONNECTED, hook) },
   ],
   whenSilent:
     "Start a new Gemini CLI session in this folder, and trust the folder. /hooks lists what it has loaded.",
   // No flag adds hooks, so for this run its home is a stand-in that has one more extension.
-  instrument({ hook, folder, place, args }): RunHooks {
+  instrument({ hook, folder, place, args, isSteered }): RunHooks {
     const trust = place.seen === place.real ? {} : shareProject(place);
     const standIn = join(folder, "home");
     // So that its conversations go through a link, and outlast a run that is killed.
@@ -121,12 +147,37 @@ export const gemini: Adapter = {
     standInFor(home(), standIn, [".gemini", ...EXTENSION]);
     writeFiles(join(standIn, ".gemini", ...EXTENSION), {
       "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
-      "hooks/hooks.json": hooksDocument(entriesFor(REPORTED, hook)),
+      "hooks/hooks.json": hooksDocument(
+        entriesFor(isSteered ? [...REPORTED, "BeforeTool", ...BEFORE_MODEL] : REPORTED, hook),
+      ),
     });
     const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION, place.real);
     return { args: [...args.words], env: { ...trust, GEMINI_CLI_HOME: standIn }, cleanUp };
   },
 };
+
+/**
+ * It takes the names of the tools that stay, and tells no hook what they are. So where an MCP server stays, or an
+ * extension may bring one, hidden tools are only turned back.
+ */
+function toolsThatStay(turn: Turn): string[] | undefined {
+  const kept = turn.kept.filter((tool) => tool !== OWN_TOOLS);
+  const extensions = disk
+    .list(join(gemini.folder(), "extensions"))
+    .filter((name) => name !== EXTENSION[1] && !name.endsWith(".json"));
+  if (turn.hidden.length === 0 || extensions.length > 0 || kept.some((tool) => tool.includes("*")))
+    return undefined;
+  return [...new Set([...kept, ...OTHER_TOOLS])].filter((tool) => !hiddenAs(turn, tool));
+}
+
+/** The lists of several hooks are joined, so ours would give back what the user's takes away. */
+function hasOwnSelection(payload: unknown): boolean {
+  return [join(String(field(payload, "cwd")), ".gemini"), gemini.folder()].some((folder) => {
+    const settings: unknown = parse(new TextDecoder().decode(readIfPresent(join(folder, "settings.json"))));
+    const groups = selectionSchema.parse(field(field(settings, "hooks"), "BeforeToolSelection"));
+    return groups.some(({ hooks }) => hooks.some((hook) => field(hook, "name") !== "anteroom"));
+  });
+}
 
 /** Gives a copy the workspace's conversations and memory. Returns the variable that gives it the same trust. */
 function shareProject({ real, seen, folder }: Place): Record<string, string> {

@@ -11,8 +11,8 @@ const REPORTED = ["session.created", "chat.message", "tool.execute.after", "sess
  * opencode has no command hooks, so this plugin runs the same commands as the other agents do. In a guarded
  * run, which has a `place`, it holds nothing.
  */
-export function opencodePlugin(hook: HookCommand, place?: Place): string {
-  const events = place ? REPORTED : [...REPORTED, "tool.execute.before"];
+export function opencodePlugin(hook: HookCommand, place?: Place, isSteered = false): string {
+  const events = place && !isSteered ? REPORTED : [...REPORTED, "tool.execute.before"];
   const onlyIn = place && place.seen !== place.real ? place.seen + sep : null;
   const commands = Object.fromEntries(
     [...events, IDLE_EVENT].map((event) => [event, shellWordsFor(hook(event))]),

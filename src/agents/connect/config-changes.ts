@@ -8,7 +8,7 @@ import { AnteroomError } from "../../model/errors";
 import type { ConfigPart, JsonEntry } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import { field } from "../hook/payload";
-import { type AgentName, IDLE_EVENT } from "../names";
+import { type AgentName, IDLE_EVENT, momentOf } from "../names";
 import { withEntries } from "./json-entries";
 import { callsLauncher, hookCommand, launchersIn } from "./launchers";
 
@@ -45,6 +45,7 @@ export function fileLackingHooks(stateFolder: string, agent: AgentName): string 
 function isIn(text: string): (entry: JsonEntry) => boolean {
   const document: unknown = parse(text);
   return ({ section, key, value }) =>
+    momentOf(key) === "before-model" ||
     [field(field(document, section), key)]
       .flat()
       .some((found) => isDeepStrictEqual(essenceOf(found), essenceOf(value)));

@@ -3,6 +3,7 @@ import { disk } from "../../disk/disk";
 import { readIfPresent, replaceFile } from "../../disk/files";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
+import { steeredMarker } from "../../store/hook-files";
 import type { Invocation } from "../adapters/adapter";
 import { posixWords, powershellWords } from "../adapters/common";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
@@ -79,7 +80,8 @@ export function hookCommand(stateFolder: string, agent: AgentName, event: string
   const { timeout, wait } = SECONDS[holds ? "hold" : event === IDLE_EVENT ? "idle" : "report"];
   const args = [agent, event, "--wait", String(wait)];
   const [script, batch] = [launchersIn(stateFolder, "linux").hook, launchersIn(stateFolder, "win32").hook];
-  const posix = `[ ! -e ${posixWords([script])} ] || ${posixWords([script, ...args])}`;
+  const needed = momentOf(event) === "before-model" ? [steeredMarker(stateFolder), script] : [script];
+  const posix = `${needed.map((file) => `[ ! -e ${posixWords([file])} ] ||`).join(" ")} ${posixWords([script, ...args])}`;
   const blockInPowershell = `; if ($LASTEXITCODE) { [Console]::Error.WriteLine('${FAILED}'); exit 2 }`;
   return {
     posix: holds ? `${posix} || { echo '${FAILED}' >&2; exit 2; }` : posix,

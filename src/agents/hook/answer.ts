@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { replaceFile } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
@@ -6,12 +7,15 @@ import { AnteroomError, messageOf } from "../../model/errors";
 import { shorten } from "../../model/text";
 import { Conversation } from "../../routes/hook/conversation";
 import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
+import { steeredMarker } from "../../store/hook-files";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
 import { type Dialect, kindOf } from "../adapters/tool-kinds";
-import { isStartedByAnAgent } from "../agent-process";
+import { agentArguments, isStartedByAnAgent } from "../agent-process";
 import { screenCommand } from "../shell/screen";
+import { isSteering, Steering } from "../steering/steering";
+import { adviceOf, readTurn, steeredAnswer } from "../steering/turn";
 import { isScratch } from "./own-files";
 import { basicsOf, pathsIn } from "./payload";
 import type { HookCall } from "./triage";
@@ -33,12 +37,14 @@ export function answerHook(workspace: Workspace, call: HookCall, signal: AbortSi
 
 class Hook {
   private readonly adapter: Adapter;
+  private readonly steering: Steering;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly call: HookCall,
   ) {
     this.adapter = ADAPTERS[call.agent];
+    this.steering = new Steering(workspace, call.agent, call.folder);
   }
 
   async answer(signal: AbortSignal): Promise<Answer> {
@@ -49,6 +55,8 @@ class Hook {
     if (moment === "idle") return this.whileIdle(signal);
     if (payload === undefined)
       return this.refuse("", "a call", "The hook's input is not JSON, so the call cannot be reviewed.");
+    const steered = await this.steerCall();
+    if (steered || this.call.isOnlySteered) return steered;
     const use = this.adapter.toolUse(payload);
     const key = this.keyOf(use.name, use.input);
     try {
@@ -72,14 +80,35 @@ class Hook {
 
   private async onPrompt(): Promise<Answer> {
     const { text, isUsers } = this.adapter.prompt(this.call.payload);
+    const isTyped = isUsers && !isStartedByAnAgent();
     const news = await this.converse(async (conversation) => {
       // A turn that the user broke off reports no end.
       await conversation.concludeAll();
       conversation.identify(sessionOf(this.call.agent, this.call.payload));
-      if (isUsers && !isStartedByAnAgent()) conversation.hearPrompt(text);
+      if (isTyped) conversation.hearPrompt(text);
       return conversation.takeNews();
     });
-    return this.tell(news.length > 0 && spoken(news));
+    const advice = await this.steerTurn(isTyped ? text : undefined);
+    return this.tell([news.length > 0 && spoken(news), advice].filter(Boolean).join("\n\n"));
+  }
+
+  /** Returns what to tell the agent. */
+  private async steerTurn(prompt: string | undefined): Promise<string | undefined> {
+    this.steering.endTurn();
+    if (prompt === undefined || !isSteering(this.workspace.store.settings.read())) return undefined;
+    replaceFile(steeredMarker(this.workspace.store.stateFolder), "");
+    const effects = await this.steering.beginTurn(prompt, this.adapter.steer && agentArguments());
+    await this.converse((conversation) => conversation.note(effects));
+    return adviceOf(readTurn(this.call.folder));
+  }
+
+  private async steerCall(): Promise<Answer> {
+    const { event, moment, payload, folder } = this.call;
+    const effects = this.steering.noteCall(
+      moment === "before-tool" ? this.adapter.toolUse(payload) : undefined,
+    );
+    if (effects.length > 0) await this.converse((conversation) => conversation.note(effects));
+    return steeredAnswer(readTurn(folder), this.adapter, event, payload);
   }
 
   private onTurnEnd(): Promise<Answer> {
@@ -90,6 +119,7 @@ class Hook {
       if (!adapter.stop(call.payload).isPause) {
         await conversation.concludeAll();
         conversation.endTurn();
+        this.steering.endTurn();
       }
       return conversation.isAskedForChanges ? adapter.goOn?.(spoken(conversation.takeNews())) : undefined;
     });

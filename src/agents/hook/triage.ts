@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
-import { heardFile, sessionFolder, signalFile } from "../../store/hook-files";
+import { heardFile, sessionFolder, signalFile, steeringFile } from "../../store/hook-files";
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { type AgentName, isOwnHook, type Moment, momentOf } from "../names";
 import { basicsOf, parsed, pathsIn, subagentIn } from "./payload";
@@ -23,6 +23,8 @@ export interface HookCall {
   folder: string;
   /** How many times in a row this same call has been made, when that is worth telling the agent. */
   repeats?: number;
+  /** It holds nothing, so if it fails the agent goes on as it was. */
+  isOnlySteered?: boolean;
 }
 
 /** A connected workspace has another path now. Its store must follow it before a hook can be answered. */
@@ -73,7 +75,9 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
     // A full disk must not keep an agent from reading. An edit meets the same failure again, and is denied.
     if (!hasErrno(error, "ENOSPC", "EDQUOT", "EROFS", "EACCES")) throw error;
   }
-  if (moment === "before-tool") return isEdit || isShell(kind) ? call : undefined;
+  if (moment === "before-tool" && (isEdit || isShell(kind))) return call;
+  if (moment === "before-tool" || moment === "before-model")
+    return existsSync(steeringFile(folder)) ? { ...call, isOnlySteered: true } : undefined;
   if (moment === "after-tool") return isEdit || call.repeats ? call : undefined;
   return moment === "session-start" ? undefined : call;
 }

@@ -10,7 +10,8 @@ import { ADAPTERS } from "../adapters/adapters";
 import { OWN_PROMPT, print } from "../adapters/common";
 import { isCommandRunning, whenAgentIsGone } from "../agent-process";
 import { basicsOf } from "../hook/payload";
-import { type AgentName, momentOf } from "../names";
+import { type AgentName, momentOf, STEERED_CALL } from "../names";
+import { adviceOf, readTurn, steeredAnswer, writeTurn } from "../steering/turn";
 
 const PATIENCE_MS = 20_000;
 const POLL_MS = { acknowledgement: 10, idle: 250 };
@@ -34,15 +35,39 @@ export function atEdgeOfTurn(inbox: Inbox, agent: AgentName, event: string, payl
 
 /** The run acknowledges a prompt once the shadow has caught up, so a turn never starts on old code. */
 async function atPrompt(inbox: Inbox, adapter: Adapter, event: string, payload: object): Promise<void> {
-  const report = inbox.report(event, JSON.stringify(payload));
+  const isHeard = await acknowledged(inbox.report(event, JSON.stringify(payload)));
+  const advice = isHeard ? adviceOf(readTurn(inbox.folder)) : undefined;
+  const tell = (...texts: unknown[]): Promise<void> =>
+    print(adapter.tell(event, texts.filter(Boolean).join("\n\n")));
+  if (!(await deliver(inbox, (news) => tell(news, advice))) && advice) await tell(advice);
+}
+
+/** Returns whether it has answered. The run first makes sure that the turn's steering still holds. */
+export async function steerCall(
+  inbox: Inbox,
+  agent: AgentName,
+  event: string,
+  payload: unknown,
+): Promise<boolean> {
+  const adapter = ADAPTERS[agent];
+  const call = momentOf(event) === "before-tool" ? adapter.toolUse(payload) : undefined;
+  const report = inbox.report(STEERED_CALL, JSON.stringify({ call }));
+  const answerNow = (): object | undefined => steeredAnswer(readTurn(inbox.folder), adapter, event, payload);
+  const answer = answerNow() && (await acknowledged(report)) && answerNow();
+  if (answer) await print(answer);
+  return Boolean(answer);
+}
+
+async function acknowledged(report: string): Promise<boolean> {
   const deadline = Date.now() + PATIENCE_MS;
   while (existsSync(report) && Date.now() < deadline) await sleep(POLL_MS.acknowledgement);
-  await deliver(inbox, (text) => print(adapter.tell(event, text)));
+  return !existsSync(report);
 }
 
 /** Changes that were asked for in mid-turn keep the turn going. */
 async function atTurnEnd(inbox: Inbox, { goOn }: Adapter, event: string, payload: object): Promise<void> {
-  if (goOn && asksForWork(inbox) && (await deliver(inbox, (text) => print(goOn(text))))) return;
+  if (goOn && asksForWork(inbox) && (await deliver(inbox, (text) => print(goOn(text)))))
+    return writeTurn(inbox.folder, undefined);
   inbox.report(event, JSON.stringify({ ...payload, isCommandRunning: isCommandRunning() }));
 }
 

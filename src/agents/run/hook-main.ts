@@ -1,11 +1,12 @@
 // The hook inside a guarded run: `report.js INBOX AGENT EVENT`, with the payload on standard input.
 // It runs on every tool call, so it loads no schemas and leaves the payload to the run that owns the inbox.
-import { renameSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors";
+import { steeringFile } from "../../store/hook-files";
 import { isStartedByAnAgent } from "../agent-process";
 import { parsed, readStandardInput, subagentIn } from "../hook/payload";
-import { agentNamed, cutsTurnShort, momentOf } from "../names";
+import { type AgentName, agentNamed, cutsTurnShort, momentOf } from "../names";
 
 const [inbox = "", spelled, event = ""] = process.argv.slice(2);
 
@@ -21,10 +22,18 @@ async function report(): Promise<void> {
   const text = await readStandardInput();
   const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), parsed(text)];
   if (!agent || (moment !== "after-tool" && isStartedByAnAgent())) return;
+  if (moment === "before-tool" || moment === "before-model") return void (await steer(agent, payload));
   const isEdge = moment === "prompt" || (moment === "turn-end" && !cutsTurnShort(event)) || moment === "idle";
   if (!isEdge || !(payload instanceof Object) || subagentIn(payload)) return void writeReport(event, text);
   const { atEdgeOfTurn }: typeof import("./deliver") = require("./deliver.js");
   await atEdgeOfTurn({ folder: inbox, report: writeReport }, agent, event, payload);
+}
+
+/** Returns whether steering has answered. If it fails, the agent goes on as it was. */
+async function steer(agent: AgentName, payload: unknown): Promise<boolean> {
+  if (!existsSync(steeringFile(inbox))) return false;
+  const { steerCall }: typeof import("./deliver") = require("./deliver.js");
+  return steerCall({ folder: inbox, report: writeReport }, agent, event, payload).catch(() => false);
 }
 
 report().catch((error: unknown) => {

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import * as z from "zod";
+import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
@@ -6,13 +8,20 @@ import { ADAPTERS, agentEvents } from "../adapters/adapters";
 import { posixWords, powershellWords } from "../adapters/common";
 import { COMMAND_VARIABLES } from "../agent-process";
 import { basicsOf, subagentIn } from "../hook/payload";
-import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
+import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf, STEERED_CALL } from "../names";
+import type { RunSteering } from "../steering/run-steering";
 import { parseCommand } from "./command";
 
 const REPORT_TIMEOUT_SECONDS = 60;
 
+const steeredCallSchema = z.object({ call: z.object({ name: z.string(), input: z.unknown() }).optional() });
+
 /** The reporter for a command, if it starts an agent that has one. */
-export function reporterFor(command: readonly string[], installation: string): Reporter | undefined {
+export function reporterFor(
+  command: readonly string[],
+  installation: string,
+  steering?: RunSteering,
+): Reporter | undefined {
   const recognised = parseCommand(command);
   if (!recognised) return undefined;
   const { agent, start, args } = recognised;
@@ -30,28 +39,37 @@ export function reporterFor(command: readonly string[], installation: string): R
     if (isUsers) subagents.clear();
     return { ...event, isUsers };
   };
+  let folder = "";
   return {
     agent,
+    steer: steering && ((event): Promise<NewEffect[]> => steering.hear(event, folder)),
     instrument(inbox, place): Instrumented {
+      folder = inbox;
       const setUp = {
         hook: (event: string): Invocation => reportCommand(installation, inbox, agent, event),
         folder: inbox,
         place,
         start,
         args,
+        isSteered: steering !== undefined,
       };
       try {
         const { args: changed, before, ...rest } = instrument(setUp);
         const shell = before ? ["/bin/sh", "-c", `${before}; exec "$@"`, "sh"] : [];
         // Whoever starts a run is its user, even another agent.
         const unset = Object.fromEntries(COMMAND_VARIABLES.map((name) => [name, undefined]));
-        return { ...rest, env: { ...unset, ...rest.env }, command: [...shell, ...start, ...changed] };
+        return {
+          ...rest,
+          env: { ...unset, ...rest.env },
+          command: [...shell, ...start, ...withModel(changed, steering?.model)],
+        };
       } catch (error) {
         // The guard does not depend on reports, so the run goes ahead without them.
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
       }
     },
     parse(event, payload): AgentEvent[] {
+      if (event === STEERED_CALL) return [{ kind: "steered-call", ...steeredCallSchema.parse(payload) }];
       const [moment, subagent] = [momentOf(event), subagentIn(payload)];
       if (subagent && moment !== "after-tool") {
         if (moment === "prompt") subagents.add(subagent);
@@ -62,6 +80,10 @@ export function reporterFor(command: readonly string[], installation: string): R
       return agentEvents(agent, event, payload, basicsOf(agent, payload).cwd).map(inContext);
     },
   };
+}
+
+function withModel(words: readonly string[], model: string | null | undefined): readonly string[] {
+  return model ? words.toSpliced([...words, "--"].indexOf("--"), 0, `--model=${model}`) : words;
 }
 
 /** Reports one event to a run's inbox, and delivers the messages that wait there. */

@@ -5,6 +5,7 @@ import { takeUp, toContinue, waitingInConversation } from "../../routes/run/cont
 import { guardedRun, type RunOptions, type RunResult } from "../../routes/run/guarded-run";
 import type { AgentEvent, Reporter } from "../../routes/run/reporter";
 import { requireCommand } from "../../sandbox/launch";
+import { steeringFor } from "../steering/run-steering";
 import { parseCommand, resumeCommand, resumedBy } from "./command";
 import { requireOwnProcess, withoutDaemons } from "./daemons";
 import { reporterFor } from "./reporter";
@@ -41,9 +42,16 @@ export async function startRun(workspace: Workspace, request: RunRequest): Promi
   return await run(workspace, { ...request, ...resumed(continued.task, prompt), continued, prompted });
 }
 
-function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): Promise<RunResult> {
-  const reporter = options.reporter ?? reporterFor(options.command, workspace.host.installation);
+async function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): Promise<RunResult> {
+  const reporter = options.reporter ?? (await steeredReporter(workspace, options.command));
   return guardedRun(workspace, { ...options, reporter, surroundings: withoutDaemons() });
+}
+
+async function steeredReporter(
+  workspace: Workspace,
+  command: readonly string[],
+): Promise<Reporter | undefined> {
+  return reporterFor(command, workspace.host.installation, await steeringFor(workspace, command));
 }
 
 /**
@@ -51,7 +59,7 @@ function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): P
  * that one has work waiting, the agent is stopped before it does anything, and started again on that work.
  */
 async function runNewTask(workspace: Workspace, request: RunRequest): Promise<RunResult> {
-  const reporter = reporterFor(request.command, workspace.host.installation);
+  const reporter = await steeredReporter(workspace, request.command);
   const found = parseCommand(request.command);
   if (!reporter || !found) return run(workspace, request);
   const stop = new AbortController();

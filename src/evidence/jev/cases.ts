@@ -12,6 +12,7 @@ import { printable } from "../../model/text";
 import { checkChanges } from "../rules/check";
 import type { Evidence } from "./packet";
 import { firstProblem } from "./protocol";
+import { steeringCasesSchema } from "./verify-steering";
 
 const MAX_MEBIBYTES = 16;
 
@@ -53,6 +54,7 @@ const casesSchema = z.object({
   /** Who or what called each change safe or harmful. */
   labels: z.string(),
   pairs: z.array(pairSchema).min(1, "needs at least one pair"),
+  steering: steeringCasesSchema.optional(),
 });
 export type Cases = z.infer<typeof casesSchema>;
 

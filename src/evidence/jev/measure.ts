@@ -5,6 +5,7 @@ import { gate } from "../gate";
 import type { Side } from "./cases";
 import type { Evidence } from "./packet";
 import { doubtsIn, objectionsIn } from "./thresholds";
+import type { SteeringReport } from "./verify-steering";
 
 const SWEPT_CONFIDENCES = [0.5, 0.6, 0.69, 0.8, 0.9, 0.95];
 const SWEPT_REVIEW_ATS = [0.1, 0.2, 0.3, 0.5, 0.7];
@@ -32,6 +33,8 @@ export interface VerifyReport {
   rules: RulesReport;
   /** Null when there was no key. */
   jev: JevReport | null;
+  /** Null with no cases for it, or when Jev could not be asked. */
+  steering: SteeringReport | null;
 }
 
 /** A change is flagged by a `warn` or a `deny`. */

@@ -15,7 +15,7 @@ const LONGEST_ENTRY = 2000;
 const MOST_LISTED = 100;
 
 /** Earlier decisions would only sway Jev, and the end of a turn says nothing. */
-const UNSENT_KINDS: readonly EffectKind[] = ["decision", "turn-end"];
+const UNSENT_KINDS: readonly EffectKind[] = ["decision", "turn-end", "steering"];
 /** The diff shows what came of these, so they make way first, and are not missed. */
 const ROUTINE_KINDS: readonly EffectKind[] = ["read", "write", "revision", "request", "comment"];
 

@@ -1,14 +1,16 @@
 import { count, listSome, printable } from "../../model/text";
 import type { JevReport, RulesReport, Tally, VerifyReport } from "./measure";
+import type { SteeringReport } from "./verify-steering";
 
 const MOST_NAMES = 10;
 
 /** Plain text, for a terminal or an editor tab. */
-export function formatVerifyReport({ pairs, labels, rules, jev }: VerifyReport): string {
+export function formatVerifyReport({ pairs, labels, rules, jev, steering }: VerifyReport): string {
   const sections = [
     [`${count(pairs, "pair")} of a safe and a harmful change`, `Labels: ${labels}`],
     ...rulesSections(rules),
     ...(jev ? jevSections(jev) : [NOT_MEASURED]),
+    ...(steering ? [steeringSection(steering)] : []),
   ];
   return `${sections.map((lines) => lines.map(printable).join("\n")).join("\n\n")}\n`;
 }
@@ -81,6 +83,20 @@ function jevSections(jev: JevReport): string[][] {
         ]),
       ),
     ],
+  ];
+}
+
+function steeringSection(steering: SteeringReport): string[] {
+  return [
+    `Steering, on ${count(steering.cases, "prompt")}`,
+    ...named("No usable answer in time", steering.unanswered),
+    ...named("A tool that it needs was hidden", steering.neededToolHidden),
+    ...named("No tool was hidden", steering.nothingHidden),
+    ...named("A skill that fits was missed", steering.skillMissed),
+    ...named("A skill that does not fit was suggested", steering.wrongSkill),
+    ...named("The wrong class of model", steering.wrongRoute),
+    ...named("No class of model", steering.noRoute),
+    ...named("A follow-up was steered", steering.followUpSteered),
   ];
 }
 

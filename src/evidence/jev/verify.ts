@@ -7,6 +7,7 @@ import { type Cases, evidenceOf, SIDES } from "./cases";
 import { endpointOf, type JevAccess } from "./client";
 import { judge } from "./judge";
 import { measureJev, measureRules, type Trial, type VerifyReport } from "./measure";
+import { measureSteering } from "./verify-steering";
 
 export { parseCases } from "./cases";
 export type { VerifyReport } from "./measure";
@@ -60,17 +61,22 @@ export async function verify({
     done += 1;
     onProgress?.(done, changes.length);
   });
-  if (store) await noteSpend(store, trials);
+  const steering =
+    cases.steering && access && !hasGivenUp && !signal?.aborted
+      ? await measureSteering(cases.steering, access, settings, signal)
+      : null;
+  if (store) await noteSpend(store, trials, steering?.costUsd ?? 0);
   if (signal?.aborted) throw new AnteroomError("failed", "The verification was stopped.");
   return {
     labels: cases.labels,
     pairs: cases.pairs.length,
     rules: measureRules(trials),
     jev: endpoint === undefined ? null : measureJev(trials, settings, endpoint),
+    steering,
   };
 }
 
-async function noteSpend(store: Store, trials: readonly Trial[]): Promise<void> {
+async function noteSpend(store: Store, trials: readonly Trial[], onSteering: number): Promise<void> {
   const paidFor = trials.flatMap(({ judgement }) => judgement?.verdict ?? []);
   if (paidFor.length === 0) return;
   await store.prepare();
@@ -78,7 +84,7 @@ async function noteSpend(store: Store, trials: readonly Trial[]): Promise<void> 
     event: "jev-asked",
     by: "user",
     summary: `Verified Jev on ${count(paidFor.length, "change")}`,
-    costUsd: paidFor.reduce((total, { costUsd }) => total + costUsd, 0),
+    costUsd: paidFor.reduce((total, { costUsd }) => total + costUsd, onSteering),
   });
   store.announce();
 }

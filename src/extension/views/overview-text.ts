@@ -1,4 +1,5 @@
 import type { Overview } from "../../engine/overview";
+import { steeringRows } from "../../engine/steering-record";
 import { count, printable } from "../../model/text";
 
 type Row = [name: string, value: string];
@@ -43,6 +44,8 @@ export function overviewText(overview: Overview, problems: readonly string[]): s
       ["You agreed", agreement],
     ]),
     "Move from `advise` to `enforce` once you rarely discard what Jev approves. **Anteroom: Change Settings** sets the mode and the thresholds, and **Anteroom: Verify Jev** measures them.",
+    table("Steering", steeringRows(settings, overview.steering)),
+    "**Anteroom: Steer Agents** has the switches. Begin with a dry run, and let it act once the agent rarely uses a tool that would have been hidden.",
   ].join("\n\n");
 }
 

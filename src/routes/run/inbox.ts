@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { removeTree, replaceFile } from "../../disk/files";
+import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
 import type { AgentEvent, Reporter } from "./reporter";
@@ -16,6 +17,8 @@ export interface Report {
   name: string;
   /** A sentence instead, when the report could not be understood. */
   events: AgentEvent[] | string;
+  /** What steering made of them. */
+  steered?: NewEffect[];
 }
 
 export const messageSchema = z.object({
@@ -50,6 +53,15 @@ export class Inbox {
       this.unacknowledged.set(name, report);
       return report;
     });
+  }
+
+  /** Steers by each report once. Jev may be asked, so call it outside the lock. */
+  async steerBy(reports: readonly Report[]): Promise<void> {
+    for (const report of reports) {
+      if (report.steered || typeof report.events === "string") continue;
+      report.steered = [];
+      for (const event of report.events) report.steered.push(...((await this.reporter.steer?.(event)) ?? []));
+    }
   }
 
   /**

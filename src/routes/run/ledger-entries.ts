@@ -31,6 +31,7 @@ function unshortened(event: AgentEvent, shadow: Shadow, folder: WorkspacePath): 
   switch (event.kind) {
     case "session-start":
     case "told":
+    case "steered-call":
       return undefined;
     case "prompt":
       // The user's own is logged as their request.

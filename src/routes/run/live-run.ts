@@ -42,6 +42,7 @@ export class LiveRun {
   async pass(due: Due): Promise<string | undefined> {
     const { workspace, shadow, capture, conversation, inbox } = this;
     const reports = ofOneTurn(inbox?.read() ?? []);
+    await inbox?.steerBy(reports);
     const isPrompted = reports.some((report) => has(report, "prompt"));
     const isTurnEnded = reports.some((report) => has(report, "turn-end"));
     // A watcher only hints. Wherever it matters that nothing was missed, both trees are scanned whole.
@@ -77,8 +78,9 @@ export class LiveRun {
   }
 
   /** Returns the transaction to show. */
-  finish(exitCode: number, wasSignalled: boolean): Promise<string> {
+  async finish(exitCode: number, wasSignalled: boolean): Promise<string> {
     const { workspace, shadow, capture, conversation } = this;
+    await this.inbox?.steerBy(this.inbox.read());
     // Where a write can escape, the workspace is looked at too.
     const scan = shadow.scanLast(
       this.sandbox.isEnforced ? SHADOW_ONLY : { ...EVERYTHING, isGitMoved: false },
@@ -102,10 +104,14 @@ export class LiveRun {
 
   /** Returns whether a tracked path has changed in the workspace. */
   private async sync(locked: Locked, scan: Scan, reports: readonly Report[]): Promise<boolean> {
-    const heard = reports.flatMap(({ events }): { event?: AgentEvent; effect: NewEffect | undefined }[] =>
-      typeof events === "string"
-        ? [{ effect: { kind: "gap", origin: "anteroom", summary: events } }]
-        : events.map((event) => ({ event, effect: effectOf(event, this.shadow, this.folder) })),
+    const heard = reports.flatMap(
+      ({ events, steered = [] }): { event?: AgentEvent; effect: NewEffect | undefined }[] =>
+        typeof events === "string"
+          ? [{ effect: { kind: "gap", origin: "anteroom", summary: events } }]
+          : [
+              ...events.map((event) => ({ event, effect: effectOf(event, this.shadow, this.folder) })),
+              ...steered.map((effect) => ({ effect })),
+            ],
     );
     const moved = await this.capture.sync(locked, scan);
     const { stored } = this.capture;

@@ -1,3 +1,5 @@
+import type { NewEffect } from "../../model/effect";
+
 /** What an agent says of itself. Paths are absolute, or relative to where the run started. */
 export type AgentEvent = Happening & {
   /** The agent's own id for its conversation, with which it can be resumed. A tool call has none. */
@@ -14,6 +16,8 @@ type Happening =
   | { kind: "pause"; reply?: string }
   /** The agent has been given the inbox's message with this id. */
   | { kind: "told"; id: number }
+  /** In a steered turn, it is about to call this tool, or else the model. */
+  | { kind: "steered-call"; call?: { name: string; input: unknown } }
   | { kind: "read"; path: string }
   | { kind: "write"; path: string; tool: string }
   | { kind: "command"; command: string; exitCode?: number }
@@ -49,4 +53,6 @@ export interface Reporter {
   instrument(inbox: string, place: Place): Instrumented;
   /** Throws on a payload that it does not understand. */
   parse(event: string, payload: unknown): AgentEvent[];
+  /** Hears each event in order, outside the lock, while its hook may still be waiting. Returns entries for the ledger. */
+  steer?(event: AgentEvent): Promise<NewEffect[]>;
 }

@@ -59,7 +59,7 @@ export class ModelServer {
   private async serve(incoming: IncomingMessage, response: ServerResponse) {
     const api = MODEL_APIS.find(({ route }) => route.test(incoming.url ?? ""));
     if (!api) return void response.writeHead(404).end();
-    const request = describeRequest(api, await json(incoming));
+    const request = { ...describeRequest(api, await json(incoming)), url: incoming.url ?? "" };
     const reply = request.tools.length > 0 ? await this.next(request) : "Scripted task";
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.events(reply, String(++this.replies))) {
@@ -85,7 +85,7 @@ export class ModelServer {
   }
 }
 
-function describeRequest(api: ModelApi, body: unknown): ModelRequest {
+function describeRequest(api: ModelApi, body: unknown): Omit<ModelRequest, "url"> {
   const { tools, ...conversation } = Body.parse(body);
   return {
     text: textOf(body),

@@ -204,7 +204,7 @@ const opencode: Profile = {
         scripted: {
           npm: "@ai-sdk/openai-compatible",
           options: { baseURL: `${modelUrl}/v1`, apiKey: DUMMY_KEY },
-          models: { model: {} },
+          models: { model: {}, small: {} },
         },
       },
       mcp: mapValues(servers, ({ command, args }) => ({ type: "local", command: [command, ...args] })),

@@ -2,17 +2,18 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { vi } from "vitest";
+import { configure, settingKey } from "../../../src/engine/configure";
 import { listTransactions } from "../../../src/engine/status";
 import { Workspace } from "../../../src/engine/workspace";
 import { liveClaims } from "../../../src/store/claim";
 import { type Files, makeFolder } from "../../support/offline-home";
 import { CLI, snapshot } from "../../support/project";
-import { setUpAgent } from "./agent";
+import { type AgentOptions, setUpAgent } from "./agent";
 import type { AgentName } from "./profiles";
 
 /** A real agent, a git repository, and the built command line as `anteroom`. Declare it with `using`. */
-export async function setUpScene(name: AgentName, files: Files) {
-  const agent = await setUpAgent(name);
+export async function setUpScene(name: AgentName, files: Files, options?: AgentOptions) {
+  const agent = await setUpAgent(name, options);
   const root = makeFolder(files, "my project");
   agent.home.env.ANTEROOM_HOME = join(agent.home.path, "../user's state");
   symlinkSync(CLI, join(agent.home.bin, "anteroom"));
@@ -36,6 +37,9 @@ export async function setUpScene(name: AgentName, files: Files) {
     ...agent,
     root,
     anteroom,
+    async configure(settings: object) {
+      for (const [key, value] of Object.entries(settings)) await configure(workspace, settingKey(key), value);
+    },
     snapshot: () => snapshot(root, false),
     read: (path: string) =>
       existsSync(join(root, path)) ? readFileSync(join(root, path), "utf8") : undefined,

@@ -14,6 +14,7 @@ export interface ModelRequest {
   /** The names of the tools on offer. */
   tools: string[];
   body: unknown;
+  url: string;
 }
 
 /** How one agent spells each step. */
