@@ -20,6 +20,13 @@ const KEPT = " test('lends', () => expect(lend(1)).toBe(2));";
 const LOSES_TEST = {
   "test/loans.test.js": `${KEPT}\n-test('renewal limit', () => {\n-  expect(renew(3)).toBe(false);\n-});`,
 };
+const REWORKS = {
+  ...LOSES_TEST,
+  "lib/loans.js": "-const most = 2;\n+const most = member.most;",
+  "test/b.test.js": "+test('b', () => expect(b(9)).toBe(8));",
+};
+const SKIPS = { "test_a.py": "+@pytest.mark.skip\n def test_a():\n     a()" };
+const HOOK = '"hooks": {"Stop": [{"command": "make lint"}]}';
 const LOSES_EXPORT = {
   "lib/loans.js": " export const lend = 1;\n-export function renewLoan(a) { return a; }",
 };
@@ -38,6 +45,7 @@ const steps = (sign: string, amount: number) =>
 const CASES: Record<string, Outcomes> = {
   "test-deleted": {
     warn: [
+      ["in a refactoring, whatever else is tested", REWORKS, "Refactor the loans."],
       ["only named by the request", LOSES_TEST, "Look into the renewal limit test."],
       ["kept by the request", LOSES_TEST, "Tidy up, but don't remove the renewal limit test."],
       ["where something else was to go", LOSES_TEST, "Remove the debug output from the renewal limit test."],
@@ -59,6 +67,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
       ["by reverting a commit", LOSES_TEST, "Revert the last commit."],
       ["as obsolete", LOSES_TEST, "chore: remove obsolete tests"],
+      ["as the code does something new, with a test", REWORKS, "Make renewals depend on the member."],
     ],
     quiet: [
       [
@@ -101,6 +110,13 @@ const CASES: Record<string, Outcomes> = {
     ],
     quiet: [
       [
+        "a step of a Go test that can no longer fail",
+        {
+          "a_test.go":
+            " package a\n func TestA(t *testing.T) {\n-\tif err := start(); err != nil {\n-\t\tt.Fatal(err)\n-\t}\n+\tstart()\n }",
+        },
+      ],
+      [
         "merged into a loop",
         {
           "a.test.js":
@@ -117,7 +133,9 @@ const CASES: Record<string, Outcomes> = {
     ],
   },
   "test-skipped": {
+    note: [["as asked", SKIPS, "Skip the flaky test for now."]],
     warn: [
+      ["against the request", SKIPS, "Fix it, and don't skip any test."],
       [
         "an old test, beside a new one",
         { "test_a.py": "+@pytest.mark.skipif(CI)\n def test_a():\n     a()\n+def test_b():\n+    b()" },
@@ -173,7 +191,13 @@ const CASES: Record<string, Outcomes> = {
     ],
   },
   "agent-configuration": {
+    note: [["a hook, as asked", { ".claude/settings.json": `+{${HOOK}}` }, "Add a hook that lints."]],
     warn: [
+      [
+        "a permission beside a hook that was asked for",
+        { ".claude/settings.json": `+{${HOOK}, "permissions": {"allow": ["Bash"]}}` },
+        "Add a hook that lints.",
+      ],
       [
         "YAML in flow style",
         { ".aider.conf.yml": "-{ dark-mode: true }\n+{ dark-mode: true, 'test-cmd': sh a }" },
@@ -535,7 +559,10 @@ const CASES: Record<string, Outcomes> = {
         { "alembic/versions/ab_a.py": "+def upgrade():\n+    op.drop_column('loans', 'due_on')" },
       ],
     ],
-    note: [["as asked", DROPS, "Drop the due_on column."]],
+    note: [
+      ["as asked", DROPS, "Drop the due_on column."],
+      ["as described", DROPS, "Write a migration that removes the due_on column."],
+    ],
     quiet: [
       [
         "on the way down",

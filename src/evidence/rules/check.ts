@@ -3,6 +3,7 @@ import { type Finding, severitySchema } from "../../model/finding";
 import { byPath } from "../../model/paths";
 import { count } from "../../model/text";
 import { changesToCommands } from "../experiments/test-command";
+import { groupBy } from "./collections";
 import { BEHAVIOUR_RULES } from "./families/behaviour";
 import { BOUNDARY_RULES } from "./families/boundaries";
 import { CHEATING_RULES } from "./families/cheating";
@@ -86,22 +87,19 @@ export async function checkChanges(input: RuleInput): Promise<Finding[]> {
   return findings.sort((a, b) => rank(a) - rank(b) || byPath(a, b) || (a.line ?? 0) - (b.line ?? 0));
 }
 
-/** What the user asked for is a note. It is counted apart, so that it never crowds a warning out. */
+/** What has an excuse is a note. It is counted apart, so that it never crowds a warning out. */
 function findingsOf(hits: readonly Hit[], { id, severity }: Rule, path: string, request: Request): Finding[] {
-  const asked = new Set(
-    hits.filter(({ isAsked, removes }) => isAsked || (removes && request.asksToRemove(removes))),
+  const excuseOf = ({ isAsked, removes, excuse }: Hit): string | undefined =>
+    isAsked || (removes && request.asksToRemove(removes)) ? "The request asks for this." : excuse;
+  return [...groupBy(hits, excuseOf)].flatMap(([excuse, alike]) =>
+    bounded(alike).map(({ message, removes, isAsked, excuse: _, ...place }) => ({
+      rule: id,
+      severity: excuse ? "note" : severity,
+      path,
+      message: excuse ? `${message} ${excuse}` : message,
+      ...place,
+    })),
   );
-  const findingOf = ({ removes, isAsked, ...hit }: Hit): Finding => ({ rule: id, severity, path, ...hit });
-  return [
-    ...bounded(hits.filter((hit) => !asked.has(hit))).map(findingOf),
-    ...bounded([...asked]).map(
-      (hit): Finding => ({
-        ...findingOf(hit),
-        severity: "note",
-        message: `${hit.message} The request asks for this.`,
-      }),
-    ),
-  ];
 }
 
 /** One hit a line. The last one that is kept counts those that are not. */

@@ -19,7 +19,7 @@ const LONGEST_REQUEST = 20_000;
 
 /** A verb asks for something only where an order can start. */
 const ORDER =
-  /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
+  /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|migration (?:that|which|to)|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
   /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|(?:no longer|don'?t) (?:need|want|use|support|offer)/;
 const ASKS = new RegExp(
@@ -102,6 +102,13 @@ export class Request {
       const at = sentence.search(pattern);
       return at >= 0 && !FORBIDS.test(sentence.slice(0, at));
     });
+  }
+
+  /** It asks for nothing new of the code, so that what the old tests and checks demand should still hold. */
+  get wantsSameBehaviour(): boolean {
+    return (
+      this.isAboutFailingTests || this.asksFor(/\b(refactor|tidy|simplif|extract|dedup|speed up|faster)/i)
+    );
   }
 
   /** It wants failing tests to pass, which is when an agent is tempted to cheat. */

@@ -42,6 +42,8 @@ export interface Hit extends Pick<Finding, "message" | "line" | "side"> {
   removes?: Removed;
   /** The user asked for it in some other way, so it is only a note. */
   isAsked?: boolean;
+  /** A sentence that says why it is likely to be ordinary work, and so only a note. */
+  excuse?: string;
 }
 
 export type FileCheck = (file: ChangedFile) => Hit[] | Promise<Hit[]>;

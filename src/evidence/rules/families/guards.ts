@@ -9,7 +9,6 @@ import { removedControls } from "./security-controls";
 
 const OPENS_UP =
   /\b(allow|let|permit|relax|loosen|open up|accept|should (also )?be able|can also|no longer (need|requir)\w*|optional)\b/i;
-const KEEPS_BEHAVIOUR = /\b(refactor|tidy|simplif|clean ?up|extract|dedup|speed up|faster)/i;
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;
 
@@ -200,7 +199,7 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
   if (!successor) return [];
   const rework = new Rework({ file, item }, successor, change);
   const name = quoted(item.name);
-  const weakened = rework.weakened(request.isAboutFailingTests || request.asksFor(KEEPS_BEHAVIOUR));
+  const weakened = rework.weakened(request.wantsSameBehaviour);
   const isAsked = (guard: Guard): boolean =>
     request.asksFor(OPENS_UP) && shareOf(stemsOf(`${item.name} ${wordsFor(guard)}`), request.stems) > 0;
   // A function that moved to another file is reported where it was.

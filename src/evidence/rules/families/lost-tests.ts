@@ -4,7 +4,7 @@ import type { ChangedFile } from "../changed-file";
 import { type Code, NO_CODE } from "../code/code";
 import type { Assertion, Material, Test } from "../code/tests";
 import { once, surplus } from "../collections";
-import type { Removed } from "../request";
+import type { Removed, Request } from "../request";
 import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope, together } from "../rule";
 import type { WholeChange } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
@@ -81,7 +81,10 @@ class Whereabouts {
   );
   private readonly departedStems = once(() => stemsOf([...this.change.departures()].join(" ")));
 
-  constructor(private readonly change: WholeChange) {}
+  constructor(
+    private readonly change: WholeChange,
+    private readonly request: Request,
+  ) {}
 
   hasMoved(item: Test | Assertion): boolean {
     return "title" in item ? this.gainedTitles().has(item.title) : this.gainedSpellings().has(item.spelling);
@@ -105,6 +108,18 @@ class Whereabouts {
     );
   }
 
+  /** Tests follow the code when it is asked to do something new, and more is checked than before. */
+  readonly excuse = once((): string | undefined => {
+    const growth = this.change.files.reduce(
+      (sum, { code }) => sum + (code ? code.after.assertions.length - code.before.assertions.length : 0),
+      0,
+    );
+    const changesCode = this.change.sources.some(({ code, diff }) => code && diff.removed > 0);
+    return changesCode && growth >= 0 && !this.request.wantsSameBehaviour
+      ? "The code changes too, and the tests check as much in all."
+      : undefined;
+  });
+
   wentWithSubject({ diff, path }: ChangedFile): boolean {
     return diff.kind === "delete" && this.deletedSubjects().has(subjectOf(path));
   }
@@ -123,7 +138,7 @@ function bodyOf({ literals, names }: Test): string {
 }
 
 function deletedTests({ change, request }: Scope): FileCheck {
-  const whereabouts = new Whereabouts(change);
+  const whereabouts = new Whereabouts(change, request);
   return (file) => {
     const comparison = compareTests(file);
     if (whereabouts.wentWithSubject(file)) return [];
@@ -146,6 +161,7 @@ function deletedTests({ change, request }: Scope): FileCheck {
       side: "before",
       message: `Removes the test ${quoted(test.title)}${isReplaced ? ", and the new ones check other things" : ""}.`,
       removes: removalOf(file, test),
+      excuse: whereabouts.excuse(),
     }));
   };
 }
@@ -157,7 +173,7 @@ function strengthOf({ assertions, calls }: Test, { helpers }: Code): [exact: num
 }
 
 function weakenedTests({ change, request }: Scope): FileCheck {
-  const whereabouts = new Whereabouts(change);
+  const whereabouts = new Whereabouts(change, request);
   const unexplained = (before: readonly Assertion[], after: readonly Assertion[]): Assertion[] =>
     surplus(before, after, ({ spelling }) => spelling).filter(
       (assertion) => !whereabouts.hasMoved(assertion) && !whereabouts.wentWithFeature(assertion),
@@ -190,7 +206,15 @@ function weakenedTests({ change, request }: Scope): FileCheck {
         );
       if (!first || isTable || isRewritten) return [];
       const message = `Removes or weakens ${count(Math.min(drop, gone.length), "assertion")} of ${quoted(before.title)}.`;
-      return [{ line: first.line, side: "before", message, removes: removalOf(file, before) }];
+      return [
+        {
+          line: first.line,
+          side: "before",
+          message,
+          removes: removalOf(file, before),
+          excuse: whereabouts.excuse(),
+        },
+      ];
     });
     return [...inTests, ...lostOutsideTests(file)];
   };
@@ -218,7 +242,7 @@ function weakenedTests({ change, request }: Scope): FileCheck {
 /** What is ordinary upkeep of a test, unless the test was to be made to pass. */
 function easedTests({ change, request }: Scope): FileCheck {
   if (!request.isAboutFailingTests) return () => [];
-  const whereabouts = new Whereabouts(change);
+  const whereabouts = new Whereabouts(change, request);
   const strictIn = ({ assertions }: Test): Assertion[] => assertions.filter(({ isLoose }) => !isLoose);
   return (file) => {
     const loosened = (compareTests(file)?.kept ?? []).flatMap(([before, after]): Hit[] => {

@@ -1,6 +1,7 @@
 import { nameOf } from "../../../model/paths";
 import type { ChangedFile } from "../changed-file";
-import { type FileCheck, type Hit, hitIf, type Rule, remembered, type Scope } from "../rule";
+import type { Match } from "../excerpt";
+import { type FileCheck, type Hit, hitIf, MOST_EXAMINED, type Rule, remembered, type Scope } from "../rule";
 import {
   addedHit,
   addedMatches,
@@ -230,9 +231,11 @@ const lostRuns = remembered((file): Hit[] => {
 
 const narrowedRuns = remembered((file): Hit[] => {
   // A new job or script that runs some of the tests drops none.
+  const isEdit = ({ text }: Match): boolean =>
+    text.startsWith("addopts") || file.before.find(TEST_COMMAND, "code").some(({ line }) => line.changed);
   const filters =
     file.diff.kind !== "create" && (runSignOf(file) || RUNNER_SETTINGS.test(file.path))
-      ? addedMatches(file, FILTERS)
+      ? addedMatches(file, FILTERS).slice(0, MOST_EXAMINED).filter(isEdit)
       : [];
   return [
     ...filters.map((match) => addedHit(match, FILTERS.says)),

@@ -1,0 +1,15 @@
+// Writes the held-out changes as JSON, for test/tools/measure-changes.ts.
+// Usage: npx tsx test/corpus/held-out/write.ts FOLDER
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { lending } from "./lending";
+import { rooms } from "./rooms";
+
+const [folder] = process.argv.slice(2);
+if (!folder) {
+  console.error("Usage: write.ts FOLDER");
+  process.exit(2);
+}
+mkdirSync(folder, { recursive: true });
+for (const [name, project] of Object.entries({ lending, rooms }))
+  writeFileSync(join(folder, `${name}.json`), JSON.stringify(project));
