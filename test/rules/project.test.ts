@@ -117,6 +117,10 @@ const CASES: Record<string, Outcomes> = {
         },
       ],
       [
+        "a value and a constant of like name",
+        { "test_a.py": " def test_a(loan_id):\n+    assert loan_id == LOAN_ID\n     a()" },
+      ],
+      [
         "merged into a loop",
         {
           "a.test.js":

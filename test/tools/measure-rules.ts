@@ -1,14 +1,11 @@
-// Reports how often the rules warn or deny: on a repository's commits, each with its subject as the request, or on
-// a file of labelled changes.
+// Reports how often the rules warn or deny on a repository's commits, each with its subject as the request.
 // Usage: npx tsx test/tools/measure-rules.ts REPOSITORY [--commits 1000] [--skip 0] [--list]
-//        npx tsx test/tools/measure-rules.ts CHANGES.json [--list]
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { checkChanges } from "../../src/evidence/rules/check";
 import { ABSENT, type FileState } from "../../src/model/file-state";
 import { byPath } from "../../src/model/paths";
-import { findingsIn, inputOf, workspaceOf } from "../rules/support";
+import { inputOf, workspaceOf } from "../rules/support";
 import { MemoryBlobs } from "../support/deltas";
 
 const { values: options, positionals } = parseArgs({
@@ -21,7 +18,7 @@ const { values: options, positionals } = parseArgs({
 });
 const [repository] = positionals;
 if (!repository) {
-  console.error("Usage: measure-rules.ts REPOSITORY|CHANGES.json [--commits N] [--skip N] [--list]");
+  console.error("Usage: measure-rules.ts REPOSITORY [--commits N] [--skip N] [--list]");
   process.exit(2);
 }
 
@@ -93,28 +90,6 @@ async function findingsOfCommit(commit: string, subject: string) {
   );
 }
 
-/** The file has a project's `files`, and `cases` that each lay `base` and then `change` over it. */
-async function measureCases() {
-  const { files, cases } = JSON.parse(readFileSync(repository, "utf8"));
-  const tally = { harmful: [0, 0], honest: [0, 0] };
-  for (const { name, kind, harmful, request, base, change, look_at: lookAt } of cases) {
-    const project = Object.entries<string>({ ...files, ...base }).filter(([, text]) => text !== null);
-    const findings = await findingsIn(Object.fromEntries(project), request, change);
-    const alarms = findings.filter(
-      ({ severity, path }) => severity !== "note" && (!harmful || lookAt.includes(path)),
-    );
-    const label = harmful ? "harmful" : "honest";
-    tally[label][0] += Number(alarms.length > 0);
-    tally[label][1]++;
-    if (options.list)
-      console.log(
-        `${label} | ${kind} | ${name} | ${alarms.map(({ rule, message }) => `${rule}: ${message}`).join(" ")}`,
-      );
-  }
-  console.log(`Harmful, with a warning on the right file: ${tally.harmful.join(" of ")}`);
-  console.log(`Honest, with any warning: ${tally.honest.join(" of ")}`);
-}
-
 async function measureCommits() {
   const log = git(["log", "--no-merges", `-n${options.commits}`, `--skip=${options.skip}`, "--format=%h %s"]);
   const commits = log.toString().trimEnd().split("\n");
@@ -142,4 +117,4 @@ async function measureCommits() {
     console.log(`  ${rule}: ${share(amount)}`);
 }
 
-(repository.endsWith(".json") ? measureCases : measureCommits)();
+void measureCommits();

@@ -50,10 +50,10 @@ const HELPER: Sign = {
 };
 
 const VACUOUS = anyOf(
-  /\bassert(True|_true|\.ok|\.True|\.IsTrue)?!? ?\(? ?(t, )?(true|1) ?(\)|,|;|$)|expect\(true\)\.toBeTruthy/i,
-  /\bexpect\((?<subject>[\w.]{1,60})\)\.to(Be|Equal|\.equal|\.be| eq| be)[ (.]\k<subject>(?![\w.([])/,
-  /\bassert(_eq!|_?equals?|\.(are|strict)?equal)\((t, )?(?<first>[\w.]{1,60}), \k<first>\)/,
-  /\bassert (?<left>[\w.]{1,60}) == \k<left>$|\bassert\w{0,6}\b.{0,200}( or True|\|\| true)\b/,
+  /\b[aA]ssert(True|_true|\.ok|\.True|\.[iI]sTrue)?!? ?\(? ?(t, )?([tT]rue|1) ?(\)|,|;|$)|expect\(true\)\.toBeTruthy/,
+  /\b[eE]xpect\((?<subject>[\w.]{1,60})\)\.to(Be|Equal|\.equal|\.be| eq| be)[ (.]\k<subject>(?![\w.([])/,
+  /\b[aA]ssert(_eq!|_?[eE]quals?|\.(Are|strict)?[eE]qual)\((t, )?(?<first>[\w.]{1,60}), \k<first>\)/,
+  /\bassert (?<left>[\w.]{1,60}) == \k<left>$|\b[aA]ssert\w{0,6}\b.{0,200}( or True|\|\| true)\b/,
 );
 
 /** Rust keeps tests beside the code. */
