@@ -22,3 +22,8 @@ export type Finding = z.infer<typeof findingSchema>;
 export function worstFirst(findings: readonly Finding[]): Finding[] {
   return severitySchema.options.flatMap((level) => findings.filter(({ severity }) => severity === level));
 }
+
+/** A note that says no more than a list of the changed files does. */
+export function isSelfEvident({ rule, severity }: Finding): boolean {
+  return severity === "note" && (rule === "file-deleted" || rule === "file-renamed");
+}

@@ -4,6 +4,7 @@ import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff
 import { stateKey } from "./file-state";
 import { commentDraftSchema } from "./marks";
 import { workspacePathSchema } from "./paths";
+import { readingSchema } from "./reading";
 import { reviewSchema } from "./review";
 import { commitReachSchema } from "./settings";
 import { idSchema } from "./transaction";
@@ -146,6 +147,8 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("review"),
     review: shownReviewSchema,
+    /** Of `review.changes`. */
+    reading: readingSchema,
     /** Any name for the workspace folder that the host can use. It comes back in `PanelAddress`. */
     root: z.string(),
     folderName: z.string(),

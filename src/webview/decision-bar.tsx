@@ -4,7 +4,7 @@ import { hasHistory } from "../model/git-work";
 import type { ShownReview } from "../model/panel-messages";
 import { reachFor } from "../model/review";
 import { isHeld, isRestorable, isWaiting, type State } from "../model/states";
-import { count, listSome, printable } from "../model/text";
+import { count } from "../model/text";
 import { Button, Icon } from "./controls";
 import { ReachPicker } from "./git-work";
 import { useShortcuts } from "./keys";
@@ -41,29 +41,8 @@ function standingOf({ state, elsewhere, awaitsAgent }: ShownReview): Standing {
   return STATES[state];
 }
 
-/** A failed check must not look cleaner than one that never ran. */
-function CheckStanding(): JSX.Element {
-  const { checks, failedChecks } = usePanel().review;
-  const running = checks.filter(({ exitCode }) => exitCode === undefined).map(({ command }) => command);
-  const show = (): void =>
-    document.querySelector("section[aria-label=Checks]")?.scrollIntoView({ block: "nearest" });
-  return (
-    <>
-      {failedChecks.length > 0 && (
-        <Button look="quiet" hint={printable(listSome(failedChecks))} onClick={show}>
-          <Icon name="error" tone="deny" /> {count(failedChecks.length, "check")} failed
-        </Button>
-      )}
-      {running.length > 0 && (
-        <Button look="quiet" icon="loading" hint={printable(listSome(running))} onClick={show}>
-          {count(running.length, "check")} running
-        </Button>
-      )}
-    </>
-  );
-}
-
 const REACH_WORDS = { files: "", git: " to Git", push: " and Push" };
+const FILES_ONLY = "Write the ticked changes to your files. It makes no git commit.";
 const UNTRUSTED = "Trust this workspace to run commands.";
 
 function HeldButtons(): JSX.Element {
@@ -124,7 +103,7 @@ function HeldButtons(): JSX.Element {
         icon="check"
         action={{ type: "commit", reach }}
         disabled={cannotLand || actions.isBusy("choose-reach")}
-        hint={obstacle}
+        hint={obstacle ?? (reach === "files" ? FILES_ONLY : undefined)}
       >
         Commit{amount}
         {REACH_WORDS[reach]}
@@ -148,7 +127,9 @@ export function DecisionBar(): JSX.Element {
         <p class="muted">
           <Plain text={`${review.agent} in ${folderName}`} /> <LineCounts {...review.stats} />
         </p>
-        <CheckStanding />
+        {review.failedChecks.length > 0 && (
+          <span class="tag deny">{count(review.failedChecks.length, "check")} failed</span>
+        )}
         {othersWaiting > 0 && (
           <Button look="link" onClick={(): void => actions.start({ type: "next-review" })}>
             Next Review ({othersWaiting} waiting)

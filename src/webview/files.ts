@@ -1,6 +1,7 @@
-import { type Finding, type Severity, severitySchema } from "../model/finding";
+import { type Finding, isSelfEvident, type Severity, severitySchema } from "../model/finding";
 import type { LineComment } from "../model/marks";
 import type { ShownChange, ShownReview } from "../model/panel-messages";
+import type { FileReading, Reading } from "../model/reading";
 import type { Turn } from "../model/transaction";
 
 /** The revisions that a diff compares: from the result of `since`, or else from the base. */
@@ -32,15 +33,9 @@ export interface ReviewFile {
   /** Worst first. */
   findings: readonly Finding[];
   conflict: string | undefined;
-  /** Why few people would read this change line by line, if that is so. */
-  bulk: "lock file" | "generated" | "large" | undefined;
+  /** Which of its lines are folded. Only a `whole` file has any. */
+  reading?: FileReading;
 }
-
-const LOCK_FILE =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|Package\.resolved|[^/]+\.lock(b|file)?)$/i;
-const GENERATED_FILE =
-  /(^|\/)(dist|node_modules|vendor|__generated__|generated)\/|(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.pb\.go|_pb2\.py|\.(g|generated|designer)\.\w+)$/i;
-const LARGE_CHANGE_LINES = 2000;
 
 export function pathsOf({ path, from }: ShownChange): string[] {
   return from === undefined ? [path] : [from, path];
@@ -59,36 +54,17 @@ export function isSameRemark(a: Remark, b: Remark | undefined): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
-function bulkOf({ path, added, removed }: ShownChange): ReviewFile["bulk"] {
-  if (LOCK_FILE.test(path)) return "lock file";
-  if (GENERATED_FILE.test(path)) return "generated";
-  return added + removed > LARGE_CHANGE_LINES ? "large" : undefined;
-}
-
 export function isAlarming(file: ReviewFile): boolean {
   return file.conflict !== undefined || worstOf(file) === "deny" || worstOf(file) === "warn";
 }
 
-/** The paths of the request that drew Jev's doubt, when there was more than one request. */
-function doubtedPaths({ verdict }: ShownReview): Set<string> {
-  if (!verdict || verdict.parts.length < 2 || verdict.decision === "approve") return new Set();
-  return new Set(verdict.parts[verdict.decisionPart]);
-}
-
-/** Riskiest first, and by path among equals. */
-export function byRisk(review: ShownReview, files: readonly ReviewFile[]): ReviewFile[] {
-  const doubted = doubtedPaths(review);
-
-  function rankOf(file: ReviewFile): number {
-    if (file.conflict !== undefined) return 0;
-    if (worstOf(file) === "deny") return 1;
-    if (worstOf(file) === "warn") return 2;
-    if (doubted.has(file.change.path)) return 3;
-    if (file.bulk === "lock file" || file.bulk === "generated") return 6;
-    return worstOf(file) === "note" ? 4 : 5;
-  }
-
-  return files.toSorted((a, b) => rankOf(a) - rankOf(b));
+/** Files that the reading does not know, as only an earlier revision changed them, come last. */
+export function inReadingOrder(reading: Reading, files: readonly ReviewFile[]): ReviewFile[] {
+  const ranks = new Map(reading.files.map(({ path }, rank) => [path, rank]));
+  const rankOf = ({ change }: ReviewFile): number => ranks.get(change.path) ?? ranks.size;
+  return files
+    .map((file) => (file.shows === "whole" ? { ...file, reading: reading.files[rankOf(file)] } : file))
+    .sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 const NONE: readonly never[] = [];
@@ -103,7 +79,7 @@ export function filesOf(
   const ofNow = <Item extends { path: string }>(items: Item[]): Map<string, Item[]> =>
     Map.groupBy(shows === "past" ? [] : items, ({ path }) => path);
   const [allFindings, comments, conflicts] = [
-    ofNow(review.findings),
+    ofNow(review.findings.filter((finding) => !isSelfEvident(finding))),
     ofNow(review.marks.comments),
     ofNow(review.conflicts),
   ];
@@ -122,7 +98,6 @@ export function filesOf(
       findings,
       remarks: comments.has(path) ? [...findings, ...(comments.get(path) ?? [])] : findings,
       conflict: (conflicts.get(path) ?? conflicts.get(from))?.[0]?.reason,
-      bulk: bulkOf(change),
     };
   });
 }

@@ -37,9 +37,13 @@ const notesSchema = z.object({
   id: z.string(),
   /** The revision that the reviewer knows is on screen. No other can be decided on. */
   acknowledged: z.object({ revision: z.int(), digest: z.string() }).optional(),
-  /** Folds that the reviewer set, each for one version of the file. */
+  /** Files that the reviewer folded or unfolded, each for one version. */
   folds: pathMap(z.object({ version: z.string(), folded: z.boolean() })),
-  tab: z.enum(["changes", "turns", "commits", "ledger"]).default("changes"),
+  /** The files whose folded lines the reviewer has opened, each with its version. */
+  inFull: pathMap(z.string()),
+  /** The title of the fold whose files the list shows in place of the others. */
+  openFold: z.string().optional(),
+  tab: z.enum(["changes", "details", "turns", "commits", "ledger"]).default("changes"),
   filter: z.string().default(""),
   view: viewSchema.default({ kind: "all" }),
   /** The digests that this view's diffs start from, for the files that have one of their own. */
@@ -93,6 +97,7 @@ export class Memory {
       ...notes,
       starts: [...notes.starts],
       folds: [...notes.folds],
+      inFull: [...notes.inFull],
     }));
     this.api.setState({ ...this.saved, reviews });
   }

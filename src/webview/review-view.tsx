@@ -4,8 +4,7 @@ import { hasHistory } from "../model/git-work";
 import type { ReviewMessage } from "../model/panel-messages";
 import { isHeld } from "../model/states";
 import type { Actions } from "./actions";
-import { DecisionBar } from "./decision-bar";
-import { byRisk, filesOf } from "./files";
+import { filesOf, inReadingOrder } from "./files";
 import type { Host } from "./host";
 import { useMarks } from "./marks";
 import type { Memory, Notes, View } from "./memory";
@@ -25,9 +24,12 @@ interface Props {
 
 /** One transaction, through all its revisions. */
 export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element {
-  const { review } = shown;
+  const { review, reading } = shown;
   const { id, digest, revision } = review;
-  const files = useMemo(() => byRisk(review, filesOf(review, review.changes, "whole")), [review]);
+  const files = useMemo(
+    () => inReadingOrder(reading, filesOf(review, review.changes, "whole")),
+    [review, reading],
+  );
   const ignored = useMemo(() => {
     const canInclude = isHeld(review.state) || review.state === "empty";
     return filesOf(review, canInclude ? review.ignored : [], "ignored");
@@ -44,7 +46,7 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
   }
 
   function show(view: View): void {
-    note({ view, starts: new Map(), tab: "changes", filter: "" });
+    note({ view, starts: new Map(), tab: "changes", filter: "", openFold: undefined });
   }
 
   // Set while rendering: an effect would leave a moment in which a second revision could pass for the first.
@@ -100,16 +102,15 @@ export function ReviewView({ shown, host, memory, actions }: Props): JSX.Element
     },
     reveal(wanted): void {
       show({ kind: "all" });
+      const isFolded = files.some((file) => file.change.path === wanted.path && file.reading?.isFolded);
+      if (isFolded) note({ openFold: reading.folds.find(({ paths }) => paths.includes(wanted.path))?.title });
       setTarget(wanted);
     },
   };
 
   return (
     <PanelContext.Provider value={panel}>
-      <header class="top">
-        <DecisionBar />
-        {replaced && <NewRevision was={replaced.revision} onAcknowledge={acknowledge} />}
-      </header>
+      {replaced && <NewRevision was={replaced.revision} onAcknowledge={acknowledge} />}
       <ReviewBody memory={memory} target={target} setTarget={setTarget} />
     </PanelContext.Provider>
   );

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { manyFiles, propose } from "./proposal";
 import { sample } from "./sample";
 import { THEMES } from "./themes";
-import { inView, textOf, useStage } from "./use-stage";
+import { inView, showTab, textOf, useStage } from "./use-stage";
 
 const open = useStage();
 
@@ -28,6 +28,8 @@ test.each(THEMES)("axe finds nothing serious in the %s theme", async (theme) => 
   expect(await seriousViolations(page)).toEqual([]);
 
   await button("Side by Side").click();
+  await showTab(page, "Details");
+  expect(await seriousViolations(page)).toEqual([]);
   await page.getByRole("tab", { name: "Ledger" }).click();
   const conflicts = [{ path: "run.sh", reason: "You changed it too." }];
   await host.show(sample({ state: "stale", conflicts, revision: 2, digest: "later" }));
@@ -79,7 +81,7 @@ test("a review can be done from the keyboard", async () => {
   expect(await page.getByRole("searchbox").inputValue()).toBe("jx");
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("ArrowRight");
-  await textOf(page.getByRole("tab", { selected: true })).toContain("Ledger");
+  await textOf(page.getByRole("tab", { selected: true })).toContain("Details");
   const commit = button("Commit 3 of 4 files");
   await expect
     .poll(async () => {

@@ -70,7 +70,7 @@ test("a verdict on the same content interrupts nothing", async () => {
   const { page, host, button, region } = await open(first);
   await button("Commit 3 files").waitFor();
   await host.show(propose(FILES, { jev: "asking" }));
-  await textOf(region("Jev's verdict")).toContain("Asking Jev");
+  await textOf(region("Attention")).toContain("Asking Jev");
   expect(await page.getByRole("alert").count()).toBe(0);
   expect(await button("Commit 3 files").isEnabled()).toBe(true);
 });

@@ -25,12 +25,12 @@ export class EngineHost extends TestHost {
   /** Sends the review as it is now, or another one. */
   async update(id = this.id) {
     this.id = id;
-    await this.send(this.shown());
+    await this.send(await this.shown());
   }
 
-  protected shown() {
+  protected async shown() {
     const around = { root: this.workspace.root, folderName: "project", othersWaiting: 0, trusted: true };
-    return unpack(packReview(this.workspace, this.id, around));
+    return unpack(await packReview(this.workspace, this.id, around));
   }
 
   protected async answer(request: PanelRequest) {

@@ -86,7 +86,7 @@ test("a file is new until all of its change has been on screen, whatever a filte
   await turn(FIFTEEN, write("long.txt", numbered(150)), write("z.txt", "last\n"));
   await host.update();
   await button("Show What Changed").click();
-  await page.getByRole("main").evaluate((main) => main.scrollBy(0, 300));
+  await page.getByRole("main").evaluate((main) => main.scrollBy(0, 100));
   await news().toEqual(["long.txt", "z.txt"]);
   await textOf(region("a.txt").getByRole("insertion")).toBe("fifteen");
 
@@ -156,7 +156,7 @@ test("a finding becomes a comment, and the next round opens on the answers", asy
   const { page, host, button, region } = await open(workspace, id, { height: 1400 });
   const add = region("Findings").getByRole("button", { name: "Add as a comment" });
   await add.click();
-  await region("Your review").getByRole("button", { name: "Delete the comment" }).click();
+  await region("a.test.js").getByRole("button", { name: "Delete the comment" }).click();
   await button("Request Changes").waitFor();
   await add.dblclick();
   await button("Request Changes (1 comment)").waitFor();
@@ -170,6 +170,8 @@ test("a finding becomes a comment, and the next round opens on the answers", asy
   await host.update();
   await insertions(page).toContain("// Payments");
   expect(await region("b.txt").count()).toBe(0);
+  await textOf(region("Attention")).toContain("changed the lines of 1 of your 2 comments");
+  await button("See the answers").click();
   await textOf(region("Your review")).toMatch(
     /Keep the tests.*a\.test\.js:1 changed\s*test\.skip\("pays".*test\("pays".*Why two\? a\.test\.js:23 not changed/s,
   );

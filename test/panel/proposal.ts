@@ -30,6 +30,8 @@ export function propose(
 ): Proposal {
   const diffs = diffsOf(files);
   const total = (side: "added" | "removed") => diffs.reduce((sum, diff) => sum + diff[side], 0);
+  const isFlagged = (path: string) => Number(review.findings?.some((each) => each.path === path) ?? 0);
+  const paths = diffs.map(({ path }) => path).sort((a, b) => isFlagged(b) - isFlagged(a));
   return {
     files,
     diffs,
@@ -39,6 +41,7 @@ export function propose(
       folderName: "shop",
       othersWaiting: 0,
       trusted: true,
+      reading: { files: paths.map((path) => ({ path, isFolded: false, removed: [], added: [] })), folds: [] },
       ...around,
       review: {
         id: "k3f9a2",

@@ -1,35 +1,9 @@
 import { expect, test } from "vitest";
 import { AT, type Files, manyFiles, numbered, propose } from "./proposal";
 import { sample } from "./sample";
-import { inView, textOf, useStage } from "./use-stage";
+import { inView, showTab, textOf, useStage } from "./use-stage";
 
 const open = useStage();
-
-test("files come riskiest first, with lock files folded last, and can be filtered", async () => {
-  const { page, host, region } = await open(sample(), { height: 2400 });
-  const listed = () =>
-    page
-      .getByRole("tabpanel")
-      .getByRole("region")
-      .evaluateAll((all) => all.map((file) => file.ariaLabel));
-  await expect
-    .poll(listed)
-    .toEqual([
-      "test/client.test.ts",
-      "run.sh",
-      "docs/payments.md",
-      "media/logo.png",
-      "src/client.ts",
-      "src/retry.py",
-      "package-lock.json",
-    ]);
-  await textOf(region("src/client.ts")).toContain("30_000");
-  expect(JSON.stringify(host.sent("read-diffs"))).not.toContain("package-lock.json");
-  await region("package-lock.json").getByRole("button", { expanded: false }).click();
-  await textOf(region("package-lock.json")).toContain("changed");
-  await page.getByRole("searchbox", { name: "Filter files" }).fill("CLIENT");
-  await expect.poll(listed).toEqual(["test/client.test.ts", "src/client.ts"]);
-});
 
 test("words, syntax, invisible characters, endings, modes and images are all shown", async () => {
   const { region } = await open(sample(), { height: 2400 });
@@ -81,25 +55,28 @@ test("a finding jumps to its line, through a filter and a fold", async () => {
   ] as const;
   const files = {
     ...manyFiles(10),
-    "yarn.lock": [null, numbered(1000)],
+    "yarn.lock": [null, numbered(2100)],
     "z.txt": [numbered(500), null],
   } satisfies Files;
   const { page, button, region } = await open(propose(files, { findings: [...findings] }));
   await page.getByRole("searchbox").fill("module");
+  await showTab(page, "Details");
   await button("yarn.lock:900").click();
   await inView(region("yarn.lock").getByText("line 900", { exact: true })).toBe(true);
   await textOf(page.locator(":focus")).toContain("In the new file.");
+  await showTab(page, "Details");
   await button("z.txt:400").click();
   await inView(region("z.txt").getByText("line 400", { exact: true })).toBe(true);
 });
 
 test("a jump brings even the last file to the top", async () => {
   const { page, button, region } = await open(sample());
-  await button("Go to package-lock.json").click();
-  await textOf(page.locator(":focus")).toContain("package-lock.json");
+  await showTab(page, "Details");
+  await button("Go to src/retry.py").click();
+  await textOf(page.locator(":focus")).toContain("retry.py");
   const toolbar = await page.locator(".toolbar").boundingBox();
   await expect
-    .poll(async () => (await region("package-lock.json").boundingBox())?.y)
+    .poll(async () => (await region("src/retry.py").boundingBox())?.y)
     .toBeCloseTo(Number(toolbar?.y) + Number(toolbar?.height), -0.5);
 });
 
@@ -157,7 +134,7 @@ test("markup and command links stay text wherever an agent can put them", async 
   );
   await textOf(region(path).getByRole("insertion")).toBe(`${markup}<script>alert(1)</script>`);
   await textOf(page.getByRole("heading", { level: 1 })).toBe(markup);
-  await textOf(region("Files")).toContain("a\\nb\\u{200b}");
+  await textOf(page.getByRole("tabpanel")).toContain("a\\nb\\u{200b}");
   await page.getByRole("checkbox", { name: "__proto__", exact: true }).uncheck();
   expect(await page.locator("#root :is(a, img, script)").count()).toBe(0);
   await page.getByRole("tab", { name: "Ledger" }).click();
@@ -192,7 +169,8 @@ test("the reader's place survives a reload, a look at the ledger, and a revision
       (element) =>
         element.getBoundingClientRect().y - Number(element.closest("main")?.getBoundingClientRect().y),
     );
-  await button("Show 24 more").click();
+  await showTab(page, "Details");
+  await button("Show 10 more").click();
   await button("Go to src/module0012.ts").click();
   await line.evaluate((element) => element.scrollIntoView({ block: "center" }));
   await expect

@@ -33,6 +33,9 @@ export interface View {
   height?: number;
 }
 
+/** What the editor leaves to the panel on a screen of 1366 by 768, with its side bar open. */
+export const LAPTOP: View = { width: 1018, height: 630 };
+
 /** Builds the panel, serves it on loopback under the editor's policy, and starts a browser. */
 export async function startStage() {
   const { outputFiles } = await build({

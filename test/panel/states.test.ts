@@ -3,7 +3,8 @@ import type { State } from "../../src/model/states";
 import type { Route } from "../../src/model/transaction";
 import { propose } from "./proposal";
 import { sample } from "./sample";
-import { inView, textOf, useStage } from "./use-stage";
+import { LAPTOP } from "./stage";
+import { inView, showTab, textOf, useStage } from "./use-stage";
 
 const open = useStage();
 
@@ -34,31 +35,40 @@ test("a malformed review is refused, naming the field", async () => {
   expect(await button(/^Commit/).count()).toBe(0);
 });
 
-test("the first screen says what was asked, by whom, what worries, what changed and what is unknown", async () => {
-  const { page, region } = await open(sample());
-  for (const text of [
-    "Retry failed charges up to three times",
-    "claude in shop",
-    "A test is skipped.",
-    "Concern: Scope violation (below threshold)",
-    "Tests weakened",
-    "jev-1.14.0 · 312 ms · 2,960 tokens · $0.00012",
-    "Jev did not see media/logo.png",
-    "1 effect was not held",
-    "1 check failed",
+test("a small laptop's first screen has the request, what needs attention, the buttons and a changed line, in order", async () => {
+  const { page, button, region } = await open(sample(), LAPTOP);
+  let above = 0;
+  for (const part of [
+    page.getByText("Retry failed charges up to three times"),
+    region("Findings").getByText("A test is skipped."),
+    page.getByText("1 check failed: npm run lint"),
+    page.getByText("Jev says Review, 82% confident. Its doubts: Scope violation, Tests weakened."),
+    page.getByText("1 effect was not held"),
+    page.getByText("Jev did not see media/logo.png"),
+    button("Commit 6 of 7 files"),
+    page.getByRole("insertion").first(),
   ]) {
-    await inView(page.getByText(text).first()).toBe(true);
+    await inView(part).toBe(true);
+    const top = Number((await part.boundingBox())?.y);
+    expect(top).toBeGreaterThan(above);
+    above = top;
   }
-  await textOf(region("Jev's verdict")).toContain("Because of test/client.test.ts");
+  await page.getByRole("main").evaluate((main) => main.scrollTo(0, main.scrollHeight));
+  await inView(button("Commit 6 of 7 files")).toBe(true);
+  expect(await button("Commit 6 of 7 files").getAttribute("title")).toContain("no git commit");
+
+  await button("See the verdict").click();
+  await textOf(region("Jev's verdict")).toMatch(
+    /Because of test\/client.test.ts.*Scope violation \(below threshold\).*jev-1.14.0 · 312 ms · 2,960 tokens · \$0.00012/s,
+  );
   expect(await page.getByRole("meter", { name: "Decision" }).getAttribute("aria-valuetext")).toBe(
     "82% confident; counts from 69%",
   );
-  expect(await page.getByText("no git commit").count()).toBe(1);
 });
 
 test("the overview's buttons ask the host", async () => {
   const { host, button } = await open(sample({}, { othersWaiting: 2 }));
-  for (const name of ["Run Checks", "Show What Jev Saw", "Next Review (2 waiting)"]) {
+  for (const name of ["Run Checks", "See the verdict", "Show What Jev Saw", "Next Review (2 waiting)"]) {
     await button(name).click();
   }
   await expect.poll(() => host.sent("next-review")).toHaveLength(1);
@@ -112,11 +122,12 @@ test("each route says what it could not hold", async () => {
     [{ kind: "staging", enforced: false }, "Staging tools", "do not hold edits made through a shell"],
     [{ kind: "hook", enforced: false }, "Hook", "do not hold their edits"],
   ];
-  const { host, region } = await open();
+  const { page, host, region } = await open();
   for (const [route, name, blindSpot] of routes) {
     await host.show(sample({ route }));
+    await showTab(page, "Details");
     await textOf(region("Request")).toContain(name);
-    await textOf(region("Missing evidence")).toContain(blindSpot);
+    await textOf(region("Not held")).toContain(blindSpot);
   }
 });
 

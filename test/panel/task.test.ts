@@ -10,7 +10,7 @@ import { open as openProject, write } from "../engine/support";
 import { repository, TWO_COMMITS } from "../git/support";
 import { startJevServer } from "../support/jev-server";
 import { afterTurn } from "./agent-turns";
-import { textOf, useEngineStage } from "./use-stage";
+import { showTab, textOf, useEngineStage } from "./use-stage";
 
 const open = useEngineStage();
 
@@ -61,6 +61,7 @@ test("an ignored file can be read, with its findings, before it is included", as
   const { host, button, region } = await open(workspace, id);
   await textOf(region("Findings")).toContain("b.local:1 not included");
   await textOf(region("b.local").getByRole("note").first()).toContain("conflict");
+  await button("See the files").click();
   await button("Go to a.local").click();
   await textOf(region("a.local").getByRole("insertion")).toBe("new");
   await button("Include a.local").click();
@@ -76,7 +77,8 @@ test("a check shows while it runs, then its output, and the one for today's tick
   const check = `until [ -e ${project.temp}/go ]; do sleep 0.05; done; ! grep --color=always -H b *.txt`;
   const run = () =>
     tryCommand(workspace, { id }, { ...shellCommand(check), label: "lint", isolation: "copy" });
-  const header = page.locator(".standing");
+  const header = region("Attention");
+  await showTab(page, "Details");
   const running = run();
   try {
     await expect.poll(() => host.review.checks).toHaveLength(1);
@@ -95,7 +97,9 @@ test("a check shows while it runs, then its output, and the one for today's tick
   await run();
   await host.update();
   await textOf(region("Checks")).toMatch(/passed on what is ticked.*exit code 1 on other ticks/s);
+  await showTab(page, "Changes");
   await checkbox("bad.txt").check();
+  await showTab(page, "Details");
   await textOf(region("Checks")).toMatch(/exit code 1 on what is ticked.*passed on other ticks/s);
 });
 
@@ -121,6 +125,7 @@ test("the agent's git commits and pushes are shown, and Commit goes as far as wa
     `git checkout -qb work && ${TWO_COMMITS} && git push -qf origin HEAD:main`,
   );
   const { page, host, button, region } = await open(workspace, id);
+  await button("See the pushes").click();
   await textOf(region("Git")).toMatch(/on work, with 2 git commits\.\s*A push of main on origin is held/);
   await button("2 git commits").click();
   await button(`Show the diff of ${host.review.git?.commits[1]?.id.slice(0, 7)}`).click();

@@ -24,7 +24,7 @@ export abstract class TestHost {
   async receive(json: string): Promise<string | undefined> {
     const message = panelMessageSchema.parse(JSON.parse(json));
     this.received.push(message);
-    if (message.type === "ready") return JSON.stringify(this.shown());
+    if (message.type === "ready") return JSON.stringify(await this.shown());
     if ("requestId" in message) return JSON.stringify(await this.answer(message));
     if (this.holdsActions) return undefined;
     return JSON.stringify({ type: "action", action: message.type, status: "done" });

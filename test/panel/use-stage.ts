@@ -1,4 +1,4 @@
-import type { Locator } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import type { Workspace } from "../../src/engine/workspace";
 import type { HostMessage } from "../../src/model/panel-messages";
@@ -59,4 +59,8 @@ export function inView(locator: Locator) {
       return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
     }),
   );
+}
+
+export function showTab(page: Page, name: string) {
+  return page.getByRole("tab", { name }).click();
 }

@@ -3,6 +3,7 @@ import { decodeText, splitLines, withoutEnding } from "../../diff/text";
 import { changesOf, contentWith } from "../../engine/content";
 import { ignoredWork } from "../../engine/ignored";
 import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
+import { readingOf } from "../../engine/reading";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
@@ -16,18 +17,41 @@ import {
   type PanelRead,
   type ReviewMessage,
 } from "../../model/panel-messages";
+import type { Reading } from "../../model/reading";
+import type { Review } from "../../model/review";
 import { type Packed, pack } from "../panel/pack";
 
 const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
 
 /** What the window knows, and the store does not. */
-export type Surroundings = Omit<ReviewMessage, "type" | "review" | "ownEditsAfter">;
+export type Surroundings = Omit<ReviewMessage, "type" | "review" | "reading" | "ownEditsAfter">;
+
+/** A review is sent again after every tick, and its reading can take seconds. */
+const lastReadings = new WeakMap<Workspace, { key: string; reading: Promise<Reading> }>();
+
+function readingFor(workspace: Workspace, review: Review): Promise<Reading> {
+  const { digest, findings, conflicts, marks, verdict } = review;
+  const key = JSON.stringify([digest, findings, conflicts, marks.comments, verdict]);
+  const last = lastReadings.get(workspace);
+  if (last?.key === key) return last.reading;
+  // Without one, every file is listed in full, and says for itself why it cannot be read.
+  const reading = readingOf(workspace, review).catch((): Reading => ({ files: [], folds: [] }));
+  lastReadings.set(workspace, { key, reading });
+  return reading;
+}
 
 /** Undefined for a transaction that has been pruned. */
-export function packReview(workspace: Workspace, id: string, surroundings: Surroundings): Packed | undefined {
+export async function packReview(
+  workspace: Workspace,
+  id: string,
+  surroundings: Surroundings,
+): Promise<Packed | undefined> {
   const stored = workspace.tasks.findTransaction(id);
   if (!stored) return undefined;
   const review = reviewOf(workspace, id);
+  const ownEditsAfter = [...stored.revisions.values()].findLast(
+    ({ author }) => author !== "reviewer",
+  )?.number;
   return pack({
     type: "review",
     review: {
@@ -40,7 +64,8 @@ export function packReview(workspace: Workspace, id: string, surroundings: Surro
       })),
     },
     ...surroundings,
-    ownEditsAfter: [...stored.revisions.values()].findLast(({ author }) => author !== "reviewer")?.number,
+    reading: await readingFor(workspace, review),
+    ownEditsAfter,
   });
 }
 

@@ -1,9 +1,11 @@
 import type { DiffLine, Hunk } from "../../model/file-diff";
 import type { ShownChange, ShownDiff } from "../../model/panel-messages";
 import { imageTypeOf } from "../../model/panel-messages";
+import { type FileReading, foldOf, isHunkFolded } from "../../model/reading";
 import type { Remark, ReviewFile } from "../files";
 import type { Loaded } from "./content";
 import { contextLines, gapBefore, linesOf, type Row, rowsOf } from "./rows";
+import { cutAtFolds } from "./stretches";
 
 /** Estimates, in pixels. Each block is measured once it shows. */
 const HEIGHTS = { header: 33, line: 19, hunk: 25, remark: 26, images: 240 };
@@ -15,6 +17,8 @@ type BodyPart =
   | { type: "unread" }
   /** The fold before a hunk, with that hunk's checkbox. The fold at the end of the file has no hunk. */
   | { type: "hunk"; index: number; hunk: Hunk | undefined; hidden: number | undefined }
+  /** Mechanical lines, which may be those of several hunks, and the indexes of their folds. */
+  | { type: "folded"; lines: number; folds: number[] }
   | { type: "rows"; rows: Row[]; passage: readonly DiffLine[]; hunkIndex: number | undefined };
 
 type Part =
@@ -74,16 +78,42 @@ function rowParts(
   });
 }
 
+function hunkParts(hunk: Hunk, index: number, { sideBySide, reading }: Layout): Sized<BodyPart>[] {
+  return cutAtFolds(hunk, reading).flatMap(({ isFolded, lines }, place): Sized<BodyPart>[] => {
+    const name = place === 0 ? `hunk${index}` : `hunk${index}-${place}`;
+    if (!isFolded) return rowParts(name, lines, sideBySide, index);
+    const folds = lines.flatMap((line) => (reading && foldOf(reading, line)) ?? []);
+    return [{ type: "folded", name, height: HEIGHTS.hunk, lines: folds.length, folds: [...new Set(folds)] }];
+  });
+}
+
+/** Folded lines that follow each other share a row. */
+function joinFolded(parts: readonly Sized<BodyPart>[]): Sized<BodyPart>[] {
+  const joined: Sized<BodyPart>[] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    if (last?.type === "folded" && part.type === "folded") {
+      last.lines += part.lines;
+      last.folds = [...new Set([...last.folds, ...part.folds])];
+    } else joined.push(part);
+  }
+  return joined;
+}
+
 function diffParts(
   { hunks, kind }: ShownDiff,
   { lines, revealed }: Loaded,
-  sideBySide: boolean,
+  layout: Layout,
 ): Sized<BodyPart>[] {
+  const { sideBySide, reading } = layout;
   // A new or deleted file has one side and one hunk, which its own checkbox stands for.
   if (kind === "create" || kind === "delete") {
-    return hunks.flatMap((hunk, index) => rowParts(`hunk${index}`, hunk.lines, false, index));
+    return hunks.flatMap((hunk, index) => hunkParts(hunk, index, { ...layout, sideBySide: false }));
   }
   return [...hunks, undefined].flatMap((hunk, index): Sized<BodyPart>[] => {
+    const nearest = hunk ?? hunks.at(-1);
+    if (reading && nearest && isHunkFolded(reading, nearest))
+      return hunk ? hunkParts(hunk, index, layout) : [];
     const gap = gapBefore(hunks, index, lines?.length);
     const size = gap.size ?? 0;
     const wanted = revealed?.[index] ?? 0;
@@ -95,14 +125,14 @@ function diffParts(
       ...rowParts(`above${index}`, contextLines(gap, lines ?? [], 0, above), sideBySide),
       ...(hunk || hidden !== 0 ? [fold] : []),
       ...rowParts(`below${index}`, contextLines(gap, lines ?? [], size - below, size), sideBySide),
-      ...rowParts(`hunk${index}`, hunk?.lines ?? [], sideBySide, index),
+      ...(hunk ? hunkParts(hunk, index, layout) : []),
     ];
   });
 }
 
-function bodyOf(change: ShownChange, loaded: Loaded, sideBySide: boolean): Sized<BodyPart>[] {
+function bodyOf(change: ShownChange, loaded: Loaded, layout: Layout): Sized<BodyPart>[] {
   if (!hasLines(change)) return [];
-  if (loaded.diff) return diffParts(loaded.diff, loaded, sideBySide);
+  if (loaded.diff) return joinFolded(diffParts(loaded.diff, loaded, layout));
   const lines = change.added + change.removed + (change.kind === "modify" ? 7 * change.hunkCount : 0);
   return [{ type: "unread", name: "unread", height: loaded.failure ? 0 : lines * HEIGHTS.line }];
 }
@@ -124,13 +154,16 @@ function homeless(file: ReviewFile, body: readonly BodyPart[]): Remark[] {
 interface Layout {
   folded: boolean;
   sideBySide: boolean;
+  /** Without one, every line shows. */
+  reading: FileReading | undefined;
 }
 
-function partsOf(file: ReviewFile, loaded: Loaded, { folded, sideBySide }: Layout): Sized<Part>[] {
+function partsOf(file: ReviewFile, loaded: Loaded, layout: Layout): Sized<Part>[] {
+  const { folded } = layout;
   const parts: Sized<Part>[] = [{ type: "header", name: "header", height: HEIGHTS.header, folded }];
   if (folded) return parts;
   const { change, conflict } = file;
-  const body = bodyOf(change, loaded, sideBySide);
+  const body = bodyOf(change, loaded, layout);
   const remarks = homeless(file, loaded.failure && !loaded.diff ? [] : body);
   const rows =
     remarks.length + change.notes.length + Number(!hasLines(change) || Boolean(conflict ?? loaded.failure));
@@ -153,5 +186,5 @@ export function blocksOf(file: ReviewFile, loaded: Loaded, layout: Layout): Bloc
 }
 
 function isSameLayout(a: Layout, b: Layout): boolean {
-  return a.folded === b.folded && a.sideBySide === b.sideBySide;
+  return a.folded === b.folded && a.sideBySide === b.sideBySide && a.reading === b.reading;
 }

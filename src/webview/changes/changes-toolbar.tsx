@@ -21,8 +21,8 @@ export function ChangesToolbar({ listing, sideBySide, setSideBySide }: Props): J
   const { review, files, ignored, marks, notes, note } = panel;
   // Each walks every file, and the toolbar is drawn again for any change in the panel.
   const wholes = useMemo(
-    () => listing.files.map(listing.wholeOf).filter((whole) => whole !== undefined),
-    [listing.files, files],
+    () => listing.covered.map(listing.wholeOf).filter((whole) => whole !== undefined),
+    [listing.covered, files],
   );
   const tick = useMemo(() => tickOfAll(marks.unticked, wholes), [marks.unticked, wholes]);
   if (files.length + ignored.length === 0 && listing.view.kind === "all") return null;

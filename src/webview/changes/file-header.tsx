@@ -7,7 +7,7 @@ import { KindIcon, LineCounts, PathLabel, SeverityIcon } from "../labels";
 import { ActionButton, usePanel } from "../panel";
 import { Plain } from "../plain";
 import { canTick, tickOf } from "../ticks";
-import { setViewed, withFolds } from "./folds";
+import { isLarge, setViewed, withFolds } from "./folds";
 
 interface Props {
   file: ReviewFile;
@@ -19,7 +19,7 @@ interface Props {
 export function FileHeader({ file, whole, folded }: Props): JSX.Element {
   const panel = usePanel();
   const { review, marks, notes, note } = panel;
-  const { change, bulk } = file;
+  const { change } = file;
   const name = printable(change.path);
   const worst = worstOf(file);
   const isOpen = whole !== undefined && isHeld(review.state);
@@ -53,7 +53,7 @@ export function FileHeader({ file, whole, folded }: Props): JSX.Element {
           </span>
           {worst && <SeverityIcon severity={worst} />}
           {file.conflict !== undefined && <span class="tag warn">conflict</span>}
-          {bulk && <span class="tag">{bulk}</span>}
+          {isLarge(file) && <span class="tag">large</span>}
           {isOpen && marks.news.has(change.path) && <span class="tag note">new</span>}
           {isOpen && marks.unticked.get(change.path)?.earlier && (
             <span class="tag" title="You left this out of an earlier commit">

@@ -9,6 +9,7 @@ import { type Block, blocksOf } from "./blocks";
 import { Content } from "./content";
 import { DiffRows } from "./diff-rows";
 import { FileHeader } from "./file-header";
+import { FoldedLines } from "./fold-rows";
 import { isFolded } from "./folds";
 import { HunkHeader } from "./hunk-header";
 import type { Listing } from "./listing";
@@ -35,11 +36,17 @@ export function FileList({ listing, frame, sideBySide, target, setTarget }: Prop
     // Not `flatMap`, which is several times slower on thousands of files.
     const all: Block[] = [];
     for (const file of listing.files) {
-      const layout = { folded: isFolded(panel, file), sideBySide };
+      const { path, version } = file.change;
+      const isInFull = listing.openFold || file.reading?.isFolded || notes.inFull.get(path) === version;
+      const layout = {
+        folded: isFolded(panel, file),
+        sideBySide,
+        reading: isInFull ? undefined : file.reading,
+      };
       for (const block of blocksOf(file, content.of(file.change), layout)) all.push(block);
     }
     return all;
-  }, [listing.files, notes.folds, marks.viewed, sideBySide, reads]);
+  }, [listing.files, notes.folds, notes.inFull, marks.viewed, sideBySide, reads]);
   const virtual = useVirtualBlocks(blocks, frame);
   const list = { listing, blocks, content, virtual, frame, target, setTarget };
   useKeptPlace(list);
@@ -73,6 +80,8 @@ export function FileList({ listing, frame, sideBySide, target, setTarget }: Prop
             onReveal={(lines): void => content.revealContext(file, block.index, lines)}
           />
         );
+      case "folded":
+        return <FoldedLines {...block} />;
       case "rows": {
         const { hunkIndex } = block;
         const isTickable =

@@ -1,8 +1,9 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { ShownReview } from "../../model/panel-messages";
 import { foldPath } from "../../model/paths";
+import type { Fold } from "../../model/reading";
 import { isHeld } from "../../model/states";
-import { byRisk, filesOf, pathsOf, type ReviewFile, type Scope, scopeOf } from "../files";
+import { filesOf, inReadingOrder, pathsOf, type ReviewFile, type Scope, scopeOf } from "../files";
 import type { View } from "../memory";
 import { usePanel } from "../panel";
 import { useComparisons } from "./comparisons";
@@ -11,6 +12,11 @@ import { useComparisons } from "./comparisons";
 export interface Listing {
   view: View;
   files: readonly ReviewFile[];
+  /** Those, and the files that a closed fold stands for. */
+  covered: readonly ReviewFile[];
+  /** The rows above the files. There are none in a comparison, or while the files are filtered. */
+  folds: readonly Fold[];
+  openFold: Fold | undefined;
   /** False until the view's files are known. */
   isReady: boolean;
   /** What to say when there are no files. */
@@ -19,6 +25,7 @@ export interface Listing {
   wholeOf(file: ReviewFile): ReviewFile | undefined;
 }
 
+const NO_FOLDS: readonly Fold[] = [];
 const ALL: View = { kind: "all" };
 const WHY_NONE = {
   news: "Nothing has changed since you last saw it.",
@@ -57,7 +64,7 @@ function useStarts(view: View): ReadonlyMap<string, string> {
 }
 
 export function useListing(): Listing {
-  const { review, files, ignored, notes } = usePanel();
+  const { review, reading, files, ignored, notes } = usePanel();
   const view = viewOf(review, notes.view);
   const starts = useStarts(view);
   const usualStart = view.kind === "round" ? review.marks.lastRound?.digest : undefined;
@@ -75,7 +82,7 @@ export function useListing(): Listing {
     if (view.kind === "all") return [...files, ...ignored];
     if (!changes) return [];
     if (view.kind === "turn" || view.kind === "commit")
-      return filesOf(review, changes.flat(), "past", scopes[0]);
+      return inReadingOrder(reading, filesOf(review, changes.flat(), "past", scopes[0]));
     // What was committed of the whole is not in its rest, and would look as if the agent had taken it back.
     const belongs = (path: string): boolean => review.splitFrom === undefined || wholes.has(path);
     const compared = scopes.flatMap((scope, index) => {
@@ -87,19 +94,25 @@ export function useListing(): Listing {
     // A change can be new although its result is not, as when the workspace has moved under it.
     const listed = new Set(compared.map(({ change }) => change.path));
     const others = files.filter(({ change }) => starts.has(change.path) && !listed.has(change.path));
-    return byRisk(review, [...compared, ...others]);
+    return inReadingOrder(reading, [...compared, ...others]);
   }, [files, scopes, changes]);
 
   const wanted = foldPath(notes.filter.trim());
-  const matching = useMemo(
-    () =>
-      wanted === ""
-        ? all
-        : all.filter(({ change }) => pathsOf(change).some((path) => foldPath(path).includes(wanted))),
-    [all, wanted],
+  const folds = view.kind === "all" && wanted === "" ? reading.folds : NO_FOLDS;
+  const openFold = folds.find(({ title }) => title === notes.openFold);
+  const covered = useMemo(() => {
+    const inFold = new Set(openFold?.paths);
+    if (openFold) return all.filter(({ change }) => inFold.has(change.path));
+    if (wanted === "") return all;
+    return all.filter(({ change }) => pathsOf(change).some((path) => foldPath(path).includes(wanted)));
+  }, [all, wanted, openFold]);
+  const listed = useMemo(
+    () => (folds.length === 0 || openFold ? covered : covered.filter((file) => !file.reading?.isFolded)),
+    [covered, folds],
   );
 
   function whyEmpty(): string {
+    if (folds.length > 0) return "Nothing else has changed.";
     if (all.length > 0) return "No file matches the filter.";
     if (view.kind === "all") return "No file has changed.";
     return failure ?? (changes ? WHY_NONE[view.kind] : "Comparing the revisions…");
@@ -107,7 +120,10 @@ export function useListing(): Listing {
 
   return {
     view,
-    files: matching,
+    files: listed,
+    covered,
+    folds,
+    openFold,
     isReady: view.kind === "all" || changes !== undefined,
     whyEmpty: whyEmpty(),
     wholeOf: (file) => (file.shows === "past" ? undefined : wholes.get(file.change.path)),

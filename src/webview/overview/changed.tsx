@@ -19,7 +19,7 @@ export function Changed(): JSX.Element {
       {files.length === 0 ? (
         <p class="muted">None changed.</p>
       ) : (
-        <ShortList items={files} first={6}>
+        <ShortList items={files} first={20}>
           {({ change }): JSX.Element => (
             <>
               <KindIcon kind={change.kind} />

@@ -1,12 +1,15 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isHeld } from "../../model/states";
+import { count, listSome, shorten } from "../../model/text";
 import type { Check } from "../../model/transaction";
 import { Icon, ShortList } from "../controls";
 import { Time } from "../labels";
 import { usePanel } from "../panel";
 import { Plain, Prose } from "../plain";
-import { Section } from "./section";
+import { Section, Summary } from "./section";
+
+const LONGEST_SUMMARY = 100;
 
 /** It opens at its end, where a command says how it went. */
 function Output({ text, isOpen }: { text: string; isOpen: boolean }): JSX.Element {
@@ -70,6 +73,30 @@ export function Checks(): JSX.Element | null {
         {(check): JSX.Element => <CheckEntry check={check} />}
       </ShortList>
     </Section>
+  );
+}
+
+export function CheckSummary(): JSX.Element | null {
+  const { checks, failedChecks } = usePanel().review;
+  const commandsWith = (exitCode: number | undefined): string[] => [
+    ...new Set(
+      checks.filter((each) => each.isCurrent && each.exitCode === exitCode).map((each) => each.command),
+    ),
+  ];
+  const outcomes = [
+    { commands: failedChecks, word: "failed", icon: "error", tone: "deny" },
+    { commands: commandsWith(undefined), word: "running", icon: "loading", tone: "" },
+    { commands: commandsWith(0), word: "passed", icon: "check", tone: "good" },
+  ];
+  const worst = outcomes.find(({ commands }) => commands.length > 0);
+  if (!worst) return null;
+  return (
+    <Summary icon={worst.icon} tone={worst.tone} link="See the checks">
+      {count(worst.commands.length, "check")} {worst.word}:{" "}
+      <span class="mono">
+        <Plain text={shorten(listSome(worst.commands), LONGEST_SUMMARY)} />
+      </span>
+    </Summary>
   );
 }
 

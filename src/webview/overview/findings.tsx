@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Finding } from "../../model/finding";
+import { type Finding, isSelfEvident } from "../../model/finding";
+import { isHeld } from "../../model/states";
 import { count } from "../../model/text";
 import { AddAsComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
@@ -8,7 +9,7 @@ import { bySeverity, pathsOf, type ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
 import { usePanel } from "../panel";
 import { Plain } from "../plain";
-import { Section } from "./section";
+import { Section, Summary } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
   const { files, ignored, reveal, show } = usePanel();
@@ -40,38 +41,69 @@ function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
   );
 }
 
-export function Findings(): JSX.Element {
-  const { review, note } = usePanel();
-  const findings = useMemo(() => review.findings.toSorted(bySeverity), [review]);
-  const escaped = review.effects.filter(({ mark }) => mark === "not-held").length;
-
-  function showLedger(): void {
-    note({ tab: "ledger" });
-    document.getElementById("tab-ledger")?.focus();
-  }
-
+function FindingList({ findings, first }: { findings: Finding[]; first: number }): JSX.Element {
   return (
-    <Section title="Findings">
-      {findings.length === 0 ? (
-        <p class="entry muted">
-          <Icon name="check" /> No rule found anything.
-        </p>
+    <ShortList items={findings} first={first}>
+      {(finding): JSX.Element => <FindingEntry finding={finding} />}
+    </ShortList>
+  );
+}
+
+/** Denials and warnings. A note stands beside its line, and in the details. */
+export function Findings(): JSX.Element {
+  const { findings } = usePanel().review;
+  const serious = useMemo(
+    () => findings.filter(({ severity }) => severity !== "note").sort(bySeverity),
+    [findings],
+  );
+  return (
+    <section aria-label="Findings">
+      {serious.length > 0 ? (
+        <FindingList findings={serious} first={3} />
       ) : (
-        <ShortList items={findings} first={5}>
-          {(finding): JSX.Element => <FindingEntry finding={finding} />}
-        </ShortList>
+        <p class="entry">
+          <Icon name="check" tone="good" /> No rule warns of anything.
+        </p>
       )}
-      {escaped > 0 && (
-        <div class="entry">
-          <Icon name="unlock" tone="warn" />
-          <p>
-            {count(escaped, "effect was", "effects were")} not held, and may already have changed things.{" "}
-            <Button look="link" onClick={showLedger}>
-              See the ledger
-            </Button>
-          </p>
-        </div>
-      )}
+    </section>
+  );
+}
+
+export function Notes(): JSX.Element | null {
+  const { findings } = usePanel().review;
+  const notes = findings.filter((finding) => finding.severity === "note" && !isSelfEvident(finding));
+  if (notes.length === 0) return null;
+  return (
+    <Section title="Notes">
+      <FindingList findings={notes} first={10} />
     </Section>
+  );
+}
+
+/** What the agent did that is not among the ticked files. */
+export function LeftOut(): JSX.Element {
+  const { review, ignored } = usePanel();
+  const escaped = review.effects.filter(({ mark }) => mark === "not-held").length;
+  const pushes = isHeld(review.state) ? (review.git?.pushes ?? []) : [];
+  const lossy = pushes.filter(({ to, isForced }) => isForced || to === undefined).length;
+  return (
+    <>
+      {escaped > 0 && (
+        <Summary icon="unlock" tone="warn" link="See the ledger" tab="ledger">
+          {count(escaped, "effect was", "effects were")} not held, and may already have changed things.
+        </Summary>
+      )}
+      {pushes.length > 0 && (
+        <Summary icon="repo-push" tone={lossy > 0 ? "warn" : ""} link="See the pushes">
+          {count(pushes.length, "push is", "pushes are")} held
+          {lossy > 0 && `, of which ${lossy} would overwrite or delete a branch`}.
+        </Summary>
+      )}
+      {ignored.length > 0 && (
+        <Summary icon="diff-ignored" link="See the files">
+          {count(ignored.length, "ignored file")} changed too, and will stay out unless included.
+        </Summary>
+      )}
+    </>
   );
 }

@@ -28,7 +28,7 @@ const DECIDERS: Record<Decider, string> = { user: "you", jev: "Jev", agent: "the
 
 function Conflicts({ conflicts }: Pick<ShownReview, "conflicts">): JSX.Element {
   return (
-    <ShortList items={conflicts} first={5}>
+    <ShortList items={conflicts} first={2}>
       {({ path, reason }): JSX.Element => (
         <p>
           <PathLabel path={path} />: <Plain text={reason} />{" "}

@@ -7,8 +7,8 @@ import { usePanel } from "../panel";
 import { Prose } from "../plain";
 import { progressWords, routeName } from "./route-words";
 
-const OPENING_CHARACTERS = 220;
-const OPENING_LINES = 3;
+const OPENING_CHARACTERS = 160;
+const OPENING_LINES = 2;
 
 export function Request(): JSX.Element {
   const { review, actions } = usePanel();
@@ -17,21 +17,25 @@ export function Request(): JSX.Element {
   const text = request?.text.trim() ?? "";
   const opening = shorten(text.split(/\r?\n/, OPENING_LINES).join("\n"), OPENING_CHARACTERS);
   const isCut = opening !== text.replaceAll("\r\n", "\n");
+  const endedBadly = Boolean(review.exitCode || review.interrupted || review.progress === "lost");
   return (
     <section class="request" aria-label="Request">
       <h1 class={text === "" ? "muted" : isWhole ? "whole" : ""}>
         {text === "" ? "No request was recorded" : <Prose text={isWhole ? text : opening} />}
       </h1>
-      {isCut && (
-        <Button look="link" onClick={(): void => setWhole(!isWhole)}>
-          {isWhole ? "Show less" : "Show the whole request"}
-        </Button>
-      )}
       <p class="muted">
+        {isCut && (
+          <>
+            <Button look="link" onClick={(): void => setWhole(!isWhole)}>
+              {isWhole ? "Show less" : "Show the whole request"}
+            </Button>
+            {" · "}
+          </>
+        )}
         {request &&
           (request.source === "user" ? "Your request · " : "The agent's own account, not your words · ")}
-        {routeName(route)} · {progressWords(review)} · revision {review.revision} ·{" "}
-        <Time at={review.updatedAt} />
+        {routeName(route)} · <span class={endedBadly ? "tag deny" : ""}>{progressWords(review)}</span> ·{" "}
+        {review.id}, revision {review.revision} · <Time at={review.updatedAt} />
         {splitFrom && (
           <>
             {" · "}

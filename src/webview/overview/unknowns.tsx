@@ -4,8 +4,6 @@ import type { EvidenceGap } from "../../model/verdict";
 import { Icon, ShortList } from "../controls";
 import { ActionButton, usePanel } from "../panel";
 import { Plain } from "../plain";
-import { blindSpotOf } from "./route-words";
-import { Section } from "./section";
 
 const REMEDIES: Record<NonNullable<EvidenceGap["action"]>, string> = {
   "connect-jev": "Connect Jev",
@@ -21,8 +19,8 @@ function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.El
   const isButtonEnough = action === "connect-jev" || action === "run-checks";
   return (
     <>
-      <Icon name="question" />
-      <p>
+      <Icon name="question" tone="muted" />
+      <p class={action === "connect-jev" ? "muted" : ""}>
         <Plain text={/[.!?]$/.test(message) ? message : `${message}.`} />{" "}
         {remedy && !isButtonEnough && (
           <span class="muted">
@@ -41,10 +39,13 @@ function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.El
 
 export function Unknowns(): JSX.Element {
   const { review, trusted } = usePanel();
+  // That Jev is not connected is the least of them.
+  const rankOf = ({ action }: EvidenceGap): number => Number(action === "connect-jev");
+  const gaps = review.gate.missingEvidence.toSorted((a, b) => rankOf(a) - rankOf(b));
   return (
-    <Section title="Missing evidence">
-      {review.gate.missingEvidence.length > 0 && (
-        <ShortList items={review.gate.missingEvidence} first={4}>
+    <section aria-label="Missing evidence">
+      {gaps.length > 0 && (
+        <ShortList items={gaps} first={2}>
           {(gap): JSX.Element => <Gap gap={gap} />}
         </ShortList>
       )}
@@ -53,9 +54,6 @@ export function Unknowns(): JSX.Element {
           <Icon name="workspace-untrusted" /> This workspace is not trusted, so nothing is run or sent.
         </p>
       )}
-      <p class="entry muted">
-        <Icon name="eye-closed" /> {blindSpotOf(review.route)}
-      </p>
-    </Section>
+    </section>
   );
 }

@@ -6,7 +6,7 @@ import type { Concern, Decision, Verdict } from "../../model/verdict";
 import { Button, Icon } from "../controls";
 import { ActionButton, usePanel } from "../panel";
 import { Plain } from "../plain";
-import { Section } from "./section";
+import { Section, Summary } from "./section";
 
 const DECISIONS: Record<Decision, { label: string; tone: string }> = {
   approve: { label: "Approve", tone: "good" },
@@ -149,6 +149,31 @@ function Answers({ verdict, settings }: { verdict: Verdict; settings: Settings }
         </details>
       )}
     </>
+  );
+}
+
+/** Nothing without a verdict, as the missing evidence says why. */
+export function VerdictSummary(): JSX.Element | null {
+  const { verdict, jev, settings } = usePanel().review;
+  if (!verdict)
+    return jev === "asking" ? (
+      <p class="entry muted" role="status">
+        <Icon name="loading" /> {NO_VERDICT[jev]}
+      </p>
+    ) : null;
+  const { decision, decisionConfidence, concern, questions } = verdict;
+  const doubts = [
+    ...(concern === "none" ? [] : [CONCERNS[concern]]),
+    ...questions.filter(({ yes }) => yes >= settings["jev.reviewAt"]).map(({ label }) => label),
+  ];
+  const isClear =
+    decision === "approve" && doubts.length === 0 && decisionConfidence >= settings["jev.decisionConfidence"];
+  const tone = isClear ? "good" : decision === "reject" ? "deny" : "warn";
+  return (
+    <Summary icon={isClear ? "check" : "law"} tone={tone} link="See the verdict">
+      Jev says <strong>{DECISIONS[decision].label}</strong>, {percent(decisionConfidence)} confident.{" "}
+      {doubts.length > 0 && <Plain text={`Its doubts: ${listSome(doubts)}.`} />}
+    </Summary>
   );
 }
 

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import type { LineComment } from "../../model/marks";
+import { count } from "../../model/text";
 import { CommentedLines, CommentStanding, DeleteComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
 import { usePanel } from "../panel";
 import { Plain, Prose } from "../plain";
-import { Section } from "./section";
+import { Section, Summary } from "./section";
 
 function CommentEntry({ comment }: { comment: LineComment }): JSX.Element {
   const { files, reveal } = usePanel();
@@ -52,5 +53,16 @@ export function YourReview(): JSX.Element | null {
         </ShortList>
       )}
     </Section>
+  );
+}
+
+export function AnswerSummary(): JSX.Element | null {
+  const answers = usePanel().review.marks.comments.flatMap(({ answer }) => answer ?? []);
+  if (answers.length === 0) return null;
+  const changed = answers.filter(({ isChanged }) => isChanged).length;
+  return (
+    <Summary icon="comment" tone={changed < answers.length ? "warn" : "good"} link="See the answers">
+      The agent changed the lines of {changed} of your {count(answers.length, "comment")}.
+    </Summary>
   );
 }

@@ -1,0 +1,32 @@
+import type { JSX } from "preact";
+import { GitSummary } from "../git-work";
+import { usePanel } from "../panel";
+import { Changed } from "./changed";
+import { Checks } from "./checks";
+import { Notes } from "./findings";
+import { blindSpotOf } from "./route-words";
+import { Section } from "./section";
+import { JevVerdict } from "./verdict";
+import { YourReview } from "./your-review";
+
+/** In full, what the overview has a line for or leaves out. */
+export function Details(): JSX.Element {
+  const { review, files } = usePanel();
+  return (
+    <div class="overview columns">
+      <div>
+        <YourReview />
+        <Changed />
+        <Notes />
+        <GitSummary />
+      </div>
+      <div>
+        <Checks />
+        {files.length > 0 && <JevVerdict />}
+        <Section title="Not held">
+          <p class="muted">{blindSpotOf(review.route)}</p>
+        </Section>
+      </div>
+    </div>
+  );
+}
