@@ -3,7 +3,7 @@ import { discard, restore } from "../engine/decisions";
 import { discardPart } from "../engine/reviewer-edits";
 import { rewind } from "../engine/rewind";
 import { transactionOf } from "../engine/status";
-import { undo } from "../engine/undo";
+import { proposeUndo, undo } from "../engine/undo";
 import { AnteroomError, exitCodeOf } from "../model/errors";
 import { count } from "../model/text";
 import type { Transaction } from "../model/transaction";
@@ -49,8 +49,11 @@ export function addDecideCommands(program: Command, session: Session): void {
     .description("reverse a commit, keeping later edits")
     .argument("<id>")
     .option("--files-only", "leave git's commits, branch and index as they are")
-    .action((prefix: string, options: { filesOnly?: boolean }) =>
-      session.actOn(prefix, (workspace, id) => undo(workspace, { id }, options)),
+    .option("--resolve", "hold the reverse as a new transaction, where later edits conflict with it")
+    .action((prefix: string, options: { filesOnly?: boolean; resolve?: boolean }) =>
+      session.actOn(prefix, (workspace, id) =>
+        options.resolve ? proposeUndo(workspace, { id }) : undo(workspace, { id }, options),
+      ),
     );
 
   program

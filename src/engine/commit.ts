@@ -212,6 +212,7 @@ export function requireSaved(workspace: Workspace, deltas: readonly Delta[]): vo
 export function requireNoConflict(
   { conflicts }: Pick<Transaction, "conflicts">,
   deltas: readonly Delta[],
+  remedy = "",
 ): void {
   const paths = new Set(deltas.map(({ path }) => path));
   const named = conflicts
@@ -220,7 +221,7 @@ export function requireNoConflict(
   if (named.length === 0) return;
   throw new AnteroomError(
     "conflict",
-    `Nothing was written, as the workspace conflicts with ${listSome(named, 5)}.`,
+    `Nothing was written, as the workspace conflicts with ${listSome(named, 5)}. ${remedy}`.trim(),
   );
 }
 

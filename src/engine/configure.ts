@@ -25,10 +25,20 @@ export function configure(workspace: Workspace, key: SettingKey, value: unknown)
   }
   return workspace.write(async () => {
     const { store } = workspace;
+    if (key === "jev.reviewAt" || key === "jev.denyAt")
+      requireThresholdsInOrder({ ...store.settings.read(), [key]: parsed.data });
     await store.settings.write(key, value);
     const { text: summary } = await redactSecrets(`${key} = ${JSON.stringify(parsed.data)}`);
     store.audit.add({ event: "configured", by: "user", summary });
     store.announce();
     return store.settings.read();
   });
+}
+
+function requireThresholdsInOrder({ "jev.reviewAt": reviewAt, "jev.denyAt": denyAt }: Settings): void {
+  if (reviewAt <= denyAt) return;
+  throw new AnteroomError(
+    "invalid",
+    `jev.denyAt (${denyAt}) cannot be below jev.reviewAt (${reviewAt}), or Jev would turn back changes that it does not even doubt.`,
+  );
 }

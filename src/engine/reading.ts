@@ -1,3 +1,4 @@
+import { isSelfEvident } from "../model/finding";
 import type { Reading } from "../model/reading";
 import type { Review } from "../model/review";
 import { type Flag, planReading, type Sources } from "../reading/reading";
@@ -18,7 +19,9 @@ export function flagsOf({ conflicts, findings, marks, verdict }: Review): Flag[]
   const doubted = (isDoubted && verdict.parts[verdict.decisionPart]) || [];
   return [
     ...conflicts.map(({ path }) => ({ path, reason: "conflict" as const })),
-    ...findings.map((finding) => ({ ...finding, reason: finding.severity })),
+    ...findings
+      .filter((finding) => !isSelfEvident(finding))
+      .map((finding) => ({ ...finding, reason: finding.severity })),
     ...doubted.map((path) => ({ path, reason: "doubt" as const })),
     ...marks.comments.map((comment) => ({ ...comment, reason: "comment" as const })),
   ];

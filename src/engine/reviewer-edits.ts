@@ -27,6 +27,7 @@ export interface ConflictView {
   inWorkspace: FileState;
   /** Both versions between markers, where both are text. */
   marked: Uint8Array | undefined;
+  texts: Clash["texts"];
 }
 
 /** Replaces a proposed file's content with the reviewer's, as a new revision. */
@@ -79,7 +80,7 @@ export async function discardPart(
 export function viewConflict(workspace: Workspace, seen: Seen, path: WorkspacePath): ConflictView {
   const stored = workspace.tasks.asSeen(seen);
   const { inWorkspace, texts } = clashAt(stored, path);
-  return { inWorkspace, marked: texts && withConflictMarkers(...texts, MARKER_LABELS) };
+  return { inWorkspace, texts, marked: texts && withConflictMarkers(...texts, MARKER_LABELS) };
 }
 
 /** Settles one conflict with the reviewer's own bytes, or with one side's lines wherever the two clash. */

@@ -9,8 +9,9 @@ import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
 import type { Jev } from "./jev";
-import { asText, describe, oneLine, showError, sizeOf, titleOf } from "./messages";
+import { asText, describe, oneLine, showError, sizeOf, titleOf, withoutId } from "./messages";
 import { openAllDiffs, openDiff } from "./native/diff-editor";
+import type { MergeEditor } from "./native/merge-editor";
 import { addressOf } from "./native/proposal-uri";
 import type { Reports } from "./native/reports";
 import type { ReviewPanel } from "./panel/review-panel";
@@ -30,6 +31,7 @@ export interface Parts {
   decisions: Decisions;
   terminals: Terminals;
   jev: Jev;
+  mergeEditor: MergeEditor;
   reports: Reports;
   sample: Sample;
   connector: Connector;
@@ -72,7 +74,11 @@ function handlers(parts: Parts): Record<string, Handler> {
     (fits: (state: State) => boolean, act: (ref: ReviewRef) => unknown): Handler =>
     async (argument): Promise<unknown> => {
       const ref = refSchema.safeParse(argument).data ?? (await chooseReview(parts, fits, argument));
-      return ref && act(ref);
+      try {
+        return ref && (await act(ref));
+      } catch (error) {
+        throw ref ? withoutId(error, ref.id) : error;
+      }
     };
   const always = (): boolean => true;
 
@@ -119,10 +125,10 @@ function handlers(parts: Parts): Record<string, Handler> {
     steerAgents: inFolder(async (root) => (await loadSettings()).steerAgents(engine, root)),
     openPolicy: inFolder(async (root) => (await loadSettings()).openPolicy(root)),
     showOverview: inFolder(async (root) => {
-      const overview = await engine.api.overview(root);
+      const [overview, endpoint] = await Promise.all([engine.api.overview(root), engine.api.endpoint(root)]);
       await reports.show(
         "Anteroom Overview.md",
-        overviewText(overview, folders.find(root)?.snapshot?.problems ?? []),
+        overviewText(overview, endpoint, folders.find(root)?.snapshot),
       );
     }),
     showLog: (): void => log.show(),

@@ -85,6 +85,8 @@ export class Decisions {
     const why = await api.whyGitStays(ref.root, ref.id);
     const details = [`${why}, so the repository cannot be put back.`];
     if (why && !(await confirm("Undo the files alone?", details, "Undo the Files"))) return undefined;
+    const conflicts = await api.undoConflicts(ref.root, ref.id, why !== undefined);
+    if (conflicts.length > 0) return this.offerUndoAsReview(ref, conflicts);
     const undone = await this.writeAroundBuffers(ref, undefined, () =>
       api.undo(ref.root, ref, { filesOnly: why !== undefined }),
     );
@@ -117,6 +119,17 @@ export class Decisions {
     }
     await vscode.env.clipboard.writeText(text);
     return "Copied to the clipboard, as no agent is listening. Paste it to yours.";
+  }
+
+  private async offerUndoAsReview(ref: ReviewRef, conflicts: readonly WorkspacePath[]): Promise<Outcome> {
+    const details = [
+      `Later edits to ${listSome(conflicts)} are in the way.`,
+      "The undo becomes a review, in which you resolve each conflict and then commit. Nothing is written until then.",
+    ];
+    if (!(await confirm("Resolve the conflicts of this undo?", details, "Resolve"))) return undefined;
+    const { id, digest } = await this.engine.api.proposeUndo(ref.root, ref);
+    await vscode.commands.executeCommand("anteroom.openReview", { root: ref.root, id, digest });
+    return undefined;
   }
 
   private async confirmUnfinishedComments(id: string): Promise<boolean> {

@@ -109,7 +109,10 @@ export class Folders extends Owner {
 
   /** What to show when no review is named. */
   get next(): WithRoot | undefined {
-    return this.waiting[0] ?? this.list("held")[0];
+    const all = [...this.waiting, ...this.list("held")];
+    // The sample's review is often the oldest, and must not stand before the user's own.
+    const own = new Set(this.inWindow.map(({ root }) => root));
+    return all.find(({ root }) => own.has(root)) ?? all[0];
   }
 
   find(root: string): Folder | undefined {

@@ -9,6 +9,7 @@ import { Folders } from "./folders";
 import { Jev } from "./jev";
 import { Comments } from "./native/comments";
 import { Diagnostics } from "./native/diagnostics";
+import { MergeEditor } from "./native/merge-editor";
 import { ProposalFiles } from "./native/proposal-files";
 import { Reports } from "./native/reports";
 import { Owner } from "./owner";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
   const folders = all.own(new Folders(engine));
   all.own(new UnsavedPublisher(engine, folders));
 
+  const storage = context.storageUri ?? context.globalStorageUri;
   const reports = all.own(new Reports());
   const comments = all.own(new Comments(context.workspaceState, engine, folders));
   const terminals = all.own(new Terminals(context, engine, folders));
@@ -40,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
     engine,
     folders,
     reports,
+    mergeEditor: all.own(new MergeEditor(storage, engine)),
     decisions: new Decisions(engine, folders, comments.unfinished, terminals),
     sample: new Sample(context, engine, folders),
     connector: new Connector(context.globalState, engine, folders, reports),
@@ -49,7 +52,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
   };
   all.own(registerCommands(parts));
 
-  all.own(new ProposalFiles(context.storageUri ?? context.globalStorageUri, engine, folders));
+  all.own(new ProposalFiles(storage, engine, folders));
   all.own(new Diagnostics(engine));
   all.own(new StatusBar(folders));
   all.own(new ReviewTrees(folders));

@@ -9,8 +9,8 @@ export function asText(text: string): string {
 }
 
 /** One line that tells a transaction from the others. It is an agent's text, so pass it through `asText`. */
-export function titleOf({ request, agent }: Transaction): string {
-  return oneLine(request?.text ?? "") || oneLine(`Changes from ${agent}`);
+export function titleOf({ request, agent, createdAt }: Transaction): string {
+  return oneLine(request?.text ?? "") || oneLine(`${agent} at ${new Date(createdAt).toLocaleTimeString()}`);
 }
 
 export function oneLine(text: string): string {
@@ -31,6 +31,16 @@ export function describe({ agent, stats, id }: Transaction): string {
 
 export function describeBranches({ branch = "a detached HEAD", elsewhere }: Transaction): string {
   return `This work was made on ${branch}, and the workspace is now on ${elsewhere}.`;
+}
+
+/** The engine names a transaction by its id, which means nothing beside the review. A command to type keeps it. */
+export function withoutId(error: unknown, id: string): unknown {
+  if (!(error instanceof AnteroomError)) return error;
+  const named = new RegExp(`(?<!anteroom [\\w -]*)(^|\\. )?(?<![\\w/.-])${id}(?![\\w/-]|\\.\\w)`, "g");
+  const message = error.message.replace(named, (_, start?: string) =>
+    start === undefined ? "this review" : `${start}This review`,
+  );
+  return new AnteroomError(error.code, message, { cause: error });
 }
 
 export function showError(error: unknown): void {

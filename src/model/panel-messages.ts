@@ -180,19 +180,3 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
 ]);
 export type HostMessage = z.infer<typeof hostMessageSchema>;
 export type ReviewMessage = Extract<HostMessage, { type: "review" }>;
-
-const IMAGE_TYPES = new Map([
-  ["png", "image/png"],
-  ["jpg", "image/jpeg"],
-  ["jpeg", "image/jpeg"],
-  ["gif", "image/gif"],
-  ["webp", "image/webp"],
-  ["avif", "image/avif"],
-  ["bmp", "image/bmp"],
-  ["ico", "image/x-icon"],
-]);
-
-/** The media type for the `data:` URLs of `images`. The panel asks only for paths that have one. */
-export function imageTypeOf(path: string): string | undefined {
-  return IMAGE_TYPES.get(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
-}

@@ -58,3 +58,19 @@ export function foldPath(path: string): string {
 export function isInGitDirectory(path: string): boolean {
   return /(^|[/\\])(\.git|git~1)[. ]*([:/\\]|$)/.test(foldPath(path));
 }
+
+const IMAGE_TYPES = new Map([
+  ["png", "image/png"],
+  ["jpg", "image/jpeg"],
+  ["jpeg", "image/jpeg"],
+  ["gif", "image/gif"],
+  ["webp", "image/webp"],
+  ["avif", "image/avif"],
+  ["bmp", "image/bmp"],
+  ["ico", "image/x-icon"],
+]);
+
+/** The media type of a picture that a browser can show. */
+export function imageTypeOf(path: string): string | undefined {
+  return IMAGE_TYPES.get(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
+}

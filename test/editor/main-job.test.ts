@@ -276,6 +276,7 @@ test("the overview and Verify Jev report on the endpoint", async () => {
   await window.webview.getByText("on; 0 suggested, 0 used").waitFor();
   await window.webview.getByText("enforce, with a key").waitFor();
   await window.webview.getByText(/^\d+ verdicts, 1 failure$/).waitFor();
+  await window.webview.getByText(jev.url).waitFor();
   await reviewer.picture("overview");
 
   jev.reset();
@@ -316,7 +317,7 @@ test("Disconnect Jev stops a verification, and nothing is sent even once the mod
   await shop.cli("config", "set", "jev.mode", "advise");
   await shop.hold("Add a coupon", "echo coupon > coupon.txt");
   await reviewer.openWaiting("Add a coupon");
-  await reviewer.see("Jev was not asked: there is no key");
+  await reviewer.see("Jev was not asked, because there is no API key");
   expect(jev.requests).toEqual([]);
   await shop.discardAll();
   await reviewer.seeStatus("Not guarding");

@@ -7,11 +7,18 @@ import { type Editor, startEditor } from "./support/editor";
 import { Repository, Reviewer } from "./support/reviewer";
 import type { EditorWindow } from "./support/window";
 
-const LONG = ["hunks", "comments", "merge", "undo", "rounds"].map((name) => [`${name}.txt`, numbered(60)]);
+const LONG = ["hunks", "comments", "merge", "undo", "rounds", "rival"].map((name) => [
+  `${name}.txt`,
+  numbered(60),
+]);
+/** Two pixels wide, unlike the picture that the editor shows for an empty file. */
+const LOGO =
+  "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAIAAAB7QOjdAAAADUlEQVR4nGP4zwAE/wEHAAH/4iOeWQAAAABJRU5ErkJggg==";
 const home = makeHome();
 const shop = new Repository(home, {
   ...Object.fromEntries(LONG),
   ".gitignore": "*.local\n",
+  "logo.png": Buffer.from(LOGO, "base64"),
   "edit.txt": "0\n",
   "task.txt": "base\n",
   "race.txt": numbered(30),
@@ -127,20 +134,21 @@ test("Run Checks runs each required check on the proposal, which ends the gap in
   await window.waitForTerminal(/Passed\..*Failed with exit code 1/s);
   await reviewer.button("Run Checks").waitFor({ state: "detached" });
   await reviewer.picture("checks");
-  await reviewer.see(/checked.txt passed on these changes/);
-  await reviewer.see(/missing.txt failed with exit code 1 on these changes/);
+  await reviewer.press("See the checks");
+  await reviewer.see(/checked.txt passed on what is ticked/);
+  await reviewer.see(/missing.txt failed with exit code 1 on what is ticked/);
   expect(shop.read("checked.txt")).toBeUndefined();
   await window.command("Terminal: Kill All Terminals");
 });
 
-test("the keys open the review and start an agent, and the side bar and the multi-file diff say what they leave out", async () => {
+test("the keys open the review and start an agent, and the side bar and the multi-file diff reach every file", async () => {
   // A chord is lost if the focus moves in the middle of it, as it does while a panel closes.
   const chord = async (key: string) => {
     await window.command("View: Close All Editors");
     await window.page.locator(".editor-group-container.empty").click();
     await type("{Control+K}", key);
   };
-  await shop.hold("Add many files", "mkdir many; cd many; for n in $(seq 203); do echo $n > $n; done");
+  await shop.hold("Add many files", "mkdir many; cd many; for n in $(seq 100 449); do echo $n > $n; done");
   await reviewer.seeStatus("1 waiting");
   await chord("{a}");
   await reviewer.see("Add many files");
@@ -149,13 +157,13 @@ test("the keys open the review and start an agent, and the side bar and the mult
   await type("{Escape}");
 
   await window.command("View: Show Anteroom");
-  await reviewer.row("many · added").waitFor();
+  await reviewer.row("many/300 … many/449").click();
   await window.page.getByRole("tree", { name: "Held Changes" }).press("End");
-  await reviewer.row("3 more files").click();
-  await reviewer.see("Add many files");
+  await reviewer.row(/^449/).waitFor();
   await reviewer.press("Open All in the Editor");
-  await activeTab().getByText("only 50 of 203 files (50 files)").waitFor();
-  await window.page.locator(".multiDiffEntry .view-line", { hasText: /\S/ }).nth(3).waitFor();
+  await window.pick("Part 2 of 2");
+  await activeTab().getByText("Part 2 of 2 (100 files)").waitFor();
+  await window.page.locator(".multiDiffEntry .view-line", { hasText: "353" }).waitFor();
   // It takes the focus once it has loaded, which would close the palette.
   await window.page.locator(".multiDiffEntry .monaco-editor.focused").first().waitFor();
   await window.command("View: Close All Editors");
@@ -313,6 +321,47 @@ test("a conflict is resolved between markers in the editor", async () => {
   await reviewer.press(/^Commit/);
   await expect.poll(() => shop.read("conflict.txt")).toBe("top\nboth\nbottom\n");
   await window.command("View: Close All Editors");
+});
+
+test("an undo that a later edit is in the way of becomes a review, and the merge editor resolves it", async () => {
+  await review("Change two lines", "sed -i 's/^line 5$/five/; s/^line 50$/fifty/' rival.txt");
+  await reviewer.press(/^Commit/);
+  await reviewer.seeState("Committed");
+  shop.write({ "rival.txt": numbered(60, { 5: "five", 6: "six", 50: "fifty" }) });
+  await reviewer.press("Undo");
+  expect(await window.answerDialog("Resolve")).toContain("rival.txt");
+  await reviewer.see("Undo: Change two lines");
+  await reviewer.press("Resolve rival.txt");
+  await window.pick("Open the Merge Editor");
+  await window.page.locator(".merge-editor").getByText("Accept Workspace", { exact: true }).first().click();
+  await reviewer.picture("merge-editor");
+  shop.write({ "rival.txt": numbered(60, { 5: "five", 6: "six", 30: "meanwhile", 50: "fifty" }) });
+  await window.page.locator(".editor-actions").getByRole("button", { name: "Complete Merge" }).click();
+  await reviewer.seeState("Held for review");
+  await reviewer.press(/^Commit/);
+  await expect
+    .poll(() => shop.read("rival.txt"))
+    .toBe(numbered(60, { 5: "five", 6: "six", 30: "meanwhile" }));
+  await window.command("View: Close All Editors");
+});
+
+test("the side bar tells reviews and namesakes apart, and opens both pictures of a changed image", async () => {
+  const script =
+    "mkdir a b; echo 1 > a/index.js; echo 2 > b/index.js; sed -i s/^test/test.skip/ src/*.test.js";
+  await shop.hold("Crash", `${script}; exit 3`).catch(() => {});
+  await shop.hold("Redraw the logo", "echo >> logo.png; echo >> src/cart.test.js");
+  await window.command("View: Show Anteroom");
+  for (const text of [/Crash.*master/, "Exited with code 3", "1 warning", "Overlaps “Crash”", "b/index.js"])
+    await reviewer.row(text).waitFor();
+  await reviewer.row("logo.png").click();
+  for (const side of [0, 1]) {
+    const viewer = window.page.frameLocator(`iframe.webview.ready:visible >> nth=${side}`);
+    const image = viewer.frameLocator("#active-frame").locator("img");
+    await expect.poll(() => image.evaluate((loaded: HTMLImageElement) => loaded.naturalWidth)).toBe(2);
+  }
+  await reviewer.picture("pictures");
+  await window.command("View: Close All Editors");
+  await window.command("View: Show Explorer");
 });
 
 test("with format-on-save on, an open file gets exactly the reviewed bytes, and so does an ignored one", async () => {
@@ -531,7 +580,7 @@ test("a broken policy needs attention, and a mended one is applied to what waits
   expect([shop.read("plan.txt"), shop.read("other.txt")]).toEqual([undefined, "other\n"]);
 });
 
-test("the walkthrough opens the sample review", async () => {
+test("the walkthrough opens the sample review, and Open Review the user's own work before that", async () => {
   await window.command("Welcome: Open Walkthrough...");
   await window.pick("Get Started with Anteroom");
   await reviewer.see("An agent's edits wait here");
@@ -540,4 +589,8 @@ test("the walkthrough opens the sample review", async () => {
     .locator(".gettingStartedContainer .monaco-button", { hasText: "Open Sample Review" })
     .click();
   await reviewer.see("in the sample project");
+  await shop.hold("My own work", "echo mine > own.txt");
+  await reviewer.seeStatus("2 waiting");
+  await window.command("Anteroom: Open Review");
+  await reviewer.see("My own work");
 });

@@ -3,7 +3,7 @@ import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
 import { setUnticked } from "../../src/engine/marks";
 import { editProposal, resolveConflict, viewConflict } from "../../src/engine/reviewer-edits";
-import { undo } from "../../src/engine/undo";
+import { proposeUndo, undo } from "../../src/engine/undo";
 import type { Selection } from "../../src/model/change";
 import { ABSENT } from "../../src/model/file-state";
 import { recoverWorkspace } from "../../src/routes/recovery";
@@ -200,7 +200,7 @@ describe("undo", () => {
     ["a line added to a created file", "echo mine >> created", "created"],
     ["an edit of the same line", "echo mine > edited", "edited"],
     ["a new file at a deleted one's path", "echo mine > deleted", "deleted"],
-  ])("writes nothing over %s", async (_name, script, path) => {
+  ])("writes nothing over %s, which can be resolved in a review", async (_name, script, path) => {
     const { project, workspace, offer, shown } = open({ edited: "old\n", deleted: "doomed\n" });
     const held = await offer(write("created", "fresh\n"), write("edited", "new\n"), {
       kind: "delete",
@@ -212,6 +212,22 @@ describe("undo", () => {
     await expect(undo(workspace, held)).rejects.toMatchObject(refusal("conflict", `${path} (`));
     expect(project.snapshot()).toEqual(before);
     expect(await shown(held)).toMatchObject({ state: "committed" });
+
+    const { id, conflicts } = await proposeUndo(workspace, held);
+    expect(conflicts).toMatchObject([{ path }]);
+    expect(project.snapshot()).toEqual(before);
+    await resolveConflict(
+      workspace,
+      { id },
+      path,
+      viewConflict(workspace, { id }, path).inWorkspace,
+      "workspace",
+    );
+    await commit(workspace, { id });
+    const undone = { created: undefined, edited: "old\n", deleted: "doomed\n" };
+    const kept = path === "created" ? "fresh\nmine\n" : "mine\n";
+    for (const [each, text] of Object.entries({ ...undone, [path]: kept }))
+      expect(project.read(each)).toBe(text);
   });
 
   test("leaves a folder that holds the user's file", async () => {

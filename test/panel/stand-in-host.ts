@@ -1,11 +1,6 @@
 import type { FileState } from "../../src/model/file-state";
-import {
-  forShow,
-  type HostMessage,
-  imageTypeOf,
-  type PanelRead,
-  type PanelRequest,
-} from "../../src/model/panel-messages";
+import { forShow, type HostMessage, type PanelRead, type PanelRequest } from "../../src/model/panel-messages";
+import { imageTypeOf } from "../../src/model/paths";
 import { blobs, type Proposal } from "./proposal";
 import { TestHost } from "./test-host";
 

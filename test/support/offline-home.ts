@@ -8,7 +8,8 @@ export type Files = Record<string, string | object>;
 export function writeFiles(root: string, files: Files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), typeof content === "string" ? content : JSON.stringify(content, null, 2));
+    const isAsGiven = typeof content === "string" || content instanceof Uint8Array;
+    writeFileSync(join(root, path), isAsGiven ? content : JSON.stringify(content, null, 2));
   }
 }
 

@@ -1,18 +1,20 @@
 import * as vscode from "vscode";
 import type { WorkspacePath } from "../../model/paths";
-import type { EngineProcess } from "../engine-process";
+import type { Parts } from "../commands";
 import type { ReviewRef } from "../folders";
 import { asText } from "../messages";
 import { uriOf } from "./proposal-uri";
 
 export async function resolveConflict(
-  engine: EngineProcess,
+  { engine, mergeEditor }: Pick<Parts, "engine" | "mergeEditor">,
   ref: ReviewRef,
   path: WorkspacePath,
 ): Promise<string | undefined> {
   const { root, id } = ref;
-  const { inWorkspace, marked } = await engine.api.viewConflict(root, ref, path);
+  const view = await engine.api.viewConflict(root, ref, path);
+  const { inWorkspace, marked } = view;
   const ways = [
+    { label: "Open the Merge Editor", detail: "Choose between the two versions, clash by clash." },
     {
       label: "Edit Both Versions",
       detail: "Open them between conflict markers. Saving resolves the conflict.",
@@ -32,7 +34,7 @@ export async function resolveConflict(
       side: "proposal",
     },
   ] as const;
-  const way = await vscode.window.showQuickPick(marked ? ways : ways.slice(1), {
+  const way = await vscode.window.showQuickPick(marked ? ways : ways.filter((each) => "side" in each), {
     title: asText(`Resolve ${path}`),
   });
   if (!way) return undefined;
@@ -40,7 +42,12 @@ export async function resolveConflict(
     await engine.api.resolveConflict(root, ref, path, inWorkspace, way.side);
     return `Resolved the conflict in ${path}.`;
   }
-  const document = await vscode.workspace.openTextDocument(uriOf({ root, id, side: "conflict", path }));
+  const address = { root, id, side: "conflict", path } as const;
+  if (way === ways[0]) {
+    await mergeEditor.open(address, view);
+    return undefined;
+  }
+  const document = await vscode.workspace.openTextDocument(uriOf(address));
   const start = document.positionAt(Math.max(0, document.getText().search(/^<{7} /m)));
   await vscode.window.showTextDocument(document, {
     selection: new vscode.Range(start, start),

@@ -1,17 +1,18 @@
 import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
-import { nameOf, type WorkspacePath } from "../../model/paths";
+import type { WorkspacePath } from "../../model/paths";
 import { isHeld } from "../../model/states";
-import { count, shorten } from "../../model/text";
+import { count, listSome, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
+import { inParts, labelsFor } from "../file-groups";
 import type { ReviewRef } from "../folders";
 import { asText, titleOf } from "../messages";
 import type { ListedFile } from "../worker/snapshot";
 import { uriOf } from "./proposal-uri";
 
-/** The multi-file diff comes up blank with about a hundred new files, and thousands stall the window. */
-const MOST_OPENED_TOGETHER = 50;
+/** The multi-file diff loads every file before it shows one, so thousands would stall the window. */
+const FILES_IN_A_TAB = 250;
 
 /** A line of the proposed file, unless `side` says otherwise. */
 export interface FilePlace {
@@ -39,7 +40,7 @@ export async function openDiff(
   if (!change) throw new AnteroomError("invalid", `The transaction does not change ${path}.`);
   const [before, proposed] = sidesOf(ref.root, await engine.api.record(ref.root, ref.id), change);
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
-  const title = asText(`${nameOf(change.path)} (Workspace ↔ Proposed)`);
+  const title = asText(`${labelsFor(changes)(change.path)} (Workspace ↔ Proposed)`);
   await vscode.commands.executeCommand("vscode.diff", before, proposed, title, side ? {} : { selection });
   engine.api.markSeen(ref.root, ref, [change.path]).catch(engine.logError);
   if (!side || !selection) return;
@@ -51,19 +52,29 @@ export async function openDiff(
 export async function openAllDiffs(engine: EngineProcess, ref: ReviewRef): Promise<string | undefined> {
   const record = await engine.api.record(ref.root, ref.id);
   const files = await engine.api.files(ref.root, record);
-  const shown = files
-    .filter(({ content }) => content !== "too-large" && content !== "binary")
-    .slice(0, MOST_OPENED_TOGETHER);
-  const entries = shown.map((change) => {
+  const hasText = ({ content }: ListedFile): boolean => content !== "too-large" && content !== "binary";
+  const [texts, others] = [files.filter(hasText), files.filter((file) => !hasText(file))];
+  const part = texts.length > FILES_IN_A_TAB ? await choosePart(texts) : { files: texts, label: undefined };
+  if (!part) return undefined;
+  const entries = part.files.map((change) => {
     const [before, proposed] = sidesOf(ref.root, record, change);
-    return [
-      proposed,
-      change.kind === "create" ? undefined : before,
-      change.kind === "delete" ? undefined : proposed,
-    ];
+    // A new file gets its empty side from here: the editor can dispose of those that it makes, and come up blank.
+    return [proposed, before, change.kind === "delete" ? undefined : proposed];
   });
-  const part = shown.length < files.length ? `${shown.length} of ${count(files.length, "file")}` : undefined;
-  const title = [shorten(titleOf(record), 40), ...(part ? [`only ${part}`] : [])].join(", ");
-  await vscode.commands.executeCommand("vscode.changes", asText(title), entries);
-  return part && `The diff editor shows ${part}. The review lists them all.`;
+  const title = [shorten(titleOf(record), 40), part.label].filter(Boolean).join(", ");
+  if (entries.length > 0) await vscode.commands.executeCommand("vscode.changes", asText(title), entries);
+  if (others.length === 0) return undefined;
+  return `This view has only text, so it leaves out ${listSome(others.map(({ path }) => path))}. The review has every file.`;
+}
+
+function choosePart(
+  files: readonly ListedFile[],
+): Thenable<{ files: ListedFile[]; label: string } | undefined> {
+  const parts = inParts(files, FILES_IN_A_TAB).map((part, index, all) => ({
+    files: part,
+    label: `Part ${index + 1} of ${all.length}`,
+    description: asText(`${part[0]?.path} … ${part.at(-1)?.path}`),
+  }));
+  const title = `Open ${count(files.length, "file")}, up to ${FILES_IN_A_TAB} in a tab`;
+  return vscode.window.showQuickPick(parts, { title, matchOnDescription: true });
 }

@@ -6,7 +6,7 @@ import { hashBytes } from "../../disk/read-state";
 import { messageOf } from "../../model/errors";
 import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
-import { asText } from "../messages";
+import { asText, withoutId } from "../messages";
 import { Owner } from "../owner";
 import type { ProposedFile } from "../worker/proposed-files";
 import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
@@ -64,7 +64,7 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     if (!address || address.side === "before") throw vscode.FileSystemError.NoPermissions(uri);
     await this.engine.api
       .saveProposed(address.root, address, bytes, this.origins.get(uri))
-      .catch(rethrowAsText);
+      .catch((error: unknown) => rethrowAsText(withoutId(error, address.id)));
     // The buffer holds what was typed, not the merge, until the editor reads it again.
     this.origins.set(uri, bytes);
     if (this.unsaved.has(`${uri}`)) this.origins.keep(uri);

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import { pathWithin } from "../../disk/files";
 import { nameFromBytes, nameToBytes } from "../../model/name-bytes";
-import { workspacePathSchema } from "../../model/paths";
+import { imageTypeOf, workspacePathSchema } from "../../model/paths";
 import { idSchema } from "../../model/transaction";
 import type { FileAddress } from "../worker/proposed-files";
 
@@ -28,15 +28,25 @@ export function uriOf({ root, id, side, path, isPinned }: ProposalAddress): vsco
   if (!path.isWellFormed()) query.set("bytes", Buffer.from(nameToBytes(path)).toString("hex"));
   const authority = [id, side, ...(isPinned ? ["pinned"] : [])].join("-");
   const file = vscode.Uri.joinPath(vscode.Uri.file(root), path.toWellFormed());
+  // The editor's image viewer may not load an address with a query. The path's depth says where the root ends.
+  if (imageTypeOf(path) && path.isWellFormed())
+    return file.with({ scheme: PROPOSAL_SCHEME, authority: `${authority}-${path.split("/").length}` });
   return file.with({ scheme: PROPOSAL_SCHEME, authority, query: query.toString() });
 }
 
 export function addressOf(uri: vscode.Uri): ProposalAddress | undefined {
   if (uri.scheme !== PROPOSAL_SCHEME) return undefined;
-  const query = Object.fromEntries(new URLSearchParams(uri.query));
+  const query = imageFields(uri) ?? Object.fromEntries(new URLSearchParams(uri.query));
   const root = query.root ?? "";
   const spelled = pathWithin(root, vscode.Uri.file(root).with({ path: uri.path }).fsPath);
   const exact = query.bytes && nameFromBytes(Buffer.from(query.bytes, "hex"));
   const path = exact?.toWellFormed() === spelled ? exact : spelled;
   return addressSchema.safeParse({ ...query, path }).data;
+}
+
+function imageFields({ authority, path }: vscode.Uri): Record<string, string | undefined> | undefined {
+  const [, id, side, pinned, depth] = /^(\w+)-(\w+)(-pinned)?-(\d+)$/.exec(authority) ?? [];
+  if (!depth) return undefined;
+  const root = vscode.Uri.file(path.split("/").slice(0, -Number(depth)).join("/")).fsPath;
+  return { root, id, side, isPinned: pinned && "true" };
 }

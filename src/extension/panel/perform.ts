@@ -7,6 +7,7 @@ import { loadSettings, type Parts } from "../commands";
 import type { Outcome } from "../decisions";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
+import { withoutId } from "../messages";
 import { resolveConflict } from "../native/conflicts";
 import { openAllDiffs, openDiff } from "../native/diff-editor";
 
@@ -19,7 +20,14 @@ export async function perform(parts: Parts, action: PanelAction, root: string | 
   else if (action.type === "open-sample") parts.panel.show(await parts.sample.create());
   else if (root === undefined) throw new AnteroomError("invalid", "No review is on show.");
   else if (action.type === "show-review") parts.panel.show({ root, id: action.id });
-  else return (await performOn(parts, action, { root, id: action.id, digest: action.digest })) ?? undefined;
+  else {
+    const { id, digest } = action;
+    try {
+      return (await performOn(parts, action, { root, id, digest })) ?? undefined;
+    } catch (error) {
+      throw withoutId(error, id);
+    }
+  }
   return undefined;
 }
 
@@ -43,7 +51,7 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
     case "open-all":
       return openAllDiffs(engine, ref);
     case "resolve-conflict":
-      return resolveConflict(engine, ref, action.path);
+      return resolveConflict(parts, ref, action.path);
     case "continue":
       return resume(ref);
     case "rewind":

@@ -1,11 +1,16 @@
 import type { Overview } from "../../engine/overview";
 import { steeringRows } from "../../engine/steering-record";
 import { count, printable } from "../../model/text";
+import type { Snapshot } from "../worker/snapshot";
 
 type Row = [name: string, value: string];
 
+const CONNECTIONS = { ready: "", reporting: "", unheard: ", not heard from yet", broken: ", not working" };
+
 /** As Markdown, in which every value stays text. */
-export function overviewText(overview: Overview, problems: readonly string[]): string {
+export function overviewText(overview: Overview, endpoint: string, snapshot: Snapshot | undefined): string {
+  const { problems = [], connections = [] } = snapshot ?? {};
+  const agents = connections.map(({ title, route, state }) => `${title} (${route}${CONNECTIONS[state]})`);
   const { workspace, stateFolder, settings, hasKey, runs, counts, jev } = overview;
   const { approve, reject } = jev.outcomes;
   const guards = runs.map(
@@ -22,6 +27,7 @@ export function overviewText(overview: Overview, problems: readonly string[]): s
     table("This folder", [
       ["Path", workspace],
       ["Guarding", guards.join(", ") || "No run is under way"],
+      ["Connected agents", agents.join(", ") || "None"],
       ["Transactions", tally.join(", ") || "None"],
       ["Rules", settings["rules.profile"]],
       ["Required checks", settings["checks.required"].join("; ") || "None"],
@@ -29,6 +35,7 @@ export function overviewText(overview: Overview, problems: readonly string[]): s
     ]),
     table("Jev", [
       ["Mode", `${settings["jev.mode"]}, ${hasKey ? "with a key" : "no key"}`],
+      ["Endpoint", endpoint],
       ["Model", settings["jev.model"]],
       [
         "Least confidence",

@@ -23,7 +23,7 @@ import { refresh } from "../../engine/revise";
 import { rewind } from "../../engine/rewind";
 import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
-import { undo, whyGitStays } from "../../engine/undo";
+import { proposeUndo, undo, undoConflicts, whyGitStays } from "../../engine/undo";
 import { Workspace } from "../../engine/workspace";
 import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { endpointOf, type JevKey } from "../../evidence/jev/client";
@@ -88,6 +88,8 @@ export class EngineApi {
   readonly commit = this.inWorkspace(commit);
   readonly discard = this.inWorkspace(discard);
   readonly undo = this.inWorkspace(undo);
+  readonly undoConflicts = this.inWorkspace(undoConflicts);
+  readonly proposeUndo = this.inWorkspace(proposeUndo);
   readonly whyGitStays = this.inWorkspace(whyGitStays);
   readonly restore = this.inWorkspace(restore);
   readonly rewind = this.inWorkspace(rewind);

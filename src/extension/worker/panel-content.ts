@@ -3,7 +3,7 @@ import { decodeText, splitLines, withoutEnding } from "../../diff/text";
 import { changesOf, contentWith } from "../../engine/content";
 import { ignoredWork } from "../../engine/ignored";
 import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
-import { readingOf } from "../../engine/reading";
+import { flagsOf, readingOf } from "../../engine/reading";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
@@ -12,11 +12,11 @@ import { LIMITS } from "../../model/limits";
 import {
   forShow,
   type HostMessage,
-  imageTypeOf,
   type PanelMark,
   type PanelRead,
   type ReviewMessage,
 } from "../../model/panel-messages";
+import { imageTypeOf } from "../../model/paths";
 import type { Reading } from "../../model/reading";
 import type { Review } from "../../model/review";
 import { type Packed, pack } from "../panel/pack";
@@ -30,8 +30,7 @@ export type Surroundings = Omit<ReviewMessage, "type" | "review" | "reading" | "
 const lastReadings = new WeakMap<Workspace, { key: string; reading: Promise<Reading> }>();
 
 function readingFor(workspace: Workspace, review: Review): Promise<Reading> {
-  const { digest, findings, conflicts, marks, verdict } = review;
-  const key = JSON.stringify([digest, findings, conflicts, marks.comments, verdict]);
+  const key = JSON.stringify([review.digest, flagsOf(review)]);
   const last = lastReadings.get(workspace);
   if (last?.key === key) return last.reading;
   // Without one, every file is listed in full, and says for itself why it cannot be read.

@@ -11,7 +11,7 @@ import { AnteroomError } from "../../model/errors";
 import { type FileState, sameState } from "../../model/file-state";
 import type { Finding } from "../../model/finding";
 import { LIMITS } from "../../model/limits";
-import type { WorkspacePath } from "../../model/paths";
+import { imageTypeOf, type WorkspacePath } from "../../model/paths";
 
 /** `conflict` has both versions between markers, and is the same as `proposed` once that is resolved. */
 export type Side = "before" | "proposed" | "conflict";
@@ -68,7 +68,7 @@ function read(
   const conflict = side === "conflict" && isInConflict ? viewConflict(workspace, { id }, path) : undefined;
   return {
     bytes: conflict?.marked ?? bytesOf(workspace, state, path),
-    isEditable: side !== "before" && state.kind === "file" && isInHand,
+    isEditable: side !== "before" && state.kind === "file" && isInHand && !imageTypeOf(path),
     conflict,
   };
 }

@@ -1,5 +1,6 @@
 import { type ConnectionStatus, connectionStatuses } from "../../agents/connect/status";
 import { readPolicy } from "../../engine/policy";
+import { type Standing, standingsOf } from "../../engine/standing";
 import { listTransactions } from "../../engine/status";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
@@ -19,7 +20,7 @@ export function listedFile({ path, from, kind, content }: FileSummary): ListedFi
 /** All that the editor shows of a folder outside the panel. */
 export interface Snapshot {
   /** Newest first, like `history`. */
-  held: (Transaction & { files: ListedFile[] })[];
+  held: (Transaction & { files: ListedFile[]; standing?: Standing })[];
   history: Transaction[];
   /** The transaction of each guarded run that is under way. */
   runs: Transaction[];
@@ -52,10 +53,11 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
       return [];
     }
   };
+  const standings = standingsOf(workspace, transactions);
   return {
     held: transactions
       .filter(({ state }) => isHeld(state))
-      .map((record) => ({ ...record, files: filesIn(record) })),
+      .map((record) => ({ ...record, files: filesIn(record), standing: standings.get(record.id) })),
     history: transactions
       .filter(({ state, hasLeftOut }) => !isHeld(state) && (state !== "empty" || hasLeftOut))
       .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))

@@ -1,6 +1,6 @@
 import type { DiffLine, Hunk } from "../../model/file-diff";
 import type { ShownChange, ShownDiff } from "../../model/panel-messages";
-import { imageTypeOf } from "../../model/panel-messages";
+import { imageTypeOf } from "../../model/paths";
 import { type FileReading, foldOf, isHunkFolded } from "../../model/reading";
 import type { Remark, ReviewFile } from "../files";
 import type { Loaded } from "./content";
