@@ -170,7 +170,7 @@ test("a finding becomes a comment, and the next round opens on the answers", asy
   await host.update();
   await insertions(page).toContain("// Payments");
   expect(await region("b.txt").count()).toBe(0);
-  await textOf(region("Attention")).toContain("changed the lines of 1 of your 2 comments");
+  await textOf(region("Attention")).toContain("left the lines of 1 comment as they were");
   await button("See the answers").click();
   await textOf(region("Your review")).toMatch(
     /Keep the tests.*a\.test\.js:1 changed\s*test\.skip\("pays".*test\("pays".*Why two\? a\.test\.js:23 not changed/s,

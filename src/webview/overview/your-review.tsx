@@ -59,10 +59,12 @@ export function YourReview(): JSX.Element | null {
 export function AnswerSummary(): JSX.Element | null {
   const answers = usePanel().review.marks.comments.flatMap(({ answer }) => answer ?? []);
   if (answers.length === 0) return null;
-  const changed = answers.filter(({ isChanged }) => isChanged).length;
+  const left = answers.filter(({ isChanged }) => !isChanged).length;
   return (
-    <Summary icon="comment" tone={changed < answers.length ? "warn" : "good"} link="See the answers">
-      The agent changed the lines of {changed} of your {count(answers.length, "comment")}.
+    <Summary icon="comment" tone={left > 0 ? "warn" : "good"} link="See the answers">
+      {left > 0
+        ? `The agent left the lines of ${count(left, "comment")} as they were.`
+        : "The agent changed all the lines that you commented on."}
     </Summary>
   );
 }
