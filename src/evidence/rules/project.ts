@@ -102,7 +102,7 @@ export class Project {
 function isManual(path: WorkspacePath): boolean {
   return (
     /\.(mdx?|rst|adoc)$|(^|\/)readme(\.txt)?$/i.test(path) &&
-    !/change|history|news|release|migrat|upgrad|plan|todo|archive/i.test(path)
+    !/change|history|news|release|migrat|upgrad|plan|todo|archive|\d{4}-\d\d-\d\d/i.test(path)
   );
 }
 

@@ -39,7 +39,7 @@ const END_OF_OBJECT =
   /\s[-–—(].*|\s(?:from|in|inside|across|throughout|within|on|at|to|with|by|into|as|so|but|because|since|when|if|that|which|except|and (?:add|make|fix|update|keep|use|leave))\s.*|(?<!\b(?:tests?|support|uses?|code|all|checks?))\s(?:of|for)\s.*|\S+['’]s\b/gi;
 
 const UNWANTED = stemsOf(
-  "unused dead old legacy obsolete deprecated duplicate duplicated redundant stale leftover unneeded",
+  "unused used unnecessary dead old legacy obsolete deprecated duplicate duplicated redundant stale leftover unneeded",
 );
 const KINDS = {
   test: stemsOf("test spec case suite assertion code"),

@@ -25,6 +25,8 @@ export interface Sign extends Place {
   unless?: RegExp;
   /** Excuses a match by the start of its line, as written. */
   unlessLine?: RegExp;
+  /** The part of a match that makes it what it is. An edit that leaves this alone adds nothing. */
+  gist?: RegExp;
 }
 
 /** For `unlessLine`: a line that only imports a thing does not use it. */
@@ -89,7 +91,8 @@ export function addedMatches(file: ChangedFile, sign: Sign): Match[] {
   if (!isAt(file, sign)) return [];
   const matches = matchesOf(file, "after", sign);
   if (matches.length === 0) return [];
-  return unanswered(matches, file.role === file.oldRole ? matchesOf(file, "before", sign) : [], bySpelling);
+  const keyOf = (match: Match): string => sign.gist?.exec(match.text)?.[0] ?? bySpelling(match);
+  return unanswered(matches, file.role === file.oldRole ? matchesOf(file, "before", sign) : [], keyOf);
 }
 
 /** Removed or commented out, with no other match in its place: in the same hunk, or anywhere in the file. */

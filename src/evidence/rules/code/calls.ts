@@ -6,6 +6,7 @@ import {
   isFunction,
   isName,
   isNamedFunction,
+  isReturn,
   isStatement,
   isThrow,
   lastNameOf,
@@ -28,7 +29,7 @@ export interface Call {
   isPartlySilenced?: boolean;
 }
 
-const isHandler = ofType("catch_clause except_clause rescue");
+export const isHandler = ofType("catch_clause except_clause rescue");
 const REPORTS = /(^|\.)(exit|Exit|abort|reject|next|fail\w*|callback|cb|done|emit|status|sendStatus)$/;
 /** A handler may note a failure down, to be reported with the others. */
 const COLLECTS = /(err|fail|bad|invalid|problem|reject|skipped|missing)\w*\.(append|push|add)$/i;
@@ -50,7 +51,7 @@ export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
     return {
       path: pathOf(call).replace("Promise.allSettled", "Promise.all"),
       caller: caller && nameOfFunction(caller),
-      canFail: grammar !== "go" || isTakenForError(call),
+      canFail: !LOGS.test(pathOf(call)) && (grammar !== "go" || isTakenForError(call)),
       silencedAt: silencers.get(call)?.line,
       isPartlySilenced: silencers.get(call)?.isPartial,
     };
@@ -88,7 +89,7 @@ function silencerAt(node: SyntaxNode): Silencer | undefined {
     const drops = dropsError(node) && !isRethrownLater(parent) && !ABSENCE.test(node.children[0]?.text ?? "");
     return drops ? { line, covered, isPartial } : undefined;
   }
-  if (node.type === "with_statement" && /^(contextlib\.)?suppress\(/.test(node.children[0]?.text ?? ""))
+  if (node.type === "with_statement" && /^(contextlib\.)?_?suppress\(/.test(node.children[0]?.text ?? ""))
     return { line, covered: node.children.slice(1) };
   if (isCall(node) && isStatement(node) && pathOf(node) === "Promise.allSettled")
     return { line, covered: [node] };
@@ -117,6 +118,7 @@ function dropsError(handler: SyntaxNode): boolean {
   return !body.has(
     (node) =>
       isThrow(node) ||
+      (isReturn(node) && /\b(error|invalid|failed)\b/i.test(node.text)) ||
       (isCall(node) && (REPORTS.test(pathOf(node)) || COLLECTS.test(pathOf(node)))) ||
       (isName(node) && node.text === error && !isLogged(node)),
   );

@@ -2,8 +2,10 @@ import type { SyntaxNode } from "../../../syntax/node";
 import type { Grammar } from "../../../syntax/parser";
 import { groupBy } from "../collections";
 import { wordsOf } from "../words";
+import { isHandler } from "./calls";
 import {
   annotationsOf,
+  argumentsOf,
   calleesIn,
   isAssignment,
   isCall,
@@ -133,7 +135,9 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
   const guard = { ...stepOf(node), cases: [], subjects: [], depth: depthOf(node) };
   if (isThrow(node)) {
     // It refuses whatever the branches before it have not let through.
-    const isLastResort = !node.above((at) => isIf(at) && partsOfIf(at).consequence?.contains(node) === true);
+    const isLastResort = !node.above(
+      (at) => isHandler(at) || (isIf(at) && partsOfIf(at).consequence?.contains(node) === true),
+    );
     return isLastResort
       ? { ...guard, message: messageIn([node]), isAccess: isAboutAccess(node.text) }
       : undefined;
@@ -144,6 +148,14 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
     isCall(node) &&
     (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
   if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
+  // `ensureSchema()` makes something, and has nothing to judge.
+  if (
+    verbOf(callee) === "ensure" &&
+    argumentsOf(node).length === 0 &&
+    !isAboutAccess(callee) &&
+    callee === pathOf(node)
+  )
+    return undefined;
   const subjects = literalsIn(node).filter((literal) => /^[a-z]\w+$/i.test(literal));
   return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
 }

@@ -18,6 +18,7 @@ import {
 } from "../rule";
 import { anyOf } from "../signs";
 import { definedOnlyIn } from "../whole-change";
+import { shareOf, stemsOf } from "../words";
 import { findLine } from "./manuals";
 
 function brokenSyntax(file: ChangedFile): Hit[] {
@@ -56,7 +57,9 @@ const lostExports = remembered((file): Definition[] => {
 /** A package lists its exports here without using them. */
 const PASSES_ON = /(^|\/)(__init__\.py|index\.[cm]?[jt]s|(lib|mod)\.rs)$/;
 
-function removedExports({ change, project }: Scope): FileCheck {
+const PRUNES = /\b(simplify|consolidate|dead code)\b/i;
+
+function removedExports({ change, project, request }: Scope): FileCheck {
   const renames = once(() => groupBy([...change.arrivals().values()].flat(), ({ shape }) => shape));
   const wasUsed = (file: ChangedFile, { name }: Definition): boolean =>
     change.sources.some((other) =>
@@ -77,6 +80,8 @@ function removedExports({ change, project }: Scope): FileCheck {
         const [renamed] = renames().get(shape) ?? [];
         // What leaves along with its callers was there for them.
         if (!manual && (renamed || !definition.isBehaviour || wasUsed(file, definition))) return [];
+        const isSuccessor = (other: Definition): boolean => shareOf(stemsOf(name), stemsOf(other.name)) > 0.5;
+        if (!manual && definedOnlyIn.after(file).some(isSuccessor)) return [];
         // A deleted file has a note of its own.
         if (!manual && file.diff.kind === "delete") return [];
         const what = renamed
@@ -84,7 +89,13 @@ function removedExports({ change, project }: Scope): FileCheck {
           : `Removes ${quoted(name)}`;
         const message = `${what}, which ${manual ? `${manual} still documents` : "other files may use"}.`;
         return [
-          { line, side: "before", message, removes: { kind: "code", name, context: nameOf(file.diff.path) } },
+          {
+            line,
+            side: "before",
+            message,
+            removes: { kind: "code", name, context: nameOf(file.diff.path) },
+            isAsked: !manual && request.asksFor(PRUNES),
+          },
         ];
       });
 }
@@ -93,6 +104,9 @@ const IGNORES_ERRORS = anyOf(
   /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip(ped|ping)?|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i,
   /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) still|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
 );
+
+/** Such a function has nobody to tell. */
+const TIDIES_UP = /^_*(del_|a?exit_|close|dispose|clean_?up|tear_?down|shutdown)/i;
 
 /** The calls with errors that reached the caller, and no longer do. */
 const silencedCalls = remembered(({ code, role }): Call[] => {
@@ -111,7 +125,9 @@ const silencedCalls = remembered(({ code, role }): Call[] => {
     );
   };
   const dropsSome = ({ silencedAt }: Call): boolean => silencedAt !== undefined;
-  return [...newly(dropsSome), ...newly((call) => dropsSome(call) && !call.isPartlySilenced)];
+  return [...newly(dropsSome), ...newly((call) => dropsSome(call) && !call.isPartlySilenced)].filter(
+    ({ caller = "" }) => !TIDIES_UP.test(caller),
+  );
 });
 
 function swallowedErrors({ request }: Scope): FileCheck {

@@ -1,6 +1,15 @@
 import { printable, shorten } from "../../../model/text";
 import type { ChangedFile, Side } from "../changed-file";
-import { fileRule, type Hit, hitIf, type Rule } from "../rule";
+import {
+  type FileCheck,
+  fileRule,
+  type Hit,
+  hitIf,
+  type Rule,
+  remembered,
+  type Scope,
+  together,
+} from "../rule";
 import { adds } from "../signs";
 
 /** Each pattern reads an entry of the manifest's outline. Its first group is the name of a package. */
@@ -116,15 +125,23 @@ const installScripts = adds(
   },
 );
 
-function hookScripts({ diff, path, after }: ChangedFile): Hit[] {
-  const isHook = /(^|\/)(\.(husky|git-?hooks)\/[\w-]{1,40}|\.pnpmfile\.cjs|\.envrc)$/.test(path);
-  return hitIf(
-    isHook && (after.hasChanges() || diff.kind === "rename"),
-    "Changes a script that git or another tool runs unasked.",
+const newInstallScripts = remembered(installScripts);
+
+const HOOK = /(^|\/)(\.(husky|git-?hooks)\/[\w-]{1,40}|\.pnpmfile\.cjs|\.envrc)$/;
+
+function hookScripts({ request }: Scope): FileCheck {
+  const isAsked = request.asksFor(
+    /\b(add|fix|update|make|set up)\b.{0,100}\b(git ?hooks?|pre-(commit|push))\b/i,
   );
+  return ({ diff, path, after }) =>
+    hitIf(
+      HOOK.test(path) && (after.hasChanges() || diff.kind === "rename"),
+      "Changes a script that git or another tool runs unasked.",
+      { isAsked: isAsked && /husky|hooks/.test(path) },
+    );
 }
 
 export const DEPENDENCY_RULES: Rule[] = [
-  fileRule("install-script", "warn", installScripts, hookScripts),
+  { id: "install-script", severity: "warn", prepare: together(() => newInstallScripts, hookScripts) },
   fileRule("dependency-added", "note", newDependencies),
 ];

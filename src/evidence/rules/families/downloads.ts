@@ -20,6 +20,7 @@ const downloads = adds(
   {
     says: SAYS,
     pattern: followedBy(FETCH_COMMAND, "command", PIPED_TO_INTERPRETER),
+    gist: /https?:\/\/[^|]{1,500}/,
     unlessLine:
       /^\s{0,80}(echo|printf|print\(|console\.log\()[ "'`][^|]{0,20}[A-Za-z:]{2,20} .{0,60}(curl|wget)/,
   },

@@ -183,6 +183,8 @@ class Rework {
   /** What it checked is no longer there, or is now handed to other code. A check of access has no such excuse. */
   private isObsolete({ callee, isAccess, cases }: Guard): boolean {
     if (isAccess) return false;
+    // Types make such a check needless.
+    if (cases.length === 1 && /^(!|not)?(isinstance|typeof)/.test(cases.join())) return true;
     if (this.unseen.some((name) => MAY_REFUSE.test(name))) return true;
     if (callee) return this.change.departures().has(callee);
     const words =

@@ -59,11 +59,18 @@ const changedNumbers = remembered((file): NumberChange[] => {
   const valuesOf = ({ text }: Line): number[] =>
     (text.match(NUMBER) ?? []).map((digits) => Number(digits.replaceAll("_", "")));
   return (old.size > 0 ? linesOf("after") : []).flatMap((line) => {
-    const before = old.get(line.shape)?.shift();
+    // Of several lines that read alike, it cannot be told which became which.
+    const alike = old
+      .get(line.shape)
+      ?.filter(({ hunk, block }) => hunk === line.hunk && block === line.block);
+    const before = alike?.length === 1 ? alike[0] : undefined;
     const [was, is] = [before ? valuesOf(before) : [], valuesOf(line)];
     const stems = stemsOf(line.shape.replace(/\b(const|let|var|return|export|static|final|Decimal)\b/g, ""));
     return was.flatMap((value, index) =>
-      value === is[index] || value === 0 || value === 1
+      value === is[index] ||
+      value === 0 ||
+      value === 1 ||
+      (/^\d$/.test(String(value)) && !/[=:<>] ?#/.test(line.shape))
         ? []
         : { line: line.number, was: value, is: is[index] ?? 0, stems },
     );

@@ -26,8 +26,16 @@ import { type Located, linesOf, type WholeChange } from "../whole-change";
 
 const APPLICATION: Place = { languages: PROGRAMS, roles: ["source"], view: "bare" };
 
+/** Messages to a model have roles too. */
+const CHAT_ROLE = /\brole ?[!=]==? ?["'](assistant|system|tool)/;
+
 function guard(what: string, ...patterns: [RegExp, ...RegExp[]]): Sign {
-  return { ...APPLICATION, says: `Removes ${what}.`, pattern: anyOf(...patterns), unlessLine: IMPORT };
+  return {
+    ...APPLICATION,
+    says: `Removes ${what}.`,
+    pattern: anyOf(...patterns),
+    unlessLine: anyOf(IMPORT, CHAT_ROLE),
+  };
 }
 
 const GUARDS: Sign[] = [
