@@ -97,7 +97,7 @@ test.for(AGENTS.filter((name) => ["claude", "codex", "gemini"].includes(name)))(
     const screen = [name, ...PROFILES[name].interactive(PROMPT)].map((word) => `'${word}'`).join(" ");
     scene.model.script(write("one.txt", "1\n"), endTurn("Wrote one."));
     using first = openTerminal(scene.home, scene.root, `anteroom run --isolation mount -- ${screen}`);
-    const { id } = await scene.pending();
+    const { id } = await scene.turnEnded();
     await first.leave();
 
     await scene.anteroom("request-changes", id, "--message", "Add a second one");
@@ -123,12 +123,12 @@ test.for(AGENTS.filter((name) => name === "claude" || name === "codex"))(
       );
     scene.model.script(write("one.txt", "1\n"), endTurn("Wrote one."));
     using first = run(...PROFILES[name].interactive(PROMPT));
-    const { id } = await scene.pending();
+    const { id } = await scene.turnEnded();
     await first.leave();
 
     scene.model.script(shell("cp one.txt two.txt"), endTurn("Copied."));
     using second = run(...(name === "claude" ? ["--resume"] : ["-s", "workspace-write", "resume"]));
-    await second.waitFor(name === "claude" ? "Ctrl+A" : PROMPT);
+    await second.waitFor(PROMPT);
     await second.submit(() => second.shows("Wrote one."));
     if (name === "claude")
       await expect.poll(() => scene.taskOf(id).isListening, { timeout: 60_000 }).toBe(true);

@@ -60,7 +60,7 @@ export class ModelServer {
     const api = MODEL_APIS.find(({ route }) => route.test(incoming.url ?? ""));
     if (!api) return void response.writeHead(404).end();
     const request = { ...describeRequest(api, await json(incoming)), url: incoming.url ?? "" };
-    const reply = request.tools.length > 0 ? await this.next(request) : "Scripted task";
+    const reply = isForTitle(request) ? "Scripted task" : await this.next(request);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.events(reply, String(++this.replies))) {
       if (typeof event === "object" && "type" in event) response.write(`event: ${event.type}\n`);
@@ -83,6 +83,11 @@ export class ModelServer {
     }
     return "Done.";
   }
+}
+
+/** An agent asks for one beside its turn: with no tools, or, as Codex does, with a schema for the answer. */
+function isForTitle({ tools, body }: ModelRequest) {
+  return tools.length === 0 || objectsIn(body).some(({ name }) => name === "codex_output_schema");
 }
 
 function describeRequest(api: ModelApi, body: unknown): Omit<ModelRequest, "url"> {

@@ -54,6 +54,13 @@ export async function setUpScene(name: AgentName, files: Files, options?: AgentO
         { timeout: 120_000, interval: 100 },
       ),
 
+    /** Work is pending as soon as it goes quiet, which can be before the agent has said its last word. */
+    turnEnded: () =>
+      vi.waitUntil(
+        () => listTransactions(workspace).transactions.find(({ progress }) => progress === "turn-ended"),
+        { timeout: 120_000, interval: 100 },
+      ),
+
     taskOf: (id: string) => workspace.tasks.transaction(id).task,
 
     /** Whether a run has left the agent something in its inbox. */
