@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import * as esbuild from "esbuild";
 
 const watch = process.argv.includes("--watch");
@@ -65,6 +65,7 @@ const builds = [
 
 /** Replaces a file in one step, as a hook or a test may be loading it this moment. */
 function replace(path, contents, mode = 0o644) {
+  if (existsSync(path) && readFileSync(path).equals(contents)) return;
   writeFileSync(`${path}.${process.pid}`, contents, { mode });
   renameSync(`${path}.${process.pid}`, path);
 }

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { resumeCommand } from "../../src/agents/run/command";
-import { AGENTS } from "./support/install";
+import { AGENTS, INSTALLED } from "./support/install";
 import { PROFILES } from "./support/profiles";
 import { type Scene, setUpScene } from "./support/scene";
 import { endTurn, shell, write } from "./support/steps";
@@ -140,7 +140,7 @@ test.for(AGENTS.filter((name) => name === "claude" || name === "codex"))(
   },
 );
 
-test.runIf(AGENTS.includes("claude"))(
+test.runIf(INSTALLED.includes("claude"))(
   "feedback that no command line could carry still reaches the agent",
   async () => {
     using scene = await setUpScene("claude", { a: "a\n" });
@@ -160,7 +160,7 @@ test.runIf(AGENTS.includes("claude"))(
   },
 );
 
-test.runIf(AGENTS.includes("opencode"))(
+test.runIf(INSTALLED.includes("opencode"))(
   "in a copy, opencode's own --continue stays out of the workspace in which it last worked",
   async () => {
     using scene = await setUpScene("opencode", { a: "a\n" });

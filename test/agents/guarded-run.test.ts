@@ -8,7 +8,7 @@ import { DIST } from "../support/built";
 import { startJevServer } from "../support/jev-server";
 import { writeFiles } from "../support/offline-home";
 import { snapshot } from "../support/project";
-import { AGENTS, programOf } from "./support/install";
+import { AGENTS, INSTALLED, programOf } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, type Scene, setUpScene } from "./support/scene";
 import { call, endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
@@ -118,7 +118,7 @@ test.for(AGENTS.filter((name) => name !== "claude"))(
   },
 );
 
-describe.runIf(AGENTS.includes("copilot"))("Copilot CLI", () => {
+describe.runIf(INSTALLED.includes("copilot"))("Copilot CLI", () => {
   test("a subagent's prompt is not the request, and its end is not the turn's", async () => {
     using scene = await setUpScene("copilot", FILES);
     const task = { name: "helper", description: "Help", prompt: "Add a file", agent_type: "general-purpose" };
@@ -129,7 +129,7 @@ describe.runIf(AGENTS.includes("copilot"))("Copilot CLI", () => {
   });
 });
 
-describe.runIf(AGENTS.includes("codex"))("Codex", () => {
+describe.runIf(INSTALLED.includes("codex"))("Codex", () => {
   test("behind a script, it does not hand its edits to a daemon that is already up", async () => {
     using scene = await setUpScene("codex", FILES);
     trust("codex", scene.home, scene.root);
@@ -161,7 +161,7 @@ describe.runIf(AGENTS.includes("codex"))("Codex", () => {
   });
 });
 
-describe.runIf(AGENTS.includes("claude"))("Claude Code", () => {
+describe.runIf(INSTALLED.includes("claude"))("Claude Code", () => {
   test("in enforce, an approval is applied, and with Jev down nothing is", async () => {
     using scene = await setUpScene("claude", FILES);
     const jev = await startJevServer();

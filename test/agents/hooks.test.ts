@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeFiles } from "../support/offline-home";
 import { CHECKOUT } from "../support/tools";
-import { AGENTS } from "./support/install";
+import { AGENTS, INSTALLED } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, setUpScene } from "./support/scene";
 import { endTurn, meanwhile, read, replace, shell, write } from "./support/steps";
@@ -24,7 +24,7 @@ function processesOfHook(pid: number): number[] {
   return [...processesOfHook(parent), pid];
 }
 
-test.runIf(AGENTS.includes("copilot"))(
+test.runIf(INSTALLED.includes("copilot"))(
   "Copilot CLI holds an edit once, whatever other hooks of Anteroom's it loads",
   async () => {
     using scene = await connected("copilot", { "a.ts": "a\n" });
@@ -43,36 +43,41 @@ test.runIf(AGENTS.includes("copilot"))(
   },
 );
 
-describe.runIf(AGENTS.includes("copilot"))("Copilot's runtime, which is VS Code's Copilot harness,", () => {
-  test("has its edits held by the hooks for VS Code", async () => {
-    using scene = await setUpScene("copilot", { "a.ts": "a\n" });
-    await scene.anteroom("connect", "vscode", "--hooks", "--yes");
-    scene.model.script(write("b.ts", "b\n"), write("c.ts", "c\n"));
-    const running = scene.run(scene.root, scene.headless("Add two"));
-    const { id, request } = await scene.pending();
-    expect([request.text, scene.read("b.ts"), scene.model.stepsLeft]).toEqual(["Add two", undefined, 1]);
-    await scene.anteroom("commit", id);
-    await scene.anteroom("discard", (await scene.pending()).id, "--reason", "One will do.");
-    await running;
-    expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n", "b.ts": "644 b\n" });
-    expect(scene.model.results.at(-1)).toContain("One will do.");
-    expect((await scene.anteroom("status")).agents).toMatchObject([{ agent: "vscode", state: "reporting" }]);
-  });
+describe.runIf(INSTALLED.includes("copilot"))(
+  "Copilot's runtime, which is VS Code's Copilot harness,",
+  () => {
+    test("has its edits held by the hooks for VS Code", async () => {
+      using scene = await setUpScene("copilot", { "a.ts": "a\n" });
+      await scene.anteroom("connect", "vscode", "--hooks", "--yes");
+      scene.model.script(write("b.ts", "b\n"), write("c.ts", "c\n"));
+      const running = scene.run(scene.root, scene.headless("Add two"));
+      const { id, request } = await scene.pending();
+      expect([request.text, scene.read("b.ts"), scene.model.stepsLeft]).toEqual(["Add two", undefined, 1]);
+      await scene.anteroom("commit", id);
+      await scene.anteroom("discard", (await scene.pending()).id, "--reason", "One will do.");
+      await running;
+      expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n", "b.ts": "644 b\n" });
+      expect(scene.model.results.at(-1)).toContain("One will do.");
+      expect((await scene.anteroom("status")).agents).toMatchObject([
+        { agent: "vscode", state: "reporting" },
+      ]);
+    });
 
-  test("gives the Anteroom chat agent no tool of its own that edits or runs anything", async () => {
-    using scene = await setUpScene("copilot", { "a.ts": "a\n" });
-    const agent = readFileSync(join(CHECKOUT, "media/anteroom.agent.md"), "utf8");
-    writeFiles(scene.home.path, { ".copilot/agents/anteroom.agent.md": agent });
-    scene.model.script(write("b.ts", "b\n"), shell("touch c.ts"));
-    const { code, stderr } = await scene.run(scene.root, [
-      ...scene.headless("Add two"),
-      "--agent",
-      "anteroom",
-    ]);
-    expect([code, scene.model.stepsLeft], stderr).toEqual([0, 0]);
-    expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n" });
-  });
-});
+    test("gives the Anteroom chat agent no tool of its own that edits or runs anything", async () => {
+      using scene = await setUpScene("copilot", { "a.ts": "a\n" });
+      const agent = readFileSync(join(CHECKOUT, "media/anteroom.agent.md"), "utf8");
+      writeFiles(scene.home.path, { ".copilot/agents/anteroom.agent.md": agent });
+      scene.model.script(write("b.ts", "b\n"), shell("touch c.ts"));
+      const { code, stderr } = await scene.run(scene.root, [
+        ...scene.headless("Add two"),
+        "--agent",
+        "anteroom",
+      ]);
+      expect([code, scene.model.stepsLeft], stderr).toEqual([0, 0]);
+      expect(scene.snapshot()).toEqual({ "a.ts": "644 a\n" });
+    });
+  },
+);
 
 describe.for(AGENTS)("%s, started the usual way", (name) => {
   test("writes what is committed, and nothing that is discarded or whose hook is killed", async () => {

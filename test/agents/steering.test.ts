@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startJevServer } from "../support/jev-server";
 import { writeFiles } from "../support/offline-home";
-import { AGENTS } from "./support/install";
+import { AGENTS, INSTALLED } from "./support/install";
 import type { AgentName } from "./support/profiles";
 import { ledgerOf, setUpScene } from "./support/scene";
 import { call, mcp, read, write } from "./support/steps";
@@ -38,7 +38,7 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
     return scene.run(scene.root, command);
   }
 
-  test.runIf(AGENTS.includes("gemini"))("Gemini CLI gets fewer tools and another model", async () => {
+  test.runIf(INSTALLED.includes("gemini"))("Gemini CLI gets fewer tools and another model", async () => {
     using scene = await steered("gemini", "gemini-2.5-flash-lite", { needs: { "tools:subagents": 0.9 } });
     const { code, stderr } = await run(scene, ["gemini", "-p", PROMPT, "--approval-mode", "yolo"]);
     const [{ url, tools, body }] = scene.model.requests;
@@ -78,7 +78,7 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
   );
 });
 
-test.runIf(AGENTS.includes("claude"))(
+test.runIf(INSTALLED.includes("claude"))(
   "a headless Claude Code starts on the model, and its subagent gets it",
   async () => {
     using scene = await steered("claude", "claude-haiku-4-5", { needs: { "tools:subagents": 0.9 } });

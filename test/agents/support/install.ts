@@ -7,10 +7,13 @@ import { type AgentName, PROFILES } from "./profiles";
 
 const ALL = Object.keys(PROFILES) as AgentName[];
 
-/** The agents that ANTEROOM_TEST_AGENTS names; by default, all. */
+/** The agents that the common tests run with: those that ANTEROOM_TEST_AGENTS names, or all. */
 export const AGENTS = z
   .array(z.enum(ALL))
   .parse(process.env.ANTEROOM_TEST_AGENTS ? process.env.ANTEROOM_TEST_AGENTS.split(",") : ALL);
+
+/** Those whose own tests run. In CI that is every agent. */
+export const INSTALLED = process.env.CI === "true" ? ALL : AGENTS;
 
 function folderOf(name: AgentName) {
   return join(CACHE, "agents", `${name}-${PROFILES[name].version}`);
