@@ -12,8 +12,12 @@ import { type Edit, type Foldable, type Found, isFree, linesOf } from "./folding
 /** Parsing takes a second or two for each mebibyte. What is not reached stays unfolded. */
 const MOST_PARSED_CHARACTERS = 2 * 1024 * 1024;
 const MOST_PARSES_PER_FILE = 16;
-/** Their formatters also choose quotes, semicolons and trailing commas. */
+/** Their formatters also choose quotes, semicolons, trailing commas and some parentheses. */
 const SCRIPTS: readonly Grammar[] = ["javascript", "typescript", "tsx"];
+/** Where parentheses around a whole value change nothing. */
+const TAKES_ANY_VALUE = ["return_statement", "variable_declarator", "arrow_function"];
+/** The comparison can cut one rewrapped statement into several pieces. */
+const MOST_PIECES_JOINED = 8;
 /** Nodes in which every space counts. */
 const LITERAL = /string|template|heredoc|nowdoc|regex|char|rune|text/;
 
@@ -43,7 +47,7 @@ async function layoutEditsOf(file: Foldable, room: { characters: number }): Prom
   const grammar = path.endsWith(".json") ? "javascript" : grammarOf(path);
   if (!grammar || file.diff.before.kind !== "file" || file.diff.after.kind !== "file") return [];
   const isScript = SCRIPTS.includes(grammar) && !path.endsWith(".json");
-  const candidates = candidatesIn(file, isScript ? /[\s;,'"]/g : /\s/g);
+  const candidates = candidatesIn(file, isScript ? /[\s;,'"()]/g : /\s/g);
   // A blank line here and there is no reformatting.
   if (!candidates.some(({ removed, added }) => removed.length > 0 && added.length > 0)) return [];
 
@@ -91,9 +95,21 @@ function candidatesIn(file: Foldable, layout: RegExp): Placed[] {
     }
     while (oldAt < removed.length) cutAt(oldAt + 1, newAt + 1);
   }
-  return pieces.filter(
-    (piece) => isFree(file, piece) && bare(piece.removed).join("") === bare(piece.added).join(""),
-  );
+  const candidates: Placed[] = [];
+  for (let index = 0; index < pieces.length; index++) {
+    const joined: Placed = { at: pieces[index]?.at ?? 0, removed: [], added: [] };
+    for (const [offset, { at, removed, added }] of pieces
+      .slice(index, index + MOST_PIECES_JOINED)
+      .entries()) {
+      if (at !== joined.at + joined.removed.length) break;
+      [joined.removed, joined.added] = [joined.removed.concat(removed), joined.added.concat(added)];
+      if (bare(joined.removed).join("") !== bare(joined.added).join("")) continue;
+      if (isFree(file, joined)) candidates.push(joined);
+      index += offset;
+      break;
+    }
+  }
+  return candidates;
 }
 
 function applied(oldLines: readonly string[], edits: readonly Placed[]): string {
@@ -110,10 +126,15 @@ function shapeOf(node: SyntaxNode, isScript: boolean): string {
   const { type, text, children, source } = node;
   if (type.includes("comment")) return JSON.stringify(text.trim().replace(/\s*\n\s*/g, "\n"));
   if (isScript && type === "string") return `string${JSON.stringify(text.slice(1, -1))}`;
+  const [inner, ...others] = children;
+  const isWrapping = type === "parenthesized_expression" && TAKES_ANY_VALUE.includes(node.parent?.type ?? "");
+  if (isScript && isWrapping && inner && others.length === 0) return shapeOf(inner, isScript);
+  const isTemplate = isScript && (type === "template_string" || type === "template_substitution");
   const isWord = children.length === 0 && !/^[([{][\s,]*[)\]}]$|^\w+\s*;?$/.test(text);
-  if (isWord || LITERAL.test(type)) return type + JSON.stringify(text);
+  if (isWord || (LITERAL.test(type) && !isTemplate)) return type + JSON.stringify(text);
 
   const between = (start: number, end: number): string => {
+    if (type === "template_string") return JSON.stringify(source.slice(start, end));
     const tokens = source.slice(start, end).replace(/\s/g, "");
     const endsList = start > node.start && /^,[)\]}]$/.test(tokens);
     return isScript ? tokens.slice(Number(endsList)).replaceAll(";", "") : tokens;

@@ -26,6 +26,8 @@ const FORMATS: [RegExp, Format][] = [
   ],
 ];
 const ORIGIN = /[a-z+]{2,20}:\/\/[^/\s"']*/g;
+/** Links for people, from which nothing is fetched. */
+const NO_SOURCE = /^\s*"(url|funding|deprecated)":/;
 const RUNS_CODE = /hasInstallScript|requiresBuild/;
 
 interface Entry {
@@ -72,7 +74,7 @@ function lockChangeOf(file: Foldable, format: Format): Found | undefined {
     const entry = entries[(oldLine ?? newLine ?? 0) - 1];
     // The comparison may have lined up one entry's lines with its neighbour's.
     if (entry && otherTexts.has(entry.text)) return true;
-    const origins = text.match(ORIGIN) ?? [];
+    const origins = NO_SOURCE.test(text) ? [] : (text.match(ORIGIN) ?? []);
     if (kind === "added" && (RUNS_CODE.test(text) || origins.some((each) => each !== origin))) return false;
     if (entry && !otherVersions.get(entry.name)?.includes(entry.version)) return true;
     const [dependency] = /@?\w[^\s"':,]*/.exec(text) ?? [];

@@ -19,7 +19,7 @@ const GENERATED =
 /** In the order of need. */
 const REASONS = ["conflict", "deny", "warn", "doubt", "note", "comment"] as const;
 /** In this order, each taking from the lines that those before it have left. */
-const FINDERS = [lockChangesIn, replacementsIn, formattingIn, movesIn];
+const FINDERS = [lockChangesIn, formattingIn, replacementsIn, movesIn];
 
 /** Something said about lines, or without a `line` about a whole file. What it is about is never folded. */
 export interface Flag {

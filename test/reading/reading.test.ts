@@ -68,6 +68,7 @@ test("a file keeps its row when more than its lines changes", async () => {
 describe("formatting", () => {
   test.each([
     ["a.ts", "if(a){f(1,'x')}\nreturn_(b)\n", 'if (a) {\n  f(\n    1,\n    "x",\n  );\n}\nreturn_(b);\n'],
+    ["a.js", "f = () => { return a && b; }\n", "f = () => {\n  return (\n    a &&\n    b\n  );\n};\n"],
     ["a.py", "def f(a,b):\n  return a+b\n", "def f(a, b):\n    return a + b\n"],
     ["a.go", "package a\nfunc f(){g( 1 )}\n", "package a\n\nfunc f() { g(1) }\n"],
     ["a.json", '{"a":[1,2]}\n', '{\n  "a": [1, 2]\n}\n'],
@@ -85,6 +86,10 @@ describe("formatting", () => {
     ["a.js", "for (;a;) f();\n", "for (a;;) f();\n"],
     ["a.js", "x = [a, b];\n", "x = [a, , b];\n"],
     ["a.js", "f(a);\n", "f('a');\n"],
+    ["a.js", "const x = (a + b) * c;\n", "const x = a + b * c;\n"],
+    ["a.js", "const x = f;\n", "const x = f();\n"],
+    ["a.js", "f(`$\u007ba} $\u007bb}`);\n", "f(`$\u007ba}$\u007bb}`);\n"],
+    ["a.tsx", "x = <b>a b</b>;\n", "x = <b>ab</b>;\n"],
     ["a.py", "if a:\n  f()\n  g()\n", "if a:\n  f()\ng()\n"],
     ["a.sh", "rm -rf /tmp/x\n", "rm -rf / tmp/x\n"],
     ["a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"],
