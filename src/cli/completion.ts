@@ -71,7 +71,8 @@ function candidatesAfter(
   let command = program;
   let option: Option | undefined;
   const operands: string[] = [];
-  const optionsOf = (): Option[] => [...new Set([...command.options, ...program.options])];
+  const optionsOf = (): Option[] =>
+    [...new Set([...command.options, ...program.options])].filter(({ hidden }) => !hidden);
   for (const word of words) {
     const verb = operands.length === 0 && command.commands.find((each) => each.name() === word);
     if (word.startsWith("-"))

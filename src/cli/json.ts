@@ -42,7 +42,7 @@ export function rowJson({ record, standing }: Row): object {
   return {
     ...transactionJson(record),
     ...(standing && {
-      ...pick(standing, "passedChecks", "denials", "warnings"),
+      ...pick(standing, "passedChecks", "tests", "denials", "warnings"),
       overlaps: standing.overlaps.map((each) => pick(each, "id", "paths")),
     }),
   };

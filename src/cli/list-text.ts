@@ -58,13 +58,14 @@ function remarksOn({ record, standing }: Row, colors: Colors): string[] {
   const { state, failedChecks, conflicts, elsewhere, branch, awaitsAgent } = record;
   if (!isHeld(state) && state !== "empty") return [];
   const { red, yellow, green } = colors;
-  const { denials = 0, warnings = 0, passedChecks = [], overlaps = [] } = standing ?? {};
+  const { denials = 0, warnings = 0, passedChecks = [], overlaps = [], tests } = standing ?? {};
   return [
     endingOf(record, colors),
     conflicts.length > 0 && red(count(conflicts.length, "conflict")),
     elsewhere !== undefined && yellow(`made on ${printable(branch ?? "a detached HEAD")}`),
     failedChecks.length > 0 && red(`${count(failedChecks.length, "check")} failed`),
     passedChecks.length > 0 && green(`${count(passedChecks.length, "check")} passed`),
+    tests && (tests === "passed" ? green : red)(`tests ${tests.replace("-", " ")}`),
     denials > 0 && red(count(denials, "denial")),
     warnings > 0 && yellow(count(warnings, "warning")),
     awaitsAgent && yellow("sent back"),

@@ -47,14 +47,17 @@ function forWaiting(review: Review, isShown: boolean): string {
   if (!isShown) return `Next: anteroom show ${id}`;
 
   const commit = `anteroom commit ${id}${hasHistory(git) ? " --git" : ""}${git?.pushes.length ? " --push" : ""}`;
+  const { experiments, gate } = review;
   const isDoubted =
     failedChecks.length > 0 ||
+    experiments.results.some(({ bearing }) => bearing === "against") ||
     verdict?.decision === "reject" ||
     findings.some(({ severity }) => severity === "warn");
   if (isDoubted) return `Next: anteroom request-changes ${id} --message TEXT, or ${commit}`;
   if (review.progress === "lost" || review.interrupted || review.exitCode)
     return `It may be unfinished. Next: anteroom run --continue ${id}, or ${commit}`;
-  return `Next: ${commit}`;
+  const isUnchecked = gate.missingEvidence.some(({ action }) => action === "run-checks");
+  return isUnchecked ? `Next: anteroom check ${id}, or ${commit}` : `Next: ${commit}`;
 }
 
 function spellPaths(items: readonly { path: string }[]): string {

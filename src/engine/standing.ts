@@ -1,5 +1,6 @@
 import { unlessDamaged } from "../disk/json";
 import { pathsOf } from "../model/change";
+import type { Experiment } from "../model/experiment";
 import type { Severity } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import type { Review } from "../model/review";
@@ -8,6 +9,7 @@ import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
 import { checksOf } from "./checks";
 import { findingsOn } from "./evidence";
+import { experimentsOf } from "./experiments";
 import type { Workspace } from "./workspace";
 
 /** What tells one held transaction from another in a list. */
@@ -15,6 +17,8 @@ export interface Standing {
   denials: number;
   warnings: number;
   passedChecks: string[];
+  /** How the project's tests went with the change, if they have been run on it as it is. */
+  tests?: Experiment["outcome"];
   /** The other held transactions that change some of the same files. */
   overlaps: { id: string; paths: WorkspacePath[] }[];
 }
@@ -32,19 +36,26 @@ export function standingsOf(
       const read = unlessDamaged(() => ({
         paths: new Set(workspace.contents.of(stored).changes.flatMap(pathsOf)),
         findings: findingsOn(stored) ?? findingsOn(stored, stored.authored.digest) ?? [],
+        experiments: experimentsOf(stored),
         passed: settings ? passedChecks({ checks: checksOf(stored), failedChecks, settings }) : [],
       }));
       return read ? { id, ...read } : [];
     });
   return new Map(
-    held.map(({ id, paths, findings, passed }) => {
+    held.map(({ id, paths, findings, experiments, passed }) => {
       const amount = (wanted: Severity): number =>
-        findings.filter(({ severity }) => severity === wanted).length;
+        [...findings, ...experiments.findings].filter(({ severity }) => severity === wanted).length;
       const overlaps = held
         .filter((other) => other.id !== id)
         .map((other) => ({ id: other.id, paths: [...paths].filter((path) => other.paths.has(path)) }))
         .filter(({ paths }) => paths.length > 0);
-      return [id, { denials: amount("deny"), warnings: amount("warn"), passedChecks: passed, overlaps }];
+      const tests = experiments.results.find(
+        ({ name }) => name === "proposal" && experiments.isCurrent,
+      )?.outcome;
+      return [
+        id,
+        { denials: amount("deny"), warnings: amount("warn"), passedChecks: passed, tests, overlaps },
+      ];
     }),
   );
 }

@@ -107,7 +107,7 @@ export type SettingKey = keyof Settings;
 
 /** Any other command that is tried on a change is a look at it, and no check. */
 export function configuredChecks(settings: Settings): string[] {
-  return settings["checks.required"];
+  return [...new Set([...settings["checks.required"], settings["checks.test"] ?? []].flat())];
 }
 
 export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
