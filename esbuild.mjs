@@ -1,4 +1,6 @@
+import { execFileSync, execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import * as esbuild from "esbuild";
 
 const watch = process.argv.includes("--watch");
@@ -86,7 +88,37 @@ function copyGrammars() {
     replace(`dist/grammars/tree-sitter${ending}`, readFileSync(`${from}/wasm/tree-sitter${ending}`));
 }
 
+/**
+ * npm installs the Landlock launcher for this machine alone. A package is for every machine, so with `--package`
+ * the others are fetched, and checked against the lock file.
+ */
+function copyLaunchers() {
+  mkdirSync("dist/landlock", { recursive: true });
+  for (const arch of ["x64", "arm64"]) {
+    const name = `@deepseek-ai/node-addon-landlock-run-linux-${arch}`;
+    const isInstalled = existsSync(`node_modules/${name}`);
+    if (!isInstalled && !process.argv.includes("--package")) continue;
+    const read = isInstalled ? (file) => readFileSync(`node_modules/${name}/${file}`) : fetchPackage(name);
+    replace(`dist/landlock/landlock-run-${arch}`, read("bin/landlock-run"), 0o755);
+    replace("dist/landlock/LICENSE", read("LICENSE"));
+  }
+}
+
+/** Returns a function that reads one of its files. */
+function fetchPackage(name) {
+  const { version, integrity } = JSON.parse(readFileSync("package-lock.json", "utf8")).packages[
+    `node_modules/${name}`
+  ];
+  const cwd = resolve("node_modules/.cache");
+  mkdirSync(cwd, { recursive: true });
+  const options = "--json --prefer-offline --dry-run=false --pack-destination=.";
+  const [packed] = JSON.parse(execSync(`npm pack ${name}@${version} ${options}`, { cwd }));
+  if (packed.integrity !== integrity) throw new Error(`${name} is not the package that the lock file names.`);
+  return (file) => execFileSync("tar", ["-xzOf", packed.filename, `package/${file}`], { cwd });
+}
+
 copyGrammars();
+copyLaunchers();
 
 if (watch) {
   for (const build of builds) await (await esbuild.context(build)).watch();

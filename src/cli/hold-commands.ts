@@ -137,7 +137,9 @@ function showPhase(
     output.progress(PROGRESS[phase]);
     return;
   }
-  const guard = isEnforced ? "" : " Weaker guard: writes to the workspace's absolute path are not held.";
+  const guard = isEnforced
+    ? ""
+    : " Weaker guard: writes to the workspace's absolute path are not held. See: anteroom doctor";
   if (process.stderr.isTTY)
     output.aside(({ dim }) => [
       dim(`Anteroom is holding this run's edits for review.${guard}`),

@@ -125,7 +125,7 @@ export function statusJson(overview: Overview, agents: readonly ConnectionStatus
   const { runs, damaged, settings, hasKey, jev } = overview;
   return {
     ...pick(overview, "workspace", "stateFolder", "counts", "policyProblem"),
-    runs: runs.map((each) => pick(each, "transaction", "agent", "isolation")),
+    runs: runs.map((each) => pick(each, "transaction", "agent", "isolation", "enforced")),
     agents: agents.map((each) => ({
       ...pick(each, "agent", "state", "heardAt", "advice"),
       route: routeName(each.route),

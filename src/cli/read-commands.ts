@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { connectionStatuses } from "../agents/connect/status";
+import { diagnose, diagnosisLines } from "../agents/doctor/doctor";
 import { overviewOf } from "../engine/overview";
 import { printable } from "../model/text";
 import { auditEntryJson, statusJson } from "./json";
@@ -17,6 +18,16 @@ export function addReadCommands(program: Command, session: Session): void {
       const workspace = await session.open();
       const [overview, agents] = [overviewOf(workspace), connectionStatuses(workspace)];
       output.result(statusJson(overview, agents), (colors) => renderStatus(overview, agents, colors));
+    });
+
+  program
+    .command("doctor")
+    .description("say what guard this machine gives, and check git, the agents and the way to Jev")
+    .action(async () => {
+      // Inside a run, the probes would find that run's sandbox.
+      session.requireUser();
+      const diagnosis = await diagnose(await session.locate());
+      output.result(diagnosis, () => diagnosisLines(diagnosis));
     });
 
   program

@@ -31,8 +31,8 @@ export function renderStatus(
     jev,
   } = overview;
   const guards = runs.map(
-    ({ agent, isolation }) =>
-      `${printable(agent)} (${isolation === "mount" ? "mount" : "copy, the weaker guard"})`,
+    ({ agent, isolation, enforced }) =>
+      `${printable(agent)} (${isolation}${enforced ? "" : ", the weaker guard"})`,
   );
   const tally = Object.entries(counts).map(([state, amount]) => `${amount} ${state}`);
   const key = isKeyInEditor

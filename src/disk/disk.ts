@@ -9,6 +9,8 @@ const CHUNK_BYTES = 1024 * 1024;
 /** The smallest hole that most file systems can make. */
 const EMPTY_BLOCK = Buffer.alloc(4096);
 const RENAME_PAUSES_MS = [10, 30, 100, 300, 1000];
+/** Opens a file only to name it. Node does not have this flag of Linux's. */
+const O_PATH = 0o10000000;
 const isWindows = process.platform === "win32";
 /** Never the user's PATH, which may lead into the workspace. */
 const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
@@ -262,6 +264,24 @@ export function openScratchFile(path: string): { path: string; descriptor: numbe
       fs.closeSync(descriptor);
       disk.remove(path);
     },
+  };
+}
+
+/**
+ * On Linux, a path by which another process finds this very file until it is disposed, whatever becomes of its name.
+ * Undefined for a symlink, and for what is not there or out of reach.
+ */
+export function pinPath(path: string): ({ path: string } & Disposable) | undefined {
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(native(path), O_PATH | fs.constants.O_NOFOLLOW);
+  } catch {
+    return undefined;
+  }
+  if (fs.fstatSync(descriptor).isSymbolicLink()) return void fs.closeSync(descriptor);
+  return {
+    path: `/proc/${process.pid}/fd/${descriptor}`,
+    [Symbol.dispose]: (): void => fs.closeSync(descriptor),
   };
 }
 

@@ -18,7 +18,7 @@ export interface Overview {
   isKeyInEditor: boolean;
   policyProblem: string | null;
   /** The guarded runs that are under way. */
-  runs: { agent: string; isolation: Isolation | undefined; transaction: string }[];
+  runs: { agent: string; isolation: Isolation | undefined; enforced: boolean; transaction: string }[];
   counts: Partial<Record<State, number>>;
   damaged: { id: string; problem: string }[];
   jev: JevRecord;
@@ -50,7 +50,12 @@ export function overviewOf(workspace: Workspace): Overview {
     hasKey: host.jevAccess() !== undefined,
     isKeyInEditor: isRelay(host.jevAccess()),
     policyProblem: readPolicy(workspace).problem ?? null,
-    runs: runs.map(({ agent, route, id }) => ({ agent, isolation: route.isolation, transaction: id })),
+    runs: runs.map(({ agent, route, id }) => ({
+      agent,
+      isolation: route.isolation,
+      enforced: route.enforced,
+      transaction: id,
+    })),
     counts,
     damaged,
     jev: jevRecordOf(entries),

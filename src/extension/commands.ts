@@ -131,6 +131,16 @@ function handlers(parts: Parts): Record<string, Handler> {
         overviewText(overview, endpoint, folders.find(root)?.snapshot),
       );
     }),
+    doctor: inFolder(async (root) => {
+      const options = {
+        location: vscode.ProgressLocation.Window,
+        title: "Anteroom is checking this machine",
+      };
+      await reports.show(
+        "Anteroom Doctor.txt",
+        await vscode.window.withProgress(options, () => engine.api.doctor(root)),
+      );
+    }),
     showLog: (): void => log.show(),
   };
 }

@@ -95,6 +95,10 @@ export const settingsSchema = z.object({
     .array(z.string())
     .default([])
     .describe("Suggested commands that you have accepted or declined."),
+  "run.sandbox": z
+    .boolean()
+    .default(true)
+    .describe("Keeps a guarded run from writing the real workspace. Turn it off for work that needs sudo."),
   "git.holdPushes": z.boolean().default(true).describe("A guarded run's git pushes wait for your review."),
   "git.commitButton": commitReachSchema
     .default("files")

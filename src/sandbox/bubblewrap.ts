@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { disk } from "../disk/disk";
 import {
@@ -15,6 +15,7 @@ import { findPrograms } from "../disk/programs";
 import { lentLargeFiles } from "../git/large-files";
 import { type Mirror, pinnedObjects } from "../git/mirror";
 import type { Shadow } from "../shadow/shadow";
+import { canBeReadOnly, holdsEssentials } from "./folders";
 import type { Access, Sandbox, Wrapped } from "./sandbox";
 import { sshConfigCopies } from "./ssh";
 
@@ -28,31 +29,51 @@ const PROCESS_ISOLATION = ["--unshare-pid", "--proc", "/proc", "--cap-drop", "AL
 const DEAFEN = ["/bin/sh", "-c", 'trap "" INT QUIT; exec "$@"', "sh"];
 const UNDEAFEN = ["/usr/bin/env", "--default-signal=INT,QUIT", "/bin/sh", "-c", 'exec "$@"', "anteroom"];
 
-/** Tries it for real, as some systems have bubblewrap and forbid it. Returns the reason when it fails. */
-export function probeBubblewrap(scratchFolder: string, workspace = process.cwd()): Sandbox | string {
+/**
+ * Tries it for real, as some systems have bubblewrap and forbid it, and others forbid a second one inside it.
+ * Returns the reason when it fails.
+ */
+export function probeBubblewrap(
+  scratchFolder: string,
+  workspace = process.cwd(),
+  mustNest = false,
+): Sandbox | string {
   if (process.platform !== "linux") return "it needs Linux";
   let best: Sandbox | string | undefined;
   for (const binary of findPrograms("bwrap", workspace)) {
-    const probed = probe(binary, scratchFolder);
+    const probed = probe(binary, scratchFolder, mustNest);
     if (typeof probed !== "string" && probed.hasOverlays) return probed;
     if (typeof best !== "object") best = probed;
   }
   return best ?? "bubblewrap (bwrap) is not on the PATH";
 }
 
-function probe(binary: string, scratchFolder: string): Sandbox | string {
+function probe(binary: string, scratchFolder: string, mustNest: boolean): Sandbox | string {
   const scratch = join(scratchFolder, `probe-${uniqueName()}`);
   const [lower, upper, work] = [join(scratch, "lower"), join(scratch, "upper"), join(scratch, "work")];
-  const failureOf = (mounts: string[]): string | undefined => {
-    const args = [...REAL_ROOT, ...mounts, ...PROCESS_ISOLATION, "--", ...UNDEAFEN, "/bin/sh", "-c", ":"];
+  const failureOf = (mounts: string[], inner: string[] = []): string | undefined => {
+    const args = [
+      ...REAL_ROOT,
+      ...mounts,
+      ...PROCESS_ISOLATION,
+      "--",
+      ...UNDEAFEN,
+      ...inner,
+      "/bin/sh",
+      "-c",
+      ":",
+    ];
     const { status, stderr, error } = spawnSync(binary, args, { encoding: "utf8" });
     return status === 0 ? undefined : (error?.message ?? stderr.trim());
   };
   try {
     for (const folder of [lower, upper, work]) disk.ensureFolder(folder);
-    if (failureOf(["--overlay-src", lower, "--overlay", upper, work, lower]) === undefined)
-      return bubblewrap(binary, true);
-    return failureOf([]) ?? bubblewrap(binary, false);
+    const hasOverlays = failureOf(["--overlay-src", lower, "--overlay", upper, work, lower]) === undefined;
+    const failure = hasOverlays ? undefined : failureOf([]);
+    if (failure !== undefined) return failure;
+    const nested = mustNest ? failureOf([], [binary, "--unshare-user", ...REAL_ROOT, "--"]) : undefined;
+    if (nested !== undefined) return `the agent's own sandbox cannot start inside it (${nested})`;
+    return bubblewrap(binary, hasOverlays);
   } finally {
     removeTree(scratch);
   }
@@ -83,20 +104,6 @@ function innerProcess(bubblewrapPid: number): number | undefined {
 
 const EDITORS = ["Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf"];
 const EDITOR_SERVERS = [".vscode-server", ".vscode-server-insiders", ".cursor-server"];
-
-/** Whether a folder can be made read-only without taking away what every program needs. */
-function canBeReadOnly(path: string, root: string): boolean {
-  const isWithin = (folder: string): boolean => pathWithin(folder, path) !== undefined;
-  return (
-    !holdsEssentials(path) &&
-    pathWithin(path, root) === undefined &&
-    ![root, "/dev", "/proc", "/sys"].some(isWithin)
-  );
-}
-
-function holdsEssentials(folder: string): boolean {
-  return [homedir(), tmpdir()].some((needed) => pathWithin(folder, realPathSoFar(needed)) !== undefined);
-}
 
 /** What the command sees. Later mounts cover earlier ones. */
 function mountsFor(shadow: Shadow, { installation, exposed, hidden = [] }: Access): string[] {

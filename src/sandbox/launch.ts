@@ -11,6 +11,7 @@ import { PUSH_TOOLS } from "../git/held-pushes";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
+import { confine } from "./confine";
 import { pnpmSettings } from "./pnpm";
 import { killTree } from "./process-tree";
 import type { Access, Sandbox } from "./sandbox";
@@ -67,12 +68,13 @@ export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Runni
   const [file = "", ...args] = wrapped.command;
   // cmd.exe reads its line raw, so Node must not escape the quotes in it.
   const isWindowsLine = isDeepStrictEqual(command.slice(0, -1), WINDOWS_SHELL);
+  const env = { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId };
   const child = spawn(file, isWindowsLine ? args.with(-1, `"${args.at(-1)}"`) : args, {
     windowsVerbatimArguments: isWindowsLine,
     windowsHide: !process.stderr.isTTY,
     detached: options.isApart && process.platform !== "win32",
     cwd: wrapped.cwd,
-    env: { ...environmentFor(shadow), ...options.env, PWD: folder, [RUN_VARIABLE]: options.runId },
+    env: sandbox.environment?.(env) ?? env,
     stdio: options.stdio,
   });
 
@@ -109,8 +111,9 @@ export async function runToEnd(
 ): Promise<{ exitCode: number; output: string; isOverdue: boolean }> {
   stop?.throwIfAborted();
   using file = openScratchFile(join(shadow.slot.folder, "output"));
+  using confined = confine(sandbox, shadow, options);
   using signals = stop ? undefined : new SignalRelay();
-  const running = launch(sandbox, shadow, {
+  const running = launch(confined, shadow, {
     ...options,
     stdio: options.stdio ?? ["ignore", file.descriptor, file.descriptor],
     isApart: stop !== undefined,

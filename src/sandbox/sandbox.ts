@@ -31,18 +31,22 @@ export interface Sandbox {
   isEnforced: boolean;
   /** Without overlays, large ignored folders are cloned. */
   hasOverlays: boolean;
-  /** Why `auto` had to settle for this one. */
+  /** Why `auto` had to settle for a copy. */
+  whyNoMount?: string;
+  /** Why nothing keeps the command in its copy. */
   whyWeaker?: string;
   /** Whether it can keep the command from writing a path outside the workspace at `root`. */
   canProtect(path: string, root: string): boolean;
   /** What to start, and where, so that `command` runs in `folder`. */
   wrap(shadow: Shadow, command: readonly string[], folder: string, access: Access): Wrapped;
+  /** Changes the command's variables. */
+  environment?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   /** The command's own process, if that is not the one that was started. */
   innerProcess(pid: number): number | undefined;
 }
 
-/** The command runs in the shadow's own folder, and nothing keeps it there. */
-const NONE: Sandbox = {
+/** The command runs in the shadow's own folder, and nothing keeps it there until it is confined. */
+const COPY: Sandbox = {
   isolation: "copy",
   keepsPath: false,
   isEnforced: false,
@@ -52,11 +56,21 @@ const NONE: Sandbox = {
   innerProcess: () => undefined,
 };
 
-export async function chooseSandbox(store: Store, choice: IsolationChoice): Promise<Sandbox> {
+export const TURNED_OFF = "the setting run.sandbox is off";
+
+/** `sandboxedAgent` is the name of an agent that will start a sandbox of its own, which Anteroom's must not break. */
+export async function chooseSandbox(
+  store: Store,
+  choice: IsolationChoice,
+  sandboxedAgent?: string,
+): Promise<Sandbox> {
   await store.prepare();
-  if (choice === NONE.isolation) return NONE;
-  const probed = probeBubblewrap(store.folder, store.root);
+  if (choice !== "mount" && !store.settings.read()["run.sandbox"]) return { ...COPY, whyWeaker: TURNED_OFF };
+  const whyWeaker =
+    sandboxedAgent && `${sandboxedAgent} keeps its own sandbox, which cannot start inside Anteroom's`;
+  if (choice === "copy") return { ...COPY, whyWeaker };
+  const probed = probeBubblewrap(store.folder, store.root, choice === "auto" && sandboxedAgent !== undefined);
   if (typeof probed !== "string") return probed;
-  if (choice === "auto") return { ...NONE, whyWeaker: probed };
+  if (choice === "auto") return { ...COPY, whyNoMount: probed, whyWeaker };
   throw new AnteroomError("failed", `Mount isolation is not available here: ${probed}.`);
 }

@@ -21,6 +21,7 @@ import { WHOLE_TREE } from "./scanner";
 import { type LeftOut, SideEffects } from "./side-effects";
 import type { Slot } from "./slot";
 import { rebaseStaleWrites } from "./stale-writes";
+import type { WorkspaceChange } from "./tracked-files";
 import { ShadowTree } from "./tree";
 import { type Scope, Watcher } from "./watcher";
 
@@ -53,7 +54,7 @@ export interface Synced {
   /** For the ledger: where the agent's version was kept or merged on a guess. */
   effects: NewEffect[];
   /** What has changed in the workspace. */
-  moved: { tracked: WorkspacePath[]; ignored: WorkspacePath[] };
+  moved: { tracked: WorkspaceChange[]; ignored: WorkspacePath[] };
 }
 
 export interface Snapshot {

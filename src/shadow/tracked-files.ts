@@ -4,6 +4,7 @@ import { isPlainFolder } from "../disk/files";
 import { type Content, hashBytes, readState } from "../disk/read-state";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
+import type { Delta } from "../model/change";
 import { hasErrno } from "../model/errors";
 import { ABSENT, type FileState, type RegularFile, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
@@ -22,6 +23,12 @@ interface Reading {
   state: FileState;
   stats: Stats | undefined;
   bytes?: Buffer;
+}
+
+/** A change that was seen in the workspace. */
+export interface WorkspaceChange extends Delta {
+  /** Puts the content of both sides into the store. False if either is no longer to be had. */
+  store(): boolean;
 }
 
 /** Keeps the files that git does not ignore in step between a workspace and its shadow. */
@@ -56,15 +63,20 @@ export class TrackedFiles {
    * Brings the workspace's changes to the shadow, wherever the agent has not been. Returns every path that
    * has newly changed in the workspace, followed or not.
    */
-  follow(): WorkspacePath[] {
+  follow(): WorkspaceChange[] {
     const workspace = new TreeView(this.scanner.root);
     const paths = [...this.behind.keys()].sort(comparePaths);
     // What has gone goes first and deepest first, which empties folders and frees names.
     const gone = paths.filter((path) => !workspace.isListed(path)).reverse();
-    const changed: WorkspacePath[] = [];
+    const changed: WorkspaceChange[] = [];
     for (const path of [...gone, ...paths.filter((path) => workspace.isListed(path))]) {
       try {
-        if (this.followPath(path, workspace.stat(path))) changed.push(path);
+        const [entry, last] = [this.entryOf(path), this.behind.get(path)];
+        const after = this.followPath(path, workspace.stat(path));
+        if (after)
+          changed.push(
+            this.changeFrom(last ? { ...entry, state: last.state, packedAt: undefined } : entry, after),
+          );
       } catch (error) {
         if (hasErrno(error, "EACCES", "EPERM", "EBUSY")) this.scanner.obstacles.set(path, "unreadable");
         else if (!hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR", "EINVAL", "EEXIST")) throw error;
@@ -142,11 +154,23 @@ export class TrackedFiles {
     return true;
   }
 
-  /** Whether the path has changed since it was last read. */
-  private followPath(path: WorkspacePath, stats: Stats | undefined): boolean {
+  private changeFrom(was: BaseEntry, after: FileState): WorkspaceChange {
+    const { path, state: before } = was;
+    const store = (): boolean => {
+      const workspace = new TreeView(this.scanner.root);
+      const now = workspace.ifReadable(() => workspace.state(path, this.blobs.putFile));
+      return (
+        now !== undefined && sameState(now, after) && (before.kind !== "file" || this.held.storeContent(was))
+      );
+    };
+    return { path, before, after, store };
+  }
+
+  /** What is at the path, if it has changed since it was last read. */
+  private followPath(path: WorkspacePath, stats: Stats | undefined): FileState | undefined {
     const [entry, last] = [this.entryOf(path), this.behind.get(path)];
     const isTouched = !sameState(this.held.stateOf(path), entry.state);
-    if (isTouched && last && matches(last.stamp, stats)) return false;
+    if (isTouched && last && matches(last.stamp, stats)) return undefined;
 
     const stamp = stampOf(stats);
     const reading = this.read(path, stats);
@@ -155,7 +179,7 @@ export class TrackedFiles {
     if (sameState(state, entry.state)) {
       if (stamp) this.base.set({ ...entry, workspace: stamp });
       this.behind.delete(path);
-      return false;
+      return undefined;
     }
 
     const isSameFolder =
@@ -171,7 +195,7 @@ export class TrackedFiles {
       this.held.note(path, state);
       this.behind.delete(path);
     }
-    return !last || !sameState(last.state, state);
+    return last && sameState(last.state, state) ? undefined : state;
   }
 
   private read(path: WorkspacePath, stats: Stats | undefined): Reading {

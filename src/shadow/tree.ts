@@ -22,7 +22,7 @@ import { Relocation } from "./relocation";
 import { Scanner, WHOLE_TREE } from "./scanner";
 import type { Slot } from "./slot";
 import { type Layout, LayoutFile } from "./slot";
-import { TrackedFiles } from "./tracked-files";
+import { TrackedFiles, type WorkspaceChange } from "./tracked-files";
 import { isLinkedWorktree } from "./worktrees";
 import { ShadowWriter } from "./writer";
 
@@ -202,7 +202,7 @@ export class ShadowTree {
   }
 
   /** Returns the tracked paths that changed in the workspace. */
-  followTracked(): WorkspacePath[] {
+  followTracked(): WorkspaceChange[] {
     for (const path of this.tracked.pending()) this.ignored.clones.disown(path);
     return this.tracked.follow();
   }

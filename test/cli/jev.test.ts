@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { advance } from "../../src/engine/judging";
-import { hasMount } from "../support/isolations";
+import { hasLandlock, hasMount } from "../support/isolations";
 import { startJevServer } from "../support/jev-server";
 import { LiveShell } from "../support/live-shell";
 import { Project } from "../support/project";
@@ -88,8 +88,9 @@ test("in enforce, turns a confident reject back, and a restored one is a person'
   expect(project.read("a")).toBe("2\n");
 });
 
-test("in enforce, never applies a copy run or a patch, whose request is only a claim", async () => {
+test("in enforce, never applies a run without a sandbox or a patch, whose request is only a claim", async () => {
   const project = await projectIn("enforce");
+  await project.json("config", "set", "run.sandbox", "false");
   const copied = await project.run(EDIT, "copy", ...ASKED);
   project.write({ "../change.patch": "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-1\n+2\n" });
   const proposed = await project.json("propose", ...ASKED, "../change.patch");
@@ -99,6 +100,16 @@ test("in enforce, never applies a copy run or a patch, whose request is only a c
   }
   expect(project.read("a")).toBe("1\n");
 });
+
+test.runIf(hasLandlock)(
+  "in enforce, applies a confined copy's work, unless a real file's mode has changed",
+  async () => {
+    const project = await projectIn("enforce");
+    expect(await project.run(EDIT, "copy", ...ASKED)).toMatchObject({ state: "committed" });
+    const held = await project.run(`echo 3 > b; chmod 700 ${project.root}/a`, "copy", ...ASKED);
+    expect(held).toMatchObject({ state: "pending", verdict: { decision: "approve" } });
+  },
+);
 
 describe.runIf(hasMount)("enforce in mount isolation", () => {
   test("applies a confident approval, which can be undone", async () => {

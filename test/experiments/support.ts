@@ -32,7 +32,7 @@ export async function proposing(
   { request = "", command = "node cart.test.js" }: Setting = {},
 ) {
   const { project, workspace, shown } = open(files);
-  const log = project.path("../runs");
+  const log = project.path("../home/runs");
   await configure(workspace, "checks.test", `LOG=${log}; echo >> $LOG; ${command}`);
   const offer = (changed: Record<string, string>) =>
     propose(
@@ -44,7 +44,7 @@ export async function proposing(
   return {
     ...{ project, workspace, offer, id: held.id },
     shown: () => shown(held),
-    runs: () => project.read("../runs")?.length ?? 0,
+    runs: () => project.read("../home/runs")?.length ?? 0,
     async check(options: CheckOptions = {}, { id } = held) {
       await runChecks(workspace, id, { isolation: "copy", ...options });
       const review = await shown({ id });

@@ -32,7 +32,16 @@ test.each([
       run(project.root, project.env, join(tools, "node_modules", ".bin", "anteroom"), "--json", ...args),
     );
 
-  const { id } = anteroom("run", "--", "node", "-e", "fs.writeFileSync('a.txt', 'new')");
+  const { id, enforced } = anteroom(
+    "run",
+    "--isolation",
+    "copy",
+    "--",
+    "node",
+    "-e",
+    "fs.writeFileSync('a.txt', 'new')",
+  );
+  expect(enforced).toBe(true);
   expect(anteroom("show", id)).toMatchObject({
     state: "pending",
     changes: [{ path: "a.txt", kind: "modify" }],

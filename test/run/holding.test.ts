@@ -202,20 +202,6 @@ describe.each(ISOLATIONS)("a guarded run in %s isolation", (isolation) => {
 });
 
 describe("copy isolation", () => {
-  test("lists a write that escapes by an absolute path as not held", async () => {
-    const project = new Project({ ".gitignore": ".env\n" });
-    const held = await project.run(
-      `echo 1 > "${project.root}/escaped"; echo 1 > "${project.root}/.env"; echo 1 > held`,
-      "copy",
-    );
-    expect(held.changes).toMatchObject([{ path: "held" }]);
-    expect(held.effects.filter(({ mark }) => mark === "not-held")).toMatchObject([
-      { path: "escaped" },
-      { path: ".env" },
-    ]);
-    expect(summaries(held, "gap").join()).toContain("Weaker guard");
-  });
-
   test("holds what a process writes after its run has ended", async () => {
     const project = new Project();
     const { stdout } = await project.cli(["run", "--isolation", "copy", "--", "pwd"]);

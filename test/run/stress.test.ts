@@ -81,7 +81,7 @@ describe.each(ISOLATIONS)("in %s isolation", (isolation) => {
 
 test("a process that outlives its run adds to its own task, out of the next run's sight", async () => {
   const project = new Project({ f: "0\n" });
-  const [go, done] = [project.path("../go"), project.path("../done")];
+  const [go, done] = [project.path("../home/go"), project.path("../home/done")];
   const loop = `for n in 1 2; do until test -e ${go}$n -o ! -d ${project.temp}; do sleep 0.05; done; echo $n >> f; : > ${done}$n; done`;
   const first = await project.run(`echo > g; (${loop}) >/dev/null 2>&1 &`);
   const next = await project.run(
@@ -89,7 +89,7 @@ test("a process that outlives its run adds to its own task, out of the next run'
   );
   expect(next).toMatchObject({ code: 0, state: "empty" });
   expect(paths(await project.json("show", first.id))).toEqual(["f", "g"]);
-  project.write({ "../go2": "" });
+  project.write({ "../home/go2": "" });
   await expect.poll(() => project.json("show", first.id)).toMatchObject({ exitCode: 0, stats: { added: 3 } });
   await expect
     .poll(() => project.json("list").then(() => project.sh('ls "$ANTEROOM_HOME"/*/*/shadows/*')))

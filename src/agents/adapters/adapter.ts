@@ -53,6 +53,8 @@ export interface Program {
   joinsServer?(args: Arguments): string | undefined;
   /** The one prompt of a headless start, for an agent whose model can be chosen only then. */
   onlyPrompt?(args: Arguments): string | undefined;
+  /** Whether it will run its commands in a sandbox of its own, in this workspace. */
+  isSandboxed?(args: Arguments, workspace: string): boolean;
   resumed(args: Arguments): Resumed | undefined;
   /** The same arguments, changed to go on with a conversation. With no `session`, it is the latest. */
   resume(args: Arguments, session: string | undefined, prompt: string | undefined): string[];

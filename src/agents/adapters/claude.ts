@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod";
 import { IDLE_EVENT, momentOf } from "../names";
 import type {
@@ -28,6 +28,7 @@ import {
   promptField,
   read,
   replacing,
+  settingIn,
   shell,
   usualToolUse,
   writeFiles,
@@ -45,6 +46,8 @@ const EVENTS = [
 const COMPARED_LENGTH = 200;
 /** The exit code with which a hook in the background starts a turn. */
 const WAKES = 2;
+const MANAGED_FOLDER =
+  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 const SKIPS_HOOKS = ["--bare", "--safe-mode"];
 
 const replacement = z.object({
@@ -95,6 +98,17 @@ const program: Program = {
   },
   opensIdle: (args) => args.operands.length === 0 && !args.has("-p", "--print"),
   onlyPrompt: (args) => (args.has("-p", "--print") ? args.operands[0] : undefined),
+  isSandboxed(args, workspace): boolean {
+    const given = args.value("--settings") ?? "";
+    if (given.includes('"sandbox"')) return true;
+    const files = [
+      join(MANAGED_FOLDER, "managed-settings.json"),
+      ...(given.endsWith(".json") ? [resolve(workspace, given)] : []),
+      ...["settings.local.json", "settings.json"].map((name) => join(workspace, ".claude", name)),
+      join(claude.folder(), "settings.json"),
+    ];
+    return settingIn(files, "sandbox", "enabled") === true;
+  },
   resumed(args): Resumed | undefined {
     if (args.has("-r", "--resume", "--from-pr")) return byId(args.value("-r", "--resume"));
     return args.has("-c", "--continue") ? "latest" : undefined;

@@ -54,6 +54,15 @@ const program: Program = {
     isExec(args) && args.operands.length === 2 && !/^(resume|review|-)$/.test(args.operands[1] ?? "")
       ? args.operands[1]
       : undefined,
+  isSandboxed(args, workspace): boolean {
+    if (args.has("--yolo", "--dangerously-bypass-approvals-and-sandbox")) return false;
+    const set = args.words.map((word) => /\bsandbox_mode\s*=\W*([\w-]+)/.exec(word)?.[1]).findLast(Boolean);
+    const [ofProject, ofUser] = [join(workspace, ".codex"), codex.folder()].map((folder) =>
+      field(configIn(folder), "sandbox_mode"),
+    );
+    const isOverruled = args.has("-p", "--profile", "--full-auto") || (ofProject ?? ofUser) !== ofUser;
+    return (args.value("-s", "--sandbox") ?? set ?? (isOverruled || ofUser)) !== "danger-full-access";
+  },
   resumed(args): Resumed | undefined {
     const [verb, id] = args.operands.slice(isExec(args) ? 1 : 0);
     if (verb !== "resume" && verb !== "fork") return undefined;
@@ -172,8 +181,11 @@ function keptIn({ seen, folder, session }: Place, args: Arguments): string[] {
 }
 
 function isTrusted(folder: string): boolean {
-  const config = parseToml(new TextDecoder().decode(readIfPresent(join(codex.folder(), "config.toml"))));
-  return ["projects", folder, "trust_level"].reduce<unknown>(field, config) === "trusted";
+  return ["projects", folder, "trust_level"].reduce<unknown>(field, configIn(codex.folder())) === "trusted";
+}
+
+function configIn(folder: string): unknown {
+  return parseToml(new TextDecoder().decode(readIfPresent(join(folder, "config.toml"))));
 }
 
 function tomlKey(text: string): string {

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { replaceFile } from "../../disk/files";
+import { readIfPresent, replaceFile } from "../../disk/files";
 import type { Edit } from "../../edits/edit";
 import { field } from "../hook/payload";
 import type { Action, Adapter, Invocation, JsonEntry, Prompt, Stop, ToolUse } from "./adapter";
@@ -32,6 +33,13 @@ export function shell(command: string, folder?: string): Action {
 
 export function replacing(path: string, oldText: string, newText: string, all?: boolean): Edit {
   return { kind: "replace", path, oldText, newText, all };
+}
+
+/** A setting from the first of an agent's JSON files that has it. */
+export function settingIn(files: readonly string[], ...keys: string[]): unknown {
+  return files
+    .map((file) => keys.reduce<unknown>(field, parse(new TextDecoder().decode(readIfPresent(file)))))
+    .find((value) => value !== undefined);
 }
 
 export function promptField(payload: unknown): Prompt {

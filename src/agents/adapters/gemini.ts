@@ -22,6 +22,7 @@ import {
   read,
   replacing,
   replyIn,
+  settingIn,
   shell,
   usualToolUse,
   writeFiles,
@@ -65,6 +66,14 @@ const program: Program = {
   grammar: {
     switches: /^(-[dsy]|--(debug|skip-trust|sandbox|yolo|screen-reader|.*acp|.*raw-output.*|no-.*))$/,
     lists: /^(-e|--(extensions|(admin-)?policy|allowed-.*|include-directories))$/,
+  },
+  isSandboxed(args, workspace): boolean {
+    const files = [join(workspace, ".gemini"), gemini.folder()].map((folder) =>
+      join(folder, "settings.json"),
+    );
+    const chosen =
+      process.env.GEMINI_SANDBOX || args.has("-s", "--sandbox") || settingIn(files, "tools", "sandbox");
+    return Boolean(chosen) && chosen !== "0" && chosen !== "false";
   },
   resumed(args): Resumed | undefined {
     if (!args.has("-r", "--resume")) return undefined;

@@ -37,6 +37,14 @@ export function resumedBy(
   return found && conversation && { agent: found.agent, conversation };
 }
 
+/** The name of the agent that a command starts, if that has a sandbox of its own. A shell's line may start one too. */
+export function sandboxedAgentIn(command: readonly string[], workspace: string): string | undefined {
+  const words = command.flatMap((word) => word.split(/[\s;&|()]+/));
+  const start = words.findIndex((word) => AGENT_NAMES.some((agent) => isProgramOf(agent, word)));
+  const found = parseCommand(command) ?? (start < 0 ? undefined : parseCommand(words.slice(start)));
+  return found?.program.isSandboxed?.(found.args, workspace) ? ADAPTERS[found.agent].title : undefined;
+}
+
 export function parseCommand(
   command: readonly string[],
 ): { agent: AgentName; start: string[]; program: Program; args: Arguments } | undefined {

@@ -6,7 +6,7 @@ import { guardedRun, type RunOptions, type RunResult } from "../../routes/run/gu
 import type { AgentEvent, Reporter } from "../../routes/run/reporter";
 import { requireCommand } from "../../sandbox/launch";
 import { steeringFor } from "../steering/run-steering";
-import { parseCommand, resumeCommand, resumedBy } from "./command";
+import { parseCommand, resumeCommand, resumedBy, sandboxedAgentIn } from "./command";
 import { requireOwnProcess, withoutDaemons } from "./daemons";
 import { reporterFor } from "./reporter";
 
@@ -44,7 +44,8 @@ export async function startRun(workspace: Workspace, request: RunRequest): Promi
 
 async function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): Promise<RunResult> {
   const reporter = options.reporter ?? (await steeredReporter(workspace, options.command));
-  return guardedRun(workspace, { ...options, reporter, surroundings: withoutDaemons() });
+  const sandboxedAgent = sandboxedAgentIn(options.command, workspace.root);
+  return guardedRun(workspace, { ...options, reporter, sandboxedAgent, surroundings: withoutDaemons() });
 }
 
 async function steeredReporter(

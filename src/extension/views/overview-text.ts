@@ -13,9 +13,7 @@ export function overviewText(overview: Overview, endpoint: string, snapshot: Sna
   const agents = connections.map(({ title, route, state }) => `${title} (${route}${CONNECTIONS[state]})`);
   const { workspace, stateFolder, settings, hasKey, runs, counts, jev } = overview;
   const { approve, reject } = jev.outcomes;
-  const guards = runs.map(
-    ({ agent, isolation }) => `${agent}${isolation === "copy" ? " (weaker guard)" : ""}`,
-  );
+  const guards = runs.map(({ agent, enforced }) => `${agent}${enforced ? "" : " (weaker guard)"}`);
   const tally = Object.entries(counts).map(([state, amount]) => `${amount} ${state}`);
   const agreement =
     jev.agreement === null

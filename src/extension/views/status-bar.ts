@@ -76,9 +76,15 @@ function guardOf(folders: Folders): Status {
   const holding = `Anteroom holds the edits of ${listSome(runs.map(({ agent }) => agent))} until you commit them.`;
   const command = "anteroom.openReview";
   if (runs.every(({ route }) => route.enforced))
-    return { icon: "workspace-trusted", text: "Guarding", tooltip: [holding], command };
+    return {
+      icon: "workspace-trusted",
+      text: "Guarding",
+      tooltip: [holding, "This is enforced: the agent cannot write the workspace."],
+      command,
+    };
   const caveat = "The agent works in a copy, so a write to the workspace's absolute path is not held.";
-  return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat], command };
+  const why = '"Anteroom: Check This Machine" says why.';
+  return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat, why], command };
 }
 
 /** Hooks count only once they have really reported in. */

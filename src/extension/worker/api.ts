@@ -3,6 +3,7 @@ import { inspect } from "node:util";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
 import { renewLaunchers } from "../../agents/connect/launchers";
+import { diagnose, diagnosisLines } from "../../agents/doctor/doctor";
 import { reporterFor } from "../../agents/run/reporter";
 import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
@@ -80,6 +81,9 @@ export class EngineApi {
   );
   readonly refresh = this.inWorkspace(refresh);
   readonly overview = this.inWorkspace(overviewOf);
+  readonly doctor = this.inWorkspace(async (workspace) =>
+    diagnosisLines(await diagnose(workspace)).join("\n"),
+  );
   readonly settings = this.inWorkspace(({ store }) => store.settings.read());
   readonly configure = this.inWorkspace(configure);
 

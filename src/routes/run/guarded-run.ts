@@ -15,6 +15,7 @@ import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
+import { confine } from "../../sandbox/confine";
 import { launch, type Running } from "../../sandbox/launch";
 import { chooseSandbox, type IsolationChoice, type Sandbox } from "../../sandbox/sandbox";
 import { SignalRelay } from "../../sandbox/signals";
@@ -39,6 +40,8 @@ export interface RunOptions {
   /** What the user says the run is for. */
   intent?: string;
   isolation: IsolationChoice;
+  /** The name of the agent, if it starts a sandbox of its own. */
+  sandboxedAgent?: string;
   /** The working directory, within the workspace. */
   folder: WorkspacePath;
   stdio: StdioOptions;
@@ -70,15 +73,15 @@ export type Phase = "copying" | "syncing" | "running" | "capturing" | "judging";
 /** Runs a command on a shadow of the workspace, and holds what it changes. */
 export async function guardedRun(workspace: Workspace, options: RunOptions): Promise<RunResult> {
   const { command, intent, folder, stdio, surroundings, reporter, continued } = options;
-  const sandbox = await chooseSandbox(workspace.store, options.isolation);
-  using slot = Slot.take(workspace.store, sandbox.isolation);
+  const chosen = await chooseSandbox(workspace.store, options.isolation, options.sandboxedAgent);
+  using slot = Slot.take(workspace.store, chosen.isolation);
   await captureLostRun(workspace, slot);
   const shadow = await Shadow.checkout(slot, {
-    sandbox,
+    sandbox: chosen,
     work: continued?.held?.deltas,
     parked: continued?.task.parkedFolder,
-    onStart: (isFirstCopy) => options.onPhase(isFirstCopy ? "copying" : "syncing", sandbox),
-    rescue: (leftovers) => captureLateWork(workspace, sandbox, leftovers),
+    onStart: (isFirstCopy) => options.onPhase(isFirstCopy ? "copying" : "syncing", chosen),
+    rescue: (leftovers) => captureLateWork(workspace, chosen, leftovers),
   });
 
   const runId = uniqueName();
@@ -93,6 +96,8 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   const instrumented: Instrumented =
     reporter && inbox ? reporter.instrument(inbox.folder, place) : { command, env: {} };
   using _instruments = { [Symbol.dispose]: (): void => instrumented.cleanUp?.() };
+  const { installation } = workspace.host;
+  using sandbox = confine(chosen, shadow, { installation, exposed: inbox ? [inbox.folder] : [] });
   const joining = {
     agent: reporter?.agent ?? parse(command[0] ?? "").name,
     route: routeIn(sandbox),
@@ -115,7 +120,6 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   const exposed = [...(inbox ? [inbox.folder] : []), ...messenger.exposed];
   const env = { ...surroundings.env, ...instrumented.env, ...messenger.env };
   using signals = new SignalRelay();
-  const { installation } = workspace.host;
   const running = launch(sandbox, shadow, {
     ...instrumented,
     env,

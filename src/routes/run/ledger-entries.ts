@@ -103,11 +103,12 @@ export function preambleFor(
     .filter(({ target, isCopied }) => !isCopied && !sandbox.canProtect(target, shadow.slot.store.root))
     .map(({ path }) => path);
   const { files: missing, repositories: unmirrored } = shadow.missing();
-  const why = sandbox.whyWeaker ? ` (no mount isolation: ${sandbox.whyWeaker})` : "";
+  const why = sandbox.whyNoMount ? ` (no mount isolation: ${sandbox.whyNoMount})` : "";
   const gaps = [
     "The network, files outside the workspace, and what a service such as Docker does for the agent are not part of the transaction",
+    !sandbox.keepsPath && `The agent works in a copy, so it does not see the folders above it${why}`,
     !sandbox.isEnforced &&
-      `Weaker guard: the agent works in a copy, so it does not see the folders above it, and a write to the workspace's absolute path is not held${why}`,
+      `Weaker guard: a write to the workspace's absolute path is not held, because ${sandbox.whyWeaker}`,
     shadow.overlays.length > 0 &&
       `These large ignored folders can be emptied but not removed or renamed: ${listSome(shadow.overlays.map(({ path }) => path))}`,
     unmirrored.length > 0 &&
@@ -147,7 +148,7 @@ export function unreportedWrites(stored: StoredTransaction): NewEffect[] {
 export function routeIn({ isolation, isEnforced }: Pick<Sandbox, "isolation" | "isEnforced">): Route {
   const gap = {
     message: "The agent ran in a copy of the workspace, which a write to an absolute path can escape",
-    remedy: "Auto-apply needs mount isolation: Linux, with bubblewrap installed.",
+    remedy: "Auto-apply needs an enforced guard. `anteroom doctor` says how to get one.",
   };
   return { kind: "run", isolation, enforced: isEnforced, ...(!isEnforced && { gap }) };
 }

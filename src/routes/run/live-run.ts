@@ -4,30 +4,29 @@ import type { Locked, Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import type { TaskEvent } from "../../model/events";
 import type { WorkspacePath } from "../../model/paths";
-import { count } from "../../model/text";
 import type { Revision } from "../../model/transaction";
 import type { Sandbox } from "../../sandbox/sandbox";
 import { EVERYTHING, type Scan, SHADOW_ONLY, type Shadow } from "../../shadow/shadow";
 import type { Due } from "../../shadow/watcher";
 import type { Capture } from "./capture";
 import { Conversation } from "./conversation";
+import { Escapes } from "./escapes";
 import type { Inbox, Report } from "./inbox";
 import { effectOf } from "./ledger-entries";
 import type { Messenger } from "./messenger";
 import type { AgentEvent } from "./reporter";
 
-const MOST_LISTED_UNHELD = 20;
 const NEVER_REPORTED = "The agent's hooks never reported, so only its net changes are known";
 
 /** Keeps a running agent, its transaction and the workspace in step, one pass at a time. */
 export class LiveRun {
   private readonly conversation: Conversation;
   private readonly startedFrom: Revision;
-  private readonly listedUnheld = new Set<string>();
+  private readonly escapes: Escapes;
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly sandbox: Sandbox,
+    sandbox: Sandbox,
     private readonly shadow: Shadow,
     private readonly capture: Capture,
     private readonly inbox: Inbox | undefined,
@@ -35,6 +34,7 @@ export class LiveRun {
     private readonly folder: WorkspacePath,
   ) {
     this.conversation = new Conversation(capture.stored.id);
+    this.escapes = new Escapes(workspace, sandbox);
     this.startedFrom = capture.stored.authored;
   }
 
@@ -55,6 +55,7 @@ export class LiveRun {
       const hasMoved = await this.sync(locked, scan, reports);
       const { stored } = capture;
       if (isPrompted) shadow.noteNewTurn();
+      if (isTurnEnded) await this.escapes.record(locked, stored);
 
       const isChanged = isScanned && capture.isBehind();
       if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
@@ -83,11 +84,12 @@ export class LiveRun {
     await this.inbox?.steerBy(this.inbox.read());
     // Where a write can escape, the workspace is looked at too.
     const scan = shadow.scanLast(
-      this.sandbox.isEnforced ? SHADOW_ONLY : { ...EVERYTHING, isGitMoved: false },
+      this.escapes.arePossible ? { ...EVERYTHING, isGitMoved: false } : SHADOW_ONLY,
     );
     return workspace.write(async (locked) => {
       await this.sync(locked, scan, this.inbox?.read() ?? []);
       const { stored } = capture;
+      await this.escapes.record(locked, stored);
       if (this.inbox && !this.messenger.hasHeardFromAgent)
         stored.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
       conversation.noteExit(exitCode, wasSignalled);
@@ -123,24 +125,8 @@ export class LiveRun {
     );
     for (const { event } of heard) if (event) this.messenger.noteReport(event.kind === "prompt");
     if (scan.isGitMoved) followBranch(stored);
-    if (!this.sandbox.isEnforced) this.logUnheld([...moved.tracked, ...moved.ignored]);
+    this.escapes.note(stored, moved);
     return moved.tracked.length > 0;
-  }
-
-  /** In a copy, nothing tells the user's own save from a write of the agent's that escaped. */
-  private logUnheld(paths: readonly WorkspacePath[]): void {
-    const fresh = paths.filter((path) => !this.listedUnheld.has(`${this.capture.stored.id} ${path}`));
-    for (const path of fresh) this.listedUnheld.add(`${this.capture.stored.id} ${path}`);
-    const entry = (what: string, path?: string): NewEffect => ({
-      kind: "workspace",
-      origin: "scan",
-      summary: `${what} changed in the real workspace during the run`,
-      path,
-      mark: "not-held",
-    });
-    const more = fresh.length - MOST_LISTED_UNHELD;
-    const listed = fresh.slice(0, MOST_LISTED_UNHELD).map((path) => entry(path, path));
-    this.capture.stored.log(more > 0 ? [...listed, entry(count(more, "more file"))] : listed);
   }
 }
 

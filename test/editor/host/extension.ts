@@ -193,8 +193,9 @@ export const run = suite({
     await seeStatus(/Not guarding/);
   },
 
-  async "a copy is called the weaker guard, and a killed run's work is captured"() {
+  async "a run without a sandbox is called the weaker guard, and a killed run's work is captured"() {
     if (process.platform === "win32") return;
+    await cli(["config", "set", "run.sandbox", "false"]);
     const script = "echo kept > killed.txt; while :; do date +%N >> killed.txt; sleep 0.05; done";
     const args = [...cliArgs(root), "run", "--isolation", "copy", "--", "sh", "-c", script];
     const child = spawn(process.execPath, args, { env, detached: true, stdio: "ignore" });
@@ -205,6 +206,7 @@ export const run = suite({
       process.kill(-Number(child.pid), "SIGKILL");
     }
     await once(child, "exit");
+    await cli(["config", "set", "run.sandbox", "true"]);
     await seeStatus(/1 waiting/);
     await cli(["commit", (await cli(["list"]))[0].id]);
     assert.match(read("killed.txt"), /^kept\n/);
