@@ -109,6 +109,14 @@ export const disk = {
     }
   },
 
+  /** On APFS, copies a whole folder by sharing its blocks, which Node cannot. False if it may not all be there. */
+  cloneTree(from: string, to: string): boolean {
+    return (
+      process.platform === "darwin" &&
+      spawnSync("/bin/cp", ["-cR", from, to], { stdio: "ignore" }).status === 0
+    );
+  },
+
   /** The umask narrows the mode. */
   makeFolder(path: string, mode?: number): void {
     fs.mkdirSync(native(path), mode);
@@ -216,6 +224,16 @@ export const disk = {
     } finally {
       await file?.close();
     }
+  },
+
+  /**
+   * Hands files and folders to the drive, and does not wait for it to empty its cache. Node has no such call on
+   * macOS, and the system's Perl has. False if it may not have been done.
+   */
+  writeOut(paths: readonly string[]): boolean {
+    const script = 'chomp; open(my $file, "<", $_) or die; $file->sync or die';
+    const input = nameToBytes(paths.map((path) => `${path}\0`).join(""));
+    return spawnSync("/usr/bin/perl", ["-MIO::Handle", "-0ne", script], { input, env: {} }).status === 0;
   },
 
   /** `name` is null when the system does not say what changed. */

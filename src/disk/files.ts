@@ -6,6 +6,7 @@ import type { WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
 
 const PARALLEL_SYNCS = 16;
+const FEW_SYNCS = 3;
 const DEEPEST_REMOVAL = 400;
 
 export function uniqueName(): string {
@@ -71,8 +72,16 @@ export function isPlainFolder(root: string, folder: WorkspacePath): boolean {
 /** Waits for every call, even after one has failed, so that none is still running during a rollback. */
 export async function syncAll(paths: Iterable<string>): Promise<void> {
   const limit = pLimit(PARALLEL_SYNCS);
-  const results = await Promise.allSettled([...new Set(paths)].map((path) => limit(() => disk.sync(path))));
+  const results = await Promise.allSettled(
+    stillToSync([...new Set(paths)]).map((path) => limit(() => disk.sync(path))),
+  );
   for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
+/** On macOS each sync empties the drive's whole cache, which is slow. Once all is in there, one for each drive will do. */
+function stillToSync(paths: string[]): string[] {
+  if (process.platform !== "darwin" || paths.length <= FEW_SYNCS || !disk.writeOut(paths)) return paths;
+  return [...new Map(paths.map((path) => [disk.stat(path)?.dev, path])).values()];
 }
 
 /** Readers see the old content or the new, but a power cut may lose it. */

@@ -13,6 +13,7 @@ import { Request } from "../evidence/rules/request";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { EXPERIMENT_TITLES } from "../model/experiment";
+import { onlyEnforced } from "../sandbox/confine";
 import { chooseSandbox, type IsolationChoice, type Sandbox } from "../sandbox/sandbox";
 import { type Claim, tryLock } from "../store/claim";
 import { checksOf } from "./checks";
@@ -74,8 +75,9 @@ export async function experimentUnasked(workspace: Workspace, id: string): Promi
   const stored = workspace.tasks.transaction(id);
   const command = workspace.store.settings.read()["checks.test"];
   if (command === null || !areExperimentsDue(stored)) return false;
-  const sandbox = await chooseSandbox(workspace.store, "auto");
-  if (!sandbox.isEnforced) return false;
+  const { store, host } = workspace;
+  const sandbox = onlyEnforced(await chooseSandbox(store, "auto"), store, host.installation);
+  if (!sandbox) return false;
   using sitting = new Sitting(stored, { isUnasked: true });
   try {
     using _turn = await takeTurn(workspace, sitting);

@@ -17,6 +17,9 @@ export const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|
 const INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "--no-optional-locks"];
 const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
+/** Paths in the state folder are longer than the workspace's own, and may pass what git on Windows takes unasked. */
+const OPTIONS = [...INERT, "-c", "core.longpaths=true"];
+
 const LONGEST_FAILURE = 600;
 
 export interface Repository {
@@ -57,7 +60,7 @@ export class Git {
 
   /** For a command that the user has asked to reach a remote. */
   async online(args: readonly string[]): Promise<void> {
-    await promisify(execFile)(this.program ?? "git", ["-C", this.folder, ...INERT, ...args], {
+    await promisify(execFile)(this.program ?? "git", ["-C", this.folder, ...OPTIONS, ...args], {
       env: this.env,
       windowsHide: true,
     }).catch((error: unknown) => {
@@ -88,7 +91,7 @@ export class Git {
     env?: NodeJS.ProcessEnv,
   ): SpawnSyncReturns<Buffer> | undefined {
     if (!this.program) return undefined;
-    return spawnSync(this.program, ["-C", this.folder, ...INERT, ...args], {
+    return spawnSync(this.program, ["-C", this.folder, ...OPTIONS, ...args], {
       env: { ...this.env, ...OFFLINE, ...env },
       input,
       maxBuffer: Number.POSITIVE_INFINITY,

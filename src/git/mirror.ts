@@ -44,6 +44,7 @@ const MIRROR_CONFIG = `
 \ttrustctime = false
 \tfsmonitor = false
 \tlogAllRefUpdates = true
+\tlongpaths = true
 [gc]
 \treflogExpire = never
 \treflogExpireUnreachable = never

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { disk } from "../disk/disk";
-import { exists, pathWithin, realPathSoFar, uniqueName } from "../disk/files";
-import { messageOf } from "../model/errors";
+import { exists, pathWithin, realPathSoFar, removeTree, uniqueName } from "../disk/files";
+import { AnteroomError, messageOf } from "../model/errors";
 import type { Shadow } from "../shadow/shadow";
+import type { Store } from "../store/store";
 import { canBeReadOnly, holdsEssentials } from "./folders";
 import { landlock } from "./landlock";
 import type { Access, Sandbox } from "./sandbox";
@@ -57,15 +58,45 @@ export function confine(sandbox: Sandbox, shadow: Shadow, access: Access): Sandb
   ];
   const allowed = [join(shadow.slot.folder, "tree"), ...access.exposed];
   const proven = provenConfinement({ guarded, allowed }, { stateFolder, installation: access.installation });
-  if (typeof proven === "string") return { ...asItIs, whyWeaker: proven };
+  if (typeof proven === "string") {
+    if (sandbox.mustBeEnforced) throw new AnteroomError("conflict", `Nothing was run, because ${proven}.`);
+    return { ...asItIs, whyWeaker: proven };
+  }
+  const undisposed = [proven];
   return {
     ...sandbox,
     isEnforced: true,
     canProtect,
     wrap: (_shadow, command, cwd) => ({ command: [...proven.prefix, ...command], cwd }),
     environment: proven.environment,
-    [Symbol.dispose]: (): void => proven[Symbol.dispose](),
+    [Symbol.dispose]: (): void => undisposed.pop()?.[Symbol.dispose](),
   };
+}
+
+/** What would confine a copy of this workspace, or the reason why nothing would. */
+export function tryConfinement(
+  { root, stateFolder, folder }: Store,
+  installation: string,
+): { name: string } | string {
+  const scratch = join(folder, `probe-${uniqueName()}`);
+  disk.ensureFolder(scratch);
+  try {
+    const proven = provenConfinement(
+      { guarded: [root, stateFolder], allowed: [scratch] },
+      { stateFolder, installation },
+    );
+    if (typeof proven !== "string") proven[Symbol.dispose]();
+    return proven;
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+/** For work that nobody watches: the same sandbox, which starts nothing unless it is enforced. Undefined if it would not be. */
+export function onlyEnforced(sandbox: Sandbox, store: Store, installation: string): Sandbox | undefined {
+  const isPossible =
+    sandbox.isEnforced || (!sandbox.whyWeaker && typeof tryConfinement(store, installation) !== "string");
+  return isPossible ? { ...sandbox, mustBeEnforced: true } : undefined;
 }
 
 /** Returns the reason when there is none. */

@@ -6,7 +6,7 @@ import { exists, pathWithin, realPathSoFar, removeTree, uniqueName } from "../di
 import { hasErrno } from "../model/errors";
 import type { Bounds, Confinement, Setting } from "./confine";
 import { foldersAbove } from "./folders";
-import { StandInHome } from "./stand-in-home";
+import { carryOn, StandInHome } from "./stand-in-home";
 
 /** Before this, Landlock lets a file be truncated. */
 const OLDEST_KERNEL = "6.2";
@@ -55,7 +55,7 @@ export function landlock({ guarded, allowed }: Bounds, { stateFolder, installati
     [Symbol.dispose](): void {
       for (const grant of grants) grant[Symbol.dispose]();
       standIn?.[Symbol.dispose]();
-      if (ownTemporary) removeTree(ownTemporary);
+      if (ownTemporary) carryOn(() => removeTree(ownTemporary));
     },
   };
 }

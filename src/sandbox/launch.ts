@@ -13,7 +13,7 @@ import type { WorkspacePath } from "../model/paths";
 import type { Shadow } from "../shadow/shadow";
 import { confine } from "./confine";
 import { pnpmSettings } from "./pnpm";
-import { killTree } from "./process-tree";
+import { endTreeOnWindows, killTree } from "./process-tree";
 import type { Access, Sandbox } from "./sandbox";
 import { SignalRelay } from "./signals";
 
@@ -85,10 +85,11 @@ export function launch(sandbox: Sandbox, shadow: Shadow, options: Launch): Runni
     );
   });
   const signal = (name: NodeJS.Signals): void => {
-    const inner = child.pid !== undefined && child.exitCode === null && sandbox.innerProcess(child.pid);
+    const isRunning = child.exitCode === null && child.signalCode === null;
+    const inner = child.pid !== undefined && isRunning && sandbox.innerProcess(child.pid);
     try {
       if (inner) process.kill(inner, name);
-      else child.kill(name);
+      else if (!isRunning || !endTreeOnWindows(child.pid)) child.kill(name);
     } catch (error) {
       if (!hasErrno(error, "ESRCH")) throw error;
     }

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { hasErrno } from "../model/errors";
 
@@ -8,7 +9,7 @@ import { hasErrno } from "../model/errors";
  */
 export function killTree(pid: number, variable: string): void {
   if (process.platform === "win32") {
-    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    endTreeOnWindows(pid);
     return;
   }
   const strays =
@@ -20,6 +21,14 @@ export function killTree(pid: number, variable: string): void {
       if (!hasErrno(error, "ESRCH", "EPERM")) throw error;
     }
   }
+}
+
+/** Windows has no signals, and Node would end only the first process, which is often just `cmd.exe`. */
+export function endTreeOnWindows(pid: number | undefined): boolean {
+  if (process.platform !== "win32") return false;
+  // By its full path, as Windows would look in the workspace first.
+  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  return spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { windowsHide: true }).status === 0;
 }
 
 function isMarked(pid: string, variable: string): boolean {

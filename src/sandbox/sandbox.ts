@@ -29,6 +29,8 @@ export interface Sandbox {
   keepsPath: boolean;
   /** Whether a write to the real workspace is impossible. */
   isEnforced: boolean;
+  /** A command is refused rather than run under the weaker guard. */
+  mustBeEnforced?: boolean;
   /** Without overlays, large ignored folders are cloned. */
   hasOverlays: boolean;
   /** Why `auto` had to settle for a copy. */

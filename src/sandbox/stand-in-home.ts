@@ -11,6 +11,7 @@ import {
   realPathSoFar,
   removeTree,
   replaceFile,
+  uniqueName,
 } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
@@ -134,8 +135,7 @@ export class StandInHome implements Disposable {
       return;
     } else if (stats?.isFile() && (there?.isFile() || exists(join(this.originals, path))))
       this.save(path, real, stats);
-    else if (there) return;
-    else move(own, real);
+    else move(own, there ? `${real}.anteroom-${uniqueName()}` : real);
     removeTree(own);
     if (exists(real)) disk.symlink(join(this.home, path), own);
   }
@@ -149,9 +149,15 @@ export class StandInHome implements Disposable {
       disk.read(join(this.folder, path)),
       readIfPresent(real),
     ];
-    if (base?.equals(ours)) return;
+    if (base ? base.equals(ours) : mtimeMs < (disk.stat(real)?.mtimeMs ?? 0)) return;
     const merged = base && theirs && !base.equals(theirs) ? merge(base, ours, theirs) : ours;
-    replaceFile(real, [merged], mode & 0o777);
+    try {
+      replaceFile(real, [merged], mode & 0o777);
+    } catch (error) {
+      // Containers are often given such a file as a mount of its own.
+      if (!hasErrno(error, "EBUSY")) throw error;
+      disk.rewrite(real, [merged], mode & 0o777);
+    }
   }
 
   /** As in a sign-out. */
@@ -175,7 +181,7 @@ export class StandInHome implements Disposable {
 }
 
 /** One file that cannot be read or moved must not cost the others, or the run. */
-function carryOn(step: () => void): void {
+export function carryOn(step: () => void): void {
   try {
     step();
   } catch (error) {

@@ -8,6 +8,7 @@ import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp
 import { walk } from "../disk/walk";
 import { hasErrno } from "../model/errors";
 import { comparePaths, nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { BulkClones } from "./bulk-clones";
 import { FolderLister } from "./fingerprints";
 import { type Relocation, relocated } from "./relocation";
 import { entrySchema, type Side, StampIndex } from "./stamp-index";
@@ -35,7 +36,7 @@ export class IgnoredClones {
   private readonly clones: StampIndex<Clone>;
 
   constructor(
-    slotFolder: string,
+    private readonly slotFolder: string,
     private readonly workspaceRoot: string,
     private readonly shadowRoot: string,
     private readonly links: Relocation,
@@ -93,10 +94,11 @@ export class IgnoredClones {
       .sort(comparePaths)
       .reverse()
       .filter((path) => this.attempt(path, () => this.takeAway(path)));
-    const cloned = differences
+    const wanted = differences
       .filter(([path, found]) => (found === "folder" || found === "file") && !this.has(path))
-      .map(([path]) => path)
-      .filter((path) => this.attempt(path, () => this.clone(path)));
+      .map(([path]) => path);
+    using bulk = new BulkClones(join(this.slotFolder, "bulk"), this.workspaceRoot, wanted);
+    const cloned = wanted.filter((path) => this.attempt(path, () => this.clone(path, bulk)));
     return [...new Set([...removed, ...cloned])].filter((path) => {
       const old = outdated.get(path);
       // A file that was too fresh for a stamp is cloned again to be safe, which is no news.
@@ -163,7 +165,7 @@ export class IgnoredClones {
     return true;
   }
 
-  private clone(path: WorkspacePath): boolean {
+  private clone(path: WorkspacePath, bulk: BulkClones): boolean {
     const [original, place] = [`${this.workspaceRoot}/${path}`, `${this.shadowRoot}/${path}`];
     const stats = this.statOriginal(path);
     if (!stats) return false;
@@ -178,7 +180,7 @@ export class IgnoredClones {
     } else {
       const content = relocated(original, stats, this.workspaceRoot, this.links.agentRoot);
       if (content) disk.create(place, [content], modeOf(stats));
-      else disk.clone(original, place);
+      else if (!bulk.moveIn(path, stats, place)) disk.clone(original, place);
       // Dated into the past, so that any write by the agent moves the time.
       disk.setModified(place, isSettled(stats.mtimeMs) ? stats.mtimeMs : stats.mtimeMs - BACKDATE_MS);
     }

@@ -32,6 +32,7 @@ function move(target: string, from: string, to: string): string {
 const NAMES_ITS_ROOT =
   /(\.pth|\.egg-link|\/(pyvenv\.cfg|\.git|gitdir)|\/__editable__[^/]*\.py|\/(\.?bin|Scripts)\/[^/]+)$/;
 const LARGEST_BYTES = 64 * 1024;
+const LARGEST_PROGRAM_BYTES = 512 * 1024;
 
 /**
  * An installed file's content for a shadow at another path, if it names the workspace. Left as it is, tests
@@ -43,8 +44,10 @@ export function relocated(
   workspaceRoot: string,
   agentRoot: string,
 ): Buffer | undefined {
-  if (agentRoot === workspaceRoot || stats.size > LARGEST_BYTES || !NAMES_ITS_ROOT.test(file))
-    return undefined;
+  if (agentRoot === workspaceRoot || !NAMES_ITS_ROOT.test(file)) return undefined;
+  if (/\.exe$/i.test(file) && stats.size <= LARGEST_PROGRAM_BYTES)
+    return relocatedProgram(disk.read(file), workspaceRoot, agentRoot);
+  if (stats.size > LARGEST_BYTES) return undefined;
   const bytes = disk.read(file);
   if (!bytes.includes(workspaceRoot) || !isUtf8(bytes) || bytes.includes(0)) return undefined;
   const text = bytes.toString();
@@ -56,6 +59,22 @@ export function relocated(
       : respelled(line, workspaceRoot, agentRoot, isShell);
   });
   return Buffer.from(lines.join("\n"));
+}
+
+/** On Windows, pip installs a command as a small program, then a line that names its Python, then a zip file. */
+function relocatedProgram(bytes: Buffer, from: string, to: string): Buffer | undefined {
+  const end = bytes.lastIndexOf("\nPK\x03\x04");
+  const start = end < 0 ? -1 : bytes.lastIndexOf("#!", end);
+  const [, quoted, bare, rest] =
+    /^#!(?:"([^"]+)"|(\S+))(.*)$/s.exec(start < 0 ? "" : bytes.toString("utf8", start, end)) ?? [];
+  const python = quoted ?? bare ?? "";
+  const inner = python.slice(from.length);
+  if (!python.toLowerCase().startsWith(from.toLowerCase()) || !/^[\\/]/.test(inner)) return undefined;
+  return Buffer.concat([
+    bytes.subarray(0, start),
+    Buffer.from(`#!"${to}${inner}"${rest}`),
+    bytes.subarray(end),
+  ]);
 }
 
 const NEEDS_QUOTES = /[^\w@%+=:,./\\-]/;

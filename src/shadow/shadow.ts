@@ -14,6 +14,7 @@ import type { Isolation } from "../model/transaction";
 import { GitWorkReader } from "./git-work";
 import { linkTargetOutside } from "./ignored-files";
 import { isOccupied } from "./occupants";
+import { changesBehindClones } from "./outdated-clones";
 import type { Overlay } from "./overlays";
 import { Parked, park } from "./parking";
 import { adopt, applyWork, type Decision } from "./reconcile";
@@ -53,8 +54,8 @@ export interface LastScan extends Scan {
 export interface Synced {
   /** For the ledger: where the agent's version was kept or merged on a guess. */
   effects: NewEffect[];
-  /** What has changed in the workspace. */
-  moved: { tracked: WorkspaceChange[]; ignored: WorkspacePath[] };
+  /** What has changed in the workspace. `known` are those of the ignored files whose old content is known. */
+  moved: { tracked: WorkspaceChange[]; ignored: WorkspacePath[]; known: WorkspaceChange[] };
 }
 
 export interface Snapshot {
@@ -155,10 +156,14 @@ export class Shadow {
     const { tree } = this;
     const effects = [...(decision ? adopt(tree, decision) : []), ...rebaseStaleWrites(tree)];
     const tracked = tree.followTracked();
+    const behindClones = this.agentRoot === this.root ? changesBehindClones(tree) : [];
     const ignored = tree.ignored.follow(inWorkspace.includes("") ? undefined : inWorkspace);
     if (isGitMoved) tree.updateMirrors((mirror) => followRealHistory(mirror, tree.store.root));
     tree.save();
-    return { effects, moved: { tracked, ignored } };
+    return {
+      effects,
+      moved: { tracked, ignored, known: behindClones.filter(({ path }) => ignored.includes(path)) },
+    };
   }
 
   /** What the shadow holds, as of the latest scan. */

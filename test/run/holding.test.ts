@@ -266,7 +266,7 @@ describe("copy isolation", () => {
     project.write({ "../stall.cjs": stall });
     const env = {
       NODE_OPTIONS: `--require ${project.path("../stall.cjs")}`,
-      SIGNALLED: project.path("../sent"),
+      SIGNALLED: project.path("../home/sent"),
     };
     const script = `trap 'echo bye > last; exit 9' TERM; kill $PPID; : > "$SIGNALLED"; while :; do sleep 0.05; done`;
     const args = ["run", "--isolation", "copy", "--", "sh", "-c", `exec >/dev/null 2>&1; ${script}`];

@@ -100,7 +100,7 @@ test("a process that outlives its run adds to its own task, out of the next run'
 
 test("a disk that fills during the capture loses nothing, and the message says so", async () => {
   const project = new Project();
-  const full = project.path("../full");
+  const full = project.path("../home/full");
   const fault = `const fs = require("fs"), { writeSync } = fs;
     fs.writeSync = (file, ...rest) => {
       if (file > 2 && fs.existsSync("${full}")) throw Object.assign(new Error("ENOSPC"), { code: "ENOSPC" });

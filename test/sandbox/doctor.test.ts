@@ -32,7 +32,11 @@ test.runIf(hasLandlock)(
 
     expect(report).toMatchObject({ code: 0, isolation: "copy", enforced: true });
     expect(checks).toMatchObject({
-      Guard: { isFine: true, summary: expect.stringMatching(/Landlock.*refused in ~ for \[REDACTED]/) },
+      Guard: {
+        isFine: true,
+        summary: expect.stringMatching(/Landlock.*refused in ~ for \[REDACTED]/),
+        step: expect.stringContaining("bubblewrap"),
+      },
       Git: { isFine: true, summary: expect.stringMatching(/^Version 2\./) },
       "Claude Code": {
         isFine: false,

@@ -148,7 +148,12 @@ describe.runIf(hasLandlock)("a confined copy", () => {
 });
 
 test("with the sandbox off, a write that escapes is shown with its diff and can be taken back", async () => {
-  const project = new Project({ ".gitignore": ".env\n", changed: "old\n", "gone/f": "mine\n" });
+  const project = new Project({
+    ".gitignore": ".env\n",
+    ".env": "KEY=mine\n",
+    changed: "old\n",
+    "gone/f": "mine\n",
+  });
   await project.json("config", "set", "run.sandbox", "false");
   const before = project.snapshot();
 
@@ -165,7 +170,6 @@ test("with the sandbox off, a write that escapes is shown with its diff and can 
   const id = /anteroom undo (\w+)/.exec(gapsOf(held))?.[1] as string;
   expect((await project.cli(["show", id])).stdout).toMatch(/-old\n.*\+new/);
   await project.json("undo", id);
-  project.sh("rm .env");
   expect(project.snapshot()).toEqual(before);
 });
 

@@ -1,9 +1,7 @@
-import { join } from "node:path";
-import { disk } from "../../disk/disk";
-import { exists, readIfPresent, removeTree, uniqueName } from "../../disk/files";
+import { exists, readIfPresent } from "../../disk/files";
 import { findPrograms } from "../../disk/programs";
 import type { Workspace } from "../../engine/workspace";
-import { provenConfinement } from "../../sandbox/confine";
+import { tryConfinement } from "../../sandbox/confine";
 import { chooseSandbox, TURNED_OFF } from "../../sandbox/sandbox";
 import type { Outcome } from "./doctor";
 
@@ -31,7 +29,7 @@ export async function examineGuard(workspace: Workspace, sandboxedAgent?: string
     const summary = "Enforced by bubblewrap. The agent works at the workspace's own path (mount).";
     return { isolation, enforced: true, isFine: true, summary, step };
   }
-  const tried = whyWeaker ?? tryConfinement(workspace);
+  const tried = whyWeaker ?? tryConfinement(workspace.store, workspace.host.installation);
   const noMount = whyNoMount && process.platform === "linux" ? ` No mount isolation: ${whyNoMount}.` : "";
   if (typeof tried !== "string") {
     const summary = `Enforced by ${tried.name}. The agent works in a copy.${noMount}`;
@@ -47,22 +45,6 @@ export async function examineGuard(workspace: Workspace, sandboxedAgent?: string
   };
 }
 
-function tryConfinement({ root, store, host: { installation } }: Workspace): { name: string } | string {
-  const { stateFolder } = store;
-  const scratch = join(store.folder, `probe-${uniqueName()}`);
-  disk.ensureFolder(scratch);
-  try {
-    const proven = provenConfinement(
-      { guarded: [root, stateFolder], allowed: [scratch] },
-      { stateFolder, installation },
-    );
-    if (typeof proven !== "string") proven[Symbol.dispose]();
-    return proven;
-  } finally {
-    removeTree(scratch);
-  }
-}
-
 function wayToEnforce(workspace: Workspace, why: string, sandboxedAgent: string | undefined): string {
   if (why === TURNED_OFF) return "Run: anteroom config set run.sandbox true";
   if (process.platform === "win32") return "Open the project in WSL 2, and install bubblewrap there.";
@@ -76,9 +58,11 @@ function wayToEnforce(workspace: Workspace, why: string, sandboxedAgent: string 
 }
 
 function wayToMount({ root }: Workspace): string | undefined {
-  if (process.platform !== "linux" || CONTAINER_MARKS.some(exists)) return undefined;
+  if (process.platform !== "linux") return undefined;
   if (findPrograms("bwrap", root).length === 0)
     return "Install bubblewrap with your package manager, and the agent works at the workspace's own path.";
+  if (CONTAINER_MARKS.some(exists))
+    return "Start the container with a profile that allows user namespaces, which bubblewrap needs.";
   return readIfPresent(APPARMOR_SWITCH)?.toString().trim() === "1"
     ? `Let bubblewrap past AppArmor: ${APPARMOR_PROFILE}`
     : "Allow user namespaces, which bubblewrap needs. Check: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone";

@@ -158,20 +158,38 @@ export class Terminals extends Owner {
   }
 
   private async terminalFor(root: string, name: string, job: TerminalJob): Promise<vscode.TerminalOptions> {
-    // On Windows the editor's own program has no console, so Node is better where there is one.
-    const node = process.platform === "win32" ? await this.engine.api.locate("node.exe") : undefined;
+    const node = process.platform === "win32" ? await this.engine.api.locate("node.exe") : process.execPath;
+    const [worker, jobFile] = [
+      this.context.asAbsolutePath("dist/worker.js"),
+      await this.engine.api.writeTerminalJob(root, job),
+    ];
     return {
       name: asText(shorten(name, 40)),
       iconPath: new vscode.ThemeIcon("shield"),
       cwd: vscode.Uri.file(this.folders.startingFolder(root)),
-      env: { ELECTRON_RUN_AS_NODE: "1" },
-      shellPath: node ?? process.execPath,
-      shellArgs: [
-        this.context.asAbsolutePath("dist/worker.js"),
-        await this.engine.api.writeTerminalJob(root, job),
-      ],
+      ...(node
+        ? { env: { ELECTRON_RUN_AS_NODE: "1" }, shellPath: node, shellArgs: [worker, jobFile] }
+        : throughConsole(worker, jobFile)),
     };
   }
+}
+
+/**
+ * On Windows the editor's own program has no console, but joins that of the program which starts it. Paths travel
+ * in variables, so that cmd.exe reads nothing in them as its own.
+ */
+function throughConsole(worker: string, jobFile: string): vscode.TerminalOptions {
+  return {
+    env: {
+      ELECTRON_RUN_AS_NODE: "1",
+      ELECTRON_NO_ATTACH_CONSOLE: null,
+      ANTEROOM_NODE: process.execPath,
+      ANTEROOM_WORKER: worker,
+      ANTEROOM_JOB: jobFile,
+    },
+    shellPath: process.env.ComSpec ?? "cmd.exe",
+    shellArgs: '/d /s /c ""%ANTEROOM_NODE%" "%ANTEROOM_WORKER%" "%ANTEROOM_JOB%""',
+  };
 }
 
 function confirmHandingOver({ conflicts }: Transaction): Promise<boolean> {

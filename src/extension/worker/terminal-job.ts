@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { openSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import colors from "picocolors";
 import * as z from "zod";
@@ -101,10 +102,14 @@ async function run(root: string, jobFolder: string, { line, intent, continues }:
     "--",
     ...(line ? commandFrom(line) : []),
   ];
-  const cli = spawn(process.execPath, args, { stdio: "inherit" });
+  // The editor's program on Windows joins a console for its output alone.
+  const isUnderCmd = process.env.ANTEROOM_JOB !== undefined;
+  const keyboard = isUnderCmd ? openSync("\\\\.\\CONIN$", "r+") : "inherit";
+  const env = { ...process.env, ANTEROOM_JOB: undefined };
+  const cli = spawn(process.execPath, args, { env, stdio: [keyboard, "inherit", "inherit"] });
   const exited = once(cli, "exit");
   using claim = cli.pid === undefined ? undefined : new Claim(join(jobFolder, RUNNING), cli.pid);
-  if (claim) replaceFile(claim.path, String(process.pid));
+  if (claim) replaceFile(claim.path, String(isUnderCmd ? process.ppid : process.pid));
   await exited;
 }
 

@@ -33,17 +33,19 @@ export class Escapes {
   }
 
   /** Lists them in the ledger. */
-  note(stored: StoredTransaction, { tracked, ignored }: Synced["moved"]): void {
+  note(stored: StoredTransaction, { tracked, ignored, known }: Synced["moved"]): void {
     if (!this.arePossible) return;
     const { isEnforced } = this.sandbox;
-    const changes = this.notByAnteroom(isEnforced ? tracked.filter(isOfModeAlone) : tracked);
+    const changes = this.notByAnteroom(
+      [...tracked, ...known].filter((change) => !isEnforced || isOfModeAlone(change)),
+    );
     for (const { path, before, after, store } of changes) {
       const earlier = this.unrecorded.get(path);
       const first = earlier && sameState(earlier.after, before) ? earlier.before : before;
       if (store()) this.unrecorded.set(path, { path, before: first, after });
     }
 
-    const paths = [...changes.map(({ path }) => path), ...(isEnforced ? [] : ignored)].filter(
+    const paths = [...new Set([...changes.map(({ path }) => path), ...(isEnforced ? [] : ignored)])].filter(
       (path) => !this.listed.has(`${stored.id} ${path}`),
     );
     for (const path of paths) this.listed.add(`${stored.id} ${path}`);

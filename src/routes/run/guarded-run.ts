@@ -146,7 +146,7 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
 
   options.onPhase("capturing", sandbox);
   const id = await keepingWorkSafe(slot, () => live.finish(exitCode, signals.wasSignalled));
-  for (const over of [signals, messenger, runLock, continued]) over?.[Symbol.dispose]();
+  for (const over of [sandbox, signals, messenger, runLock, continued]) over?.[Symbol.dispose]();
   workspace.store.announce();
   options.onPhase("judging", sandbox);
   await judged;
