@@ -5,8 +5,8 @@ import { type Flag, planReading, type Sources } from "../reading/reading";
 import type { Workspace } from "./workspace";
 
 /** How to read a review's changes, given all that is said about them. */
-export function readingOf(workspace: Workspace, review: Review): Promise<Reading> {
-  return planReading(review.changes, flagsOf(review), sourcesOf(workspace));
+export function readingOf(workspace: Workspace, review: Review, mostLines?: number): Promise<Reading> {
+  return planReading(review.changes, flagsOf(review), sourcesOf(workspace), mostLines);
 }
 
 export function sourcesOf({ contents, store }: Workspace): Sources {

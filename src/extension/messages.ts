@@ -36,10 +36,8 @@ export function describeBranches({ branch = "a detached HEAD", elsewhere }: Tran
 /** The engine names a transaction by its id, which means nothing beside the review. A command to type keeps it. */
 export function withoutId(error: unknown, id: string): unknown {
   if (!(error instanceof AnteroomError)) return error;
-  const named = new RegExp(`(?<!anteroom [\\w -]*)(^|\\. )?(?<![\\w/.-])${id}(?![\\w/-]|\\.\\w)`, "g");
-  const message = error.message.replace(named, (_, start?: string) =>
-    start === undefined ? "this review" : `${start}This review`,
-  );
+  const named = new RegExp(`(?<!anteroom [\\w -]*|[\\w/.-])${id}(?![\\w/-]|\\.\\w)`, "g");
+  const message = error.message.replace(named, "this review").replace(/(^|\. )this review/g, "$1This review");
   return new AnteroomError(error.code, message, { cause: error });
 }
 

@@ -40,10 +40,11 @@ export async function planReading(
   changes: readonly FileSummary[],
   flags: readonly Flag[],
   sources: Sources,
+  mostLines = MOST_LINES,
 ): Promise<Reading> {
   const flagsOn = flagFinder(flags);
   const generated = new Set(changes.filter((change) => isGenerated(change) && flagsOn(change).length === 0));
-  let room = MOST_LINES;
+  let room = mostLines;
   const foldables = changes.flatMap((change) => {
     const size = change.added + change.removed;
     if (generated.has(change) || size === 0 || size > room) return [];

@@ -160,6 +160,7 @@ test("the keys open the review and start an agent, and the side bar and the mult
   await reviewer.row("many/300 … many/449").click();
   await window.page.getByRole("tree", { name: "Held Changes" }).press("End");
   await reviewer.row(/^449/).waitFor();
+  await reviewer.openWaiting("Add many files");
   await reviewer.press("Open All in the Editor");
   await window.pick("Part 2 of 2");
   await activeTab().getByText("Part 2 of 2 (100 files)").waitFor();

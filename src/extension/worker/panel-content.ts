@@ -22,11 +22,13 @@ import type { Review } from "../../model/review";
 import { type Packed, pack } from "../panel/pack";
 
 const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
+/** The panel waits for the search for folds, at each revision and each comment. */
+const MOST_LINES_FOLDED = 30_000;
 
 /** What the window knows, and the store does not. */
 export type Surroundings = Omit<ReviewMessage, "type" | "review" | "reading" | "ownEditsAfter">;
 
-/** A review is sent again after every tick, and its reading can take seconds. */
+/** A review is sent again after every tick, and its reading takes a while. */
 const lastReadings = new WeakMap<Workspace, { key: string; reading: Promise<Reading> }>();
 
 function readingFor(workspace: Workspace, review: Review): Promise<Reading> {
@@ -34,7 +36,9 @@ function readingFor(workspace: Workspace, review: Review): Promise<Reading> {
   const last = lastReadings.get(workspace);
   if (last?.key === key) return last.reading;
   // Without one, every file is listed in full, and says for itself why it cannot be read.
-  const reading = readingOf(workspace, review).catch((): Reading => ({ files: [], folds: [] }));
+  const reading = readingOf(workspace, review, MOST_LINES_FOLDED).catch(
+    (): Reading => ({ files: [], folds: [] }),
+  );
   lastReadings.set(workspace, { key, reading });
   return reading;
 }
