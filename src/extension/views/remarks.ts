@@ -21,7 +21,7 @@ export function remarksOn(
   standing: Standing | undefined,
   held: readonly Transaction[],
 ): Remark[] {
-  const { denials = 0, warnings = 0, passedChecks = [], overlaps = [] } = standing ?? {};
+  const { denials = 0, warnings = 0, passedChecks = [], overlaps = [], tests } = standing ?? {};
   const checks = (commands: readonly string[], outcome: string): string | false =>
     commands.length > 0 && `${count(commands.length, "check")} ${outcome}: ${listSome(commands)}`;
   const others = held.filter(({ id }) => overlaps.some((overlap) => overlap.id === id));
@@ -30,10 +30,12 @@ export function remarksOn(
     [Boolean(exitCode) && `Exited with code ${exitCode}`, BAD],
     [!exitCode && (progress === "lost" || interrupted === true) && "Cut short", BAD],
     [checks(failedChecks, "failed"), BAD],
+    [tests !== undefined && tests !== "passed" && `Tests ${tests.replace("-", " ")}`, BAD],
     [denials > 0 && count(denials, "denial"), BAD],
     [warnings > 0 && count(warnings, "warning"), DOUBTFUL],
     [titles.length > 0 && `Overlaps ${listSome(titles)}`, { icon: "git-compare" }],
     [checks(passedChecks, "passed"), GOOD],
+    [tests === "passed" && "Tests passed", GOOD],
   ];
   return all.flatMap(([remark, look]) => (remark ? { remark, ...look } : []));
 }
