@@ -67,6 +67,7 @@ export function propose(
         findings: [],
         includable: [],
         checks: [],
+        experiments: { results: [], isCurrent: false },
         marks: NO_MARKS,
         verdict: null,
         jev: "off",
