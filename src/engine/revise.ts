@@ -51,8 +51,8 @@ interface Revising {
   summary?: string;
   asksAgent?: boolean;
   refusesNothing?: boolean;
-  /** A reviewer's revision keeps what the last one had. */
-  git?: GitWork;
+  /** Left out of a reviewer's revision, it stays as it was. */
+  git?: GitWork | null;
 }
 
 /** Replaces what a transaction proposes, together with some other events. The same content makes no revision. */
@@ -63,7 +63,7 @@ export async function revise(
   ...alongside: TaskEvent[]
 ): Promise<void> {
   const { contents } = stored.workspace;
-  const git = author === "agent" ? given : (given ?? contents.of(stored).git);
+  const git = author === "reviewer" && given === undefined ? contents.of(stored).git : (given ?? undefined);
   const isSame = isSameContent(contents.of(stored, stored.authored), deltas, git);
   const needsMerge = author === "reviewer" || stored.latest !== stored.authored;
   const revised = isSame ? [] : [await contents.prepare(stored.id, stored, author, deltas, git)];
@@ -80,7 +80,7 @@ export async function revise(
 export async function reviseFrom(
   locked: Locked,
   stored: StoredTransaction,
-  { from, deltas, git }: { from: number } & Pick<Revising, "deltas" | "git">,
+  { from, deltas, git }: { from: number; deltas: readonly Delta[]; git?: GitWork },
   ...alongside: TaskEvent[]
 ): Promise<number> {
   const authored = amended(stored, deltas, stored.revisions.get(from));

@@ -9,7 +9,7 @@ import type { Workspace } from "./workspace";
 
 const LONGEST_QUOTE = 200;
 
-/** Makes a new revision with the files as one of the agent's turns left them. Later turns can still be gone back to. */
+/** Makes a new revision with the files and git work as one of the agent's turns left them. Later turns can still be gone back to. */
 export async function rewind(workspace: Workspace, seen: Seen, number: number): Promise<Transaction> {
   await workspace.write(async (locked) => {
     const stored = workspace.tasks.asSeen(seen);
@@ -30,11 +30,8 @@ export async function rewind(workspace: Workspace, seen: Seen, number: number): 
       );
     const asked = turn.request === null ? "" : ` ("${shorten(turn.request, LONGEST_QUOTE)}")`;
     const summary = `The reviewer rewound the files to how turn ${number}${asked} left them. Changes made since are not in them.`;
-    await revise(locked, stored, {
-      author: "reviewer",
-      deltas: contentWith(stored, turn.digest).deltas,
-      summary,
-    });
+    const { deltas, git = null } = contentWith(stored, turn.digest);
+    await revise(locked, stored, { author: "reviewer", deltas, git, summary });
   });
   return refresh(workspace, seen.id);
 }

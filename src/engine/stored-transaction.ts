@@ -66,6 +66,8 @@ export class StoredTransaction {
   private failures: EvidenceFrom<"check">[] = [];
   /** A reviewer has taken out some of the agent's work, or asked for that. */
   hasRefusals = false;
+  /** The digests that it had before that. Their git commits can hold nothing that was refused. */
+  readonly beforeRefusals = new Set<string>();
   /** Set while it stands committed to git. */
   inGit: (NonNullable<EventOf<"decided">["git"]> & { pushed: string[] }) | undefined;
   proposedDigest: string | undefined;
@@ -219,6 +221,7 @@ export class StoredTransaction {
         if (author !== "merge") [this.authored, this.failures] = [this.latest, []];
         this.isTouched ||= author === "reviewer";
         this.hasRefusals ||= author === "reviewer" && !event.refusesNothing;
+        if (!this.hasRefusals) this.beforeRefusals.add(this.latest.digest);
         if (event.summary) addEffect("revision", author === "reviewer" ? author : "anteroom", event.summary);
         break;
       }

@@ -43,7 +43,9 @@ export interface Prepared {
 export function mustSquash(stored: StoredTransaction): boolean {
   const mayHaveLeftCommits = ({ revisions, hasRefusals, isInHand, outcome }: StoredTransaction): boolean =>
     (hasRefusals || (!isInHand && outcome !== "committed")) && [...revisions.values()].some(({ git }) => git);
-  return stored.hasRefusals || [...stored.task.transactions.values()].some(mayHaveLeftCommits);
+  const others = [...stored.task.transactions.values()].filter((other) => other !== stored);
+  const isAfterRefusal = stored.hasRefusals && !stored.beforeRefusals.has(stored.authored.digest);
+  return isAfterRefusal || others.some(mayHaveLeftCommits);
 }
 
 /** Whether a commit of the whole would land the agent's own commits. */
