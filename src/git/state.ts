@@ -20,6 +20,8 @@ export type GitState = z.infer<typeof gitStateSchema>;
 
 export const STASH = "refs/stash";
 const KEPT_REFS = "refs/kept";
+/** What `push -u` and `checkout --track` add to the configuration, which is no change of set-up. */
+const TRACKING = /^\[branch ".*"\]\n(\t(remote|merge) = .*\n)*/gm;
 
 type History = Pick<GitState, "refs" | "branch" | "stashes">;
 
@@ -40,7 +42,7 @@ export function readGitState(git: GitCopy, gitFolder: string): GitState {
   return {
     ...readHistory(git),
     staged: hashBytes(git.lines(["diff-index", "--cached", "--raw", "HEAD", "--"]).join("\n")),
-    setup: hashBytes(setupFiles.map((file) => hashBytes(readGitFile(file))).join()),
+    setup: hashBytes(setupFiles.map((file) => hashBytes(readGitFile(file).replace(TRACKING, ""))).join()),
   };
 }
 
@@ -48,17 +50,29 @@ export function sameHistory(a: History, b: History): boolean {
   return JSON.stringify([a.refs, a.branch, a.stashes]) === JSON.stringify([b.refs, b.branch, b.stashes]);
 }
 
-/** What was done to a repository between two states, a sentence each. */
-export function describeGitChanges(git: GitCopy, before: GitState, after: GitState): string[] {
+/** What was done to a repository, a sentence each. */
+interface GitChanges {
+  /** To the branch that is checked out, which can land. */
+  onBranch: string[];
+  elsewhere: string[];
+}
+
+export function describeGitChanges(git: GitCopy, before: GitState, after: GitState): GitChanges {
   if (!exists(join(git.gitFolder, "HEAD")))
-    return sameHistory(before, after) ? [] : ["Deleted the git directory"];
+    return { onBranch: [], elsewhere: sameHistory(before, after) ? [] : ["Deleted the git directory"] };
   const names = [...new Set([...Object.keys(before.refs), ...Object.keys(after.refs)])];
   const moved = names.filter(
     (name) => before.refs[name] !== after.refs[name] && name !== "HEAD" && name !== STASH,
   );
   const shortName = (name: string): string => name.replace(/^refs\/(heads\/|remotes\/)?/, "");
-  const refsWhere = (verb: string, test: (name: string) => boolean): string | false =>
-    moved.some(test) && `${verb} ${listSome(moved.filter(test).map(shortName))}`;
+  const describeRefs = (refs: string[]): string[] =>
+    Object.entries({
+      Created: refs.filter((name) => !(name in before.refs)),
+      Moved: refs.filter((name) => name in before.refs && name in after.refs),
+      Deleted: refs.filter((name) => !(name in after.refs)),
+    }).flatMap(([verb, some]) => (some.length > 0 ? `${verb} ${listSome(some.map(shortName))}` : []));
+  const isOfBranch = (name: string): boolean =>
+    name.replace(/^refs\/(heads|remotes\/[^/]+)\//, "") === after.branch;
   const tips = Object.entries(after.refs).flatMap(([name, id]) =>
     /^(HEAD|refs\/heads\/)/.test(name) ? [id] : [],
   );
@@ -67,17 +81,19 @@ export function describeGitChanges(git: GitCopy, before: GitState, after: GitSta
     : git.lines(["log", "--format=%h %s", "--ignore-missing", "--stdin"], newerThan(before, tips));
   const stashed = after.stashes.filter((id) => !before.stashes.includes(id)).length;
   const dropped = before.stashes.filter((id) => !after.stashes.includes(id)).length;
-  return [
+  const onBranch = [
     commits.length > 0 && `Made ${count(commits.length, "commit")}: ${listSome(commits)}`,
-    refsWhere("Created", (name) => !(name in before.refs)),
-    refsWhere("Moved", (name) => name in before.refs && name in after.refs),
-    refsWhere("Deleted", (name) => !(name in after.refs)),
+    ...describeRefs(moved.filter(isOfBranch)),
     before.branch !== after.branch && `Switched to ${after.branch || "a detached HEAD"}`,
+    before.staged !== after.staged && "Changed what is staged",
+  ].filter((sentence) => sentence !== false);
+  const elsewhere = [
+    ...describeRefs(moved.filter((name) => !isOfBranch(name))),
     stashed > 0 && `Made ${count(stashed, "stash", "stashes")}`,
     dropped > 0 && `Dropped ${count(dropped, "stash", "stashes")}`,
-    before.staged !== after.staged && "Changed what is staged",
     before.setup !== after.setup && "Changed git's configuration or hooks",
   ].filter((sentence) => sentence !== false);
+  return { onBranch, elsewhere };
 }
 
 /** Writes the commits and stashes that are new since `before` to a bundle. */

@@ -125,18 +125,26 @@ export class SideEffects {
     const [before, after] = [this.gitStates.get(baseline) ?? baseline, readGitState(git, join(top, ".git"))];
     this.gitStates.set(baseline, after);
     const nested = pathWithin(this.shadow.root, top);
-    const sentences = describeGitChanges(git, before, after).map(
+    const { onBranch, elsewhere } = describeGitChanges(git, before, after);
+    const held = nested ? [] : onBranch;
+    const leftOut = (nested ? [...onBranch, ...elsewhere] : elsewhere).map(
       (sentence) => `${nested ? `In ${nested}: ` : ""}${sentence} (not applied)`,
     );
     const kept = join(keptFolder, uniqueName());
     const outcome = sameHistory(before, after)
       ? "nothing"
       : bundleNewWork(git, baseline, after, `${kept}.bundle`);
-    if (outcome === "bundled") sentences.push(`The agent's commits and stashes are kept in ${kept}.bundle`);
+    if (outcome === "bundled")
+      (leftOut.length > 0 ? leftOut : held).push(
+        `The agent's commits and stashes are kept in ${kept}.bundle`,
+      );
     if (outcome === "failed" && exists(join(top, ".git"))) {
       copyTree(join(top, ".git"), `${kept}.git`);
-      sentences.push(`Git could not bundle the agent's commits, so its git directory is kept in ${kept}.git`);
+      leftOut.push(`Git could not bundle the agent's commits, so its git directory is kept in ${kept}.git`);
     }
-    return sentences.map((summary) => ({ kind: "git", origin: "scan", summary }));
+    return [
+      ...held.map((summary): NewEffect => ({ kind: "git", origin: "anteroom", summary })),
+      ...leftOut.map((summary): NewEffect => ({ kind: "git", origin: "scan", summary })),
+    ];
   }
 }

@@ -6,6 +6,7 @@ import { requestChanges, setUnticked } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
 import { editProposal } from "../../src/engine/reviewer-edits";
 import { refresh } from "../../src/engine/revise";
+import { rewind } from "../../src/engine/rewind";
 import { undo } from "../../src/engine/undo";
 import { propose } from "../../src/routes/staging/propose";
 import { lines } from "../commit/support/trees";
@@ -285,4 +286,30 @@ test("git's plumbing finds a later run's files clean, although the shadow's copi
   await project.run("true");
   project.sh(`${setLine("a", 1, "mine")} && touch -t 202001010000 a && git commit -qam Mine`);
   expect(await project.run("git diff-files --quiet")).toMatchObject({ code: 0 });
+});
+
+test("a rewind goes back to its turn's commits, which land as they are until the agent goes on", async () => {
+  const { project, subjects } = repository();
+  const workspace = project.workspace();
+  const turn = (subject: string, line: number, ...options: string[]) =>
+    project.run(`${setLine("a", line, subject)} && git commit -qam ${subject}`, "copy", ...options);
+  const { id, git } = await turn("Good", 1);
+  await turn("Bad", 20, "--continue", id);
+  await rewind(workspace, { id }, 1);
+  expect(reviewOf(workspace, id).git).toMatchObject({
+    commits: [{ id: git.commits[0].id }],
+    squashes: false,
+  });
+  expect((await turn("Later", 40, "--continue", id)).git.squashes).toBe(true);
+
+  await commit(workspace, await rewind(workspace, { id }, 1), toGit);
+  expect(project.sh("git rev-parse HEAD").trim()).toBe(git.commits[0].id);
+  expect(subjects()).not.toContain("Bad");
+});
+
+test("what can land is not listed as outside the transaction", async () => {
+  const { project } = repository();
+  const script = `git checkout -qb work && ${TWO_COMMITS} && git config branch.work.remote origin`;
+  const { id } = await project.run(script);
+  expect((await project.cli(["show", id])).stdout).not.toMatch(/Outside|not applied/);
 });

@@ -23,7 +23,8 @@ describe.each(ISOLATIONS)("git in %s isolation", (isolation) => {
     expect(project.snapshot()).toEqual(before);
     for (const said of [
       "move it",
-      "Created work, tags/v1",
+      "Created work",
+      "Created tags/v1 (not applied)",
       "Switched to work",
       "Made 2 stashes",
       "configuration",
