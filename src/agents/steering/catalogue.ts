@@ -107,6 +107,7 @@ export class Catalogue {
 
   private skills(): Record<string, string> {
     const found = new Map<string, string>();
+    const hints = new Map(Object.entries(this.settings["steer.hints"]));
     const files = this.abilities.skillFolders.flatMap((folder) =>
       (orNothing(() => disk.list(folder)) ?? []).sort().map((name) => join(folder, name, "SKILL.md")),
     );
@@ -116,7 +117,7 @@ export class Catalogue {
       const name = skill?.name ?? plainNameSchema.safeParse(basename(dirname(file))).data;
       if (!skill || !name || found.has(name)) continue;
       // The hint comes first, as a long description is cut.
-      found.set(name, [field(this.settings["steer.hints"], name), skill.description].join(" ").trim());
+      found.set(name, [hints.get(name), skill.description].join(" ").trim());
     }
     return Object.fromEntries(found);
   }

@@ -67,8 +67,9 @@ export async function consult(
   if (Object.values(menu).every((part) => Object.keys(part).length === 0))
     return { plan: noPlan("There is nothing to choose from") };
   if (!access) return { plan: noPlan("There is no API key for Jev here") };
-  const request = await steeringRequest(settings, prompt, menu);
+  let request: JevRequest | undefined;
   try {
+    request = await steeringRequest(settings, prompt, menu);
     const hurried = { ...settings, "jev.deadlineSeconds": DEADLINE_SECONDS };
     const reply = await askJev(access, hurried, request, signal);
     // The part that was cut off may be the one that needs a tool.
