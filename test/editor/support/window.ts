@@ -66,7 +66,8 @@ export class EditorWindow {
 
   /** The labels that the open quick pick shows. */
   async choices() {
-    const labels = this.quickInput.locator(".monaco-list-row .label-name");
+    // A row that is used again keeps the detail of its earlier item, hidden.
+    const labels = this.quickInput.locator(".monaco-list-row .label-name:visible");
     await labels.first().waitFor();
     return (await labels.allInnerTexts()).map((label) => label.trim());
   }
