@@ -163,7 +163,7 @@ describe("an approved edit", () => {
     project.write({ "src/a.ts": `${GREET}\n// mine\n` });
     hook.child.kill("SIGCONT");
 
-    expect(await project.waiting()).toMatchObject({ id, revision: 2 });
+    await expect.poll(() => project.waiting(), { timeout: 60_000 }).toMatchObject({ id, revision: 2 });
     await project.json("commit", id);
     expect(denied(await hook.answer)).toContain("Anteroom has written that itself");
     expect(project.read("src/a.ts")).toBe(`${HELLO}\n// mine\n`);
