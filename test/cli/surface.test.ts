@@ -118,7 +118,7 @@ test.for([
   ["diff", "--stat -w, --ignore-all-space --since"],
   ["resolve", "--mine --agent --edit"],
   ["commit", "--digest --only --except -p, --patch --here --git -m, --message --squash --push -y, --yes"],
-  ["undo", "--files-only"],
+  ["undo", "--files-only --resolve"],
   ["rewind", "--to"],
   ["discard", "--reason --only"],
   ["request-changes", "--message --comment"],
