@@ -1,3 +1,4 @@
+import { pathsOf } from "../model/change";
 import { hasHistory } from "../model/git-work";
 import type { Review } from "../model/review";
 import { printable } from "../model/text";
@@ -37,8 +38,9 @@ function forWaiting(review: Review, isShown: boolean): string {
     return `Next: anteroom resolve ${id} ${spellPaths(conflicts.slice(0, 1))} --mine, --agent or --edit`;
   if (state === "stale") return `To see both sides: anteroom show ${id}`;
   if (state === "denied") {
-    const denied = findings.filter(({ severity }) => severity === "deny");
-    return review.changes.some((change) => !denied.some(({ path }) => path === change.path))
+    const paths = new Set(findings.flatMap(({ severity, path }) => (severity === "deny" ? path : [])));
+    const denied = review.changes.filter((change) => pathsOf(change).some((path) => paths.has(path)));
+    return denied.length > 0 && denied.length < review.changes.length
       ? `To commit the rest: anteroom commit ${id} --except ${spellPaths(denied)}`
       : `Next: anteroom discard ${id}`;
   }
