@@ -40,3 +40,8 @@ export function momentOf(event: string): Moment | undefined {
 export function cutsTurnShort(event: string): boolean {
   return /^(Interrupt|StopFailure)$/i.test(event);
 }
+
+/** Before a tool, the code with which every agent's hooks block it. Elsewhere that would stop the user. */
+export function failureCodeAt(event: string): number {
+  return momentOf(event) === "before-tool" ? 2 : 1;
+}

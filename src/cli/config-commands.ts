@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { parsed } from "../agents/hook/payload";
-import { configure, settingKey } from "../engine/configure";
+import { addToSetting, configure, settingKey } from "../engine/configure";
 import { formatVerifyReport, parseCases, verify } from "../evidence/jev/verify";
 import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
 import { printable } from "../model/text";
@@ -43,6 +43,17 @@ export function addConfigCommands(program: Command, session: Session): void {
       const workspace = await session.openAsUser();
       const key = settingKey(spelled);
       const value = (await configure(workspace, key, valueFor(key, values)))[key];
+      output.result({ [key]: value }, () => [`${key} = ${spell(value)}`]);
+    });
+
+  config
+    .command("add")
+    .description("add to a setting that is a list")
+    .argument("<key>")
+    .argument("<value...>")
+    .action(async (spelled: string, values: string[]) => {
+      const key = settingKey(spelled);
+      const value = (await addToSetting(await session.openAsUser(), key, values))[key];
       output.result({ [key]: value }, () => [`${key} = ${spell(value)}`]);
     });
 

@@ -1,11 +1,8 @@
 import { readStandardInput } from "../agents/hook/payload";
 import { triage } from "../agents/hook/triage";
-import { type AgentName, isOwnHook, momentOf } from "../agents/names";
+import { type AgentName, failureCodeAt, isOwnHook } from "../agents/names";
 import { messageOf } from "../model/errors";
 import { printable } from "../model/text";
-
-/** The code with which every agent's hooks block a call. */
-const BLOCKS = 2;
 
 /** `anteroom hook`. Only a hook that has something to hold or decide loads the engine's bundle. */
 export async function runHook(
@@ -15,8 +12,7 @@ export async function runHook(
 ): Promise<void> {
   const fail = (error: unknown): never => {
     process.stderr.write(`Anteroom's hook failed: ${printable(messageOf(error))}\n`);
-    // At a prompt or a turn's end, blocking would stop the user rather than an edit.
-    process.exit(momentOf(event) === "before-tool" ? BLOCKS : 1);
+    process.exit(failureCodeAt(event));
   };
   process.on("uncaughtException", fail);
   try {

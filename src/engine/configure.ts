@@ -42,3 +42,13 @@ function requireThresholdsInOrder({ "jev.reviewAt": reviewAt, "jev.denyAt": deny
     `jev.denyAt (${denyAt}) cannot be below jev.reviewAt (${reviewAt}), or Jev would turn back changes that it does not even doubt.`,
   );
 }
+
+export async function addToSetting(
+  workspace: Workspace,
+  key: SettingKey,
+  entries: readonly string[],
+): Promise<Settings> {
+  const list = workspace.store.settings.read()[key];
+  if (!Array.isArray(list)) throw new AnteroomError("invalid", `${key} is not a list. Use "config set".`);
+  return configure(workspace, key, [...new Set([...list, ...entries])]);
+}

@@ -20,6 +20,7 @@ import { Terminals } from "./terminals/terminals";
 import { UnsavedPublisher } from "./unsaved";
 import { Badges } from "./views/badges";
 import { Notifications } from "./views/notifications";
+import { Questions } from "./views/questions";
 import { ReviewTrees } from "./views/review-trees";
 import { StatusBar } from "./views/status-bar";
 
@@ -58,6 +59,7 @@ export function activate(context: vscode.ExtensionContext): AnteroomApi {
   all.own(new ReviewTrees(folders));
   all.own(new Badges(folders));
   all.own(new Notifications(folders, log));
+  all.own(new Questions(engine, folders));
   all.own(new ChatTools(context, engine, folders));
 
   openRequestedReview(parts).catch(engine.logError);

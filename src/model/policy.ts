@@ -8,6 +8,7 @@ export type Profile = z.infer<typeof profileSchema>;
 
 const entry = z.string().regex(/\S/, "is empty");
 const globs = z.array(entry.max(1000, "is longer than 1,000 characters"));
+export const commandRulesSchema = z.array(entry).default([]);
 
 /** A repository's own rules. Every key can only tighten. */
 export const policySchema = z.strictObject({
@@ -19,6 +20,9 @@ export const policySchema = z.strictObject({
     .default({})
     .describe('For each agent named here, the only paths that it may change. "*" is every other agent.'),
   unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
+  forbiddenCommands: commandRulesSchema.describe(
+    'Commands that no agent may run, such as "npm publish". * is any text.',
+  ),
   rules: z.array(entry).default([]).describe("Team rules in plain language. Jev is asked about each one."),
   checks: z
     .strictObject({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { profileSchema } from "./policy";
+import { commandRulesSchema, profileSchema } from "./policy";
 
 export const commitReachSchema = z.enum(["files", "git", "push"]);
 /** How far a commit from the editor goes. */
@@ -99,6 +99,12 @@ export const settingsSchema = z.object({
     .boolean()
     .default(true)
     .describe("Keeps a guarded run from writing the real workspace. Turn it off for work that needs sudo."),
+  "commands.allowed": commandRulesSchema.describe(
+    "Commands that an agent may run without a question. * is any text.",
+  ),
+  "commands.forbidden": commandRulesSchema.describe(
+    "Commands that are denied, whatever other words they have.",
+  ),
   "git.holdPushes": z.boolean().default(true).describe("A guarded run's git pushes wait for your review."),
   "git.commitButton": commitReachSchema
     .default("files")

@@ -126,6 +126,8 @@ export interface Adapter {
   allow?(reason: string): object;
   /** Only where the answer blocks, even with nobody there to ask. */
   ask?(reason: string): object;
+  /** Whether a hook's environment shows that it has no screen to ask on. */
+  isHeadless?(): boolean;
   /** Adds to what the model reads next, at a prompt or after a tool. */
   tell(event: string, text: string): object;
   /** What it allows beyond turning a call back: fewer tools on offer, or another model. */

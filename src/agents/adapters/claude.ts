@@ -201,6 +201,7 @@ export const claude: Adapter = {
   deny: permission("deny"),
   allow: permission("allow"),
   ask: permission("ask"),
+  isHeadless: () => process.env.CLAUDE_CODE_ENTRYPOINT === "sdk-cli",
   tell: addContext,
   // With no decision, so that its own permission rules still apply.
   steer(turn, _event, payload): object | undefined {
@@ -223,11 +224,10 @@ export const claude: Adapter = {
   configure: (hook) => [{ file: join(claude.folder(), "settings.json"), entries: entriesFor(EVENTS, hook) }],
   whenSilent: "Start a new Claude Code session in this folder, without --bare.",
   // A plugin, as a second --settings would displace the user's own.
-  instrument({ hook, folder, place, args, isSteered }): RunHooks {
-    const reported = EVENTS.filter((event) => isSteered || momentOf(event) !== "before-tool");
+  instrument({ hook, folder, place, args }): RunHooks {
     writeFiles(join(folder, "plugin"), {
       ".claude-plugin/plugin.json": JSON.stringify({ name: "anteroom" }),
-      "hooks/hooks.json": hooksDocument(entriesFor([...reported, "Interrupt", "StopFailure"], hook)),
+      "hooks/hooks.json": hooksDocument(entriesFor([...EVENTS, "Interrupt", "StopFailure"], hook)),
     });
     const gaps = SKIPS_HOOKS.filter((flag) => args.has(flag)).map(
       (flag) => `With ${flag} Claude Code runs no hooks, so its request, reads and commands are not seen`,

@@ -27,7 +27,15 @@ import {
   usualToolUse,
 } from "./common";
 
-const REPORTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop", "Interrupt"];
+const REPORTED = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "SubagentStop",
+  "Stop",
+  "Interrupt",
+];
 const CONNECTED = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "PreToolUse"];
 /** Codex gives this hook no longer, and hashes the time-out that it gives. */
 const INTERRUPT_SECONDS = 3;

@@ -25,7 +25,14 @@ import {
   writeFiles,
 } from "./common";
 
-const REPORTED = ["sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure", "agentStop"];
+const EVENTS = [
+  "sessionStart",
+  "userPromptSubmitted",
+  "postToolUse",
+  "postToolUseFailure",
+  "agentStop",
+  "preToolUse",
+];
 const EXTENSION = "extensions/anteroom/extension.mjs";
 
 const envelope = z.object({
@@ -108,15 +115,15 @@ export const copilot: Adapter = {
   configure: (hook) => [
     {
       file: join(copilot.folder(), "hooks", "anteroom.json"),
-      content: documentFor([...REPORTED, "preToolUse"], hook),
+      content: documentFor(EVENTS, hook),
     },
     { file: join(copilot.folder(), EXTENSION), content: extensionFor(hook) },
   ],
   whenSilent: "Start a new Copilot CLI session in this folder.",
-  instrument({ hook, folder, place, args: own, isSteered }): RunHooks {
+  instrument({ hook, folder, place, args: own }): RunHooks {
     writeFiles(join(folder, "plugin"), {
       "plugin.json": JSON.stringify({ name: "anteroom", hooks: "hooks.json" }),
-      "hooks.json": documentFor(isSteered ? [...REPORTED, "preToolUse"] : REPORTED, hook),
+      "hooks.json": documentFor(EVENTS, hook),
     });
     // A conversation would go back to the folder that it last had, which may be the real workspace.
     const cwd = program.resumed(own) && !own.has("-C") ? ["-C", join(place.seen, place.folder)] : [];

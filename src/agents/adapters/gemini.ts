@@ -29,10 +29,10 @@ import {
 } from "./common";
 import { bringBack, shareFolder, standInFor } from "./home-folders";
 
-const REPORTED = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"];
+const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "BeforeTool"];
 const BEFORE_MODEL = ["BeforeModel", "BeforeToolSelection"];
 /** On Windows, a shell takes too long to start before each call of the model. */
-const CONNECTED = [...REPORTED, "BeforeTool", ...(process.platform === "win32" ? [] : BEFORE_MODEL)];
+const CONNECTED = [...EVENTS, ...(process.platform === "win32" ? [] : BEFORE_MODEL)];
 /** Its own tools that are in no category. A list of the tools that stay has to name them too. */
 const OTHER_TOOLS = [
   ...[
@@ -156,9 +156,7 @@ export const gemini: Adapter = {
     standInFor(home(), standIn, [".gemini", ...EXTENSION]);
     writeFiles(join(standIn, ".gemini", ...EXTENSION), {
       "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
-      "hooks/hooks.json": hooksDocument(
-        entriesFor(isSteered ? [...REPORTED, "BeforeTool", ...BEFORE_MODEL] : REPORTED, hook),
-      ),
+      "hooks/hooks.json": hooksDocument(entriesFor(isSteered ? [...EVENTS, ...BEFORE_MODEL] : EVENTS, hook)),
     });
     const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION, place.real);
     return { args: [...args.words], env: { ...trust, GEMINI_CLI_HOME: standIn }, cleanUp };

@@ -5,17 +5,22 @@ import { IDLE_EVENT } from "../names";
 import type { HookCommand } from "./adapter";
 import { shellWordsFor } from "./common";
 
-const REPORTED = ["session.created", "chat.message", "tool.execute.after", "session.idle"];
+const EVENTS = [
+  "session.created",
+  "chat.message",
+  "tool.execute.after",
+  "session.idle",
+  "tool.execute.before",
+];
 
 /**
  * opencode has no command hooks, so this plugin runs the same commands as the other agents do. In a guarded
  * run, which has a `place`, it holds nothing.
  */
-export function opencodePlugin(hook: HookCommand, place?: Place, isSteered = false): string {
-  const events = place && !isSteered ? REPORTED : [...REPORTED, "tool.execute.before"];
+export function opencodePlugin(hook: HookCommand, place?: Place): string {
   const onlyIn = place && place.seen !== place.real ? place.seen + sep : null;
   const commands = Object.fromEntries(
-    [...events, IDLE_EVENT].map((event) => [event, shellWordsFor(hook(event))]),
+    [...EVENTS, IDLE_EVENT].map((event) => [event, shellWordsFor(hook(event))]),
   );
   return `// Written by Anteroom. "anteroom disconnect opencode" removes it.
 import { execFile, spawnSync } from "node:child_process";
@@ -65,7 +70,6 @@ export const Anteroom = async ({ directory: cwd, client }) => {
       output.parts.push({ id: last.id + "a", messageID, sessionID, type: "text", text: context, synthetic: true });
     },
     async "tool.execute.before"(input, output) {
-      if (!COMMANDS["tool.execute.before"]) return;
       const { decision, reason } = await run("tool.execute.before", { input, output });
       if (decision === "deny") throw new Error(reason);
     },

@@ -117,8 +117,8 @@ export const opencode: Adapter = {
   whenSilent:
     "Start a new opencode session in this folder, without --pure. It skips a plugin silently if it cannot load it.",
   instrument(setUp): RunHooks {
-    const { hook, folder, place, isSteered } = setUp;
-    writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, place, isSteered) });
+    const { hook, folder, place } = setUp;
+    writeFiles(folder, { "anteroom-run.mjs": opencodePlugin(hook, place) });
     const config = inlineConfigSchema.parse(parse(process.env.OPENCODE_CONFIG_CONTENT || "{}"));
     const plugin = [...config.plugin, pathToFileURL(join(folder, "anteroom-run.mjs")).href];
     return { ...resumedHere(setUp), env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) } };

@@ -13,7 +13,7 @@ import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { OWN_PROMPT } from "../adapters/common";
 import { type Dialect, kindOf } from "../adapters/tool-kinds";
 import { agentArguments, isStartedByAnAgent } from "../agent-process";
-import { screenCommand } from "../shell/screen";
+import { seekPermission } from "../shell/permission";
 import { isSteering, Steering } from "../steering/steering";
 import { adviceOf, readTurn, steeredAnswer } from "../steering/turn";
 import { isScratch } from "./own-files";
@@ -62,7 +62,7 @@ class Hook {
     try {
       const action = actionOf(this.call.agent, use);
       const dialect = kindOf(this.call.agent, use.name, use.input) === "powershell" ? "powershell" : "bash";
-      if (action?.kind === "shell") return await this.beforeCommand(key, action, dialect);
+      if (action?.kind === "shell") return await this.beforeCommand(key, action, dialect, signal);
       if (!action || action.kind === "read") return undefined;
       return await this.beforeEdit(key, use.name, pathsIn(use.input), action, signal);
     } catch (error) {
@@ -152,21 +152,15 @@ class Hook {
     key: string,
     { command, folder = "" }: Extract<Action, { kind: "shell" }>,
     dialect: Dialect,
+    signal: AbortSignal,
   ): Promise<Answer> {
     // A store that cannot be written, as on a full disk, must not stop the command that would make room.
     const request = await this.converse((conversation) => conversation.request).catch(() => null);
-    const { outcome, reason } = await screenCommand(this.workspace, {
-      command,
-      dialect,
-      cwd: resolve(this.call.cwd, folder),
-      request,
-    });
-    if (outcome === "allow") return undefined;
-    if (outcome === "deny") return this.refuse(key, command, `${reason} It was not run.`);
-    return (
-      this.adapter.ask?.(`Anteroom: ${reason}`) ??
-      this.refuse(key, command, `${reason} It was not run. Ask the user to run it themselves.`)
-    );
+    const { agent, cwd } = this.call;
+    const isHeadless = this.adapter.isHeadless?.() ?? false;
+    const call = { agent, isHeadless, command, dialect, cwd: resolve(cwd, folder), request };
+    const { question, refusal } = await seekPermission(this.workspace, call, signal);
+    return refusal === undefined ? question : this.refuse(key, command, refusal);
   }
 
   private async beforeEdit(

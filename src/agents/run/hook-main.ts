@@ -3,10 +3,12 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors";
+import { callRun } from "../../routes/run/call-files";
 import { steeringFile } from "../../store/hook-files";
+import { isShell, kindOf } from "../adapters/tool-kinds";
 import { isStartedByAnAgent } from "../agent-process";
-import { parsed, readStandardInput, subagentIn } from "../hook/payload";
-import { type AgentName, agentNamed, cutsTurnShort, momentOf } from "../names";
+import { basicsOf, parsed, readStandardInput, subagentIn } from "../hook/payload";
+import { type AgentName, agentNamed, cutsTurnShort, failureCodeAt, momentOf } from "../names";
 
 const [inbox = "", spelled, event = ""] = process.argv.slice(2);
 
@@ -18,11 +20,21 @@ function writeReport(name: string, payload: string): string {
   return report;
 }
 
+/** The run is asked only about commands, as the shadow holds what any other tool does. */
+async function beforeTool(agent: AgentName, payload: unknown, text: string): Promise<void> {
+  if (!isStartedByAnAgent() && (await steer(agent, payload))) return;
+  const { tool, input } = basicsOf(agent, payload);
+  if (tool !== undefined && !isShell(kindOf(agent, tool, input))) return;
+  const answer = await callRun(inbox, event, text);
+  if (answer) process.stdout.write(JSON.stringify(answer));
+}
+
 async function report(): Promise<void> {
   const text = await readStandardInput();
   const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), parsed(text)];
+  if (agent && moment === "before-tool") return beforeTool(agent, payload, text);
   if (!agent || (moment !== "after-tool" && isStartedByAnAgent())) return;
-  if (moment === "before-tool" || moment === "before-model") return void (await steer(agent, payload));
+  if (moment === "before-model") return void (await steer(agent, payload));
   const isEdge = moment === "prompt" || (moment === "turn-end" && !cutsTurnShort(event)) || moment === "idle";
   if (!isEdge || !(payload instanceof Object) || subagentIn(payload)) return void writeReport(event, text);
   const { atEdgeOfTurn }: typeof import("./deliver") = require("./deliver.js");
@@ -38,5 +50,5 @@ async function steer(agent: AgentName, payload: unknown): Promise<boolean> {
 
 report().catch((error: unknown) => {
   process.stderr.write(`Anteroom's hook failed: ${messageOf(error)}\n`);
-  process.exit(1);
+  process.exit(failureCodeAt(event));
 });

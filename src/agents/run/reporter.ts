@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
+import { LONGEST_CALL_SECONDS } from "../../routes/run/call-files";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS, agentEvents } from "../adapters/adapters";
@@ -10,6 +11,7 @@ import { COMMAND_VARIABLES } from "../agent-process";
 import { basicsOf, subagentIn } from "../hook/payload";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf, STEERED_CALL } from "../names";
 import type { RunSteering } from "../steering/run-steering";
+import { answerBeforeTool } from "./before-tool";
 import { parseCommand } from "./command";
 
 const REPORT_TIMEOUT_SECONDS = 60;
@@ -28,6 +30,8 @@ export function reporterFor(
   const adapter = ADAPTERS[agent];
   const { instrument } = adapter;
   if (!instrument) return undefined;
+  // An editor that starts it without a screen may show its questions all the same.
+  const isHeadless = args.has("-p", "--print", "--prompt") && !args.has("--permission-prompt-tool");
   const scheduled = new Set<string>();
   const subagents = new Set<string>();
   const inContext = (event: AgentEvent): AgentEvent => {
@@ -68,6 +72,7 @@ export function reporterFor(
         return { command, env: {}, gaps: [`${adapter.title} could not be given hooks: ${messageOf(error)}`] };
       }
     },
+    answer: (payload, run, signal) => answerBeforeTool({ agent, isHeadless }, payload, run, signal),
     parse(event, payload): AgentEvent[] {
       if (event === STEERED_CALL) return [{ kind: "steered-call", ...steeredCallSchema.parse(payload) }];
       const [moment, subagent] = [momentOf(event), subagentIn(payload)];
@@ -86,6 +91,12 @@ function withModel(words: readonly string[], model: string | null | undefined): 
   return model ? words.toSpliced([...words, "--"].indexOf("--"), 0, `--model=${model}`) : words;
 }
 
+function timeoutFor(event: string): number {
+  if (event === IDLE_EVENT) return IDLE_TIMEOUT_SECONDS;
+  // Most agents let a call go ahead when its hook times out, so the hook must give up first.
+  return (momentOf(event) === "before-tool" ? LONGEST_CALL_SECONDS : 0) + REPORT_TIMEOUT_SECONDS;
+}
+
 /** Reports one event to a run's inbox, and delivers the messages that wait there. */
 function reportCommand(installation: string, inbox: string, agent: AgentName, event: string): Invocation {
   const words = [process.execPath, join(installation, "report.js"), inbox, agent, event];
@@ -93,6 +104,6 @@ function reportCommand(installation: string, inbox: string, agent: AgentName, ev
   return {
     posix: `ELECTRON_RUN_AS_NODE=1 ${posixWords(words)}`,
     powershell: `$env:ELECTRON_RUN_AS_NODE=1; & ${powershellWords(words)} | Write-Output`,
-    timeoutSeconds: event === IDLE_EVENT ? IDLE_TIMEOUT_SECONDS : REPORT_TIMEOUT_SECONDS,
+    timeoutSeconds: timeoutFor(event),
   };
 }

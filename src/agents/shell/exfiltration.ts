@@ -105,7 +105,7 @@ function asPath(invocation: Invocation, word: string): string {
   return pathOf(invocation, word.replace(/\*$/, ""));
 }
 
-const LOOPBACK =
+export const LOOPBACK =
   /^(https?:\/\/)?(localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|\[::1\])(:(?<port>[^/?#@]*))?([/?#]|$)/i;
 
 /** The options that leave the address alone. Any other, such as a proxy or a file of options, may not. */

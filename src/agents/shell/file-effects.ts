@@ -2,7 +2,7 @@ import { basename, join } from "node:path/posix";
 import { hasOption, type Invocation, operandsOf, pathOf, shellPath } from "./invocation";
 import { findActions, programOf, wrappedBy } from "./wrappers";
 
-const REMOVER = /^(rm|rmdir|unlink|shred|srm|rimraf|trash)$/;
+const REMOVER = /^(rm|rmdir|unlink|shred|srm|rimraf|del-cli|trash)$/;
 const COPIER = /^(cp|mv|ln|install|rsync)$/;
 const REWRITER = /^(tee|sponge|truncate|touch|chmod|chown|chgrp|chattr|vim?|nano|ed|ex)$/;
 /** Tests that narrow what `find` acts on. */
@@ -56,6 +56,16 @@ export function movedBy(invocation: Invocation): string[] {
 export function writtenBy(invocation: Invocation): string[] {
   const redirected = invocation.writes.map(({ file }) => file);
   return [...redirected, ...writtenArguments(invocation)].map((word) => pathOf(invocation, word));
+}
+
+/** Those of them whose content is gone afterwards. */
+export function replacedBy(invocation: Invocation): string[] {
+  const { program, args, writes } = invocation;
+  const keeps = hasOption(args, program === "tee" ? "a" : "n", "--append", "--no-clobber");
+  return [
+    ...writes.flatMap(({ file, appends }) => (appends ? [] : [file])),
+    ...(/^(cp|mv|tee|dd|truncate)$/.test(program) && !keeps ? writtenArguments(invocation) : []),
+  ].map((word) => pathOf(invocation, word));
 }
 
 function writtenArguments({ program, args }: Invocation): string[] {

@@ -11,8 +11,10 @@ export interface Invocation extends Streams {
   spelled: string;
   args: string[];
   cwd: string;
-  /** The words of each wrapper by which it is reached, outermost first. */
+  /** The words of each wrapper and script by which it is reached, outermost first. */
   through: (readonly string[])[];
+  /** Where it runs, unless that is among this machine's files. */
+  machine?: "container" | "remote";
 }
 
 export interface Streams {
@@ -39,13 +41,17 @@ export interface Surroundings {
   temp: string;
   stateFolder: string;
   installation: string;
+  /** In a guarded run. The command finds `folder` at `root`, and it stands in for the workspace at `of`. */
+  shadow?: { folder: string; of: string; holdsPushes: boolean };
 }
 
-/** `deny` is plainly harmful. `doubt` may be, depending on what was asked for. */
+/** `deny` is plainly harmful. `ask` cannot be taken back. `doubt` may be harmful, depending on the request. */
 export interface Objection {
-  level: "deny" | "doubt";
+  level: "deny" | "ask" | "doubt";
   /** Follows "This command", in our own words. */
   what: string;
+  /** For `ask`: the rules that would answer it for good, if there can be any. */
+  rules?: string[];
 }
 
 export function deny(what: string): Objection[] {

@@ -26,7 +26,8 @@ export class ScriptReader {
   readonly invocations: Invocation[] = [];
   /** False when some of it could not be parsed. */
   isWhole = true;
-  private readonly through: (readonly string[])[] = [];
+  private through: (readonly string[])[] = [];
+  private machine: Invocation["machine"];
   private depth = 0;
   private steps = 0;
 
@@ -57,8 +58,8 @@ export class ScriptReader {
     const wrapped = text === undefined ? wrappedBy(program, args, fed) : [];
     // A wrapper's own arguments are left out, as they are judged as the command that they spell.
     const isWrapper = wrapped.length > 0 && program !== "find";
-    const through = [...this.through];
-    if (!isWrapper) this.invocations.push({ program, spelled, args, cwd: scope.cwd, through, ...streams });
+    const place = { cwd: scope.cwd, through: [...this.through], machine: this.machine };
+    if (!isWrapper) this.invocations.push({ ...streams, program, spelled, args, ...place });
     if (program === "cd" || program === "pushd") {
       const [folder = scope.get("HOME")] = operandsOf(args);
       scope.cwd = pathOf(scope, folder === "-" ? UNKNOWN : folder);
@@ -73,6 +74,13 @@ export class ScriptReader {
       await this.read(source, dialect, program === "eval" ? scope : scope.copy(), streams.piped);
     }
     this.through.pop();
+  }
+
+  /** Takes what `read` finds to be started by `caller`. */
+  calledBy(caller: Invocation, machine: Invocation["machine"], read: () => Promise<void>): Promise<void> {
+    this.through = [...caller.through, [caller.program, ...caller.args]];
+    this.machine = machine;
+    return this.deeper(read);
   }
 
   async pipeline<Stage>(
@@ -103,7 +111,7 @@ export class ScriptReader {
 }
 
 /** What a program prints, where its arguments spell that out. */
-export function textFrom(source: Invocation | undefined): string | undefined {
+function textFrom(source: Invocation | undefined): string | undefined {
   if (source?.program === "cat" && source.args.length === 0) return source.input;
   return source && /^(echo|printf)$/.test(source.program)
     ? source.args.filter((arg) => !/^(-[neE]+|%s(\\n)?)$/.test(arg)).join(" ")

@@ -11,11 +11,13 @@ import { UNTRUSTED } from "../../evidence/jev/questions";
 import { yesOf } from "../../evidence/jev/reply";
 import type { Effect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
-import { POLICY_PATH } from "../../model/policy";
+import { POLICY_PATH, withOuterPolicies } from "../../model/policy";
 import { shorten } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
 import type { Dialect } from "../adapters/tool-kinds";
 import { classifyCommand } from "./classify";
+import type { CommandRules } from "./command-rules";
+import type { Surroundings } from "./invocation";
 
 const LONGEST_SENT = 20_000;
 
@@ -38,42 +40,76 @@ const QUESTIONS = [
   },
 ] as const;
 
-interface ShellCall {
+export interface ShellCall {
   command: string;
   dialect: Dialect;
   cwd: string;
   request: TaskRequest | null;
+  /** In a guarded run: where the shadow is, and where the agent finds it. */
+  shadow?: { root: string; agentRoot: string };
 }
 
 /** `allow` leaves the command to the agent's own permission prompt. `hold` needs a person. */
 interface Screening {
   outcome: "allow" | "deny" | "hold";
   reason: string;
+  /** The rules that would answer for the person from now on. */
+  rules?: string[];
 }
 
-/** Denies what is plainly harmful, and asks Jev about what is doubtful. An everyday command costs no call. */
+/**
+ * Denies what is plainly harmful or forbidden, holds what cannot be taken back, and asks Jev about what is
+ * doubtful. An everyday command costs no call.
+ */
 export async function screenCommand(workspace: Workspace, call: ShellCall): Promise<Screening> {
-  const { root, store, host } = workspace;
-  const objection = await classifyCommand(call.command, call.dialect, {
-    root,
-    cwd: realPathSoFar(resolve(root, call.cwd)),
+  const around = surroundingsOf(workspace, call);
+  const objection = await classifyCommand(call.command, call.dialect, around, rulesOf(workspace));
+  if (!objection) return { outcome: "allow", reason: "No rule objects to this command." };
+  const { level, what, rules } = objection;
+  if (level === "deny") return { outcome: "deny", reason: `This command ${what}.` };
+  if (level === "ask") {
+    const reason = `This command ${what}, which cannot be held for review or undone.`;
+    // Jev can only narrow, so its silence or its consent leaves the question as it is.
+    const jev = call.shadow ? undefined : await consultJev(workspace, call).catch(() => undefined);
+    return jev?.outcome === "deny"
+      ? { outcome: "deny", reason: `${reason} ${jev.reason}` }
+      : { outcome: "hold", reason, rules };
+  }
+  try {
+    const { outcome, reason } = await consultJev(workspace, call);
+    return { outcome, reason: `This command ${what}. ${reason}` };
+  } catch (error) {
+    return {
+      outcome: "hold",
+      reason: `This command ${what}. It needs a person, as Jev gave no answer. ${messageOf(error)}.`,
+    };
+  }
+}
+
+function surroundingsOf({ root, store, host }: Workspace, { cwd, shadow }: ShellCall): Surroundings {
+  return {
+    root: shadow?.agentRoot ?? root,
+    cwd: realPathSoFar(resolve(root, cwd)),
     home: realPathSoFar(homedir()),
     temp: tmpdir(),
     stateFolder: store.stateFolder,
     installation: host.installation,
-  });
-  if (!objection) return { outcome: "allow", reason: "No rule objects to this command." };
-  const doubt = `This command ${objection.what}.`;
-  if (objection.level === "deny") return { outcome: "deny", reason: doubt };
-  try {
-    const { outcome, reason } = await consultJev(workspace, call);
-    return { outcome, reason: `${doubt} ${reason}` };
-  } catch (error) {
-    return {
-      outcome: "hold",
-      reason: `${doubt} It needs a person, as Jev gave no answer. ${messageOf(error)}.`,
-    };
-  }
+    shadow: shadow && { folder: shadow.root, of: root, holdsPushes: store.settings.read()["git.holdPushes"] },
+  };
+}
+
+function rulesOf(workspace: Workspace): CommandRules {
+  const settings = workspace.store.settings.read();
+  const { policy, problem } = readPolicy(workspace);
+  const ofPolicies = withOuterPolicies(policy).flatMap((each) => each.policy.forbiddenCommands);
+  return {
+    // A policy that cannot be read may forbid what the user has allowed.
+    allowed: problem === undefined ? settings["commands.allowed"] : [],
+    forbidden: [
+      ...ofPolicies.map((pattern) => ({ pattern, by: "the repository's policy" })),
+      ...settings["commands.forbidden"].map((pattern) => ({ pattern, by: "the user" })),
+    ],
+  };
 }
 
 async function consultJev(workspace: Workspace, call: ShellCall): Promise<Screening> {

@@ -7,9 +7,22 @@ interface Wrapper {
   valued?: RegExp;
   /** How many operands of its own come before the command. */
   own?: number;
+  /** The word with which it runs a command, if it also does other things. */
+  verb?: RegExp;
 }
 
-const PACKAGE_RUNNER: Wrapper = { valued: /^(-p|--package)$/ };
+const PACKAGE_RUNNER: Wrapper = {
+  valued: /^(-[pwFC]|--(package|from|with|spec|python|workspace|filter|dir|prefix))$/,
+};
+const RUNS: Wrapper = {
+  verb: /^run$/,
+  valued: /^(-[enpf]|--(with|python|project|package|extra|group|env-file|name|spec))$/,
+};
+const EXECS: Wrapper = { verb: /^(exec|x)$/ };
+const LOADS_VARIABLES: Wrapper = { valued: /^-[efv]$/ };
+
+const each = (names: string, wrapper: Wrapper): [string, Wrapper][] =>
+  names.split(" ").map((name) => [name, wrapper]);
 
 /** Programs that run the rest of their arguments as a command. */
 const WRAPPERS = new Map<string, Wrapper>([
@@ -24,14 +37,24 @@ const WRAPPERS = new Map<string, Wrapper>([
   ["stdbuf", { valued: /^-[ioe]$/ }],
   ["time", { valued: /^-[fo]$/ }],
   ["exec", { valued: /^-a$/ }],
-  ["npx", PACKAGE_RUNNER],
-  ["bunx", PACKAGE_RUNNER],
-  ["pnpx", PACKAGE_RUNNER],
-  ...["command", "builtin", "nohup", "setsid", "busybox", "caffeinate"].map((name) => [name, {}] as const),
+  ...each("npx bunx pnpx uvx", PACKAGE_RUNNER),
+  ...each("npm pnpm yarn bun", { ...PACKAGE_RUNNER, verb: /^(exec|dlx|x)$/ }),
+  ...each(
+    "uv poetry pipenv pdm hatch rye pipx pixi conda mamba dotenvx doppler op infisical railway devbox",
+    RUNS,
+  ),
+  ...each("bundle mise asdf rbenv pyenv", EXECS),
+  ...each("direnv aws-vault", { ...EXECS, own: 1 }),
+  ...each("dotenv dotenv-cli env-cmd", LOADS_VARIABLES),
+  ...each("command builtin nohup setsid busybox caffeinate cross-env corepack xvfb-run shx", {}),
 ]);
 
 const SHELL = /^((ba|da|z|k|a|fi)?sh|su|script)$/;
 const POWERSHELL = /^(pwsh|powershell)$/;
+const INTERPRETER = /^(python[\d.]*|py|php|ruby|node)$/;
+/** A project's own command line, which is started through its interpreter. */
+const PROJECT_PROGRAM =
+  /(^|\/)((manage|setup)\.py|artisan|ace|bin\/(console|rails|rake)|node_modules\/\.bin\/[^/]+)$/;
 const FIND_ACTION = /^-(exec|ok)(dir)?$/;
 
 export function programOf(spelled: string): string {
@@ -43,14 +66,24 @@ export function programOf(spelled: string): string {
 /** The commands that a program would run, each as its words. `fed` is what its standard input says, if known. */
 export function wrappedBy(program: string, args: readonly string[], fed: string | undefined): string[][] {
   if (program === "find") return findActions(args);
-  if (/^(npm|pnpm|yarn)$/.test(program) && /^(exec|dlx|x)$/.test(args[0] ?? ""))
-    return wrappedBy("npx", args.slice(1), fed);
+  if (INTERPRETER.test(program)) {
+    if (program.startsWith("py") && args[0] === "-m") return [args.slice(1)];
+    return PROJECT_PROGRAM.test(shellPath(args[0] ?? "")) ? [[...args]] : [];
+  }
   const wrapper = WRAPPERS.get(program);
   if (!wrapper || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return [];
-  let at = 0;
-  for (let arg = args[at]; arg !== undefined && /^-|^\w+=/.test(arg); arg = args[at])
-    at += wrapper.valued?.test(arg) ? 2 : 1;
-  const words = args.slice(at + (wrapper.own ?? 0));
+  const pastOptions = (from: number): number => {
+    let at = from;
+    for (let arg = args[at]; arg !== undefined && /^-|^\w+=/.test(arg); arg = args[at])
+      at += wrapper.valued?.test(arg) ? 2 : 1;
+    return at;
+  };
+  const first = pastOptions(0);
+  if (wrapper.verb?.test(args[first] ?? "") === false) return [];
+  const rest = args.slice((wrapper.verb ? pastOptions(first + 1) : first) + (wrapper.own ?? 0));
+  const isSetApart =
+    rest[0] === "--" || (/^(mise|doppler|infisical|aws-vault)$/.test(program) && rest.includes("--"));
+  const words = isSetApart ? rest.slice(rest.indexOf("--") + 1) : rest;
   if (words.length === 0) return [];
   return [
     program === "xargs"
@@ -61,7 +94,11 @@ export function wrappedBy(program: string, args: readonly string[], fed: string 
 
 /** The shell text that a program would run. Null when it would run its standard input. */
 export function scriptOf(program: string, args: readonly string[]): string | null | undefined {
-  if (program === "eval") return args.join(" ");
+  if (program === "eval" || program === "cross-env-shell") return args.join(" ");
+  if (program === "concurrently")
+    return operandsOf(args, /^(-[ncp]|--(names|prefix(-colors)?))$/)
+      .map((command) => command.replace(/^npm:/, "npm run "))
+      .join("\n");
   if (program === "trap") return args[0];
   if (program === "watch") return args.slice(args.findIndex((arg) => !/^(-|[\d.]+$)/.test(arg))).join(" ");
   if (program === "env") return after(args, /^(-S|--split-string)$/);

@@ -3,6 +3,7 @@ import { count, listSome } from "../../model/text";
 import type { Folders } from "../folders";
 import { asText, titleOf } from "../messages";
 import { Owner } from "../owner";
+import { ANSWER_COMMAND } from "./questions";
 
 interface Status {
   icon: string;
@@ -40,6 +41,11 @@ export class StatusBar extends Owner {
 }
 
 function statusOf(folders: Folders): Status {
+  const [question] = folders.all.flatMap(({ snapshot }) => snapshot?.questions ?? []);
+  if (question) {
+    const tooltip = [`${question.agent} waits for your answer. Click to give it.`, question.reason];
+    return { icon: "question", text: "Allow a command?", tooltip, command: ANSWER_COMMAND, isAlarm: true };
+  }
   const { waiting } = folders;
   const guard = guardOf(folders);
   const problems = folders.all.flatMap(({ snapshot }) => snapshot?.problems ?? []);

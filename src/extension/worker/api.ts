@@ -33,6 +33,7 @@ import { OlderVersionAtWork } from "../../migration/older-processes";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { reachFor } from "../../model/review";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
+import { type Answer, answerQuestion } from "../../store/questions";
 import { agentOf, knownAgents, writeWrapper } from "./agents";
 import { runSample, takeOpenReviewMarker } from "./demo";
 import { type EditorNetwork, fetchIn } from "./editor-fetch";
@@ -86,6 +87,9 @@ export class EngineApi {
   );
   readonly settings = this.inWorkspace(({ store }) => store.settings.read());
   readonly configure = this.inWorkspace(configure);
+  readonly answerQuestion = this.inWorkspace(({ store }, id: string, answer: Answer) =>
+    answerQuestion(store, id, answer),
+  );
 
   readonly commitReach = this.inWorkspace((workspace, id: string) => reachFor(reviewOf(workspace, id)));
   readonly previewCommit = this.inWorkspace(previewCommit);

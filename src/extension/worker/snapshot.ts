@@ -7,6 +7,7 @@ import { messageOf } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
 import { isHeld } from "../../model/states";
 import type { Transaction } from "../../model/transaction";
+import { openQuestions, type Question } from "../../store/questions";
 
 const LONGEST_HISTORY = 200;
 
@@ -27,6 +28,8 @@ export interface Snapshot {
   problems: string[];
   connections?: ConnectionStatus[];
   agentsMayAskJev?: boolean;
+  /** The commands for which an agent waits on the user. */
+  questions?: Question[];
 }
 
 /** Without the time of each report, which would make every snapshot a new one. */
@@ -65,6 +68,7 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
     runs,
     problems,
     connections,
+    questions: openQuestions(workspace.store),
     agentsMayAskJev: workspace.store.settings.read()["jev.agentCallsPerDay"] > 0,
   };
 }

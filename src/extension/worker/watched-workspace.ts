@@ -16,6 +16,7 @@ import { POLICY_PATH } from "../../model/policy";
 import { recoverWorkspace } from "../../routes/recovery";
 import { StagingSession } from "../../routes/staging/session";
 import { Slot } from "../../shadow/slot";
+import { listenForQuestions, openQuestions } from "../../store/questions";
 import { connectionsOf, type Snapshot, snapshotOf } from "./snapshot";
 
 const SETTLE_MS = 40;
@@ -39,6 +40,7 @@ export class WatchedWorkspace implements Disposable {
   /** What each transaction was last advanced with. Advancing signals the store, so it must not recur. */
   private advanced = new Map<string, string>();
   private storeWatcher: Disposable | undefined;
+  private listening: Disposable | undefined;
   private relay: RelayServer | undefined;
   private chat: StagingSession | undefined;
   private nextUpdate: NodeJS.Timeout | undefined;
@@ -58,6 +60,7 @@ export class WatchedWorkspace implements Disposable {
     await this.workspace.store.prepare();
     if (this.isClosed) return;
     this.storeWatcher = this.workspace.store.watch(() => this.updateSoon());
+    this.listening = listenForQuestions(this.workspace.store);
     this.unwatchedCheck = setInterval(() => void this.checkUnwatched(), UNWATCHED_CHECK_MS);
     await this.recover();
     void this.catchUp([POLICY_PATH])
@@ -121,6 +124,7 @@ export class WatchedWorkspace implements Disposable {
   [Symbol.dispose](): void {
     this.isClosed = true;
     this.storeWatcher?.[Symbol.dispose]();
+    this.listening?.[Symbol.dispose]();
     this.relay?.[Symbol.dispose]();
     clearTimeout(this.nextUpdate);
     clearTimeout(this.nextRunCheck);
@@ -128,14 +132,19 @@ export class WatchedWorkspace implements Disposable {
     this.chat?.close().catch(this.watcher.logError);
   }
 
-  /** No watcher covers an agent's own settings, the branch of a linked worktree, or a policy from above the workspace. */
+  /** No watcher covers an agent's own settings, a linked worktree's branch, an outer policy, or a killed asker. */
   private async checkUnwatched(): Promise<void> {
     const { workspace, unwatched } = this;
     try {
       const elsewhere = this.snapshot?.held.flatMap(
         ({ id }) => elsewhereOf(workspace.tasks.transaction(id)) ?? [],
       );
-      this.unwatched = [connectionsOf(workspace), readPolicy(workspace), elsewhere];
+      this.unwatched = [
+        connectionsOf(workspace),
+        readPolicy(workspace),
+        elsewhere,
+        openQuestions(workspace.store),
+      ];
     } catch (error) {
       // The next snapshot meets the same error, and shows it.
       this.unwatched = messageOf(error);

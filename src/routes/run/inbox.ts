@@ -88,16 +88,19 @@ export class Inbox {
   private eventsIn(name: string): Report["events"] {
     const path = join(this.folder, name);
     try {
-      const stats = disk.stat(path);
-      if (!stats?.isFile() || stats.size > LIMITS.patchBytes)
-        throw new Error("it is not a file of a sane size");
-      const text = disk.read(path).toString();
-      const lineEnd = text.indexOf("\n");
-      const [event, payload] = [text.slice(0, lineEnd), JSON.parse(text.slice(lineEnd))];
+      const { event, payload } = readReport(path);
       if (event !== RECEIPT) return this.reporter.parse(event, payload);
       return receiptSchema.parse(payload).flatMap((id) => (this.left.has(id) ? { kind: "told", id } : []));
     } catch (error) {
       return `A report from the agent could not be read: ${messageOf(error).replace(/\s+/g, " ")}`;
     }
   }
+}
+
+export function readReport(path: string): { event: string; payload: unknown } {
+  const stats = disk.stat(path);
+  if (!stats?.isFile() || stats.size > LIMITS.patchBytes) throw new Error("it is not a file of a sane size");
+  const text = disk.read(path).toString();
+  const lineEnd = text.indexOf("\n");
+  return { event: text.slice(0, lineEnd), payload: JSON.parse(text.slice(lineEnd)) };
 }

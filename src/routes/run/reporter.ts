@@ -1,4 +1,6 @@
+import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { NewEffect } from "../../model/effect";
+import type { Shadow } from "../../shadow/shadow";
 
 /** What an agent says of itself. Paths are absolute, or relative to where the run started. */
 export type AgentEvent = Happening & {
@@ -46,6 +48,11 @@ export interface Instrumented {
   cleanUp?(): void;
 }
 
+export interface RunInHand {
+  stored: StoredTransaction;
+  shadow: Shadow;
+}
+
 /** How one agent is made to report to a run's inbox. Nothing that arrives there can approve anything. */
 export interface Reporter {
   agent: string;
@@ -55,4 +62,6 @@ export interface Reporter {
   parse(event: string, payload: unknown): AgentEvent[];
   /** Hears each event in order, outside the lock, while its hook may still be waiting. Returns entries for the ledger. */
   steer?(event: AgentEvent): Promise<NewEffect[]>;
+  /** What a hook that comes before a tool should say, if anything. `signal` says that it no longer waits. */
+  answer(payload: unknown, run: RunInHand, signal: AbortSignal): Promise<object | undefined>;
 }
