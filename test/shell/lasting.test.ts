@@ -213,6 +213,7 @@ test("through hooks, a git command is asked about only if there is work for it t
     clean: "git clean -fd",
     cleanIgnored: "git clean -fdx",
     spare: "git clean -fdx -e .env -e new",
+    unknown: 'git worktree remove -f "$A"; git -C "$B" clean -fx -e "$C" -- docs',
     drop: "git stash drop",
     stashAndDrop: "git stash && git stash drop",
   };

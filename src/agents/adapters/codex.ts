@@ -27,7 +27,7 @@ import {
   usualToolUse,
 } from "./common";
 
-const REPORTED = [
+const OF_A_RUN = [
   "SessionStart",
   "UserPromptSubmit",
   "PreToolUse",
@@ -125,16 +125,15 @@ export const codex: Adapter = {
   whenSilent:
     "Start Codex in this folder, type /hooks, and trust Anteroom's hooks. Until then Codex skips them.",
   // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
-  instrument({ hook, place, args, isSteered }): RunHooks {
-    const events = isSteered ? [...REPORTED, "PreToolUse"] : REPORTED;
-    const settings = events.map((event) => {
+  instrument({ hook, place, args }): RunHooks {
+    const settings = OF_A_RUN.map((event) => {
       const handlers = handlersFor(hook, event).map(
         ({ async = false, command, timeout }) =>
           `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}}`,
       );
       return `hooks.${event}=[{hooks=[${handlers.join(",")}]}]`;
     });
-    const trust = events.flatMap((event) =>
+    const trust = OF_A_RUN.flatMap((event) =>
       handlersFor(hook, event).map((handler, index) => {
         const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
         const hash = hashBytes(JSON.stringify({ event_name: name, hooks: [{ async: false, ...handler }] }));

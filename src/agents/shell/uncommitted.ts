@@ -31,9 +31,15 @@ export function workLostTo(
   }
   const lost =
     discarding.what === "worktree"
-      ? changesIn(new Git(onDisk(pathOf({ cwd: folder }, discarding.path), around)), [], "normal").map(pathIn)
+      ? lostWith(pathOf({ cwd: folder }, discarding.path), around)
       : lostIn(git, command.args, discarding);
   return lost.length > 0 ? `throws away uncommitted work in ${listSome(lost)}` : undefined;
+}
+
+function lostWith(worktree: string, around: Surroundings): string[] {
+  return worktree.includes(UNKNOWN)
+    ? []
+    : changesIn(new Git(onDisk(worktree, around)), [], "normal").map(pathIn);
 }
 
 function stashes(command: GitCommand | undefined): boolean {
@@ -83,6 +89,7 @@ function cleanedBy(git: Git, args: readonly string[], paths: readonly string[]):
       ...paths,
     ]);
   const spared = args.flatMap((arg, at) => {
+    if (arg.includes(UNKNOWN)) return [];
     if (/^(-e|--exclude)$/.test(args[at - 1] ?? "")) return [`--exclude=${arg}`];
     return arg.startsWith("--exclude=") ? [arg] : [];
   });
