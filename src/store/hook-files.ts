@@ -68,3 +68,12 @@ export function unheldCallsFile(sessionFolder: string): string {
 export function steeringFile(folder: string): string {
   return join(folder, "steering.json");
 }
+
+/** Where a run's hooks ask it about tool calls. A call has the form of a report, and is touched while its hook waits. */
+export function callsFolder(inbox: string): string {
+  return join(inbox, "calls");
+}
+export const CALL_SUFFIX = ".call";
+export const CALL_HEARTBEAT_MS = 1000;
+/** Follows the call's name. The file is empty until there is an answer. */
+export const ANSWER_SUFFIX = ".answer";

@@ -14,6 +14,7 @@ describe("the policy file", () => {
     profile: "strict",
     protectedPaths: ["é/"],
     agentPaths: { codex: ["src"] },
+    forbiddenCommands: ["npm publish"],
     unsharedPaths: ["b"],
     rules: ["No SQL."],
   };

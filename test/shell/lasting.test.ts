@@ -36,6 +36,7 @@ const ASKED = {
     psql -h db -c 'DROP TABLE users'
     echo 'truncate table orders' | mysql shop
     psql shop -f wipe.sql
+    mysql -e"DROP DATABASE shop"
     redis-cli -n 2 FLUSHALL
     mongosh shop --eval 'db.dropDatabase()'
     docker compose -f dev.yml exec -T db psql -U app -c "drop schema public cascade"
@@ -78,6 +79,7 @@ const ASKED = {
     rm -rf /var/tmp/*
     rm -rf ~/projects/"$NAME"
     cd ~/Downloads && find . -name '*.zip' -delete
+    find ~/old -type f | sort | xargs rm
     mv ~/Downloads/logo.png assets/
     echo 'alias a=b' > ../notes.txt`,
   "another machine": `

@@ -3,12 +3,12 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors";
-import { callRun } from "../../routes/run/call-files";
 import { steeringFile } from "../../store/hook-files";
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { isStartedByAnAgent } from "../agent-process";
 import { basicsOf, parsed, readStandardInput, subagentIn } from "../hook/payload";
 import { type AgentName, agentNamed, cutsTurnShort, failureCodeAt, momentOf } from "../names";
+import { callRun } from "./call-run";
 
 const [inbox = "", spelled, event = ""] = process.argv.slice(2);
 

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
-import { LONGEST_CALL_SECONDS } from "../../routes/run/call-files";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
 import type { Invocation } from "../adapters/adapter";
 import { ADAPTERS, agentEvents } from "../adapters/adapters";
@@ -12,6 +11,7 @@ import { basicsOf, subagentIn } from "../hook/payload";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf, STEERED_CALL } from "../names";
 import type { RunSteering } from "../steering/run-steering";
 import { answerBeforeTool } from "./before-tool";
+import { LONGEST_CALL_SECONDS } from "./call-run";
 import { parseCommand } from "./command";
 
 const REPORT_TIMEOUT_SECONDS = 60;

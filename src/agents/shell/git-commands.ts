@@ -49,7 +49,10 @@ export function discardedBy(
 ): Discarding | undefined {
   const isForced = hasOption(args, "f", "--force", "--discard-changes");
   const [first = "", ...rest] = operands;
-  if (hasOption(args, "", "--help") || (/^(clean|rm)$/.test(verb) && hasOption(args, "n", "--dry-run")))
+  if (
+    hasOption(args, "", "--help", "--ours", "--theirs") ||
+    (/^(clean|rm)$/.test(verb) && hasOption(args, "n", "--dry-run"))
+  )
     return undefined;
   switch (verb) {
     case "reset":

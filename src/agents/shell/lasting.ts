@@ -74,7 +74,7 @@ function effectOnDatabase(invocation: Invocation, around: Surroundings): string 
     ...given.map((arg) => arg.replace(/^--file=/, "")).filter((arg) => /\.sql$/i.test(arg)),
   ];
   const statements = [
-    ...given,
+    ...given.map((arg) => arg.replace(/^-[ecQ]/, "")),
     input,
     ...piped.map((source) => source.input),
     ...files.map((file) => textAt(pathOf(invocation, file), around)),

@@ -55,7 +55,7 @@ export class ScriptReader {
     const fed = streams.input ?? textFrom(streams.piped.at(-1));
     const script = scriptOf(program, args);
     const text = script === null ? fed : script;
-    const wrapped = text === undefined ? wrappedBy(program, args, fed) : [];
+    const wrapped = text === undefined ? wrappedBy(program, args, fed ?? foundBy(streams.piped)) : [];
     // A wrapper's own arguments are left out, as they are judged as the command that they spell.
     const isWrapper = wrapped.length > 0 && program !== "find";
     const place = { cwd: scope.cwd, through: [...this.through], machine: this.machine };
@@ -108,6 +108,12 @@ export class ScriptReader {
     await step();
     this.depth -= 1;
   }
+}
+
+/** What `find` prints is not known, but the folder that it is in is. */
+function foundBy(piped: readonly Invocation[]): string | undefined {
+  const [folder] = piped.findLast(({ program }) => program === "find")?.args ?? [];
+  return folder && /^[^-(!\s]\S*$/.test(folder) ? `${folder}/${UNKNOWN}` : undefined;
 }
 
 /** What a program prints, where its arguments spell that out. */

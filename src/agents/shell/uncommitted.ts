@@ -5,6 +5,9 @@ import { type Discarding, discardedBy, type GitCommand, gitCommandOf } from "./g
 import { hasOption, type Invocation, pathOf, type Surroundings, UNKNOWN } from "./invocation";
 import { onDisk } from "./seen-files";
 
+/** Each look starts git. */
+const MOST_LOOKS = 100;
+
 /** The uncommitted work that a git command would throw away, in words that follow "This command". */
 export function workLostTo(
   command: GitCommand,
@@ -17,6 +20,11 @@ export function workLostTo(
     const isLost = isKnown && isOutside(command.folder, around) && discardedBy(command, () => true);
     return isLost ? "throws away uncommitted work outside the workspace" : undefined;
   }
+  if (!discardedBy(command, () => false)) return undefined;
+  const before = earlier()
+    .filter(({ program }) => program === "git")
+    .map(gitCommandOf);
+  if (before.length > MOST_LOOKS) return "may throw away uncommitted work";
   const folder = isKnown ? command.folder : around.root;
   const git = new Git(onDisk(folder, around));
   const isRevision = (word: string): boolean =>
@@ -25,8 +33,7 @@ export function workLostTo(
   const discarding = discardedBy(command, isRevision);
   if (!discarding) return undefined;
   if (discarding.what === "stash") {
-    const isJustStashed =
-      earlier().some((each) => stashes(gitCommandOf(each))) && changesIn(git, []).length > 0;
+    const isJustStashed = before.some(stashes) && changesIn(git, []).length > 0;
     return isJustStashed || git.lines(["stash", "list"]).length > 0 ? "throws away stashed work" : undefined;
   }
   const lost =

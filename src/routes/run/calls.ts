@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { disk } from "../../disk/disk";
 import { removeTree, replaceFile } from "../../disk/files";
 import { messageOf } from "../../model/errors";
-import { ANSWER_SUFFIX, CALL_SUFFIX, CALLS_FOLDER, HEARTBEAT_MS } from "./call-files";
+import { ANSWER_SUFFIX, CALL_HEARTBEAT_MS, CALL_SUFFIX, callsFolder } from "../../store/hook-files";
 import { readReport } from "./inbox";
 
 /** A watcher only hints, and the system may have none to spare. */
@@ -23,7 +23,7 @@ export class Calls implements Disposable {
     inbox: string,
     private readonly answering: Answering,
   ) {
-    this.folder = join(inbox, CALLS_FOLDER);
+    this.folder = callsFolder(inbox);
     disk.ensureFolder(this.folder);
     const look = (): void => void this.look().catch(() => undefined);
     try {
@@ -44,7 +44,7 @@ export class Calls implements Disposable {
   private async look(): Promise<void> {
     for (const [path, controller] of this.waiting) {
       const touchedMs = disk.stat(path)?.mtimeMs ?? 0;
-      if (Date.now() - touchedMs > MISSED_HEARTBEATS * HEARTBEAT_MS) controller.abort();
+      if (Date.now() - touchedMs > MISSED_HEARTBEATS * CALL_HEARTBEAT_MS) controller.abort();
     }
     const calls = disk.list(this.folder).filter((name) => name.endsWith(CALL_SUFFIX));
     const fresh = calls.map((name) => join(this.folder, name)).filter((path) => !this.waiting.has(path));
