@@ -33,7 +33,7 @@ export async function seekPermission(
     return { question: ask(`Anteroom: ${reason}${allowing ? ` To stop being asked: ${allowing}` : ""}`) };
   if (!isEditorListening(workspace.store))
     return refused(
-      `, as there is nobody to ask: ${title} cannot ask here, and no editor window has this workspace open. Do not try another way. Ask the user to run it themselves${allowing ? `, or to allow it with: ${allowing} ` : ""}`,
+      `, as there is nobody to ask: ${title} cannot ask here, and no editor window has this workspace open. Do not try another way. Ask the user to run it themselves${allowing ? `, or to allow it with \`${allowing}\`` : ""}`,
     );
 
   const question = { agent: title, command: call.command, reason, rules };
