@@ -80,7 +80,7 @@ async function main() {
       installation: "/installation",
     };
     const around = { ...places, root, cwd: join(root, folder) };
-    const shadow = { folder: root, of: root, holdsPushes: true };
+    const shadow = { folder: root, of: root, isEnforced: true, holdsPushes: true };
     const objections = {
       hooks: await classifyCommand(text, dialect, around),
       "guarded run": await classifyCommand(text, dialect, { ...around, shadow }),

@@ -21,7 +21,8 @@ export async function answerBeforeTool(
   if (!isShell(dialect) || action?.kind !== "shell") return undefined;
   const { command, folder = "" } = action;
   const cwd = resolve(shadow.agentRoot, basicsOf(agent, payload).cwd ?? "", folder);
-  const call = { agent, isHeadless, command, dialect, cwd, request: null, shadow };
+  const guard = { root: shadow.root, agentRoot: shadow.agentRoot, isEnforced: stored.joined.route.enforced };
+  const call = { agent, isHeadless, command, dialect, cwd, request: null, shadow: guard };
   const { question, refusal } = await seekPermission(stored.workspace, call, signal);
   if (refusal === undefined) return question;
   const summary = shorten(`Denied ${command}: ${refusal}`, LONGEST_SUMMARY);

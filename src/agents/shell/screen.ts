@@ -46,7 +46,7 @@ export interface ShellCall {
   cwd: string;
   request: TaskRequest | null;
   /** In a guarded run: where the shadow is, and where the agent finds it. */
-  shadow?: { root: string; agentRoot: string };
+  shadow?: { root: string; agentRoot: string; isEnforced: boolean };
 }
 
 /** `allow` leaves the command to the agent's own permission prompt. `hold` needs a person. */
@@ -94,7 +94,12 @@ function surroundingsOf({ root, store, host }: Workspace, { cwd, shadow }: Shell
     temp: tmpdir(),
     stateFolder: store.stateFolder,
     installation: host.installation,
-    shadow: shadow && { folder: shadow.root, of: root, holdsPushes: store.settings.read()["git.holdPushes"] },
+    shadow: shadow && {
+      folder: shadow.root,
+      of: root,
+      isEnforced: shadow.isEnforced,
+      holdsPushes: store.settings.read()["git.holdPushes"],
+    },
   };
 }
 
