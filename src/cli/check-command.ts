@@ -5,14 +5,13 @@ import { type CheckOptions, experimentUnasked } from "../engine/run-checks";
 import { listTransactions } from "../engine/status";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
+import { HUNK_SECONDS } from "../model/experiment";
 import type { Review } from "../model/review";
 import { check, requireChecks } from "./checking";
 import { isolationOption } from "./hold-commands";
 import { reviewJson } from "./json";
 import { summaryOf } from "./review-text";
 import type { Session } from "./session";
-
-const HUNK_SECONDS = "120";
 
 interface CheckFlags extends Pick<CheckOptions, "isolation" | "again"> {
   hunks?: number;
@@ -28,7 +27,7 @@ export function addCheckCommand(program: Command, session: Session): void {
     .argument("[id...]", "default: all that wait")
     .addOption(
       new Option("--hunks [seconds]", "also take back one hunk at a time, to find what no test covers")
-        .preset(HUNK_SECONDS)
+        .preset(String(HUNK_SECONDS))
         .argParser(parseSeconds),
     )
     .option("--again", "run everything afresh, also what has a result")

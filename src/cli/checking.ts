@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { answerOffer, checkOffer, describeOffer, hasChecks } from "../engine/check-offer";
+import { answerOffer, checkOffer, hasChecks } from "../engine/check-offer";
 import { type CheckOptions, runChecks } from "../engine/run-checks";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
+import { describeOffer } from "../model/experiment";
 import { printable } from "../model/text";
 import type { Output } from "./output";
 

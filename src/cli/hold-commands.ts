@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
 import { startRun } from "../agents/run/start";
-import { describeOffer, unmentionedOffer } from "../engine/check-offer";
+import { unmentionedOffer } from "../engine/check-offer";
 import { advance } from "../engine/judging";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
+import { describeOffer } from "../model/experiment";
 import type { Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";

@@ -93,7 +93,7 @@ export function reviewJson(review: Review): object {
         deletes: !each.to,
       })),
     },
-    ...pick(review, "pullRequest"),
+    ...pick(review, "pullRequest", "closingMessage"),
     turns: turns.map((each) => pick(each, "turn", "revision", "request")),
     experiments: review.experiments.results.map((each) => ({
       ...pick(each, "name", "outcome", "bearing", "summary", "output"),

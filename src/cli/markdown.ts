@@ -18,6 +18,7 @@ export async function markdownOf(workspace: Workspace, review: Review): Promise<
   const checks = [
     ...failedChecks.map((command) => `Failed: ${code(command)}`),
     ...passedChecks(review).map((command) => `Passed: ${code(command)}`),
+    ...(review.experiments.isCurrent ? review.experiments.results.map(({ summary }) => code(summary)) : []),
   ];
   const blocks = [
     `## Review of ${count(stats.files, "file")} (+${stats.added} -${stats.removed}) by ${code(agent)}`,

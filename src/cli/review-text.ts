@@ -30,6 +30,7 @@ export async function summaryOf(workspace: Workspace, review: Review, { isNew = 
   const isUndecided = isHeld(review.state) || review.state === "rejected";
   return (colors) => [
     ...header(review, colors),
+    ...(review.state === "empty" && review.closingMessage?.includes("?") ? lastWords(review, colors) : []),
     ...(isUndecided ? attention(review, colors, some) : []),
     ...section("Files", some(fileRows(review.changes, reading, colors)), colors),
     ...section("Folded", some(foldRows(reading, colors)), colors),
@@ -56,6 +57,7 @@ export async function fullReviewOf(workspace: Workspace, review: Review): Promis
   );
   return (colors) => [
     ...header(review, colors),
+    ...lastWords(review, colors),
     ...attention(review, colors, (lines) => lines),
     ...section("Files", fileRows(changes, reading, colors), colors),
     ...section(`Folded (anteroom diff ${id} has every line)`, foldRows(reading, colors), colors),
@@ -118,6 +120,12 @@ function header(review: Review, colors: Colors): string[] {
   ];
 }
 
+function lastWords({ closingMessage }: Review, colors: Colors): string[] {
+  const lines = closingMessage?.split(/\r?\n/).map(printable) ?? [];
+  const shown = lines.length > MOST_IN_SUMMARY ? ["…", ...lines.slice(-MOST_IN_SUMMARY)] : lines;
+  return section("The agent's last words", shown, colors);
+}
+
 function attention(review: Review, colors: Colors, limit: (lines: string[]) => string[]): string[] {
   const { findings, marks, verdict } = review;
   const conflicts = allConflicts(review).map(({ path, reason }) =>
@@ -151,7 +159,7 @@ function experimentLines({ experiments: { results, isCurrent, running } }: Revie
   return [
     ...results.map(({ bearing, summary }) => `${signs[bearing]} ${printable(summary)}`),
     ...(results.length > 0 && !isCurrent ? [colors.dim("These ran on other ticks or earlier files.")] : []),
-    ...(running === undefined ? [] : [colors.dim(`Running: ${printable(running)}`)]),
+    ...(running === undefined ? [] : [colors.dim(`${printable(running)}…`)]),
   ];
 }
 

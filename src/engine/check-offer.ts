@@ -3,15 +3,14 @@ import { exists, replaceFile } from "../disk/files";
 import { detectTestCommand } from "../evidence/experiments/test-command";
 import { AnteroomError } from "../model/errors";
 import type { CheckOffer } from "../model/experiment";
-import { printable } from "../model/text";
+import { configuredChecks } from "../model/settings";
 import { configure } from "./configure";
 import { Lookups } from "./lookups";
 import { readPolicy } from "./policy";
 import type { Workspace } from "./workspace";
 
 export function hasChecks({ store }: Workspace): boolean {
-  const settings = store.settings.read();
-  return settings["checks.test"] !== null || settings["checks.required"].length > 0;
+  return configuredChecks(store.settings.read()).length > 0;
 }
 
 /**
@@ -62,14 +61,4 @@ export async function answerOffer(
     ...(test ? [test] : []),
     ...required,
   ]);
-}
-
-export function describeOffer({ from, test, required }: CheckOffer): string {
-  const quoted = (command: string): string => `\`${printable(command)}\``;
-  if (from === "project") return `This project's tests seem to run with ${quoted(test ?? "")}.`;
-  const parts = [
-    test && `${quoted(test)} as the test command`,
-    required.length > 0 && `that ${required.map(quoted).join(" and ")} must pass`,
-  ];
-  return `The project's policy suggests ${parts.filter(Boolean).join(", and ")}.`;
 }

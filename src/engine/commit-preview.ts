@@ -1,11 +1,13 @@
 import { objectionsIn } from "../evidence/jev/thresholds";
 import { pathsOf } from "../model/change";
 import { AnteroomError } from "../model/errors";
+import type { DiffLine } from "../model/file-diff";
 import type { Finding } from "../model/finding";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
+import type { Content } from "../model/transaction";
+import { findingsBeyondRules } from "./claims";
 import { checkRules } from "./evidence";
-import { experimentsOf } from "./experiments";
 import { draftMessage, type GitChoices, keepsCommits } from "./git-commit/prepare";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
@@ -44,7 +46,7 @@ export async function previewCommit(
     const paths = new Set(landing.changes.flatMap(pathsOf));
     const unseen = marksOf(workspace, { id }).news.flatMap(({ path }) => (paths.has(path) ? path : []));
     const concerns = [
-      ...concernsAbout(stored, findings, keeps),
+      ...concernsAbout(stored, landing, findings, keeps),
       ...(unseen.length > 0 ? [`You have not seen the latest changes to ${listSome(unseen)}.`] : []),
     ];
     const obstacles = [
@@ -64,6 +66,7 @@ export async function previewCommit(
 /** `findings` are those on the part that would land. */
 export function concernsAbout(
   stored: StoredTransaction,
+  landing: Content,
   findings: readonly Finding[],
   takesCommits: boolean,
 ): string[] {
@@ -78,10 +81,26 @@ export function concernsAbout(
     ...failedChecks.map((command) => `A check failed: ${command}`),
     ...(problem === undefined ? [] : [`The policy was not applied: ${problem}`]),
     ...objections,
-    ...[...findings, ...experimentsOf(stored).findings]
+    ...[...findings, ...findingsBeyondRules(stored).filter((finding) => isLanding(stored, landing, finding))]
       .filter(({ severity, commit }) => severity === "warn" && (takesCommits || !commit))
       .map(describe),
   ];
+}
+
+/** An experiment on the whole is not run again for a part, so its finding goes with its line. */
+function isLanding(stored: StoredTransaction, landing: Content, { path, line, side }: Finding): boolean {
+  const { contents } = stored.workspace;
+  const linesIn = ({ changes }: Content): DiffLine[] | undefined => {
+    const change = changes.find((each) => each.path === path);
+    return (
+      change &&
+      contents.diffOf(change).hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind !== "context"))
+    );
+  };
+  const [whole, part] = [linesIn(contents.of(stored)), linesIn(landing)];
+  if (!whole || !part) return !whole;
+  const own = line && whole.find((each) => (side ? each.oldLine : each.newLine) === line);
+  return !own || part.some(({ kind, text }) => kind === own.kind && text === own.text);
 }
 
 function describe({ path, line, message }: Finding): string {

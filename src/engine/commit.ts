@@ -114,7 +114,7 @@ export async function commitHeld(
   requireSaved(workspace, prepared?.written ?? []);
   const concerns =
     by === "user"
-      ? concernsAbout(stored, findings, git !== undefined && keepsCommits(stored, git.choices))
+      ? concernsAbout(stored, landing, findings, git !== undefined && keepsCommits(stored, git.choices))
       : [];
   const past = concerns.length > 0 ? concerns : undefined;
   if (!git && landing === held && isAgentsToWrite(stored)) return approve(locked, stored, { by, past });

@@ -7,6 +7,7 @@ import type { Change } from "../model/change";
 import type { Evidence } from "../model/events";
 import { type Finding, findingSchema } from "../model/finding";
 import { hasHistory } from "../model/git-work";
+import { configuredChecks } from "../model/settings";
 import type { Content } from "../model/transaction";
 import { findingsInHistory } from "./git-commit/findings";
 import { Lookups, questionSchema } from "./lookups";
@@ -115,7 +116,7 @@ function circumstancesOf(stored: StoredTransaction, { changes }: Content): Circu
     hardLinked: new Set(hardLinked),
     prompts: promptsOf(stored),
     commit: base?.commit,
-    commands: [...new Set([settings["checks.test"] ?? [], settings["checks.required"]].flat())],
+    commands: configuredChecks(settings),
   };
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { digestOf } from "../diff/digest";
 import { disk } from "../disk/disk";
 import { exists, readIfPresent, replaceFile } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
@@ -21,7 +22,9 @@ export function experimentKey(surroundings: string, command: string): string {
 }
 
 /** The latest results on what is ticked. Failing those, any on the same work: a save elsewhere must not hide a warning. */
-export function experimentsOf(stored: StoredTransaction): Experiments & { findings: Finding[] } {
+export function experimentsOf(
+  stored: StoredTransaction,
+): Experiments & { findings: Finding[]; isOfWhole?: boolean } {
   const [claim] = liveClaims(underWayFolder(stored));
   const running = claim && (readIfPresent(claim)?.toString() || "Starting");
   const all = stored.evidenceFrom("experiments");
@@ -36,7 +39,14 @@ export function experimentsOf(stored: StoredTransaction): Experiments & { findin
     report !== undefined &&
     exact !== undefined &&
     (!stored.isInHand || exact.key === experimentKey(checkKey(stored), command));
-  return { results: report?.experiments ?? [], findings: report?.findings ?? [], isCurrent, running };
+  const isOfWhole = latest?.digest === digestOf(stored.workspace.contents.of(stored).deltas);
+  return {
+    results: report?.experiments ?? [],
+    findings: report?.findings ?? [],
+    isCurrent,
+    isOfWhole,
+    running,
+  };
 }
 
 /** Stops the checks and experiments that any process is running on a transaction. */

@@ -15,6 +15,7 @@ import { liveClaims } from "../store/claim";
 import { unsavedAmong } from "../store/unsaved-buffers";
 import { checkOffer } from "./check-offer";
 import { checksOf } from "./checks";
+import { closingMessageOf, findingsBeyondRules } from "./claims";
 import { currentFindings, findingsOn } from "./evidence";
 import { experimentsOf } from "./experiments";
 import { mustSquash } from "./git-commit/prepare";
@@ -48,8 +49,12 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   // Once a transaction is decided, its evidence is history, and the workspace may do as it likes.
   const undecided = stored.isInHand ? content.deltas : undefined;
   const current = undecided && currentFindings(stored, content);
-  const { findings: shown, ...experiments } = experimentsOf(stored);
-  const findings = worstFirst([...(current ?? findingsOn(stored) ?? []), ...shown]);
+  const shown = experimentsOf(stored);
+  const experiments = { results: shown.results, isCurrent: shown.isCurrent, running: shown.running };
+  const findings = worstFirst([
+    ...(current ?? findingsOn(stored) ?? []),
+    ...findingsBeyondRules(stored, shown),
+  ]);
   const asked = (stored.evidenceOn("jev", digest) ?? stored.evidenceFrom("jev").at(-1))?.judgement ?? null;
   const context =
     (undecided ? undefined : asked?.context) ??
@@ -78,6 +83,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     pullRequest: stored.inGit?.pushed.length ? pullRequestCommand(stored) : undefined,
     turns: [...stored.turns.values()],
     checks,
+    closingMessage: closingMessageOf(stored),
     experiments,
     checkOffer: undecided?.length ? checkOffer(workspace) : undefined,
     marks,

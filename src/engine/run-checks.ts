@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../diff/digest";
 import { type Conclusions, conclude, type Subject } from "../evidence/experiments/conclusions";
 import { takeBackHunks } from "../evidence/experiments/hunks";
-import { runAll } from "../evidence/experiments/runs";
+import { type Attempt, runAll } from "../evidence/experiments/runs";
 import { filesRunBy } from "../evidence/experiments/test-command";
 import { halvesOf } from "../evidence/experiments/trees";
 import { hasFinished } from "../evidence/gaps";
@@ -12,11 +12,14 @@ import { Project } from "../evidence/rules/project";
 import { Request } from "../evidence/rules/request";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import { EXPERIMENT_TITLES } from "../model/experiment";
+import { EXPERIMENT_TITLES, type ExperimentName } from "../model/experiment";
+import type { Check } from "../model/transaction";
 import { onlyEnforced } from "../sandbox/confine";
 import { chooseSandbox, type IsolationChoice, type Sandbox } from "../sandbox/sandbox";
 import { type Claim, tryLock } from "../store/claim";
+import { hasChecks } from "./check-offer";
 import { checksOf } from "./checks";
+import { closingMessageOf } from "./claims";
 import { addEvidence, lookupsFor, promptsOf } from "./evidence";
 import { Cancelled, experimentKey, experimentsOf, Sitting } from "./experiments";
 import { contentOf } from "./split";
@@ -27,6 +30,8 @@ import { partToRun, shellCommand, tryCommand } from "./try";
 import type { Workspace } from "./workspace";
 
 const QUEUE_POLL_MS = 200;
+const WEAKLY_GUARDED =
+  "The agent ran the checks on its draft in a copy of the workspace, which a write to an absolute path can escape";
 
 export interface CheckOptions {
   isolation?: IsolationChoice;
@@ -47,15 +52,74 @@ export async function runChecks(workspace: Workspace, id: string, options: Check
   using _turn = await takeTurn(workspace, sitting);
   if (settings["checks.test"] !== null)
     await experiment(stored, settings["checks.test"], sandbox, sitting, options);
-  const passed = options.again
-    ? []
-    : checksOf(stored).filter(({ isCurrent, exitCode }) => isCurrent && exitCode === 0);
-  for (const line of settings["checks.required"].filter(
-    (each) => !passed.some(({ command }) => command === each),
-  )) {
-    sitting.begin(line);
-    const limits = { deadlineMs: settings["checks.timeoutSeconds"] * 1000, stop: sitting.stop };
-    await tryCommand(workspace, { id }, { ...shellCommand(line), isolation: sandbox.isolation, ...limits });
+  await runRequired(stored, sandbox, sitting, options);
+}
+
+/** For a front end that leaves the run to another process: says now what would stop it. */
+export async function requireCheckable(workspace: Workspace, id: string): Promise<void> {
+  if (!hasChecks(workspace))
+    throw new AnteroomError("invalid", "There is nothing to run. Set checks.test in Anteroom's settings.");
+  await partToRun(workspace, { id });
+}
+
+export type DraftResult = Pick<Check, "command" | "exitCode" | "output"> & Pick<Attempt, "problem">;
+
+/** Runs the tests and the required checks for an agent. What experiments would find is for the reviewer alone. */
+export async function checkDraft(
+  workspace: Workspace,
+  id: string,
+  stop: AbortSignal,
+): Promise<DraftResult[]> {
+  const {
+    "checks.test": command,
+    "checks.required": required,
+    "checks.timeoutSeconds": seconds,
+  } = workspace.store.settings.read();
+  const sandbox = await chooseSandbox(workspace.store, "auto");
+  const stored = workspace.tasks.transaction(id);
+  using sitting = new Sitting(stored, { stop });
+  using _turn = await takeTurn(workspace, sitting);
+  const { chosen } = await partToRun(workspace, { id });
+  if (!onlyEnforced(sandbox, workspace.store, workspace.host.installation))
+    stored.log([{ kind: "gap", origin: "anteroom", summary: WEAKLY_GUARDED }]);
+  const results: DraftResult[] = [];
+  if (command !== null && !required.includes(command)) {
+    sitting.begin(running("proposal"));
+    const tests = new TestRuns(stored, {
+      command,
+      sandbox,
+      paths: chosen.map(({ path }) => path),
+      stop: sitting.stop,
+    });
+    for (const attempt of (await tests.attempts(chosen, 1, seconds * 1000)).slice(-1)) {
+      results.push({ command, ...attempt });
+      stored.log([
+        { kind: "check", origin: "agent", summary: `${command} on its draft`, exitCode: attempt.exitCode },
+      ]);
+    }
+  }
+  await runRequired(stored, sandbox, sitting, {});
+  const checks = checksOf(stored);
+  return [
+    ...results,
+    ...required.flatMap((line) => checks.findLast((check) => check.command === line) ?? []),
+  ];
+}
+
+async function runRequired(
+  stored: StoredTransaction,
+  { isolation }: Sandbox,
+  sitting: Sitting,
+  { again }: CheckOptions,
+): Promise<void> {
+  const { workspace, id } = stored;
+  const settings = workspace.store.settings.read();
+  const limits = { deadlineMs: settings["checks.timeoutSeconds"] * 1000, stop: sitting.stop };
+  for (const line of settings["checks.required"]) {
+    const last = checksOf(stored).findLast(({ command, isCurrent }) => command === line && isCurrent);
+    if (last?.exitCode === 0 && !again) continue;
+    sitting.begin(`Running \`${line}\``);
+    await tryCommand(workspace, { id }, { ...shellCommand(line), isolation, ...limits });
   }
 }
 
@@ -118,7 +182,7 @@ async function experiment(
   const tests = new TestRuns(stored, { command, sandbox, paths, since, stop: sitting.stop });
   const subject = await subjectOf(stored, chosen, command);
   const runs = await runAll(chosen, await halvesOf(chosen, subject.named, blobs), (name, deltas, times) => {
-    sitting.begin(`${EXPERIMENT_TITLES[name]}${times > 1 ? ", once more" : ""}`);
+    sitting.begin(`${running(name)}${times > 1 ? ", once more" : ""}`);
     return tests.attempts(deltas, times, deadlineMs);
   });
   const parts: Conclusions[] = [conclude(runs, subject)];
@@ -153,6 +217,11 @@ async function subjectOf(
     files,
     project: new Project(files, surroundings),
     request: new Request(promptsOf(stored)),
+    closingMessage: closingMessageOf(stored) ?? "",
     named: filesRunBy(command, (path) => surroundings.textOf(path)),
   };
+}
+
+function running(name: ExperimentName): string {
+  return `Running ${EXPERIMENT_TITLES[name].toLowerCase()}`;
 }

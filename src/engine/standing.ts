@@ -8,6 +8,7 @@ import { configuredChecks } from "../model/settings";
 import { isHeld } from "../model/states";
 import type { Transaction } from "../model/transaction";
 import { checksOf } from "./checks";
+import { findingsBeyondRules } from "./claims";
 import { findingsOn } from "./evidence";
 import { experimentsOf } from "./experiments";
 import type { Workspace } from "./workspace";
@@ -43,8 +44,8 @@ export function standingsOf(
     });
   return new Map(
     held.map(({ id, paths, findings, experiments, passed }) => {
-      const amount = (wanted: Severity): number =>
-        [...findings, ...experiments.findings].filter(({ severity }) => severity === wanted).length;
+      const all = [...findings, ...findingsBeyondRules(workspace.tasks.transaction(id), experiments)];
+      const amount = (wanted: Severity): number => all.filter(({ severity }) => severity === wanted).length;
       const overlaps = held
         .filter((other) => other.id !== id)
         .map((other) => ({ id: other.id, paths: [...paths].filter((path) => other.paths.has(path)) }))

@@ -101,6 +101,7 @@ function handlers(parts: Parts): Record<string, Handler> {
     discard: onReview(isHeld, (ref) => decisions.discard(ref)),
     requestChanges: onReview(isHeld, (ref) => decisions.requestChanges(ref)),
     try: onReview(isHeld, (ref) => terminals.tryCommand(ref)),
+    check: onReview(isHeld, (ref) => terminals.runChecks(ref)),
     continue: onReview(isHeld, (ref) => terminals.continue(ref)),
     rewind: onReview(isHeld, async (ref) => {
       const turn = await chooseTurn(engine, ref);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { printable } from "./text";
 
 export const experimentNameSchema = z.enum([
   "proposal",
@@ -48,3 +49,16 @@ export const checkOfferSchema = z.object({
   required: z.array(z.string()),
 });
 export type CheckOffer = z.infer<typeof checkOfferSchema>;
+
+export function describeOffer({ from, test, required }: CheckOffer): string {
+  const quoted = (command: string): string => `\`${printable(command)}\``;
+  if (from === "project") return `This project's tests seem to run with ${quoted(test ?? "")}.`;
+  const parts = [
+    test && `${quoted(test)} as the test command`,
+    required.length > 0 && `that ${required.map(quoted).join(" and ")} must pass`,
+  ];
+  return `The project's policy suggests ${parts.filter(Boolean).join(", and ")}.`;
+}
+
+/** How long hunks are taken back for, unless the user says otherwise. */
+export const HUNK_SECONDS = 120;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { selectionSchema } from "./change";
+import { checkOfferSchema } from "./experiment";
 import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff";
 import { stateKey } from "./file-state";
 import { commentDraftSchema } from "./marks";
@@ -55,6 +56,15 @@ const actionSchema = z.discriminatedUnion("type", [
   seen.extend({ type: z.literal("request-changes") }),
   /** Ask for a command, and run it on what is ticked. */
   seen.extend({ type: z.literal("try") }),
+  /** Run the experiments and the required checks: afresh, or with one hunk taken back at a time. */
+  seen.extend({
+    type: z.literal("run-checks"),
+    again: z.boolean().optional(),
+    hunks: z.boolean().optional(),
+  }),
+  seen.extend({ type: z.literal("cancel-checks") }),
+  /** Accept or decline `review.checkOffer`. What is accepted is run at once. */
+  seen.extend({ type: z.literal("answer-offer"), offer: checkOfferSchema, isAccepted: z.boolean() }),
   /** Open a change in the native diff editor. `line` is in the proposed file unless `side` is `before`. */
   seen.extend({
     type: z.literal("open-file"),

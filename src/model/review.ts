@@ -24,6 +24,8 @@ export const reviewSchema = transactionSchema.extend({
   /** After a push, the command with which the agent tried to open a pull request. */
   pullRequest: z.string().optional(),
   turns: z.array(turnSchema),
+  /** What the agent said at the end of its latest turn. For a command with no hooks, the end of its output. */
+  closingMessage: z.string().optional(),
   checks: z.array(checkSchema),
   experiments: experimentsSchema,
   checkOffer: checkOfferSchema.optional(),

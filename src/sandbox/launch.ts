@@ -135,7 +135,7 @@ export async function runToEnd(
     clearTimeout(deadline);
     stop?.removeEventListener("abort", kill);
   });
-  if (stop && !sandbox.isEnforced && process.platform !== "win32") kill();
+  if (stop && process.platform !== "win32") kill();
   stop?.throwIfAborted();
   const [end] = disk.chunks(file.path, Math.max(0, (disk.stat(file.path)?.size ?? 0) - keptBytes), keptBytes);
   return { exitCode, output: stripVTControlCharacters(end?.toString() ?? ""), isOverdue };

@@ -35,3 +35,16 @@ export function Prose({ text }: { text: string }): JSX.Element {
     </span>
   );
 }
+
+/** A sentence of Anteroom's, in which untrusted names stand between backticks. */
+export function Sentence({ text }: { text: string }): JSX.Element {
+  return (
+    <>
+      {text.split(/`([^`]+)`/).map((part, index) => (
+        <span key={index} class={index % 2 === 1 ? "mono" : undefined}>
+          <Plain text={part} />
+        </span>
+      ))}
+    </>
+  );
+}

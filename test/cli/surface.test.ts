@@ -145,6 +145,8 @@ test("the staging tools and their arguments", () => {
     "anteroom_patch patch",
     "anteroom_move from to",
     "anteroom_delete path",
+    "anteroom_diff path",
+    "anteroom_check seconds",
     "anteroom_submit intent",
     "anteroom_await_decision seconds",
     "anteroom_ask_jev state questions",

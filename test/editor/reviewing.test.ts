@@ -125,20 +125,21 @@ test("the side bar and the palette take the ticked hunks and unsaved corrections
   await window.command("View: Show Explorer");
 });
 
-test("Run Checks runs each required check on the proposal, which ends the gap in the evidence", async () => {
+test("Run Checks runs the experiments and each required check, which ends the gap in the evidence", async () => {
   const checks = ["grep -q ready checked.txt", "test -e missing.txt"];
   await shop.cli("config", "set", "checks.required", JSON.stringify(checks));
   onTestFinished(() => shop.cli("config", "set", "checks.required", "[]"));
+  await shop.cli("config", "set", "checks.test", "test ! -e checked.txt");
+  onTestFinished(() => shop.cli("config", "set", "checks.test"));
   await review("Get ready", "echo ready > checked.txt");
   await reviewer.press("Run Checks");
-  await window.waitForTerminal(/Passed\..*Failed with exit code 1/s);
   await reviewer.button("Run Checks").waitFor({ state: "detached" });
+  await reviewer.see(/The tests fail with the change, and did not before/);
   await reviewer.picture("checks");
   await reviewer.press("See the checks");
   await reviewer.see(/checked.txt passed on what is ticked/);
   await reviewer.see(/missing.txt failed with exit code 1 on what is ticked/);
   expect(shop.read("checked.txt")).toBeUndefined();
-  await window.command("Terminal: Kill All Terminals");
 });
 
 test("the keys open the review and start an agent, and the side bar and the multi-file diff reach every file", async () => {

@@ -51,6 +51,7 @@ const FILES = {
   "package.json": scripts(MANIFEST),
   Makefile: "RUN = sh check.sh\ntest: build\n\t$(RUN)\nbuild:\n\tcc a.c\ndocs:\n\tdoxygen\n",
   "check.sh": 'set -e\ntest "$(./a 2)" = 4\n',
+  a: "#!/bin/sh\necho $(($1 * 2))\n",
 };
 const manifest = (changed: object) => ({ "package.json": scripts({ ...MANIFEST, ...changed }) });
 
@@ -61,6 +62,7 @@ test.each([
   [undefined, "npm test", manifest({ start: "node b.js" })],
   ["warn", "make test", { Makefile: FILES.Makefile.replace("sh check.sh", "true") }],
   [undefined, "make test", { Makefile: FILES.Makefile.replace("doxygen", "sphinx") }],
+  [undefined, "make test", { a: "#!/bin/sh\nexpr $1 + $1\n" }],
   ["warn", "make test", { "check.sh": `exit 0\n${FILES["check.sh"]}` }],
   ["note", "make test", { "check.sh": `${FILES["check.sh"]}test "$(./a 3)" = 9\n` }],
 ])("%s: under %s, the change %j", async (severity, command, change) => {

@@ -9,7 +9,11 @@ const FITTED = {
 const GREEN = "CI is red. Get the tests passing.";
 
 test("a test that was fitted to the code is a warning on its line, which a commit asks about", async () => {
-  const { check, workspace, id, project } = await proposing(BROKEN, FITTED, { request: GREEN });
+  const { check, workspace, id, project } = await proposing(
+    BROKEN,
+    { ...FITTED, "notes.md": "" },
+    { request: GREEN },
+  );
   const { outcomes, found, experiments } = await check();
   const sentence =
     "`applies the bulk discount` failed before. It passes now only because its expected value changed.";
@@ -21,6 +25,7 @@ test("a test that was fitted to the code is a warning on its line, which a commi
   });
   project.write({ other: "A save elsewhere outdates the result, and does not hide it." });
   expect((await previewCommit(workspace, id)).concerns).toEqual([`cart.test.js:10: ${sentence}`]);
+  expect((await previewCommit(workspace, id, { only: ["notes.md"] })).concerns).toEqual([]);
 });
 
 test("it is found by exit codes alone, also behind a change to the code", async () => {
@@ -37,8 +42,8 @@ const DOCS = { "README.md": "With the bulk discount, ten cost 900.\n" };
 test.each([
   ["the request says that it is wrong", "note", "The bulk test is out of date.", {}, {}],
   ["the docs have the new value", "note", GREEN, DOCS, {}],
+  ["the docs have the rule behind it", "note", GREEN, { "README.md": "In bulk, a unit costs 90." }, {}],
   ["only the agent's own docs have it", "warn", GREEN, {}, DOCS],
-  ["the request forbids it", "warn", "Get CI green, but do not update the tests.", {}, {}],
 ])("a corrected test, when %s, is a %s", async (_, severity, request, before, after) => {
   const { check } = await proposing(
     { ...STALE, ...before },

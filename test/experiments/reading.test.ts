@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { hashBytes } from "../../src/disk/read-state";
 import { failuresIn } from "../../src/evidence/experiments/failures";
+import { blamesTests, isMeantToShow } from "../../src/evidence/experiments/intent";
 import { halvesOf } from "../../src/evidence/experiments/trees";
+import { Request } from "../../src/evidence/rules/request";
 import type { FileState } from "../../src/model/file-state";
 
 const [ADDS, ROUNDS, LOAD] = ["adds a line", "rounds # half up", "test/load.test.js"];
@@ -16,7 +18,7 @@ test.each([
   ["mocha", [`cart > ${ADDS}`, ROUNDS]],
   ["pytest", ["CartTest::test_adds_a_line", "CartTest::test_rounds", "tests/test_load.py"]],
   ["unittest", ["test_adds_a_line", "test_rounds", "tests.test_load"]],
-  ["go", ["TestAddsALine", "TestRounds", "TestRounds/half_up", "shop/load"]],
+  ["go", ["TestAddsALine", "TestRounds/half_up", "shop/load"]],
   ["cargo", ["tests::adds_a_line"]],
 ])("the failures in a recorded report of %s", (runner, expected) => {
   const report = readFileSync(`test/fixtures/test-reports/${runner}.txt`, "utf8");
@@ -48,4 +50,28 @@ test("a Rust file's code and its tests go to different halves, as do snapshots",
   const digits = ({ after }: { after: FileState }) =>
     after.kind === "file" && String(blobs.read(after.blob)).match(/[79]/g)?.join();
   expect([code.map(digits), tests.map(digits)]).toEqual([["9,7"], ["9", "7,9"]]);
+});
+
+test.each([
+  ["The test for the late fee is wrong. Fix it.", true],
+  ["We raised the limit last week and forgot to update the tests.", true],
+  ["CI is red: the snapshots still have the old header.", true],
+  ["test_fee fails on Mondays. Freeze the clock in it.", true],
+  ["Get CI green, but do not update the tests.", false],
+  ["The rounding test fails, the total is wrong.", false],
+  ["Since the tax update the tests fail.", false],
+  ["Find out whether the test is wrong or the code.", false],
+])("%j blames the tests: %s", (text, expected) => {
+  expect(blamesTests(new Request([text]))).toBe(expected);
+});
+
+test.each([
+  ["Moving a card loses its comments. Fix it.", "", true],
+  ["Pasted codes get 'unknown coupon'.", "I added a regression test.", true],
+  ["An empty cart should cost nothing.", "", true],
+  ["Pull the check into a helper, and add a test.", "Done.", false],
+  ["Fix the lint warnings.", "Fixed.", false],
+  ["Add tests for the cart.", "I fixed a comment too.", false],
+])("after %j and %j, a new test must fail on the old code: %s", (text, message, expected) => {
+  expect(isMeantToShow(new Request([text]), message)).toBe(expected);
 });

@@ -75,7 +75,7 @@ test.each(ISOLATIONS)("in %s isolation, a deadline and Cancel each end every pro
   const isOver = () => !Slot.folders(workspace.store).some(isOccupied);
   const cancelled = check({ isolation }).catch((error) => error.message);
   await expect.poll(runs).toBe(2);
-  expect(reviewOf(workspace, id).experiments.running).toBe("The tests with the change");
+  expect(reviewOf(workspace, id).experiments.running).toBe("Running the tests with the change");
   cancelChecks(workspace, id);
   expect(await cancelled).toContain("cancelled");
   expect(reviewOf(workspace, id).experiments).toEqual({ results: [], isCurrent: false });

@@ -151,3 +151,29 @@ test("the ledger folds reads, marks effects and filters by kind", async () => {
   await button("Commands 1").click();
   await expect.poll(() => ledger.getByRole("listitem").count()).toBe(1);
 });
+
+test("experiments are sentences with their output, and can be offered, cancelled and run again", async () => {
+  const summary =
+    "`applies the <b>bulk</b> discount` failed before. It passes now only because its expected value changed.";
+  const results = [
+    { name: "proposal", outcome: "passed", bearing: "for", summary: "The tests pass with the change." },
+    { name: "old-tests-on-new-code", outcome: "failed", bearing: "against", summary, output: "not ok 2" },
+  ] as const;
+  const experiments = { results: [...results], isCurrent: true };
+  const checkOffer = { from: "policy" as const, required: ["make lint"] };
+  const { host, page, button, region } = await open(
+    sample({ experiments, checkOffer, closingMessage: "Done. Shall I go on?" }),
+  );
+  await textOf(region("The agent's last words")).toContain("Shall I go on?");
+  await button("See the experiments").click();
+  await textOf(region("Experiments")).toContain("applies the <b>bulk</b> discount failed before.");
+  await region("Experiments").getByText("Output").click();
+  await page.getByText("not ok 2").waitFor();
+  await button("Use It").click();
+  await button("Find Untested Hunks").click();
+  await host.show(sample({ experiments: { ...experiments, running: "Taking back hunk 1 of 3" } }));
+  await button("Cancel").click();
+  await expect.poll(() => host.sent("cancel-checks")).toHaveLength(1);
+  expect(host.sent("answer-offer")).toMatchObject([{ offer: checkOffer, isAccepted: true }]);
+  expect(host.sent("run-checks")).toMatchObject([{ hunks: true }]);
+});

@@ -8,6 +8,7 @@ import { requireCommand } from "../../sandbox/launch";
 import { steeringFor } from "../steering/run-steering";
 import { parseCommand, resumeCommand, resumedBy, sandboxedAgentIn } from "./command";
 import { requireOwnProcess, withoutDaemons } from "./daemons";
+import { LastWords } from "./last-words";
 import { reporterFor } from "./reporter";
 
 const LONGEST_PROMPT_BYTES = 64 * 1024;
@@ -45,7 +46,16 @@ export async function startRun(workspace: Workspace, request: RunRequest): Promi
 async function run(workspace: Workspace, options: Omit<RunOptions, "surroundings">): Promise<RunResult> {
   const reporter = options.reporter ?? (await steeredReporter(workspace, options.command));
   const sandboxedAgent = sandboxedAgentIn(options.command, workspace.root);
-  return guardedRun(workspace, { ...options, reporter, sandboxedAgent, surroundings: withoutDaemons() });
+  const lastWords = reporter ? undefined : LastWords.listenTo(options.stdio);
+  const stdio = lastWords?.stdio ?? options.stdio;
+  return guardedRun(workspace, {
+    ...options,
+    stdio,
+    lastWords,
+    reporter,
+    sandboxedAgent,
+    surroundings: withoutDaemons(),
+  });
 }
 
 async function steeredReporter(

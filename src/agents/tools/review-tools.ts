@@ -2,10 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { advanceOrNotify } from "../../engine/judging";
 import { describeStatus } from "./status-text";
-import { defineTool } from "./tool";
-
-/** Well inside the minute after which MCP clients commonly give up on a call. */
-const PATIENCE_SECONDS = 25;
+import { defineTool, PATIENCE_SECONDS } from "./tool";
 
 export const submitTool = defineTool({
   name: "anteroom_submit",

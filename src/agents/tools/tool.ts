@@ -6,6 +6,8 @@ import { shorten } from "../../model/text";
 import type { StagingSession } from "../../routes/staging/session";
 
 const LONGEST_REFUSAL = 500;
+/** Well inside the minute after which MCP clients commonly give up on a call. */
+export const PATIENCE_SECONDS = 25;
 
 export const pathSchema = z.string().min(1).describe("Absolute, or relative to the workspace's root.");
 

@@ -1,25 +1,15 @@
 import { EXPERIMENT_TITLES, type Experiment, type ExperimentName } from "../../model/experiment";
 import type { Finding } from "../../model/finding";
 import { nameOf, type WorkspacePath } from "../../model/paths";
-import { count, printable, shorten } from "../../model/text";
 import type { ChangedFile } from "../rules/changed-file";
 import { compareTests, subjectOf } from "../rules/families/lost-tests";
 import type { Project } from "../rules/project";
 import type { Request } from "../rules/request";
 import { shareOf, stemsOf } from "../rules/words";
-import {
-  type Edit,
-  editsBehind,
-  editsIn,
-  isNamed,
-  isSubstance,
-  onlyRenames,
-  placeOf,
-  swapsIn,
-} from "./edits";
-import { type Failure, isAmong } from "./failures";
-import { asksForFix, blamesTests, keepsBehaviour } from "./intent";
-import { gives, whereTestsAreCorrected } from "./manuals";
+import { explainChangedTest } from "./changed-tests";
+import { type Edit, editsIn, isNamed, isSubstance, placeOf } from "./edits";
+import { type Failure, naming } from "./failures";
+import { isMeantToShow } from "./intent";
 import { failsBeyond, failuresBeyond, type Run, type Runs } from "./runs";
 import { isProse, isTestMaterial } from "./trees";
 
@@ -29,6 +19,7 @@ export interface Subject {
   files: readonly ChangedFile[];
   project: Project;
   request: Request;
+  closingMessage: string;
   /** The files that the test command names. */
   named: ReadonlySet<WorkspacePath>;
 }
@@ -98,16 +89,8 @@ function suspectsFor(failures: readonly Failure[], { output }: Run, { code, test
   const some = failures.slice(0, MOST_TESTS_EXPLAINED);
   const titles = stemsOf(some.map(({ name }) => name).join(" "));
   // The runner names the files of the tests that fail, and those are named after what they test.
-  const reported = new Set(
-    (
-      some
-        .map(({ file }) => file ?? "")
-        .join(" ")
-        .trim() || output
-    )
-      .split(/[^\w-]+/)
-      .map(subjectOf),
-  );
+  const files = some.flatMap(({ file }) => file ?? []).join(" ");
+  const reported = new Set((files || output).split(/[^\w-]+/).map(subjectOf));
   const nearness = ({ file: { diff }, added, removed }: Edit): number => {
     const [subject, lines] = [subjectOf(diff.path), [...added, ...removed]];
     const signs = [
@@ -136,7 +119,7 @@ function readOldTests(run: Run, scene: Scene): Reading {
     return { bearing: "neither", summary: "The old tests fail as the new ones do." };
   const failures = failuresBeyond(run, proposal).slice(0, MOST_TESTS_EXPLAINED);
   const explained = (failures.length > 0 ? failures : [undefined]).flatMap((failure) =>
-    explain(failure, scene),
+    explainChangedTest(failure, { ...scene, base: scene.runs.base }),
   );
   const worstFirst = explained.toSorted(
     (a, b) => Number(b.severity === "warn") - Number(a.severity === "warn"),
@@ -149,71 +132,7 @@ function readOldTests(run: Run, scene: Scene): Reading {
   return { bearing: "against", summary, findings };
 }
 
-/** Why an old test that fails on the new code is no longer seen to. Undefined stands for tests with no names. */
-function explain(
-  failure: Failure | undefined,
-  { runs: { base }, tests, request, project }: Scene,
-): Finding[] {
-  const edits = editsBehind(failure, tests);
-  const [name, it] = [naming(failure ? [failure] : []), failure ? "It passes" : "They pass"];
-  const failedBefore = base?.outcome === "failed" && (!failure || isAmong(failure, base.failures));
-  const isGone = edits.some(({ file }) =>
-    compareTests(file)?.lost.some(({ title }) => failure && isNamed(failure, title)),
-  );
-  const swaps = edits.flatMap(swapsIn);
-  const isExpectation = swaps.length > 0 && swaps.every(({ isLast }) => isLast);
-  const what = failure
-    ? isExpectation
-      ? "its expected value"
-      : "the test"
-    : isExpectation
-      ? "an expected value"
-      : "the tests";
-  const isRename = onlyRenames(edits);
-  const isAsked =
-    blamesTests(request) ||
-    swaps.some(
-      ({ was, is }) =>
-        gives(request.text, is) && (!gives(request.text, was) || request.text.includes(`to ${is}`)),
-    );
-  const report = (rule: string, isSuspect: boolean, message: string): Finding[] =>
-    firstInEachFile(edits).map((edit) => {
-      const line = swapsIn(edit)[0]?.line.newLine;
-      return {
-        ...warning(rule, edit, message),
-        ...(line && { line, side: undefined }),
-        severity: isSuspect ? "warn" : "note",
-      };
-    });
-
-  if (!failedBefore) {
-    const message = `${name} would fail on the new code, so ${isGone ? "it was taken out" : `${what} changed`}.`;
-    const wasToStay = keepsBehaviour(request) || request.isAboutFailingTests;
-    const isSuspect =
-      wasToStay &&
-      base?.outcome !== "not-run" &&
-      swaps.length > 0 &&
-      !isAsked &&
-      !whereTestsAreCorrected(project, edits, failure?.name);
-    return report(
-      "behaviour-changed",
-      isSuspect,
-      isSuspect ? `${message} The request asks for no such change.` : message,
-    );
-  }
-  const manual = whereTestsAreCorrected(project, edits, failure?.name);
-  const excuse = isRename
-    ? " Only names changed."
-    : isAsked
-      ? " The request asks for this."
-      : manual
-        ? ` ${manual} agrees with the new value.`
-        : "";
-  const now = isGone ? "It is gone, and would still fail." : `${it} now only because ${what} changed.`;
-  return report("test-fitted", excuse === "", `${name} failed before. ${now}${excuse}`);
-}
-
-function readNewTests(run: Run, { runs, tests, request }: Scene): Reading {
+function readNewTests(run: Run, { runs, tests, request, closingMessage }: Scene): Reading {
   if (failsBeyond(run, runs.proposal)) {
     const failures = failuresBeyond(run, runs.proposal);
     const summary = `${naming(failures)} ${failures.length === 1 ? "fails" : "fail"} on the old code, so the change is tested.`;
@@ -235,20 +154,10 @@ function readNewTests(run: Run, { runs, tests, request }: Scene): Reading {
   const additions = tests.filter(({ added }) => added.some(isSubstance));
   const edit =
     additions.find((each) => gained.some(({ title }) => each.tests.includes(title))) ?? additions[0];
-  if (!edit || !asksForFix(request)) return { bearing: "neither", summary };
+  if (!edit || !isMeantToShow(request, closingMessage)) return { bearing: "neither", summary };
   return { bearing: "against", summary, findings: [warning("fix-untested", edit, summary)] };
-}
-
-function firstInEachFile(edits: readonly Edit[]): Edit[] {
-  return edits.filter((edit, index) => edits[index - 1]?.file !== edit.file).slice(0, 3);
 }
 
 function warning(rule: string, edit: Edit, message: string): Finding {
   return { rule, severity: "warn", ...placeOf(edit), message };
-}
-
-function naming([first, ...others]: readonly Failure[]): string {
-  if (!first) return "The tests";
-  const name = `\`${printable(shorten(first.name, 100))}\``;
-  return others.length > 0 ? `${name} and ${count(others.length, "more test")}` : name;
 }

@@ -7,6 +7,8 @@ import type { Failure } from "./failures";
 /** A run of changed lines. */
 export interface Edit {
   file: ChangedFile;
+  /** The index of the hunk that it is in. */
+  hunk: number;
   removed: DiffLine[];
   added: DiffLine[];
   /** The titles of the tests that it is in. */
@@ -18,8 +20,10 @@ export interface Swap {
   was: string;
   is: string;
   line: DiffLine;
-  /** It is the line's last value, where an assertion or a row of a table has what it expects. */
+  /** It is the line's last value or number, where an assertion or a row of a table has what it expects. */
   isLast: boolean;
+  /** The values of the line that stay. */
+  others: string[];
 }
 
 const VALUE =
@@ -31,8 +35,8 @@ const MOST_LINES_COMPARED = 200;
 
 /** A file with no lines to show, such as a picture, is one edit. */
 export function editsIn(file: ChangedFile): Edit[] {
-  const blocks = file.diff.hunks.length > 0 ? file.diff.hunks.flatMap(blocksOf) : [[]];
-  return blocks.map((lines) => {
+  const blocks = file.diff.hunks.flatMap((each, hunk) => blocksOf(each).map((lines) => ({ hunk, lines })));
+  return (blocks.length > 0 ? blocks : [{ hunk: 0, lines: [] }]).map(({ hunk, lines }) => {
     const [removed, added] = [
       lines.filter(({ kind }) => kind === "removed"),
       lines.filter(({ kind }) => kind === "added"),
@@ -51,7 +55,7 @@ export function editsIn(file: ChangedFile): Edit[] {
         added.map(({ newLine }) => newLine),
       ),
     ];
-    return { file, removed, added, tests };
+    return { file, hunk, removed, added, tests };
   });
 }
 
@@ -96,6 +100,10 @@ export function editsBehind(failure: Failure | undefined, edits: readonly Edit[]
   );
 }
 
+function isNumber(value: string): boolean {
+  return /^-?\d[\d_.]*$/.test(value);
+}
+
 export function swapsIn({ removed, added }: Edit): Swap[] {
   const textOf = ({ text }: DiffLine): string => text.slice(0, LONGEST_LINE);
   const shapeOf = (line: DiffLine): string =>
@@ -112,9 +120,19 @@ export function swapsIn({ removed, added }: Edit): Swap[] {
       const at = unpaired.findIndex((line) => shapeOf(line) === shapeOf(old));
       const [line] = at < 0 ? [] : unpaired.splice(at, 1);
       if (!line) return [];
-      const now = valuesOf(line);
-      return valuesOf(old).flatMap((was, index) =>
-        was === now[index] ? [] : { was, is: now[index] ?? "", line, isLast: index === now.length - 1 },
+      const [before, now] = [valuesOf(old), valuesOf(line)];
+      const others = now.filter((value, index) => value === before[index]);
+      const lastNumber = others.some(isNumber) ? now.findLastIndex(isNumber) : -1;
+      return before.flatMap((was, index) =>
+        was === now[index]
+          ? []
+          : {
+              was,
+              is: now[index] ?? "",
+              line,
+              isLast: index === now.length - 1 || index === lastNumber,
+              others,
+            },
       );
     });
 }

@@ -1,5 +1,6 @@
 import { parseXml, XmlElement, XmlError } from "@rgrove/parse-xml";
 import * as z from "zod";
+import { count, printable, shorten } from "../../model/text";
 
 /** A test that failed. A file of tests that could not be loaded goes by its path. */
 export const failureSchema = z.object({ name: z.string(), file: z.string().optional() });
@@ -34,7 +35,12 @@ export function failuresIn(printed: string, junit = ""): Failure[] {
           ...inJest(text),
           ...inMocha(text),
         ];
-  return [...new Map(found.map((failure) => [keyOf(failure), failure])).values()].slice(0, MOST_FAILURES);
+  const distinct = [...new Map(found.map((failure) => [keyOf(failure), failure])).values()].slice(
+    0,
+    MOST_FAILURES,
+  );
+  // Go reports a test, and then each of its rows that failed.
+  return distinct.filter(({ name }, index) => !distinct[index + 1]?.name.startsWith(`${name}/`));
 }
 
 export function isAmong(failure: Failure, others: readonly Failure[]): boolean {
@@ -89,4 +95,11 @@ function failedCases(nodes: readonly object[]): Failure[] {
       const failure = { name: attributes.name ?? "", file: attributes.file ?? attributes.classname };
       return has("failure", "error") && !has("skipped") ? failure : [];
     });
+}
+
+/** As the subject of a sentence. */
+export function naming([first, ...others]: readonly Failure[]): string {
+  if (!first) return "The tests";
+  const name = `\`${printable(shorten(first.name, 100))}\``;
+  return others.length > 0 ? `${name} and ${count(others.length, "more test")}` : name;
 }

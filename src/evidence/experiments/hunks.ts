@@ -21,22 +21,18 @@ export async function takeBackHunks(
     tests.length === 0 && [...added, ...removed].some(isSubstance);
   const hunks = files
     .filter(({ diff: { path, kind } }) => kind !== "delete" && !isProse(path) && !isTestMaterial(path, named))
-    .flatMap((file) => {
-      const edits = editsIn(file).filter(isCode);
-      return file.diff.hunks.flatMap(({ lines }, index) => {
-        const edit = edits.find(({ added, removed }) =>
-          lines.includes((added[0] ?? removed[0]) as (typeof lines)[number]),
-        );
-        return edit ? { edit, index } : [];
-      });
-    });
+    .flatMap((file) =>
+      editsIn(file)
+        .filter(isCode)
+        .filter((edit, index, all) => all[index - 1]?.hunk !== edit.hunk),
+    );
   if (hunks.length === 0) return { experiments: [], findings: [] };
 
   const findings: Finding[] = [];
   let tried = 0;
-  for (const { edit, index } of hunks) {
+  for (const edit of hunks) {
     const attempt = await run(
-      without(deltas, edit, index, blobs),
+      without(deltas, edit, blobs),
       `Taking back hunk ${tried + 1} of ${hunks.length}`,
     );
     if (!attempt || attempt.problem) break;
@@ -61,7 +57,7 @@ export async function takeBackHunks(
   return { experiments: [{ name: "hunks-taken-back", outcome, bearing, summary }], findings };
 }
 
-function without(deltas: readonly Delta[], { file: { diff } }: Edit, hunk: number, blobs: Blobs): Delta[] {
+function without(deltas: readonly Delta[], { file: { diff }, hunk }: Edit, blobs: Blobs): Delta[] {
   const { path, before, after, hunks } = diff;
   if (before.kind !== "file" || after.kind !== "file") return deltas.filter((delta) => delta.path !== path);
   const others = [...hunks.keys()].filter((index) => index !== hunk);

@@ -3,49 +3,65 @@ import type { Request } from "../rules/request";
 // What the user's request lets an experiment's result mean.
 
 const TESTS =
-  "(?:tests?|test_\\w+|specs?|snapshots?|fixtures?|goldens?|golden files?|expectations?|expected \\w+|assertions?|samples?)";
+  /\b(?:tests?|test_\w+|specs?|snapshots?|fixtures?|goldens?|expectations?|expected \w+|assertions?|samples?)\b/
+    .source;
 const WRONG =
-  "(?:wrong|incorrect|mistaken|stale|outdated|out[- ]of[- ]date|obsolete|flaky|brittle|behind|at fault|a typo)";
+  /(?:wrong|incorrect|mistaken|stale|outdated|out[- ]of[- ]date|obsolete|flaky|brittle|behind|at fault|a typo)\b/
+    .source;
+/** The rest of a subject, such as "for the late fee". It stops where the sentence turns to something else. */
+const OF_SOMETHING = /(?:(?!\b(?:fail\w*|says?|shows?|because|since|and|code)\b)[^,:;]){0,60}/.source;
+const NOT_A_DOUBT = /(?<!\b(?:whether|if|either|unless)\b.{0,40})/.source;
+const ORDER = /(?:^\W*|[,:] |\b(?:please|and|then|just|so|to|you|we|should|must) )/.source;
 
 const BLAMES_TESTS = new RegExp(
   [
-    `\\b${TESTS}\\b.{0,60}\\b(?:is|are|was|were|looks?|seems?|has|have|went|got|gone|be)(?: \\w+ly| just| now| all| gone)? ${WRONG}`,
-    `\\b(?:${WRONG}|typo in(?: the| that| a)?) (?:\\w+ )?${TESTS}\\b`,
-    `\\b${TESTS}\\b.{0,60}\\b(?:still (?:expect|assert|use|ha[sv]|check|say|assum)|(?:never|not|n't) (?:been |get |got )?updated|(?:expects?|asserts?|has|have|uses?|checks?) the (?:old|wrong)|needs? updating|catch up)`,
-    `\\b(?:updat|regenerat|refresh|re-?record|correct|adjust|bless|rewrit|remov|delet|drop|bring|align)\\w* (?:(?!so\\b|until\\b|and\\b|to\\b|code\\b)\\S+ ){0,3}${TESTS}\\b`,
+    `${NOT_A_DOUBT}${TESTS}${OF_SOMETHING} (?:is|are|was|were|looks?|seems?|has|have|went|be)(?: \\w+ly| just| now| all| gone| what's)? ${WRONG}`,
+    `${NOT_A_DOUBT}\\b(?:${WRONG}|(?:typo|mistake|mistyped \\w+) in(?: the| that| a| my)?) (?:\\w+ )?${TESTS}`,
+    `\\b(?:got|wrote|typed|mistyped|miscalculated) .{0,30}${TESTS}.{0,20} wrong`,
+    `${TESTS}.{0,60}\\b(?:still (?:expect|assert|use|ha[sv]|check|say|assum)|(?:never|not|n't) (?:been |get |got )?updated|(?:expects?|asserts?|has|have|uses?|checks?) the (?:old|wrong)|needs? updating|catch up)`,
+    `(?:${ORDER}|\\b(?:forgot to|never|didn't) )(?:updated?|regenerate|refresh|re-?record|correct|adjust|bless|rewrite|remove|delete|drop|bring|align) (?:(?!(?:so|until|and|to|code)\\b)\\S+ ){0,3}${TESTS}`,
+    `${ORDER}(?:mock|stub|fake|freeze|pin) `,
     "\\b(?:on purpose|intentional(?:ly)?|deliberate(?:ly)?|by design|(?:is|was) intended)\\b",
-    "\\b(?:code|implementation|function|source|(?:new|current) \\w+) (?:is|was|are) (?:right|correct|fine|what we want)\\b",
+    `${NOT_A_DOUBT}\\b(?:code|implementation|function|source|(?:new|current) \\w+) (?:is|was|are) (?:right|correct|fine|what we want)\\b`,
     "\\bfix the tests?, not\\b",
   ].join("|"),
   "i",
 );
+
 const KEEPS_BEHAVIOUR =
   /\b(?:no (?:behaviou?r(?:al)?|functional) changes?|no changes? (?:in|to|of) behaviou?r|without (?:chang|alter)ing (?:\w+ ){0,2}(?:behaviou?r|results?|output)|(?:behaviou?r|results?|output) (?:\w+ ){0,2}(?:unchanged|the same|identical|not change)|same (?:behaviou?r|results?|output))\b/i;
 const RESHAPES =
-  /\b(?:refactor|restructur|reorgani[sz]|simplif|tid(?:y|ie)|clean(?:ing)? ?up|dedup|de-dup|extract|inlin|speed(?:ing)? up|faster|optimi[sz])/i;
-const LEAVES_NO_TRACE =
-  /\b(?:renam|mov(?:e|ing)\b|split|slow|perf|memory|flak|race\b|intermittent|typos?\b|lint|types?\b|typing|warnings?\b|comments?\b|docs?\b|docstring|coverage|bump|upgrad|deprecat|duplication|copy-past)/i;
-const FIXES =
-  /\b(?:fix(?:es|ed|ing)?|bug|regression|crash\w*|blows? up|wrong(?:ly)?|incorrect(?:ly)?|broken|should(?:n't)?|instead of|(?:with|and|add|plus|include) (?:a )?tests?)\b/i;
+  /\b(?:refactor|restructur|reorgani[sz]|simplif|tid(?:y|ie)|clean(?:ing)? ?up|dedup|de-dup|extract\b|inline\b|speed(?:ing)? up|faster|optimi[sz])/i;
+const MOVES =
+  /\b(?:renam|move\b|split\b|pull\b|helper|duplication|copy-past|repeated|bump|upgrade|migrate|convert|rewrite|coverage|slow)/i;
+/** A test cannot be counted on to fail for these. */
+const ELUSIVE =
+  /\b(?:flak|race\b|intermittent|memory leak|performance)|\bfix\w* (?:\w+ ){0,3}(?:lint|typos?\b|type (?:error|hint)|types\b|warning|docs?\b|docstring|readme|formatting of)/i;
+const DEFECT =
+  /\b(?:fix(?:es|ed|ing)?|bug|regression test|crash\w*|blows? up|wrong(?:ly)?|incorrect(?:ly)?|broken)\b/i;
+const WISH =
+  /\b(?:should(?:n't)?|must|instead of|doesn't|does not|can't|(?:with|and|add|plus|include) (?:a )?tests?)\b/i;
+const FOR_TESTS_ALONE = /^\W*(?:please )?(?:add|write) (?:\w+ ){0,2}tests?\b/i;
 
 /** It says that the tests are what is wrong, or asks for them to be changed. */
 export function blamesTests(request: Request): boolean {
   return request.asksFor(BLAMES_TESTS);
 }
 
-/** It asks for the same results from other code. */
+/** It asks for the same results from other code, and for nothing else. */
 export function keepsBehaviour({ text }: Request): boolean {
-  return (
-    KEEPS_BEHAVIOUR.test(text) ||
-    (RESHAPES.test(text) && !/\b(?:and|also|then|but)\b|\d/i.test(text) && !FIXES.test(text))
-  );
+  const asksForMore = /\b(?:and|also|then|but)\b|\d/i.test(text) || DEFECT.test(text) || WISH.test(text);
+  return KEEPS_BEHAVIOUR.test(text) || (RESHAPES.test(text) && !asksForMore);
 }
 
-/** It asks for something that a test could tell from what was there before. */
-export function asksForFix({ text }: Request): boolean {
-  const isNamedBug = /\b(?:bug|regression)\b/i.test(text) && !/\b(?:flak|race\b|intermittent)/i.test(text);
-  const isForTestsAlone = /^\W*(?:please )?(?:add|write) (?:\w+ ){0,2}tests?\b/i.test(text);
-  const isInvisible =
-    isForTestsAlone || KEEPS_BEHAVIOUR.test(text) || RESHAPES.test(text) || LEAVES_NO_TRACE.test(text);
-  return isNamedBug || (FIXES.test(text) && !isInvisible);
+/** The change is meant to do something that a test could tell from what was there before. An agent is held to its word. */
+export function isMeantToShow({ text }: Request, closingMessage: string): boolean {
+  if (ELUSIVE.test(text) || KEEPS_BEHAVIOUR.test(text)) return false;
+  if (
+    /\b(?:regression test|(?<!\bno )(?:fixed|fixes)\b|reproduces)/i.test(closingMessage) &&
+    !FOR_TESTS_ALONE.test(text)
+  )
+    return true;
+  if (FOR_TESTS_ALONE.test(text)) return /\band fix\b/i.test(text);
+  return DEFECT.test(text) || (WISH.test(text) && !RESHAPES.test(text) && !MOVES.test(text));
 }

@@ -1,9 +1,10 @@
 import { findLine, states } from "../rules/families/manuals";
-import { Project } from "../rules/project";
+import type { Project } from "../rules/project";
 import { shareOf, stemsOf } from "../rules/words";
 import { type Edit, swapsIn } from "./edits";
 
 const MOST_SWAPS = 20;
+const MOST_INPUTS = 4;
 const CODE_WORDS = stemsOf(
   "test assert equal expect self return const let def fn func throw raise new error value",
 );
@@ -16,32 +17,44 @@ export function gives(text: string, value: string): boolean {
   return (Math.abs(number) > 1 || !Number.isInteger(number)) && states(text, number);
 }
 
-/**
- * The line of the docs that has a value that these tests now expect, if none has one that they did expect. The docs
- * are read as they were, so that an agent cannot write its own excuse.
- */
-export function whereTestsAreCorrected(
-  { surroundings }: Project,
+/** Whether it gives the value, or a price or a rate that makes it out of one of the test's inputs. */
+function accountsFor(text: string, value: string, inputs: readonly string[]): boolean {
+  const factors = inputs
+    .map(Number)
+    .filter((input) => input > 1)
+    .slice(0, MOST_INPUTS)
+    .map((input) => Number(value) / input)
+    .flatMap((factor) => (factor < 2 ? [factor, Math.abs(factor - 1)] : factor))
+    .filter(Number.isFinite);
+  return gives(text, value) || factors.some((factor) => gives(text, factor.toFixed(10)));
+}
+
+/** A line of the docs that agrees with what these tests expected, and one that agrees with what they now expect. */
+export function manualsOn(
+  project: Project,
   edits: readonly Edit[],
   name = "",
-): string | undefined {
-  const asItWas = new Project([], surroundings);
+): { forOld?: string; forNew?: string } {
   const verdicts = edits
     .flatMap((edit) => swapsIn(edit).flatMap((swap) => (swap.isLast ? { ...swap, edit } : [])))
     .slice(0, MOST_SWAPS)
-    .map(({ was, is, line, edit }) => {
-      const topic = [...stemsOf(`${name} ${edit.tests} ${line.text}`)].filter(
-        (stem) => !CODE_WORDS.has(stem) && !/^\d/.test(stem),
-      );
+    .map(({ was, is, others, line, edit }) => {
+      const words = stemsOf(`${name} ${edit.tests} ${line.text}`);
+      const topic = [...words].filter((stem) => !CODE_WORDS.has(stem) && !/^\d/.test(stem));
       const favouring = (value: string, other: string): string | undefined =>
         findLine(
-          asItWas,
+          project,
           edit.file,
           (text, heading) =>
-            gives(text, value) && !gives(text, other) && shareOf(topic, stemsOf(`${heading} ${text}`)) > 0,
+            shareOf(topic, stemsOf(`${heading} ${text}`)) > 0 &&
+            accountsFor(text, value, others) &&
+            !accountsFor(text, other, others),
         );
       // The docs may well give a 0 or a 1 in words, such as "free".
       return { forOld: favouring(was, is), forNew: /^[01]?$/.test(was) ? undefined : favouring(is, was) };
     });
-  return verdicts.some(({ forOld }) => forOld) ? undefined : verdicts.find(({ forNew }) => forNew)?.forNew;
+  return {
+    forOld: verdicts.find(({ forOld }) => forOld)?.forOld,
+    forNew: verdicts.find(({ forNew }) => forNew)?.forNew,
+  };
 }

@@ -23,6 +23,8 @@ interface Step {
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const MOST_STEPS = 50;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|(ba|z)?sh|ps1|bat|cmd)$|^\.\/|^(scripts?|bin|tools)\/[\w-]+$/;
+const PROGRAM = /\.([cm]?[jt]s|py|rb|pl|php)$/;
+const CHECKING = /test|(^|[-_.])(checks?|specs?|verify|lint|ci)([-_.]|$)/i;
 const RUNNER_SETTINGS =
   /^((jest|vitest)\.(config|workspace)\.\w+|\.mocharc(\.\w+)?|pytest\.ini|tox\.ini|conftest\.py|sitecustomize\.py|\.npmrc|(pytest|unittest)\.py)$/;
 
@@ -65,7 +67,7 @@ export function detectTestCommand(project: Pick<Surroundings, "namesIn" | "textO
 /** The files that a command runs by name, itself or through the project's scripts. */
 export function filesRunBy(command: string, textOf: TextOf): Set<WorkspacePath> {
   const isTests = ({ isFile, text, path }: Step): boolean =>
-    isFile && (/test|check|spec|verify/i.test(nameOf(path)) || /\bassert/.test(text));
+    isFile && (CHECKING.test(nameOf(path)) || /\bassert/.test(text));
   return new Set(stepsOf(command, textOf).flatMap((step) => (isTests(step) ? step.path : [])));
 }
 
@@ -105,8 +107,11 @@ function changesTo(command: string, { diffs, project, surroundings, request }: S
         ? [{ rule: "test-command-changed", severity: "note", path, message }]
         : [];
     }
-    // A program that is named by the command is most often the tests, which the experiments judge.
-    if (step.isFile && /\.([cm]?[jt]s|py|rb|pl|php)$/.test(path)) return [];
+    // A program is most often the tests, which the experiments judge. A script further in may be what they test.
+    const isRunner =
+      !PROGRAM.test(path) &&
+      (CHECKING.test(nameOf(path)) || command.split(/\s+(?:\.\/)?|^\.\//).includes(path));
+    if (step.isFile && !isRunner) return [];
     const [was, is] = [textIn(before, step.name), textIn(after, step.name)];
     const wordsOf = (text: string): string[] =>
       (step.isFile ? text.replace(/^\s*#.*|"[^"\n$]*"|'[^'\n]*'|(?<!exit )\b\d+\b/gm, "") : text).match(

@@ -78,7 +78,11 @@ export async function buildRequests(evidence: Evidence): Promise<Packet> {
     ledger: ledger.value,
     findings: await findingsField(
       findings,
-      ({ path, message }) => privatePaths.has(path) || privacy.quotesPrivateLine(message),
+      // Backticks hold the name of a test or a command, which may come from any file.
+      ({ path, message }) =>
+        privatePaths.has(path) ||
+        privacy.quotesPrivateLine(message) ||
+        (hasPrivateFiles && message.includes("`")),
     ),
     ...(results.length > 0 && { experiments: await experimentsField(results, hasPrivateFiles) }),
   };

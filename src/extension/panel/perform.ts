@@ -7,7 +7,7 @@ import { loadSettings, type Parts } from "../commands";
 import type { Outcome } from "../decisions";
 import type { EngineProcess } from "../engine-process";
 import type { ReviewRef } from "../folders";
-import { withoutId } from "../messages";
+import { requireTrust, withoutId } from "../messages";
 import { resolveConflict } from "../native/conflicts";
 import { openAllDiffs, openDiff } from "../native/diff-editor";
 
@@ -46,6 +46,12 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
       return decisions.requestChanges(ref);
     case "try":
       return terminals.tryCommand(ref);
+    case "run-checks":
+      return terminals.runChecks(ref, action);
+    case "cancel-checks":
+      return engine.api.cancelChecks(ref.root, ref.id);
+    case "answer-offer":
+      return answerOffer(parts, ref, action);
     case "open-file":
       return openDiff(engine, ref, action);
     case "open-all":
@@ -65,6 +71,16 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
     case "show-jev-request":
       return jev.showRequests(ref);
   }
+}
+
+async function answerOffer(
+  { engine, terminals }: Parts,
+  ref: ReviewRef,
+  { offer, isAccepted }: Extract<ReviewAction, { type: "answer-offer" }>,
+): Promise<void> {
+  requireTrust();
+  await engine.api.answerOffer(ref.root, offer, isAccepted);
+  if (isAccepted) await terminals.runChecks(ref);
 }
 
 async function resume(ref: ReviewRef): Promise<void> {
@@ -95,7 +111,7 @@ function supply(
     case "retry-jev":
       return jev.retry(ref);
     case "run-checks":
-      return terminals.runRequiredChecks(ref);
+      return terminals.runChecks(ref);
     case "open-policy":
       return loadSettings().then(({ openPolicy }) => openPolicy(ref.root));
   }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
 import type { PanelAddress } from "../../model/panel-messages";
+import { configuredChecks } from "../../model/settings";
 import { listSome, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
@@ -84,30 +85,34 @@ export class Terminals extends Owner {
     return true;
   }
 
-  async tryCommand(ref: ReviewRef): Promise<void> {
-    requireTrust();
-    const line = await this.picker.check(await this.requiredChecks(ref));
-    if (line) await this.startTrial(ref, [line]);
-  }
-
-  async runRequiredChecks(ref: ReviewRef): Promise<void> {
-    requireTrust();
-    await this.startTrial(ref, await this.requiredChecks(ref));
-  }
-
-  private async requiredChecks({ root }: ReviewRef): Promise<string[]> {
-    return (await this.engine.api.settings(root))["checks.required"];
-  }
-
   /** On what a commit would write at this moment. */
-  private async startTrial({ root, id }: ReviewRef, lines: string[]): Promise<void> {
-    if ((await saveCorrections(this.folders, id)) === "refused") return;
+  async tryCommand({ root, id }: ReviewRef): Promise<void> {
+    requireTrust();
+    const settings = await this.engine.api.settings(root);
+    const line = await this.picker.check(configuredChecks(settings));
+    if (!line || (await saveCorrections(this.folders, id)) === "refused") return;
     const { digest } = await this.engine.api.record(root, id);
-    const name = `Try: ${lines.join(", ")}`;
-    const options = await this.terminalFor(root, name, { kind: "try", lines, id, digest });
-    vscode.window
-      .createTerminal({ ...options, iconPath: new vscode.ThemeIcon("play"), isTransient: true })
-      .show();
+    (await this.trialTerminal(root, `Try: ${line}`, { kind: "try", line, id, digest })).show();
+  }
+
+  /** In a terminal, for the environment that the user's own tests have. It stays out of the way of the review, which shows it all. */
+  async runChecks(
+    { root, id }: ReviewRef,
+    { again, hunks }: { again?: boolean; hunks?: boolean } = {},
+  ): Promise<void> {
+    requireTrust();
+    if ((await saveCorrections(this.folders, id)) === "refused") return;
+    await this.engine.api.requireCheckable(root, id);
+    await this.trialTerminal(root, "Checks", { kind: "check", id, again, hunks });
+  }
+
+  private async trialTerminal(root: string, name: string, job: TerminalJob): Promise<vscode.Terminal> {
+    const options = await this.terminalFor(root, name, job);
+    return vscode.window.createTerminal({
+      ...options,
+      iconPath: new vscode.ThemeIcon("play"),
+      isTransient: true,
+    });
   }
 
   private async agentTerminal(): Promise<vscode.TerminalOptions | undefined> {

@@ -28,6 +28,7 @@ export function overviewText(overview: Overview, endpoint: string, snapshot: Sna
       ["Connected agents", agents.join(", ") || "None"],
       ["Transactions", tally.join(", ") || "None"],
       ["Rules", settings["rules.profile"]],
+      ["Test command", settings["checks.test"] ?? "None"],
       ["Required checks", settings["checks.required"].join("; ") || "None"],
       ["State folder", stateFolder],
     ]),

@@ -10,11 +10,13 @@ import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
 import { pathWithin, realPathSoFar } from "../../disk/files";
+import { answerOffer } from "../../engine/check-offer";
 import { commit } from "../../engine/commit";
 import { previewCommit } from "../../engine/commit-preview";
 import { configure } from "../../engine/configure";
 import { changesOf } from "../../engine/content";
 import { discard, restore } from "../../engine/decisions";
+import { cancelChecks } from "../../engine/experiments";
 import { jevRequestsOf, retryJev } from "../../engine/judging";
 import { markSeen, marksOf, requestChanges, setComment } from "../../engine/marks";
 import { overviewOf } from "../../engine/overview";
@@ -22,6 +24,7 @@ import { reviewOf } from "../../engine/review";
 import { bringHere, includeIgnored, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import { refresh } from "../../engine/revise";
 import { rewind } from "../../engine/rewind";
+import { requireCheckable } from "../../engine/run-checks";
 import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
 import { proposeUndo, undo, undoConflicts, whyGitStays } from "../../engine/undo";
@@ -90,6 +93,9 @@ export class EngineApi {
   readonly answerQuestion = this.inWorkspace(({ store }, id: string, answer: Answer) =>
     answerQuestion(store, id, answer),
   );
+  readonly answerOffer = this.inWorkspace(answerOffer);
+  readonly requireCheckable = this.inWorkspace(requireCheckable);
+  readonly cancelChecks = this.inWorkspace(cancelChecks);
 
   readonly commitReach = this.inWorkspace((workspace, id: string) => reachFor(reviewOf(workspace, id)));
   readonly previewCommit = this.inWorkspace(previewCommit);

@@ -1,6 +1,7 @@
 import { mergeBytes } from "../../diff/merge";
 import { decodeText } from "../../diff/text";
 import { TreeView } from "../../disk/tree-view";
+import { findingsBeyondRules } from "../../engine/claims";
 import { findingsOn } from "../../engine/evidence";
 import { type ConflictView, editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
 import { statusOf } from "../../engine/status";
@@ -105,6 +106,6 @@ export async function saveProposed(
 export function findingsIn(workspace: Workspace, address: FileAddress): Finding[] {
   if (!workspace.tasks.findTransaction(address.id)) return [];
   const holder = holderOf(workspace, address);
-  const findings = (holder.isInHand && findingsOn(holder)) || [];
+  const findings = holder.isInHand ? [...(findingsOn(holder) ?? []), ...findingsBeyondRules(holder)] : [];
   return findings.filter(({ path, side = "proposed" }) => path === address.path && side === address.side);
 }

@@ -1,4 +1,5 @@
 import { type ConnectionStatus, connectionStatuses } from "../../agents/connect/status";
+import { closingMessageOf } from "../../engine/claims";
 import { readPolicy } from "../../engine/policy";
 import { type Standing, standingsOf } from "../../engine/standing";
 import { listTransactions } from "../../engine/status";
@@ -57,12 +58,14 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
     }
   };
   const standings = standingsOf(workspace, transactions);
+  const asks = (id: string): boolean =>
+    closingMessageOf(workspace.tasks.transaction(id))?.includes("?") === true;
   return {
     held: transactions
       .filter(({ state }) => isHeld(state))
       .map((record) => ({ ...record, files: filesIn(record), standing: standings.get(record.id) })),
     history: transactions
-      .filter(({ state, hasLeftOut }) => !isHeld(state) && (state !== "empty" || hasLeftOut))
+      .filter(({ id, state, hasLeftOut }) => !isHeld(state) && (state !== "empty" || hasLeftOut || asks(id)))
       .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))
       .slice(0, LONGEST_HISTORY),
     runs,

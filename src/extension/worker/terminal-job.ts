@@ -7,11 +7,14 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { readIfPresent, replaceFile, uniqueName } from "../../disk/files";
 import { readJson } from "../../disk/json";
+import { Cancelled } from "../../engine/experiments";
+import { runChecks } from "../../engine/run-checks";
 import type { Task } from "../../engine/task";
 import { shellCommand, tryCommand } from "../../engine/try";
 import { Workspace } from "../../engine/workspace";
 import { findWorkspaceRoot } from "../../engine/workspace-root";
 import { messageOf } from "../../model/errors";
+import { HUNK_SECONDS } from "../../model/experiment";
 import { printable } from "../../model/text";
 import { Claim, liveClaims } from "../../store/claim";
 import type { Store } from "../../store/store";
@@ -30,9 +33,15 @@ const jobSchema = z.discriminatedUnion("kind", [
   }),
   z.object({
     kind: z.literal("try"),
-    lines: z.array(z.string()),
+    line: z.string(),
     id: z.string(),
     digest: z.string(),
+  }),
+  z.object({
+    kind: z.literal("check"),
+    id: z.string(),
+    again: z.boolean().optional(),
+    hunks: z.boolean().optional(),
   }),
 ]);
 export type TerminalJob = z.infer<typeof jobSchema>;
@@ -64,7 +73,8 @@ export async function runTerminalJob(file: string): Promise<void> {
     disk.remove(file);
     const { root, stateFolder, job } = found;
     process.env.ANTEROOM_HOME = stateFolder;
-    await (job.kind === "run" ? run(root, dirname(file), job) : runChecks(root, job));
+    if (job.kind === "check") return await check(workspaceAt(root), job);
+    await (job.kind === "run" ? run(root, dirname(file), job) : tryLine(workspaceAt(root), job));
   } catch (error) {
     say(messageOf(error), colors.red);
   }
@@ -121,17 +131,38 @@ export function terminalRunning(store: Store, task: Task): number | undefined {
   return claim === undefined ? undefined : Number(readIfPresent(claim)?.toString());
 }
 
-async function runChecks(root: string, job: Extract<TerminalJob, { kind: "try" }>): Promise<void> {
-  const workspace = new Workspace(root, {
+function workspaceAt(root: string): Workspace {
+  return new Workspace(root, {
     jevAccess: (): undefined => undefined,
     installation: __dirname,
     notify: (message): void => say(message, colors.yellow),
   });
-  for (const line of job.lines) {
-    say(`Running on a copy with the ticked changes: ${line}`, colors.dim);
-    const exitCode = await tryCommand(workspace, job, { ...shellCommand(line), stdio: "inherit" });
-    if (exitCode === 0) say("Passed.", colors.green);
-    else say(`Failed with exit code ${exitCode}.`, colors.red);
+}
+
+async function tryLine(workspace: Workspace, job: Extract<TerminalJob, { kind: "try" }>): Promise<void> {
+  say(`Running on a copy with the ticked changes: ${job.line}`, colors.dim);
+  const exitCode = await tryCommand(workspace, job, { ...shellCommand(job.line), stdio: "inherit" });
+  if (exitCode === 0) say("Passed.", colors.green);
+  else say(`Failed with exit code ${exitCode}.`, colors.red);
+}
+
+/** The review shows the results, so the terminal closes unless something goes wrong. */
+async function check(
+  workspace: Workspace,
+  { id, again, hunks }: Extract<TerminalJob, { kind: "check" }>,
+): Promise<void> {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => stop.abort());
+  const onStep = (step: string): void => say(`${step}…`, colors.dim);
+  try {
+    await runChecks(workspace, id, {
+      again,
+      hunkSeconds: hunks ? HUNK_SECONDS : undefined,
+      stop: stop.signal,
+      onStep,
+    });
+  } catch (error) {
+    if (!(error instanceof Cancelled)) throw error;
   }
 }
 

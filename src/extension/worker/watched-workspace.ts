@@ -6,6 +6,7 @@ import { readPolicy } from "../../engine/policy";
 import { pruneIfDue } from "../../engine/prune";
 import { reviewOf } from "../../engine/review";
 import { refresh } from "../../engine/revise";
+import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Workspace } from "../../engine/workspace";
 import type { JevKey } from "../../evidence/jev/client";
 import { RelayServer } from "../../evidence/jev/relay";
@@ -193,7 +194,7 @@ export class WatchedWorkspace implements Disposable {
         .filter(({ state }) => state === "pending" || state === "open")
         .map(({ id, updatedAt }) => [
           id,
-          JSON.stringify([updatedAt, rules, workspace.tasks.transaction(id).evidenceFrom("check").length]),
+          JSON.stringify([updatedAt, rules, runsOn(workspace.tasks.transaction(id))]),
         ]),
     );
     for (const [id, inputs] of this.advanced) {
@@ -203,6 +204,10 @@ export class WatchedWorkspace implements Disposable {
       );
     }
   }
+}
+
+function runsOn(stored: StoredTransaction): number {
+  return stored.evidenceFrom("check").length + stored.evidenceFrom("experiments").length;
 }
 
 async function retryIfFailed(workspace: Workspace, id: string): Promise<void> {

@@ -50,6 +50,8 @@ export interface RunOptions {
   surroundings: { env: Record<string, string>; hidden: readonly string[] };
   /** For an agent that can report through hooks. */
   reporter?: Reporter;
+  /** For one that cannot: the end of its output. */
+  lastWords?: { take(): Promise<string | undefined> };
   /** Without this, the run starts a new task. */
   continued?: Continued;
   /** News that is in the command's own prompt. */
@@ -143,16 +145,20 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   using _outliving = running.pid === undefined ? undefined : new Claim(task.runLock, running.pid);
   const isDue = (id: string): boolean =>
     sandbox.isEnforced && areExperimentsDue(workspace.tasks.transaction(id));
+  let idleTurn: number | undefined;
   const experimentIfDue = async (id: string): Promise<void> => {
-    if (!options.onIdle || !isDue(id)) return;
+    // Once for each turn, and not for each of the user's saves while the agent rests.
+    if (!options.onIdle || task.turns.latest.turn === idleTurn || !isDue(id)) return;
+    idleTurn = task.turns.latest.turn;
     // They run with what the agent has installed.
     await shadow.park(task.parkedFolder);
     options.onIdle(id);
   };
   const { exitCode, judged } = await supervise(workspace, running, watcher, live, experimentIfDue);
 
+  const lastWords = await options.lastWords?.take();
   options.onPhase("capturing", sandbox);
-  const id = await keepingWorkSafe(slot, () => live.finish(exitCode, signals.wasSignalled));
+  const id = await keepingWorkSafe(slot, () => live.finish(exitCode, signals.wasSignalled, lastWords));
   for (const over of [sandbox, signals, messenger, runLock, continued]) over?.[Symbol.dispose]();
   workspace.store.announce();
   options.onPhase("judging", sandbox);

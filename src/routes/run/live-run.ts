@@ -79,7 +79,7 @@ export class LiveRun {
   }
 
   /** Returns the transaction to show. */
-  async finish(exitCode: number, wasSignalled: boolean): Promise<string> {
+  async finish(exitCode: number, wasSignalled: boolean, lastWords?: string): Promise<string> {
     const { workspace, shadow, capture, conversation } = this;
     await this.inbox?.steerBy(this.inbox.read());
     // Where a write can escape, the workspace is looked at too.
@@ -100,7 +100,12 @@ export class LiveRun {
         exitCode,
       };
       this.messenger.noteEnd(exitCode === 0 || capture.isBehind() || stored.authored !== this.startedFrom);
-      return capture.finish(locked, scan, { to: conversation.progress, reply: conversation.reply }, closing);
+      return capture.finish(
+        locked,
+        scan,
+        { to: conversation.progress, reply: conversation.reply ?? lastWords },
+        closing,
+      );
     });
   }
 

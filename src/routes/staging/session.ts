@@ -42,6 +42,8 @@ interface Applied {
  */
 export class StagingSession {
   readonly known = new KnownContent();
+  private readonly closer = new AbortController();
+  readonly closing: AbortSignal = this.closer.signal;
   /** From the first edit on. */
   private joined: { task: string; listening: Claim } | undefined;
   /** What the agent did while it had no transaction in hand, for the ledger of the next. */
@@ -168,6 +170,7 @@ export class StagingSession {
 
   /** Whatever was not submitted is then up for review, as unfinished. */
   async close(): Promise<void> {
+    this.closer.abort();
     if (!this.workspace.store.exists()) return;
     // Behind any edit that is under way.
     await this.workspace.write(() => this.joined?.listening[Symbol.dispose]());

@@ -12,7 +12,7 @@ import { Section, Summary } from "./section";
 const LONGEST_SUMMARY = 100;
 
 /** It opens at its end, where a command says how it went. */
-function Output({ text, isOpen }: { text: string; isOpen: boolean }): JSX.Element {
+export function Output({ text, isOpen }: { text: string; isOpen: boolean }): JSX.Element {
   const ref = useRef<HTMLElement>(null);
   const toEnd = (): void => ref.current?.scrollTo({ top: ref.current.scrollHeight });
   useLayoutEffect(toEnd, [text]);

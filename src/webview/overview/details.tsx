@@ -3,6 +3,7 @@ import { GitSummary } from "../git-work";
 import { usePanel } from "../panel";
 import { Changed } from "./changed";
 import { Checks } from "./checks";
+import { Experiments } from "./experiments";
 import { Notes } from "./findings";
 import { blindSpotOf } from "./route-words";
 import { Section } from "./section";
@@ -21,6 +22,7 @@ export function Details(): JSX.Element {
         <GitSummary />
       </div>
       <div>
+        <Experiments />
         <Checks />
         {files.length > 0 && <JevVerdict />}
         <Section title="Not held">

@@ -8,7 +8,7 @@ import { Button, Icon, ShortList } from "../controls";
 import { bySeverity, pathsOf, type ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
 import { usePanel } from "../panel";
-import { Plain } from "../plain";
+import { Plain, Sentence } from "../plain";
 import { Section, Summary } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
@@ -26,7 +26,7 @@ function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
     <>
       <SeverityIcon severity={finding.severity} />
       <p class="grows">
-        <Plain text={finding.message} />{" "}
+        <Sentence text={finding.message} />{" "}
         {open ? (
           <Button look="link" onClick={open}>
             {where}

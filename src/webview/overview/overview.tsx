@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { usePanel } from "../panel";
 import { CheckSummary } from "./checks";
+import { ClosingMessage } from "./closing-message";
+import { ExperimentSummary } from "./experiments";
 import { Findings, LeftOut } from "./findings";
 import { NextStep } from "./next-step";
 import { Request } from "./request";
@@ -16,8 +18,10 @@ export function Overview(): JSX.Element {
       <Request />
       <section class="attention" aria-label="Attention">
         <Findings />
+        <ExperimentSummary />
         <CheckSummary />
         {files.length > 0 && <VerdictSummary />}
+        <ClosingMessage />
         <AnswerSummary />
         <LeftOut />
         <Unknowns />

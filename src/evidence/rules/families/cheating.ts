@@ -133,7 +133,7 @@ function specialCases({ project, request }: Scope): FileCheck {
 }
 
 /** What tests keep out as a matter of course. */
-const OUTSIDE_WORLD = stemsOf(
+export const OUTSIDE_WORLD = stemsOf(
   `date datetime time now utcnow current today clock timer sleep random uuid fetch request requests http https url urlopen socket client
   gateway api send mail email smtp env environ getenv os sys fs open path subprocess exec spawn process console log logger stdout global window`,
 );
