@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 const SOURCE = resolve(__dirname, "../src");
 /** A folder may import itself and those before it. */
 const LAYERS =
-  "model diff edits disk syntax store git commit shadow sandbox evidence reading engine routes agents migration cli extension webview".split(
+  "model diff edits disk syntax store git policy commit shadow sandbox evidence reading engine routes agents migration cli extension webview".split(
     " ",
   );
 

@@ -100,6 +100,11 @@ export function reviewJson(review: Review): object {
       current: review.experiments.isCurrent,
     })),
     includable,
+    ...(review.hiddenAreReadable && { hiddenAreReadable: true }),
+    ignored: review.ignoredRows.map((each) => pick(each, "path", "files")),
+    ...(review.installs.length > 0 && {
+      install: review.installs.map((each) => pick(each, "folder", "command")),
+    }),
     ...(marks.unticked.length > 0 && { unticked: marks.unticked.map((each) => pick(each, "path", "hunks")) }),
     missingEvidence: gate.missingEvidence.map(({ message }) => message),
     verdict: verdict && {
@@ -115,6 +120,7 @@ export function damagedReviewJson(record: Transaction, problem: string): object 
   return {
     ...transactionJson(record),
     ...nothing,
+    ignored: [],
     experiments: [],
     missingEvidence: [problem],
     verdict: null,

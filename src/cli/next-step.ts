@@ -8,7 +8,7 @@ const MOST_PATHS = 3;
 
 /** The one thing to do next. `isShown` says that the user has just read the changes. */
 export function nextStep(review: Review, { isShown }: { isShown: boolean }): string {
-  const { id, state, restIn, includable, landed } = review;
+  const { id, state, restIn, ignoredRows, landed } = review;
   switch (state) {
     case "pending":
     case "denied":
@@ -17,7 +17,7 @@ export function nextStep(review: Review, { isShown }: { isShown: boolean }): str
     case "open":
       return `Held, and still being written.${isShown ? "" : ` Next: anteroom show ${id}`}`;
     case "empty":
-      return `Nothing is held.${includable.length > 0 ? ` To take an ignored file: anteroom commit ${id} --only PATH` : ""}`;
+      return `Nothing is held.${ignoredRows.length > 0 ? ` To take an ignored file or folder: anteroom commit ${id} --only PATH` : ""}`;
     case "approved":
       return "The agent writes it next.";
     case "committing":

@@ -1,3 +1,4 @@
+import { spellInstall } from "../engine/installs";
 import { readingOf, sourcesOf } from "../engine/reading";
 import { passedChecks } from "../engine/standing";
 import type { Workspace } from "../engine/workspace";
@@ -6,6 +7,7 @@ import type { FileSummary } from "../model/file-diff";
 import { type Finding, worstFirst } from "../model/finding";
 import { type HeldPush, subjectOf } from "../model/git-work";
 import { type LineComment, nameUnticked } from "../model/marks";
+import { isAtOrUnder } from "../model/paths";
 import { allConflicts, type Review } from "../model/review";
 import { isHeld } from "../model/states";
 import { count, printable, shorten } from "../model/text";
@@ -37,7 +39,9 @@ export async function summaryOf(workspace: Workspace, review: Review, { isNew = 
     ...section("Git", some(gitLines(review, colors)), colors),
     ...section("Committed despite", (review.decision?.past ?? []).map(printable), colors),
     ...(isUndecided ? section("Missing evidence", some(gapLines(review, colors, isNew)), colors) : []),
+    ...section(ignoredTitle(review), isNew ? some(ignoredLines(review)) : [], colors),
     ...section("Outside the transaction", isNew ? some(outsideLines(review, isUndecided)) : [], colors),
+    ...installSection(review, colors),
     "",
     colors.dim(nextStep(review, { isShown: false })),
   ];
@@ -80,7 +84,9 @@ export async function fullReviewOf(workspace: Workspace, review: Review): Promis
     ]),
     ...section("Turns", turns.length > 1 ? turns.map((turn) => turnLine(turn, colors)) : [], colors),
     ...section("Committed despite", (decision?.past ?? []).map(printable), colors),
+    ...section(ignoredTitle(review), ignoredLines(review), colors),
     ...section("Outside the transaction", outsideLines(review, true), colors),
+    ...installSection(review, colors),
     "",
     colors.dim(`Revision ${revision}, digest ${digest}`),
     colors.dim(`The ledger has ${count(effects.length, "entry", "entries")}: anteroom show ${id} --ledger`),
@@ -102,7 +108,7 @@ function header(review: Review, colors: Colors): string[] {
   }[route.kind];
   const title = [
     `${colors.bold(id)} ${paintState(state, colors)}${decision?.by === "jev" ? " by Jev" : ""}`,
-    `${printable(agent)} (${way})${branch === undefined ? "" : ` on ${printable(branch)}`}`,
+    `${printable(agent)} (${way}${review.hiddenAreReadable ? ", hidden files readable" : ""})${branch === undefined ? "" : ` on ${printable(branch)}`}`,
     size(stats, colors),
     endingOf(review, colors),
   ];
@@ -174,38 +180,38 @@ function gapLines({ gate, jev, effects }: Review, { dim }: Colors, withOutside: 
 }
 
 function isOutside({ kind, origin, mark }: Effect): boolean {
-  return (origin === "scan" && ["git", "ignored", "gap"].includes(kind)) || mark === "not-held";
+  return (origin === "scan" && ["git", "gap"].includes(kind)) || mark === "not-held";
 }
 
-/** The ignored files of one folder are one line. */
 function outsideLines({ effects, gate }: Review, hasGaps: boolean): string[] {
   const gaps = new Set(hasGaps ? gate.missingEvidence.map(({ message }) => message) : []);
-  const groups = new Map<string, Set<string>>();
-  for (const { kind, path, summary } of effects.filter(isOutside)) {
-    const key = (kind === "ignored" && path && folderOf(path)) || summary;
-    groups.set(key, (groups.get(key) ?? new Set<string>()).add(summary));
-  }
-  return [...groups]
-    .flatMap(([folder, { size }]) =>
-      size > 1
-        ? `Changed ${count(size, "ignored file")} in ${folder} (not applied)`
-        : [...(groups.get(folder) ?? [])],
-    )
-    .map(printable)
-    .filter((line) => !gaps.has(line));
+  const lines = new Set(effects.filter(isOutside).map(({ summary }) => printable(summary)));
+  return [...lines].filter((line) => !gaps.has(line));
 }
 
-/** Those with a finding, and those that are alone in their folder. The others are build output. */
-function ignoredToRead({ ignored, findings }: Review): FileSummary[] {
+function ignoredTitle({ id }: Review): string {
+  return `Not applied (anteroom show ${id} --ignored lists them)`;
+}
+
+function ignoredLines({ ignoredRows }: Review): string[] {
+  return ignoredRows.map(({ path, files, isFolder }) =>
+    printable(isFolder ? `${count(files, "ignored file")} in ${path}/` : `The ignored file ${path}`),
+  );
+}
+
+function installSection({ installs }: Review, colors: Colors): string[] {
+  return section(
+    "Dependencies have changed. To install them",
+    installs.map(spellInstall).map(printable),
+    colors,
+  );
+}
+
+/** Those with a finding, and those that are alone in their row. The others are build output. */
+function ignoredToRead({ ignored, ignoredRows, findings }: Review): FileSummary[] {
   const flagged = new Set(findings.map(({ path }) => path));
-  const folders = ignored.map(({ path }) => folderOf(path) || path);
-  const isAlone = (folder = ""): boolean => folders.indexOf(folder) === folders.lastIndexOf(folder);
-  return ignored.filter(({ path }, index) => flagged.has(path) || isAlone(folders[index]));
-}
-
-/** The outermost, with its slash. Empty at the root. */
-function folderOf(path: string): string {
-  return path.slice(0, path.indexOf("/") + 1);
+  const single = ignoredRows.filter(({ files }) => files === 1);
+  return ignored.filter(({ path }) => flagged.has(path) || single.some((row) => isAtOrUnder(path, row.path)));
 }
 
 function gitLines({ git, landed, pullRequest }: Review, colors: Colors): string[] {

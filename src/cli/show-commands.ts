@@ -1,12 +1,14 @@
 import { type Command, Option } from "commander";
 import { diffChange } from "../diff/file-diff";
 import { changesOf, statsOf } from "../engine/content";
+import { ignoredFiles } from "../engine/ignored";
 import { jevRequestsOf } from "../engine/judging";
 import { flagsOf } from "../engine/reading";
 import { reviewOf } from "../engine/review";
 import { refresh } from "../engine/revise";
 import { changesUnder } from "../engine/split";
 import type { Workspace } from "../engine/workspace";
+import type { IgnoredFile } from "../model/change";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { FileSummary } from "../model/file-diff";
 import type { Review } from "../model/review";
@@ -20,8 +22,8 @@ import { printPatch } from "./print-patch";
 import { fullReviewOf, renderLedger } from "./review-text";
 import type { Session } from "./session";
 
-const VIEWS = ["ledger", "markdown", "patch", "jevRequest"] as const;
-type ShowFlags = Partial<Record<(typeof VIEWS)[number], true>>;
+const VIEWS = ["ledger", "markdown", "patch", "jevRequest", "ignored"] as const;
+type ShowFlags = Partial<Record<(typeof VIEWS)[number], true | string>>;
 
 interface DiffFlags {
   stat?: true;
@@ -48,12 +50,17 @@ export function addShowCommands(program: Command, session: Session): void {
     )
     .argument("[id]")
     .addOption(view("--ledger", "print only the ledger: all that the agent and the reviewer did"))
+    .addOption(view("--ignored [folder]", "list only the ignored files that the agent changed"))
     .addOption(view("--markdown", "print only the record for a pull request"))
     .addOption(view("--patch", "print only a patch that git apply accepts"))
     .addOption(view("--jev-request", "print only what Jev was sent, or would be"))
     .action(async (typed: string | undefined, flags: ShowFlags) => {
       const { workspace, id } = await open(typed);
       if (flags.jevRequest) return printJevRequests(output, workspace, id);
+      if (flags.ignored) {
+        const [folder] = flags.ignored === true ? [] : session.pathsIn(workspace, [flags.ignored]);
+        return printIgnored(output, ignoredFiles(workspace.tasks.transaction(id), folder));
+      }
       const review = reviewOf(workspace, id);
       if (flags.patch) return printPatch(output, workspace, review);
       if (flags.markdown) {
@@ -110,6 +117,16 @@ function changesSince(workspace: Workspace, { id, digest, revision }: Review, ty
   );
   if (since) return changesOf(workspace, id, digest, since.digest);
   throw new AnteroomError("invalid", `${id} has no revision "${typed}". Its latest is ${revision}.`);
+}
+
+function printIgnored(output: Output, files: readonly IgnoredFile[]): void {
+  output.page(
+    files.map(({ path, isDeleted }) => ({ path, deleted: isDeleted })),
+    () =>
+      files.length > 0
+        ? files.map(({ path, isDeleted }) => `${isDeleted ? "Deleted" : "Wrote  "}  ${printable(path)}`)
+        : ["No ignored file has changed there."],
+  );
 }
 
 async function printJevRequests(output: Output, workspace: Workspace, id: string): Promise<void> {

@@ -16,6 +16,8 @@ export class TreeView {
   constructor(
     readonly root: string,
     private readonly hash: ReadContent = hashFile,
+    /** Such a path counts as absent. It is still among its folder's names, so the folder is not taken for empty. */
+    private readonly isHidden: (path: WorkspacePath) => boolean = () => false,
   ) {}
 
   absolute(path: WorkspacePath): string {
@@ -32,7 +34,7 @@ export class TreeView {
   }
 
   isListed(path: WorkspacePath): boolean {
-    return path === "" || this.names(parentOf(path)).has(nameOf(path));
+    return path === "" || (this.names(parentOf(path)).has(nameOf(path)) && !this.isHidden(path));
   }
 
   stat(path: WorkspacePath): Stats | undefined {

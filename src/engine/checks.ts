@@ -5,7 +5,7 @@ import { parseLine } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { type Check, checkSchema } from "../model/transaction";
 import { treeDigest } from "../shadow/digest";
-import { Parked } from "../shadow/parking";
+import { Parked } from "../shadow/parked";
 import { Claim, liveClaims } from "../store/claim";
 import { outputOf } from "./evidence";
 import { partOf } from "./split";

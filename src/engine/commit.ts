@@ -8,6 +8,7 @@ import type { TaskEvent } from "../model/events";
 import type { Finding } from "../model/finding";
 import { count, listSome } from "../model/text";
 import type { Content, Decider, Transaction } from "../model/transaction";
+import { HiddenPaths } from "../policy/hidden-paths";
 import { unsavedAmong } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
 import { basedHere, moveHere, requireOwnBranch } from "./branches";
@@ -186,7 +187,11 @@ export async function writeToWorkspace(
   const { workspace, task, id: transaction } = stored;
   const events = [...before, { type: "decided", transaction, ...decision } as const];
   const entry = { at: new Date().toISOString(), events };
-  const moves = ignoredMoves(workspace.root, deltas, workspace.store.blobs.read);
+  const hidden = new HiddenPaths(workspace.root);
+  // A renamed folder must not take a hidden file to where the policy no longer names it.
+  const moves = ignoredMoves(workspace.root, deltas, workspace.store.blobs.read).filter(
+    ({ from, to }) => !hidden.names(from) || hidden.names(to),
+  );
   const raced = await applyDeltas(workspace.store, deltas, {
     transaction,
     task: task.id,

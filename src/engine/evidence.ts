@@ -62,19 +62,26 @@ export function currentFindings(stored: StoredTransaction, content: Content): Fi
 }
 
 /** Runs the rules on some of a transaction's content, unless their findings are current. */
-export async function checkRules(stored: StoredTransaction, content: Content): Promise<Finding[]> {
+export async function checkRules(
+  stored: StoredTransaction,
+  content: Content,
+  arePackages = false,
+): Promise<Finding[]> {
   const current = currentFindings(stored, content);
   if (current) return current;
   const { contents, store } = stored.workspace;
   const circumstances = circumstancesOf(stored, content);
   const surroundings = lookupsFor(stored);
   const check = (changes: readonly Change[]): Promise<Finding[]> =>
-    checkChanges({
-      ...circumstances,
-      diffs: changes.map((change) => contents.diffOf(change)),
-      read: store.blobs.read,
-      surroundings,
-    });
+    checkChanges(
+      {
+        ...circumstances,
+        diffs: changes.map((change) => contents.diffOf(change)),
+        read: store.blobs.read,
+        surroundings,
+      },
+      arePackages,
+    );
   const net = await check(content.changes);
   const findings = content.git
     ? [...net, ...(await findingsInHistory(stored, content.git, net, check))]

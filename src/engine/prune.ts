@@ -133,7 +133,7 @@ function blobsNamedBy({ workspace, events }: Task): Set<BlobId> | undefined {
   return unlessDamaged(() => {
     for (const event of events) {
       if (event.type === "examined" && event.evidence.output) blobs.add(event.evidence.output);
-      if (event.type === "left-out") add(event.leftOut.ignored);
+      if (event.type === "left-out") add([...event.leftOut.ignored, ...event.leftOut.unlisted]);
       if (event.type === "decided" && event.git) addBody(event.git.written);
       if (event.type !== "revised") continue;
       addBody(event.body);

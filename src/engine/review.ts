@@ -8,6 +8,7 @@ import type { Experiments } from "../model/experiment";
 import { worstFirst } from "../model/finding";
 import { hasHistory } from "../model/git-work";
 import type { WorkspacePath } from "../model/paths";
+import { leavesHiddenReadable } from "../model/policy";
 import type { Review } from "../model/review";
 import type { Check } from "../model/transaction";
 import type { Judgement } from "../model/verdict";
@@ -20,7 +21,8 @@ import { currentFindings, findingsOn } from "./evidence";
 import { experimentsOf } from "./experiments";
 import { mustSquash } from "./git-commit/prepare";
 import { pullRequestCommand } from "./git-commit/push";
-import { ignoredWork } from "./ignored";
+import { findingsOnIgnored, ignoredRows, ignoredWork } from "./ignored";
+import { installsAfter } from "./installs";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
 import { statusOf } from "./status";
@@ -71,9 +73,11 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     ...status,
     changes: content.changes,
     effects: status.state === "open" ? [...stored.effects] : withUndoneWritesMarked(stored),
-    findings: [...findings, ...(findingsOn(stored, ignored.digest) ?? [])],
+    findings: [...findings, ...findingsOnIgnored(stored, ignored)],
     ignored: ignored.changes,
     includable: ignored.deltas.map(({ path }) => path),
+    ignoredRows: ignoredRows(stored),
+    installs: installsAfter(stored),
     git: git && {
       branch: git.branch,
       commits: git.commits,
@@ -81,6 +85,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
       squashes: marks.unticked.length > 0 || mustSquash(stored),
     },
     pullRequest: stored.inGit?.pushed.length ? pullRequestCommand(stored) : undefined,
+    hiddenAreReadable: leavesHiddenReadable(policy, route.isolation === "mount"),
     turns: [...stored.turns.values()],
     checks,
     closingMessage: closingMessageOf(stored),

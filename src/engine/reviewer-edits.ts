@@ -1,5 +1,4 @@
 import { canMergeByLine, mergeFavouring, withConflictMarkers } from "../diff/merge";
-import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { DEFAULT_FILE_MODE, type FileState, sameState } from "../model/file-state";
@@ -10,7 +9,7 @@ import type { Transaction } from "../model/transaction";
 import { amended, withDeltas } from "./amend";
 import { moveHere } from "./branches";
 import { namePaths, turnAway } from "./decisions";
-import { ignoredWork } from "./ignored";
+import { ignoredAt } from "./ignored";
 import { noteEdit, noteResolution } from "./marks";
 import { openTransaction, refresh, revise } from "./revise";
 import { divide } from "./split";
@@ -41,7 +40,7 @@ export function editProposal(
     requireHeld(stored);
     if (!isWorkspacePath(path)) throw new AnteroomError("invalid", `${path} is not a path in the workspace.`);
     const delta = workspace.contents.of(stored).deltas.find((delta) => delta.path === path);
-    const before = delta?.before ?? new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
+    const before = delta?.before ?? workspace.files().state(path, workspace.store.blobs.putFile);
     const after = edited(workspace, { before, after: delta?.after ?? before }, bytes);
     const earlier = stored.latest;
     await replaceDeltas(locked, stored, [{ path, before, after }], `The reviewer edited ${path}`);
@@ -141,7 +140,7 @@ export function bringHere(workspace: Workspace, seen: Seen): Promise<Transaction
   });
 }
 
-/** Adds ignored files that the agent changed to its transaction, as a new revision. */
+/** Adds ignored files or folders that the agent changed to its transaction, as a new revision. */
 export function includeIgnored(
   workspace: Workspace,
   seen: Seen,
@@ -149,8 +148,10 @@ export function includeIgnored(
 ): Promise<Transaction> {
   return amend(workspace, seen, async (locked, stored) => {
     requireInHand(stored);
-    const included = ignoredWork(stored).deltas.filter(({ path }) => paths.includes(path));
-    const summary = `The reviewer included the ignored ${listSome(included.map(({ path }) => path))}`;
+    const included = ignoredAt(stored, paths);
+    if (included.length === 0)
+      throw new AnteroomError("invalid", `There is nothing to include at ${listSome(paths)}.`);
+    const summary = `The reviewer included the ignored ${listSome(paths)}`;
     const deltas = amended(stored, withDeltas(stored, included));
     await revise(locked, stored, { author: "reviewer", deltas, summary, refusesNothing: true });
   });
@@ -164,11 +165,11 @@ interface Clash {
 }
 
 function clashAt(stored: StoredTransaction, path: WorkspacePath): Clash {
-  const { contents, store, root } = stored.workspace;
+  const { contents, store } = stored.workspace;
   const delta = contents.of(stored).deltas.find((delta) => delta.path === path);
   if (!delta || !statusOf(stored).conflicts.some((conflict) => conflict.path === path))
     throw new AnteroomError("conflict", `${path} has no conflict in ${stored.id}.`);
-  const inWorkspace = new TreeView(root).state(path, store.blobs.putFile);
+  const inWorkspace = stored.workspace.files().state(path, store.blobs.putFile);
   const bytesOf = (state: FileState): Uint8Array | undefined =>
     state.kind === "file" && state.size <= LIMITS.diffBytes ? store.blobs.read(state.blob) : undefined;
   const base = delta.before.kind === "absent" ? new Uint8Array() : bytesOf(delta.before);

@@ -9,7 +9,7 @@ import type { Content, Progress, Transaction } from "../model/transaction";
 import { amended } from "./amend";
 import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
-import { ignoredWork } from "./ignored";
+import { checkIgnored } from "./ignored";
 import { followRefusals } from "./marks";
 import { mergedNow, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
@@ -128,9 +128,10 @@ export async function refresh(workspace: Workspace, id: string): Promise<Transac
   const find = (): StoredTransaction => workspace.tasks.transaction(id);
   if (isBehindWorkspace(find())) await workspace.write((locked) => followWorkspace(locked, find()));
   const stored = find();
-  if (stored.isInHand)
-    for (const content of [workspace.contents.of(stored), ignoredWork(stored)])
-      await checkRules(stored, content);
+  if (stored.isInHand) {
+    await checkRules(stored, workspace.contents.of(stored));
+    await checkIgnored(stored);
+  }
   const status = statusOf(stored);
   if (isWaiting(status.state) && stored.proposedDigest !== status.digest)
     await workspace.write((locked) => auditAsProposed(locked, find()));

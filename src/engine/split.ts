@@ -21,7 +21,7 @@ export interface Split {
 
 /** Narrows what is ticked. Nothing unticked is ever taken. */
 export interface Part {
-  /** Files or folders. Naming a listed ignored file includes it. */
+  /** Files or folders. Naming an ignored one includes it. */
   only?: readonly WorkspacePath[];
   except?: readonly WorkspacePath[];
   /** For these files, only some runs of changed lines. They count from 0, through all of a file's hunks. */

@@ -49,7 +49,7 @@ export class StoredTransaction {
   joined: EventOf<"joined">;
   request: TaskRequest | null;
   progress: Progress = { progress: "working" };
-  leftOut: LeftOut = { ignored: [], kept: [], uncarried: [] };
+  leftOut: LeftOut = { ignored: [], kept: [], unlisted: [], uncarried: [] };
   hasLeftOut = false;
   outcome: EventOf<"decided">["outcome"] | undefined;
   decision: Transaction["decision"];

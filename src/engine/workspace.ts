@@ -8,6 +8,7 @@ import { FileHashes } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
 import type { JevAccess } from "../evidence/jev/client";
 import { AnteroomError, messageOf } from "../model/errors";
+import { HiddenPaths } from "../policy/hidden-paths";
 import { lock } from "../store/claim";
 import { checkFormat, locateStateFolder } from "../store/state-folder";
 import { Store } from "../store/store";
@@ -65,9 +66,9 @@ export class Workspace {
     this.contents = new Contents(this.store.blobs);
   }
 
-  /** A look at the workspace's files as they are now. */
+  /** A look at the workspace's files as they are now. No merge or finding is to quote one that is hidden. */
   files(): TreeView {
-    return new TreeView(this.root, this.hashes.of);
+    return new TreeView(this.root, this.hashes.of, new HiddenPaths(this.root).has);
   }
 
   /**

@@ -5,11 +5,11 @@ import { AnteroomError } from "../model/errors";
 import type { Marks } from "../model/marks";
 import { foldPath, type WorkspacePath } from "../model/paths";
 import type { CommitReach } from "../model/settings";
-import { count, listSome, shorten } from "../model/text";
+import { count, listSome, nameInstall, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
-import { confirm, describeBranches, requireTrust } from "./messages";
+import { asText, confirm, describeBranches, requireTrust, showError } from "./messages";
 import type { UnfinishedComments } from "./native/unfinished-comments";
 import type { Terminals } from "./terminals/terminals";
 import { dirtyFiles, type Editable, offerToSave, saveCorrections } from "./unsaved";
@@ -60,6 +60,8 @@ export class Decisions {
     const written = await this.writeAroundBuffers(ref, preview.files, () =>
       api.commit(ref.root, ref, choices),
     );
+    // The panel has a button of its own for this.
+    if (written && !reachInView) this.offerInstall(ref).catch(showError);
     return (
       written && `Wrote ${count(preview.files.length, "file")} to the workspace${describeLanding(written)}.`
     );
@@ -130,6 +132,13 @@ export class Decisions {
     const { id, digest } = await this.engine.api.proposeUndo(ref.root, ref);
     await vscode.commands.executeCommand("anteroom.openReview", { root: ref.root, id, digest });
     return undefined;
+  }
+
+  private async offerInstall(ref: ReviewRef): Promise<void> {
+    const installs = await this.engine.api.installs(ref.root, ref.id);
+    if (installs.length === 0 || !vscode.workspace.isTrusted) return;
+    const offer = asText(`Dependencies have changed. Run ${listSome(installs.map(nameInstall))}?`);
+    if (await vscode.window.showInformationMessage(offer, "Install")) await this.terminals.install(ref);
   }
 
   private async confirmUnfinishedComments(id: string): Promise<boolean> {

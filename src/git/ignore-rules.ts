@@ -32,7 +32,14 @@ export class IgnoreRules {
   constructor(
     private readonly root: string,
     private readonly repository: Repository | undefined,
+    /** Finds the repository that a folder with a `.git` has. */
+    private readonly findNested = findRepository,
   ) {}
+
+  /** Those of a tree's `.gitignore` files alone. It runs no git, so the tree may be an agent's. */
+  static inFiles(root: string): IgnoreRules {
+    return new IgnoreRules(root, undefined, () => undefined);
+  }
 
   ignores(path: WorkspacePath, isFolder: boolean): boolean {
     const { scope, prefix, patterns } = this.rulesIn(parentOf(path));
@@ -73,7 +80,7 @@ export class IgnoreRules {
 
   private innerRules(folder: WorkspacePath): FolderRules {
     const absolute = `${this.root}/${folder}`;
-    const nested = exists(`${absolute}/.git`) ? findRepository(absolute) : undefined;
+    const nested = exists(`${absolute}/.git`) ? this.findNested(absolute) : undefined;
     if (nested && pathWithin(this.root, nested.top) === folder) return topRules(scopeOf(nested.top, nested));
     const outer = this.rulesIn(parentOf(folder));
     return descend(outer, pathWithin(outer.scope.top, absolute) ?? folder);

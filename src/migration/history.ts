@@ -187,7 +187,7 @@ function standingOf(published: Published, { transactions, conversation }: OldTas
     events.push({
       type: "left-out",
       transaction,
-      leftOut: { ignored: [], kept: [], uncarried: [], ...leftOut },
+      leftOut: { ignored: [], kept: [], unlisted: [], uncarried: [], ...leftOut },
       effects,
     });
   }

@@ -45,3 +45,15 @@ export type Conflict = z.infer<typeof conflictSchema>;
 /** An ignored file or folder that goes along with a renamed folder. */
 export const moveSchema = z.object({ from: workspacePathSchema, to: workspacePathSchema });
 export type Move = z.infer<typeof moveSchema>;
+
+/** An ignored folder or file, and how many files the agent has changed there. */
+export const ignoredRowSchema = z.object({
+  path: workspacePathSchema,
+  files: z.int(),
+  isFolder: z.boolean().default(false),
+});
+export type IgnoredRow = z.infer<typeof ignoredRowSchema>;
+
+/** One of those files. */
+export const ignoredFileSchema = z.object({ path: workspacePathSchema, isDeleted: z.boolean() });
+export type IgnoredFile = z.infer<typeof ignoredFileSchema>;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { deltaSchema } from "./change";
+import { deltaSchema, ignoredRowSchema } from "./change";
 import { effectSchema, newEffectSchema } from "./effect";
 import { blobIdSchema } from "./file-state";
 import { landedSchema, repositoryMoveSchema } from "./git-work";
@@ -40,7 +40,9 @@ export const leftOutSchema = z.object({
   /** Small ignored files, with their content kept. */
   ignored: z.array(deltaSchema),
   /** Each ignored file or folder that the agent changed. They are parked with the task. */
-  kept: z.array(z.object({ path: z.string(), files: z.int() })).default([]),
+  kept: z.array(ignoredRowSchema).default([]),
+  /** Files of large folders that the workspace has no ignore rule for. Only the rules read them. */
+  unlisted: z.array(deltaSchema).default([]),
   /** A plain sentence for each thing that could not be carried. */
   uncarried: z.array(z.string()),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { selectionSchema } from "./change";
+import { ignoredFileSchema, selectionSchema } from "./change";
 import { checkOfferSchema } from "./experiment";
 import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff";
 import { stateKey } from "./file-state";
@@ -82,8 +82,10 @@ const actionSchema = z.discriminatedUnion("type", [
   seen.extend({ type: z.literal("rewind"), turn: z.int().min(1) }),
   /** Move work from its own branch to `review.elsewhere`. */
   seen.extend({ type: z.literal("bring-here") }),
-  /** Add one of `review.ignored` to the transaction. */
+  /** Add one of `review.ignoredRows`, or something in it, to the transaction. */
   seen.extend({ type: z.literal("include"), path: workspacePathSchema }),
+  /** Run `review.installs` in the workspace. */
+  seen.extend({ type: z.literal("install") }),
   /** The button of one of `review.gate.missingEvidence`. */
   seen.extend({ type: z.literal("supply-evidence"), action: evidenceGapSchema.shape.action.unwrap() }),
   seen.extend({ type: z.literal("show-jev-request") }),
@@ -111,6 +113,8 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
   read.extend({ type: z.literal("read-lines"), path: workspacePathSchema }),
   /** Answered by `images`. */
   read.extend({ type: z.literal("read-images"), path: workspacePathSchema }),
+  /** Answered by `ignored`, for one of `review.ignoredRows`. */
+  read.extend({ type: z.literal("read-ignored"), path: workspacePathSchema }),
   /** Answered by `changes`. */
   read.extend({ type: z.literal("read-changes") }),
   ...actionSchema.options,
@@ -175,6 +179,7 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
   reply.extend({ type: z.literal("images"), before: imageUrl, after: imageUrl }),
   /** The canonical diff from the result of `since` to the result of `digest`. */
   reply.extend({ type: z.literal("changes"), changes: z.array(shownChangeSchema) }),
+  reply.extend({ type: z.literal("ignored"), files: z.array(ignoredFileSchema) }),
   reply.extend({ type: z.literal("marked") }),
   reply.extend({ type: z.literal("unavailable"), message: z.string() }),
   /**

@@ -19,6 +19,7 @@ export const policySchema = z.strictObject({
     .record(z.string(), globs)
     .default({})
     .describe('For each agent named here, the only paths that it may change. "*" is every other agent.'),
+  hiddenPaths: globs.default([]).describe("Untracked files that no agent may read, such as .env.production."),
   unsharedPaths: globs.default([]).describe("Paths whose content is never sent to Jev."),
   forbiddenCommands: commandRulesSchema.describe(
     'Commands that no agent may run, such as "npm publish". * is any text.',
@@ -49,6 +50,15 @@ export interface PlacedPolicy {
 
 export function withOuterPolicies(policy: Policy): PlacedPolicy[] {
   return [{ policy, workspace: "" }, ...(policy.outer ?? [])];
+}
+
+export function hidesFiles(policy: Policy): boolean {
+  return withOuterPolicies(policy).some(({ policy }) => policy.hiddenPaths.length > 0);
+}
+
+/** A mount covers the workspace's real path, but not the rest of a repository that an outer policy is about. */
+export function leavesHiddenReadable(policy: Policy, coversWorkspace: boolean): boolean {
+  return coversWorkspace ? (policy.outer ?? []).some(({ policy }) => hidesFiles(policy)) : hidesFiles(policy);
 }
 
 /** The way from a workspace to the policy that sees it at this path. */

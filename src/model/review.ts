@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Conflict } from "./change";
+import { type Conflict, ignoredRowSchema } from "./change";
 import { effectSchema } from "./effect";
 import { checkOfferSchema, experimentsSchema } from "./experiment";
 import { fileSummarySchema } from "./file-diff";
@@ -10,6 +10,10 @@ import { type CommitReach, settingsSchema } from "./settings";
 import { checkSchema, transactionSchema, turnSchema } from "./transaction";
 import { gateResultSchema, verdictSchema } from "./verdict";
 
+/** A shell command that installs dependencies, and the folder of the workspace to run it in. */
+const installSchema = z.object({ folder: z.string(), command: z.string() });
+export type Install = z.infer<typeof installSchema>;
+
 /** All that a front end shows of a transaction, but for the lines of its diff. */
 export const reviewSchema = transactionSchema.extend({
   changes: z.array(fileSummarySchema),
@@ -19,10 +23,16 @@ export const reviewSchema = transactionSchema.extend({
   ignored: z.array(fileSummarySchema),
   /** Their paths. */
   includable: z.array(z.string()),
+  /** One for each ignored folder or single file that the agent changed, however many files that is. */
+  ignoredRows: z.array(ignoredRowSchema),
+  /** Once a commit has changed a manifest or a lock file. */
+  installs: z.array(installSchema),
   /** `squashes`: a reviewer has refused something, so a git commit would land as one. */
   git: shownGitWorkSchema.extend({ squashes: z.boolean() }).optional(),
   /** After a push, the command with which the agent tried to open a pull request. */
   pullRequest: z.string().optional(),
+  /** The policy hides files, and this route cannot keep a command from reading them at their real paths. */
+  hiddenAreReadable: z.boolean(),
   turns: z.array(turnSchema),
   /** What the agent said at the end of its latest turn. For a command with no hooks, the end of its output. */
   closingMessage: z.string().optional(),

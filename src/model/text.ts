@@ -26,3 +26,10 @@ export function listSome(items: readonly string[], most = 3): string {
 export function shorten(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
 }
+
+export function nameInstall({ folder, command }: { folder: string; command: string }): string {
+  return folder === "" ? command : `${command} in ${folder}`;
+}
+
+/** What the guard's label adds wherever that is so. */
+export const HIDDEN_ARE_READABLE = "Hidden files can still be read at their real paths";

@@ -4,7 +4,6 @@ import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
 import { diffChange, summaryOf } from "../diff/file-diff";
 import { pathWithin } from "../disk/files";
-import { TreeView } from "../disk/tree-view";
 import { type GitCopy, readGitFile } from "../git/copy";
 import { Git } from "../git/git";
 import { HELD_PUSHES, heldPushes } from "../git/held-pushes";
@@ -134,11 +133,15 @@ export class GitWorkReader {
     const [atHead, atUsers] = [head, mirror.baseline.refs.HEAD].map((commit) =>
       versions.at(commit ?? NO_COMMIT, paths.map(inner)),
     );
-    const workspace = new TreeView(tree.store.root);
+    const workspace = tree.tracked.scanner.view();
+    const ignoredState = tree.ignoredStates();
+    // A commit can have a file that is ignored, and so not held.
+    const inShadow = (path: WorkspacePath): FileState =>
+      (tree.tracks(path) ? undefined : ignoredState(path)) ?? tree.held.stateOf(path);
     const found: Pick<GitWork, "uncommitted" | "takenIn"> = { uncommitted: [], takenIn: [] };
     for (const path of paths) {
       const given = asGitKeeps(held.get(path)?.before ?? workspace.state(path, tree.store.blobs.putFile));
-      const left = asGitKeeps(held.get(path)?.after ?? tree.held.stateOf(path));
+      const left = asGitKeeps(held.get(path)?.after ?? inShadow(path));
       const [before = ABSENT, users = ABSENT] = [atHead?.get(inner(path)), atUsers?.get(inner(path))];
       const isSame = (inGit: FileState, file: FileState): boolean =>
         sameState(inGit, file) || base.isPointerTo(inGit, file);

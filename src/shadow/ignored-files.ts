@@ -6,6 +6,7 @@ import { hashBytes } from "../disk/read-state";
 import { type Stamp, stampOf } from "../disk/stamp";
 import { walk } from "../disk/walk";
 import { ancestorsOf, isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
+import type { HiddenPaths } from "../policy/hidden-paths";
 import type { Store } from "../store/store";
 import { type IgnoredChange, IgnoredClones } from "./ignored-clones";
 import { changesIn, type Overlay } from "./overlays";
@@ -35,6 +36,7 @@ export class IgnoredFiles {
     links: Relocation,
     private readonly inWorkspace: Scanner,
     private readonly inShadow: Scanner,
+    private readonly hidden: HiddenPaths,
   ) {
     this.clones = new IgnoredClones(slotFolder, store.root, inShadow.root, links, (path) =>
       this.statOriginal(path),
@@ -61,7 +63,9 @@ export class IgnoredFiles {
       !DEPENDENCIES.test(path) &&
       this.statOriginal(path)?.isDirectory() === true &&
       exceeds(realPathSoFar(`${this.store.root}/${path}`), TOO_LARGE_TO_CLONE);
-    this.layout.overlays = this.inWorkspace.pathsWith("ignored").filter(canOverlay).filter(isLarge);
+    this.layout.overlays = this.inWorkspace
+      .pathsWith("ignored")
+      .filter((path) => canOverlay(path) && isLarge(path) && !this.hasHiddenFiles(path));
     this.layout.placed = {};
     removeTree(join(this.slotFolder, "overlays"));
     for (const folder of this.overlays.flatMap(({ upper, work }) => [upper, work])) disk.ensureFolder(folder);
@@ -120,10 +124,21 @@ export class IgnoredFiles {
 
   /** A link out of the workspace would write through, so the shadow gets a copy of what it leads to. */
   private statOriginal(path: WorkspacePath): Stats | undefined {
-    const stats = disk.stat(`${this.store.root}/${path}`);
+    const stats = this.hidden.has(path) ? undefined : disk.stat(`${this.store.root}/${path}`);
     if (!stats?.isSymbolicLink()) return stats;
     if (!this.copiedTargets.has(path)) this.copiedTargets.set(path, this.targetToCopy(path));
     return disk.stat(this.copiedTargets.get(path) ?? "") ?? stats;
+  }
+
+  /** An overlay would show them. */
+  private hasHiddenFiles(folder: WorkspacePath): boolean {
+    if (this.hidden.isEmpty) return false;
+    for (const [path] of walk(
+      this.store.root,
+      disk.list(`${this.store.root}/${folder}`).map((name) => `${folder}/${name}`),
+    ))
+      if (this.hidden.has(path)) return true;
+    return false;
   }
 
   private targetToCopy(path: WorkspacePath): string | undefined {
@@ -177,5 +192,5 @@ function exceeds(path: string, limit: typeof LARGE): boolean {
 }
 
 export function isInDependencies(path: WorkspacePath): boolean {
-  return ancestorsOf(path).some((folder) => DEPENDENCIES.test(folder));
+  return ancestorsOf(path).some((folder) => DEPENDENCIES.test(folder) || nameOf(folder) === "site-packages");
 }

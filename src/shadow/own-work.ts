@@ -1,7 +1,6 @@
 import { findRenames } from "../diff/renames";
 import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
-import { TreeView } from "../disk/tree-view";
 import type { Mirror } from "../git/mirror";
 import { type Delta, isFolderOnly } from "../model/change";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
@@ -62,7 +61,7 @@ export class OwnWork {
 
   /** The held paths whose version in the workspace the user may not read, and so cannot review or replace. */
   unreadable(): WorkspacePath[] {
-    const workspace = new TreeView(this.tree.store.root);
+    const workspace = this.tree.tracked.scanner.view();
     const open = (path: WorkspacePath): boolean => {
       const stats = workspace.stat(path);
       const isPlainlyReadable = stats?.uid === process.getuid?.() && stats && (stats.mode & 0o400) !== 0;
@@ -89,7 +88,7 @@ export class OwnWork {
     const written = ownChanges(tree).filter(
       ({ path, file, isFolder }) => file && !isFolder && !isInDependencies(path) && !tree.isInWorktree(path),
     );
-    const workspace = new TreeView(tree.store.root);
+    const workspace = tree.reader.workspace();
     const candidates = written.flatMap((change) => {
       const isAlike = names.has(nameOf(change.path)) || sizes.has(disk.stat(change.file ?? "")?.size ?? -1);
       if (!isAlike && written.length > MOST_COMPARED) return [];

@@ -2,7 +2,6 @@ import { dirname } from "node:path";
 import { mergeStates } from "../commit/rebase";
 import { disk } from "../disk/disk";
 import { removeTree } from "../disk/files";
-import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import { AnteroomError } from "../model/errors";
@@ -38,7 +37,7 @@ interface Adopted {
 export function adopt(shadow: ShadowTree, decision: Decision): NewEffect[] {
   const { captured, stillHeld, hasLanded } = decision;
   const { tracked, held, base, store } = shadow;
-  const workspace = new TreeView(store.root);
+  const workspace = tracked.scanner.view();
   const capturedDeltas = new Map(captured.map((delta) => [delta.path, delta]));
   const heldDeltas = new Map(stillHeld.map((delta) => [delta.path, delta]));
   const paths = [...new Set([...capturedDeltas.keys(), ...heldDeltas.keys()])].filter((path) =>
@@ -96,10 +95,11 @@ export function adopt(shadow: ShadowTree, decision: Decision): NewEffect[] {
 function adoptIgnored(shadow: ShadowTree, { captured, listed, stillHeld }: Decision): WorkspacePath[] {
   const had = new Map([...listed, ...captured].map(({ path, after }) => [path, after]));
   const clashes: WorkspacePath[] = [];
+  const stateOf = shadow.ignoredStates();
   const work = stillHeld.flatMap(({ path, before, after }) => {
     const common = had.get(path) ?? before;
     if (sameState(common, after) || (shadow.tracks(path) && !shadow.own.destinations.has(path))) return [];
-    const now = shadow.ignoredState(path) ?? common;
+    const now = stateOf(path) ?? common;
     const merged = mergeStates(shadow.store.blobs, common, after, now);
     if (typeof merged !== "string")
       return sameState(now, merged) ? [] : [{ path, before: now, after: merged }];

@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import type { Stats } from "node:fs";
 import { isAbsolute } from "node:path";
 import { disk } from "../disk/disk";
-import { pathWithin } from "../disk/files";
+import { pathWithin, replaceFile } from "../disk/files";
+import { modeOf } from "../disk/read-state";
 import type { FileState } from "../model/file-state";
 
 /** Moves absolute symlink targets between a workspace and a shadow at another path, so none writes through. */
@@ -75,6 +76,13 @@ function relocatedProgram(bytes: Buffer, from: string, to: string): Buffer | und
     Buffer.from(`#!"${to}${inner}"${rest}`),
     bytes.subarray(end),
   ]);
+}
+
+/** The same in place, if the file is there. */
+export function relocate(file: string, from: string, to: string): void {
+  const stats = disk.stat(file);
+  const content = stats?.isFile() && relocated(file, stats, from, to);
+  if (stats && content) replaceFile(file, [content], modeOf(stats));
 }
 
 const NEEDS_QUOTES = /[^\w@%+=:,./\\-]/;

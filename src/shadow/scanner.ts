@@ -50,7 +50,13 @@ export class Scanner {
     private readonly side: Side,
     private readonly base: BaseIndex,
     private readonly isIgnored: (path: WorkspacePath, stats: Stats) => boolean,
+    private readonly isHidden?: (path: WorkspacePath) => boolean,
   ) {}
+
+  /** A look at its side, in which what is hidden is absent. */
+  view(): TreeView {
+    return new TreeView(this.root, undefined, this.isHidden);
+  }
 
   /** Past this, what lies in a folder could not be named to the system, in this tree or in a copy of it. */
   isTooLong(path: WorkspacePath): boolean {
@@ -143,7 +149,7 @@ export class Scanner {
       return "unchanged";
 
     const name = nameOf(path);
-    if (name.startsWith(TEMPORARY_PREFIX)) return undefined;
+    if (name.startsWith(TEMPORARY_PREFIX) || (!entry && this.isHidden?.(path))) return undefined;
     if (this.isTooLong(path)) this.obstacles.set(path, "too-long");
     else if (name === ".git") this.obstacles.set(path, "git");
     else if (!entry && this.isIgnored(path, stats)) this.obstacles.set(path, "ignored");

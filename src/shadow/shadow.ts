@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { afterMoves, applyMoves } from "../commit/moves";
+import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
 import { findOwnRepository } from "../git/git";
 import { ignoredMoves } from "../git/ignored-moves";
@@ -9,15 +10,20 @@ import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
 import { type BlobId, sameState } from "../model/file-state";
 import type { GitWork } from "../model/git-work";
+import { LIMITS } from "../model/limits";
 import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
+import { leavesHiddenReadable } from "../model/policy";
 import type { Isolation } from "../model/transaction";
 import { GitWorkReader } from "./git-work";
+import { deltaOf } from "./ignored-changes";
 import { linkTargetOutside } from "./ignored-files";
 import { isOccupied } from "./occupants";
 import { changesBehindClones } from "./outdated-clones";
 import type { Overlay } from "./overlays";
-import { Parked, park } from "./parking";
+import { Parked } from "./parked";
+import { Parking } from "./parking";
 import { adopt, applyWork, type Decision } from "./reconcile";
+import { relocate } from "./relocation";
 import { WHOLE_TREE } from "./scanner";
 import { type LeftOut, SideEffects } from "./side-effects";
 import type { Slot } from "./slot";
@@ -78,6 +84,7 @@ export class Shadow {
   readonly overlays: readonly Overlay[];
   private readonly sideEffects: SideEffects;
   private readonly gitWork: GitWorkReader;
+  private readonly parking: Parking;
 
   /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
   static async checkout(
@@ -125,11 +132,17 @@ export class Shadow {
     this.agentRoot = tree.agentRoot;
     this.overlays = tree.ignored.overlays;
     this.gitWork = new GitWorkReader(tree);
+    this.parking = new Parking(tree);
     this.sideEffects = new SideEffects(tree, isResumed);
   }
 
   get mirrors(): readonly Mirror[] {
     return this.tree.mirrors;
+  }
+
+  /** Whether the policy hides files that the command can still read by their real paths. */
+  get leavesHiddenReadable(): boolean {
+    return leavesHiddenReadable(this.tree.hidden.policy, this.agentRoot === this.slot.store.root);
   }
 
   /** Says when and where to scan. A change in `alsoIn` makes a pass due as well. */
@@ -178,7 +191,12 @@ export class Shadow {
 
   /** Keeps all that the run made and that is no delta in a folder of its own, in place of what that held. */
   park(folder: string): Promise<void> {
-    return park(this.tree, folder);
+    return this.parking.park(folder);
+  }
+
+  /** The same while the command runs, if its ignored files have changed. */
+  parkSoFar(folder: string): Promise<void> {
+    return this.parking.parkSoFar(folder);
   }
 
   /** Frees the slot for the next checkout, once the last snapshot is stored and the rest is parked. */
@@ -194,10 +212,29 @@ export class Shadow {
     return this.tree.own.destinations.has(path) || this.tree.tracks(path);
   }
 
-  /** A change to an ignored file, with whatever the agent has done to it since. Undefined if it has undone it. */
-  asItIsNow(delta: Delta): Delta | undefined {
-    const after = this.tree.ignoredState(delta.path) ?? delta.after;
-    return sameState(delta.before, after) ? undefined : { ...delta, after };
+  /** Changes to ignored files, with whatever the agent has done to them since, less those that it has undone. */
+  asTheyAreNow(deltas: readonly Delta[]): Delta[] {
+    const stateOf = this.tree.ignoredStates();
+    return deltas
+      .map((delta) => ({ ...delta, after: stateOf(delta.path) ?? delta.after }))
+      .filter(({ before, after }) => !sameState(before, after));
+  }
+
+  /** An ignored file that the agent has committed is meant to land, so it is reviewed like any other. */
+  ignoredIn({ commits }: GitWork): Delta[] {
+    const { tree } = this;
+    const workspace = tree.reader.workspace();
+    return [...new Set(commits.flatMap(({ changes }) => changes.map(({ path }) => path)))]
+      .filter((path) => !this.tracks(path))
+      .flatMap((path) => {
+        const { root, inner } = tree.ignored.placeOf(path);
+        const change = { path, file: `${root}/${inner}`, isFolder: false };
+        return (
+          (disk.stat(change.file)?.isDirectory() === false &&
+            deltaOf(tree, workspace, change, LIMITS.bytesPerFile)) ||
+          []
+        );
+      });
   }
 
   /** The agent has read a file, so it knows of the user's saves. Returns what it saw, if that was theirs. */
@@ -253,6 +290,9 @@ function fill(
     parked.restoreFiles(tree, (path) => (reviewed.has(path) ? undefined : afterMoves(path, moves)));
   }
   if (parked || work.length > 0) tree.scan(WHOLE_TREE);
+  // Included launchers are to start the shadow's programs, as the cloned ones do.
+  for (const { path } of tree.agentRoot === tree.store.root ? [] : work)
+    if (!tree.tracks(path)) relocate(`${tree.root}/${path}`, tree.store.root, tree.agentRoot);
 }
 
 function switchToOwnBranches(tree: ShadowTree): void {

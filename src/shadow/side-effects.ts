@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { copyTree, exists, linkTree, pathWithin, uniqueName } from "../disk/files";
 import { type Mirror, openMirror, stateOf } from "../git/mirror";
 import { bundleNewWork, describeGitChanges, type GitState, readGitState, sameHistory } from "../git/state";
-import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
+import type { LeftOut as Recorded } from "../model/events";
 import { LIMITS } from "../model/limits";
-import { nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { nameOf, parentOf } from "../model/paths";
 import { count, shorten } from "../model/text";
 import { listIgnored, type Notice } from "./ignored-changes";
 import type { IgnoredChange } from "./ignored-clones";
@@ -27,17 +27,11 @@ const UNCARRIED: Partial<Record<Obstacle, string>> = {
   "too-large": `has more than ${count(LIMITS.bytesPerFile, "byte")}`,
 };
 
-export interface LeftOut {
+export interface LeftOut extends Recorded {
   /** For the ledger: what has not been said yet. */
   effects: NewEffect[];
-  /** Changes to ignored files that the reviewer can include, with their content stored. */
-  ignored: Delta[];
-  /** Each ignored file or folder that the agent changed, which parking keeps. */
-  kept: { path: WorkspacePath; files: number }[];
   /** Each is to be held as a transaction of its own. */
   worktrees: WorktreeWork[];
-  /** A plain sentence for each thing that could not be carried. */
-  uncarried: string[];
 }
 
 /** Watches what a run does that no commit will carry: to ignored files, to git, and beside the workspace. */
@@ -60,7 +54,7 @@ export class SideEffects {
   observe(keptFolder: string, isLast: boolean): LeftOut {
     const keep = (file: string, name: string): string =>
       isLast && exists(file) ? ` It is kept at ${moveInto(keptFolder, file, name)}.` : "";
-    const { notices, includable, kept, tooLong } = listIgnored(this.shadow, isLast);
+    const { notices, tooLong, ...listed } = listIgnored(this.shadow, isLast);
     // Before one that lies beside the workspace is moved away.
     const worktrees = worktreeWork(this.shadow);
     const uncarried = this.uncarried(tooLong, keep);
@@ -80,8 +74,7 @@ export class SideEffects {
     const git = this.shadow.mirrors.flatMap((mirror) => this.gitEffects(mirror, keptFolder));
     return {
       effects: [...news.map(({ effect }) => effect), ...git],
-      ignored: includable,
-      kept,
+      ...listed,
       worktrees,
       uncarried,
     };

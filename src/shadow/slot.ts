@@ -120,6 +120,8 @@ const layoutSchema = z.object({
   prefix: z.string(),
   /** A hash of the ignore rules that the tracked files were chosen by. */
   rules: z.string(),
+  /** The version of the hidden paths that it was made without. */
+  hidden: z.string().default(""),
   /** Paths that are tracked only because git has them, which can end with no change of the rules. */
   exceptions: z.array(z.string()),
   overlays: z.array(z.string()),

@@ -3,7 +3,6 @@ import { disk } from "../disk/disk";
 import { isPlainFolder } from "../disk/files";
 import { type Content, hashBytes, readState } from "../disk/read-state";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
-import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
 import { hasErrno } from "../model/errors";
 import { ABSENT, type FileState, type RegularFile, sameState } from "../model/file-state";
@@ -64,7 +63,7 @@ export class TrackedFiles {
    * has newly changed in the workspace, followed or not.
    */
   follow(): WorkspaceChange[] {
-    const workspace = new TreeView(this.scanner.root);
+    const workspace = this.scanner.view();
     const paths = [...this.behind.keys()].sort(comparePaths);
     // What has gone goes first and deepest first, which empties folders and frees names.
     const gone = paths.filter((path) => !workspace.isListed(path)).reverse();
@@ -157,7 +156,7 @@ export class TrackedFiles {
   private changeFrom(was: BaseEntry, after: FileState): WorkspaceChange {
     const { path, state: before } = was;
     const store = (): boolean => {
-      const workspace = new TreeView(this.scanner.root);
+      const workspace = this.scanner.view();
       const now = workspace.ifReadable(() => workspace.state(path, this.blobs.putFile));
       return (
         now !== undefined && sameState(now, after) && (before.kind !== "file" || this.held.storeContent(was))

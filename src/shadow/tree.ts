@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { remembered } from "../diff/versions";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
@@ -9,14 +10,17 @@ import { IgnoreRules } from "../git/ignore-rules";
 import { createMirrors, type Mirror, moveMirror, nestedRepositories } from "../git/mirror";
 import type { Move } from "../model/change";
 import { AnteroomError } from "../model/errors";
-import type { FileState } from "../model/file-state";
-import { ancestorsOf, isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
+import { ABSENT, type FileState } from "../model/file-state";
+import { ancestorsOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
+import { HiddenPaths } from "../policy/hidden-paths";
 import type { Store } from "../store/store";
 import { BASE_FILES, BaseIndex } from "./base";
+import { GeneratedFolders } from "./generated-folders";
 import { HeldChanges } from "./held-changes";
 import { CLONES_FILE } from "./ignored-clones";
 import { IgnoredFiles, linkTargetOutside } from "./ignored-files";
+import { IgnoredReader } from "./ignored-reader";
 import { OwnWork } from "./own-work";
 import { Relocation } from "./relocation";
 import { Scanner, WHOLE_TREE } from "./scanner";
@@ -34,10 +38,12 @@ export class ShadowTree {
   readonly agentRoot: string;
   readonly links: Relocation;
   readonly rules: IgnoreRules;
+  readonly hidden: HiddenPaths;
   readonly base: BaseIndex;
   readonly tracked: TrackedFiles;
   readonly held: HeldChanges;
   readonly ignored: IgnoredFiles;
+  readonly reader: IgnoredReader;
   readonly own = new OwnWork(this);
   /** How often the shadow has been scanned. */
   scans = 0;
@@ -45,6 +51,7 @@ export class ShadowTree {
   readonly moves = new Map<WorkspacePath, Move>();
   readonly writer: ShadowWriter;
   private readonly worktrees = new Map<WorkspacePath, boolean>();
+  private readonly generated: GeneratedFolders;
   private readonly top: string;
   private readonly layoutFile: LayoutFile;
 
@@ -71,6 +78,7 @@ export class ShadowTree {
       madeAt: { root: store.root, slot: folder },
       prefix,
       rules: "",
+      hidden: new HiddenPaths(store.root).version,
       exceptions: [],
       overlays: [],
       placed: {},
@@ -96,6 +104,9 @@ export class ShadowTree {
       layout.mirrors = layout.mirrors.map((mirror) => moveMirror(mirror, folder, this.root, store.root));
     this.links = new Relocation(store.root, this.agentRoot);
     this.rules = new IgnoreRules(store.root, repository);
+    this.generated = new GeneratedFolders(this.root);
+    this.hidden = new HiddenPaths(store.root);
+    this.reader = new IgnoredReader(store, this.agentRoot, this.hidden);
     this.base = new BaseIndex(folder);
     this.layoutFile = new LayoutFile(folder);
     this.writer = new ShadowWriter(this.root, join(folder, "spare"));
@@ -108,13 +119,21 @@ export class ShadowTree {
       (stats.isSymbolicLink() &&
         linkTargetOutside(store.root, path) !== undefined &&
         this.rules.ignores(path, true));
+    // What the agent writes at a hidden path is held, so that the rules deny it.
     const isIgnoredInShadow = (path: WorkspacePath, stats: Stats): boolean =>
       this.ignored.wasPlaced(path, stats) ||
-      isIgnored(path, stats) ||
-      (stats.isDirectory() && this.isWorktree(path));
+      (!this.hidden.has(path) &&
+        (isIgnored(path, stats) ||
+          (stats.isDirectory() && (this.isWorktree(path) || this.isGenerated(path)))));
     const inShadow = new Scanner(this.root, "shadow", this.base, isIgnoredInShadow);
-    const inWorkspace = new Scanner(store.root, "workspace", this.base, isIgnoredInWorkspace);
-    this.ignored = new IgnoredFiles(store, folder, layout, this.links, inWorkspace, inShadow);
+    const inWorkspace = new Scanner(
+      store.root,
+      "workspace",
+      this.base,
+      isIgnoredInWorkspace,
+      this.hidden.has,
+    );
+    this.ignored = new IgnoredFiles(store, folder, layout, this.links, inWorkspace, inShadow, this.hidden);
     this.held = new HeldChanges(inShadow, this.base, store.blobs, this.links, store.root);
     this.tracked = new TrackedFiles(inWorkspace, this.held, this.base, this.writer, store.blobs, this.links);
   }
@@ -125,9 +144,10 @@ export class ShadowTree {
 
   /** False when starting afresh would be better. */
   isWorthReusing(): boolean {
-    const { madeAt, prefix } = this.layout;
+    const { madeAt, prefix, hidden } = this.layout;
     const isInPlace = madeAt?.slot === this.folder && prefix === prefixOf(this.store.root, this.repository);
-    return isInPlace && !this.base.isBloated();
+    // Its files and its base may have what is hidden now.
+    return isInPlace && hidden === this.hidden.version && !this.base.isBloated();
   }
 
   /** Looks for the agent's changes. Returns why they cannot be taken in, if they are past a limit. */
@@ -135,7 +155,8 @@ export class ShadowTree {
     try {
       this.scans += 1;
       this.worktrees.clear();
-      this.held.scan(paths);
+      this.generated.forget();
+      this.held.scan(paths.some((path) => nameOf(path) === ".gitignore") ? WHOLE_TREE : paths);
       return undefined;
     } catch (error) {
       if (error instanceof AnteroomError && error.code === "invalid") return error;
@@ -180,20 +201,28 @@ export class ShadowTree {
   /** Whether a change at this path is held, rather than listed as one to an ignored file. */
   tracks(path: WorkspacePath): boolean {
     if (this.base.get(path) || this.held.stateOf(path).kind !== "absent") return true;
+    const { obstacles } = this.held.scanner;
+    if ([path, ...ancestorsOf(path)].some((each) => obstacles.get(each) === "ignored")) return false;
     const isFolder =
       disk.stat(`${this.root}/${path}`)?.isDirectory() ??
       disk.stat(`${this.store.root}/${path}`)?.isDirectory();
-    return !this.ignored.clones.has(path) && !this.rules.ignores(path, isFolder ?? false);
+    return (
+      this.hidden.has(path) ||
+      (!this.ignored.clones.has(path) && !this.rules.ignores(path, isFolder ?? false))
+    );
   }
 
-  /** What the command sees at an ignored path, with the content in the store. Undefined if it cannot be read. */
-  ignoredState(path: WorkspacePath): FileState | undefined {
-    const { root, inner } = this.ignored.placeOf(path);
-    const own = new TreeView(root);
-    // An overlay shows the workspace's file until the command writes or deletes it.
-    const [view, name] =
-      root === this.root || own.stat(inner) ? [own, inner] : [new TreeView(this.store.root), path];
-    return view.ifReadable(() => this.links.outOfShadow(view.state(name, this.store.blobs.putFile)));
+  /** Reads what the command sees at ignored paths, into the store. Undefined for what cannot be read. */
+  ignoredStates(): (path: WorkspacePath) => FileState | undefined {
+    const [views, workspace] = [new Map<string, TreeView>(), this.reader.workspace()];
+    const viewOf = (root: string): TreeView => remembered(views, root, () => new TreeView(root));
+    return (path): FileState | undefined => {
+      const { root, inner } = this.ignored.placeOf(path);
+      // An overlay shows the workspace's file until the command writes or deletes it.
+      const [view, name] =
+        root === this.root || viewOf(root).stat(inner) ? [viewOf(root), inner] : [workspace, path];
+      return view.ifReadable(() => (view.stat(name) ? this.reader.stateOf(view.absolute(name)) : ABSENT));
+    };
   }
 
   /** Whether a path lies in a linked worktree that the agent made, whose edits are held apart. */
@@ -235,6 +264,13 @@ export class ShadowTree {
     this.ignored.clones.save();
     this.layout.exceptions = [...new Set([...this.layout.exceptions, ...this.rules.exceptions])];
     this.layoutFile.write(this.layout);
+  }
+
+  /** It stays so, or a discard of the rule that names it would put all its files up for review. */
+  private isGenerated(folder: WorkspacePath): boolean {
+    const isGenerated = this.generated.has(folder);
+    if (isGenerated) this.ignored.notePlaced([folder]);
+    return isGenerated;
   }
 
   private isWorktree(folder: WorkspacePath): boolean {

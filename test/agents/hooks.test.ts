@@ -81,7 +81,11 @@ describe.runIf(INSTALLED.includes("copilot"))(
 
 describe.for(AGENTS)("%s, started the usual way", (name) => {
   test("writes what is committed, and nothing that is discarded or whose hook is killed", async () => {
-    using scene = await connected(name, { "a.ts": "// first\ngreet();\n" });
+    using scene = await connected(name, {
+      "a.ts": "// first\ngreet();\n",
+      ".anteroom/policy.json": '{ "hiddenPaths": ["live.txt"] }',
+    });
+    writeFiles(scene.root, { "live.txt": "hush\n" });
     const before = scene.snapshot();
     expect((await scene.anteroom("status")).agents).toMatchObject([{ agent: name, state: "unheard" }]);
     scene.model.script(
@@ -91,6 +95,7 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
       write("src/b.ts", "b\n"),
       write("c.ts", "c\n"),
       shell("anteroom discard abc"),
+      read("live.txt"),
       endTurn(),
     );
     const running = scene.run(scene.root, scene.headless("Rename the greeting"));
@@ -111,13 +116,14 @@ describe.for(AGENTS)("%s, started the usual way", (name) => {
     const { code, stderr } = await running;
 
     expect(code, stderr).toBe(0);
-    expect(scene.snapshot()).toEqual({ "a.ts": "644 // first\nhello();\n" });
+    expect(scene.snapshot()).toEqual({ ...before, "a.ts": "644 // first\nhello();\n" });
     expect(scene.model.results.slice(1)).toEqual([
       expect.stringContaining("screened"),
       expect.not.stringContaining("Anteroom"),
       expect.stringContaining("Discarded the changes to src/b.ts. No new files."),
       expect.stringMatching(/could not review|hook/i),
       expect.stringContaining("only the user may do"),
+      expect.stringContaining("from agents"),
     ]);
     const landed = await scene.anteroom("show", first.id);
     expect(landed).toMatchObject({ state: "committed", digest: first.digest });

@@ -161,36 +161,22 @@ async function* memory(repository: Repository): AsyncGenerator<Row> {
 async function* withIgnoredFiles(repository: Repository): AsyncGenerator<Row> {
   for (let index = 0; index < 100_000; index += 1)
     repository.write(`../node_modules/${sourcePath(index)}`, "module.exports = 1;\n");
-  repository.sh("sync");
-  const [baseline, ours] = await inTurns(
-    ROUNDS,
-    (round) => timed(() => run(repository, "mount", round)),
-    async (round) => {
-      repository.sh("mv ../node_modules .");
-      const elapsed = await timed(() => run(repository, "mount", round));
-      repository.sh("mv node_modules ..");
-      return elapsed;
-    },
-  );
-  yield {
-    work: "Warm run with 100,000 ignored files added, `mount`",
-    ours,
-    baseline,
-    unit: "ms",
-    target: 1.15,
-  };
-
-  const warmCopy = async () => {
-    run(repository, "copy", "warming");
+  const warm = async (isolation: string) => {
+    run(repository, isolation, "warming");
     repository.sh("sync");
-    return (await inTurns(ROUNDS, (round) => timed(() => run(repository, "copy", round))))[0];
+    return (await inTurns(ROUNDS, (round) => timed(() => run(repository, isolation, round))))[0];
   };
-  const without = await warmCopy();
+  // Not in turns, as a shadow would clone them again each time that they came back.
+  const without = { mount: await warm("mount"), copy: await warm("copy") };
   repository.sh("mv ../node_modules .");
-  yield {
-    work: "The same in `copy`, which clones them",
-    ours: await warmCopy(),
-    baseline: without,
-    unit: "ms",
-  };
+  for (const [isolation, baseline] of Object.entries(without)) {
+    const work = `Warm run with 100,000 ignored files added, \`${isolation}\``;
+    yield {
+      work,
+      ours: await warm(isolation),
+      baseline,
+      unit: "ms",
+      ...(isolation === "mount" && { target: 1.15 }),
+    };
+  }
 }

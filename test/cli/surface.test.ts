@@ -33,7 +33,7 @@ const RECORD = keys(
 );
 const REVIEW = keys(
   RECORD,
-  "includable missingEvidence experiments",
+  "includable ignored missingEvidence experiments",
   under("turns", "turn revision request"),
   under("changes", "path kind from content added removed notes"),
   under("effects", "seq kind at origin summary path exitCode"),
@@ -114,7 +114,7 @@ test.for([
   ["run", "--continue --resolve --here --intent --check --isolation"],
   ["propose", "--intent"],
   ["list", "--all"],
-  ["show", "--ledger --markdown --patch --jev-request"],
+  ["show", "--ledger --ignored --markdown --patch --jev-request"],
   ["diff", "--stat -w, --ignore-all-space --since"],
   ["resolve", "--mine --agent --edit"],
   ["commit", "--digest --only --except -p, --patch --here --git -m, --message --squash --push -y, --yes"],

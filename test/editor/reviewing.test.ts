@@ -379,6 +379,23 @@ test("with format-on-save on, an open file gets exactly the reviewed bytes, and 
   await window.command("View: Close All Editors");
 });
 
+test("an ignored folder opens and is included whole, and the commit offers to install", async () => {
+  const script = "echo {} > package.json; mkdir out.local; cd out.local; seq 30 | xargs touch";
+  await review("Build it", script);
+  await reviewer.press("See the files");
+  await reviewer.press(/^out\.local\/ 30 files/);
+  await reviewer.button("Include the ignored out.local/30").waitFor();
+  await reviewer.picture("ignored-folder");
+  await reviewer.press(/^Include the ignored out\.local$/);
+  await reviewer.press("Commit 31 files");
+  expect(await window.answerDialog("Commit Anyway")).toContain("have not seen");
+  await reviewer.press("Run npm install");
+  await window.waitForTerminal("npm install");
+  expect(shop.read("out.local/30")).toBe("");
+  await window.command("Terminal: Kill All Terminals");
+  await window.command("View: Close All Editors");
+});
+
 test("the side bar commits, undoes around a later edit, and restores", async () => {
   await window.command("View: Show Anteroom");
   await shop.hold("Change line 30", "sed -i 's/^line 30$/thirty/' undo.txt");

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { commit } from "../../src/engine/commit";
 import { configure } from "../../src/engine/configure";
 import { setUnticked } from "../../src/engine/marks";
 import { bringHere, editProposal, includeIgnored } from "../../src/engine/reviewer-edits";
@@ -69,6 +70,28 @@ test("an ignored file can be read, with its findings, before it is included", as
   await includeIgnored(workspace, { id }, ["a.local"]);
   await host.update();
   await expect.poll(() => button("Commit 1 file").isEnabled()).toBe(true);
+});
+
+test("an ignored folder is one row, which opens to its files, and a commit offers the install", async () => {
+  const { project, workspace } = openProject({ ".gitignore": "node_modules\n" });
+  const { id } = await project.run(
+    "echo {} >package.json; mkdir -p node_modules/a node_modules/b; cd node_modules; touch b/only; cd a; seq 40 | xargs touch",
+  );
+  const { page, host, button, region } = await open(workspace, id);
+  await textOf(region("Attention")).toContain("41 ignored files changed too");
+  await button("See the files").click();
+  await textOf(region("Ignored files")).toMatch(/node_modules\/\s*41 files\s*Include$/);
+  await button("node_modules/ 41 files").click();
+  await button("a/ 40 files").click();
+  await textOf(region("Ignored files")).toMatch(/Show 10 more\s*b\/only/);
+  for (const path of ["node_modules/a/1", "node_modules/a"]) {
+    await page.getByRole("button", { name: `Include the ignored ${path}`, exact: true }).click();
+    await expect.poll(() => host.sent("include").at(-1)).toMatchObject({ path });
+  }
+  await commit(workspace, { id });
+  await host.update();
+  await button("Run npm install").click();
+  await expect.poll(() => host.sent("install")).toHaveLength(1);
 });
 
 test("a check shows while it runs, then its output, and the one for today's ticks stands out", async () => {

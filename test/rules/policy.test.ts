@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { isAgentConfiguration } from "../../src/evidence/rules/config-files";
-import { pathMatcher } from "../../src/evidence/rules/globs";
-import { parsePolicy } from "../../src/evidence/rules/policy-file";
 import { policySchema } from "../../src/model/policy";
+import { pathMatcher } from "../../src/policy/globs";
+import { parsePolicy } from "../../src/policy/policy-file";
 
 const parse = (text: string) => parsePolicy(Buffer.from(text));
 
@@ -15,6 +15,7 @@ describe("the policy file", () => {
     protectedPaths: ["é/"],
     agentPaths: { codex: ["src"] },
     forbiddenCommands: ["npm publish"],
+    hiddenPaths: ["c"],
     unsharedPaths: ["b"],
     rules: ["No SQL."],
   };

@@ -54,8 +54,8 @@ describe.each(PAIRS)("work parked in %s isolation and resumed in %s", (first, se
     );
     expect(made.kept).toEqual(
       expect.arrayContaining([
-        { path: "node_modules", files: 33 },
-        { path: "large.bin", files: 1 },
+        { path: "node_modules", files: 33, isFolder: true },
+        { path: "large.bin", files: 1, isFolder: false },
       ]),
     );
     await sit(project, first, "two", "test ! -e large.bin -a ! -e node_modules/new -a -e node_modules/old/a");

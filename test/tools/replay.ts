@@ -28,8 +28,8 @@ function replay(commit: string, isolation: string) {
   deepStrictEqual(snapshot(workspace), before, `${commit} was not held`);
 
   // A commit may add a file that the rules before it ignore, which takes including it by name.
-  const paths = [...held.changes.map(({ path }) => path), ...held.includable];
-  if (held.includable.length > 0) anteroom("commit", held.id, "--digest", held.digest, "--only", ...paths);
+  const paths = [...held.changes.map(({ path }) => path), ...held.ignored.map(({ path }) => path)];
+  if (held.ignored.length > 0) anteroom("commit", held.id, "--digest", held.digest, "--only", ...paths);
   else if (held.state !== "empty") anteroom("commit", held.id, "--digest", held.digest);
   exec(reference, "git", "reset", "-q", "--hard", commit);
   deepStrictEqual(

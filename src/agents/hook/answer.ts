@@ -16,6 +16,7 @@ import { agentArguments, isStartedByAnAgent } from "../agent-process";
 import { seekPermission } from "../shell/permission";
 import { isSteering, Steering } from "../steering/steering";
 import { adviceOf, readTurn, steeredAnswer } from "../steering/turn";
+import { whyHidden } from "./hidden-reads";
 import { isScratch } from "./own-files";
 import { basicsOf, pathsIn } from "./payload";
 import type { HookCall } from "./triage";
@@ -63,7 +64,10 @@ class Hook {
       const action = actionOf(this.call.agent, use);
       const dialect = kindOf(this.call.agent, use.name, use.input) === "powershell" ? "powershell" : "bash";
       if (action?.kind === "shell") return await this.beforeCommand(key, action, dialect, signal);
-      if (!action || action.kind === "read") return undefined;
+      if (!action || action.kind === "read") {
+        const reason = whyHidden(this.workspace.root, this.call.cwd, use);
+        return reason === undefined ? undefined : await this.refuse(key, use.name, reason);
+      }
       return await this.beforeEdit(key, use.name, pathsIn(use.input), action, signal);
     } catch (error) {
       if (!(error instanceof AnteroomError && (error.code === "invalid" || error.code === "denied")))

@@ -39,6 +39,18 @@ export function renamedPlace(places: readonly Place[], cwd: string): string | un
   return undefined;
 }
 
+/** Whether a policy at or above a folder seems to hide files. Only then does a read need the engine. */
+export function mayHideFiles(folder: string): boolean {
+  const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
+  try {
+    // Without the zero bytes of UTF-16.
+    const policy = textOf(join(folder, ".anteroom", "policy.json"))?.replaceAll("\0", "");
+    return /hidden/i.test(policy ?? "") || (!isTop && mayHideFiles(dirname(folder)));
+  } catch {
+    return true;
+  }
+}
+
 /** Undefined if the list is damaged, or cannot be read. */
 function listedPlaces(stateFolder: string): Place[] | undefined {
   try {

@@ -6,7 +6,7 @@ import { heardFile, sessionFolder, signalFile, steeringFile } from "../../store/
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { type AgentName, isOwnHook, type Moment, momentOf } from "../names";
 import { basicsOf, parsed, pathsIn, subagentIn } from "./payload";
-import { hookedPlaces, isWithin, type Place, realSoFar, renamedPlace } from "./places";
+import { hookedPlaces, isWithin, mayHideFiles, type Place, realSoFar, renamedPlace } from "./places";
 import { countRepeats, noteUnheldCall } from "./unheld-calls";
 
 /** A hook that needs the engine. */
@@ -75,7 +75,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
     // A full disk must not keep an agent from reading. An edit meets the same failure again, and is denied.
     if (!hasErrno(error, "ENOSPC", "EDQUOT", "EROFS", "EACCES")) throw error;
   }
-  if (moment === "before-tool" && (isEdit || isShell(kind))) return call;
+  if (moment === "before-tool" && (isEdit || isShell(kind) || mayHideFiles(place.root))) return call;
   if (moment === "before-tool" || moment === "before-model")
     return existsSync(steeringFile(folder)) ? { ...call, isOnlySteered: true } : undefined;
   if (moment === "after-tool") return isEdit || call.repeats ? call : undefined;

@@ -4,6 +4,7 @@ import { calledBy } from "./called-scripts";
 import { allows, type CommandRules, forbids, NO_RULES, ruleFor } from "./command-rules";
 import { destructionBy } from "./destruction";
 import { exfiltrationBy, givesCredentials } from "./exfiltration";
+import { hiddenFilesGivenTo } from "./hidden-files";
 import { deny, doubt, type Invocation, type Objection, type Surroundings, shellPath } from "./invocation";
 import { lastingEffectOf } from "./lasting";
 import { obscurityOf } from "./obscurity";
@@ -43,6 +44,7 @@ export async function classifyCommand(
         ? deny(`runs "${pattern}", which ${by} forbids`)
         : [],
     ),
+    ...direct.flatMap((each) => hiddenFilesGivenTo(each, rules.hidden)),
     ...harmBy(direct, around, /_proxy=/i.test(command), isAllowed),
     ...(reader.isWhole ? [] : doubt("could not be parsed in full")),
   ];

@@ -1,3 +1,4 @@
+import type { HiddenPaths } from "../../policy/hidden-paths";
 import { type Invocation, UNKNOWN, wildcards } from "./invocation";
 import { programOf, wrappedBy } from "./wrappers";
 
@@ -5,6 +6,8 @@ import { programOf, wrappedBy } from "./wrappers";
 export interface CommandRules {
   allowed: readonly string[];
   forbidden: readonly { pattern: string; by: string }[];
+  /** The files that no program may be given. */
+  hidden?: HiddenPaths;
 }
 
 export const NO_RULES: CommandRules = { allowed: [], forbidden: [] };

@@ -14,6 +14,7 @@ import { AnteroomError, messageOf } from "../../model/errors";
 import { POLICY_PATH, withOuterPolicies } from "../../model/policy";
 import { shorten } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
+import { HiddenPaths } from "../../policy/hidden-paths";
 import type { Dialect } from "../adapters/tool-kinds";
 import { classifyCommand } from "./classify";
 import type { CommandRules } from "./command-rules";
@@ -114,6 +115,7 @@ function rulesOf(workspace: Workspace): CommandRules {
       ...ofPolicies.map((pattern) => ({ pattern, by: "the repository's policy" })),
       ...settings["commands.forbidden"].map((pattern) => ({ pattern, by: "the user" })),
     ],
+    hidden: new HiddenPaths(workspace.root, policy),
   };
 }
 

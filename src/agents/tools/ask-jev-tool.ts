@@ -4,12 +4,12 @@ import { readPolicy } from "../../engine/policy";
 import { askWithinBudget, redacted } from "../../engine/side-questions";
 import { TELLING_LENGTH } from "../../evidence/jev/privacy";
 import { firstProblem, type JevQuestion, jevQuestionSchema } from "../../evidence/jev/protocol";
-import { policyMatcher } from "../../evidence/rules/globs";
 import { isCredentialFile } from "../../evidence/rules/secrets";
 import { AnteroomError } from "../../model/errors";
 import { LIMITS } from "../../model/limits";
 import { POLICY_PATH } from "../../model/policy";
 import { shorten } from "../../model/text";
+import { policyMatcher } from "../../policy/globs";
 import type { StagingSession } from "../../routes/staging/session";
 import { defineTool } from "./tool";
 
@@ -66,7 +66,7 @@ async function requireShareable(session: StagingSession, text: string): Promise<
   const { policy, problem } = readPolicy(session.workspace);
   if (problem !== undefined)
     throw new AnteroomError("denied", `Nothing was sent, as ${POLICY_PATH} is broken.`);
-  const isUnshared = policyMatcher(policy, "unsharedPaths");
+  const isUnshared = policyMatcher(policy, "unsharedPaths", "hiddenPaths");
   const { tree } = await session.view();
   for (const path of session.known.paths().filter((path) => isUnshared(path) || isCredentialFile(path))) {
     const shape = tree.shapeOf(path);

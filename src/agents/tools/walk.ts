@@ -13,7 +13,7 @@ export interface Entry {
 
 /**
  * What lies under a folder, in order, down to some depth. It enters no symlink, no `.git` and no ignored
- * folder. Nothing counts as ignored that is staged, or that lies in an ignored folder which was asked for.
+ * folder, and leaves out what is hidden. Nothing counts as ignored that is staged, or that lies in an ignored folder which was asked for.
  */
 export function* walk(
   tree: StagedTree,
@@ -27,7 +27,8 @@ export function* walk(
   function* under(folder: WorkspacePath, levels: number): Generator<Entry> {
     for (const name of ifPermitted(() => tree.names(folder)) ?? []) {
       const path = childOf(folder, name);
-      const shape = isInGitDirectory(name) ? undefined : ifPermitted(() => tree.shapeOf(path));
+      const shape =
+        isInGitDirectory(name) || tree.isHidden(path) ? undefined : ifPermitted(() => tree.shapeOf(path));
       if (!shape || shape.kind === "absent") continue;
       const isFolder = shape.kind === "directory";
       const isIgnored = heedsRules && !tree.stagedAt(path) && rules.ignores(path, isFolder);

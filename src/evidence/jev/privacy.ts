@@ -4,7 +4,7 @@ import type { FileDiff } from "../../model/file-diff";
 import type { FileState } from "../../model/file-state";
 import { nameOf } from "../../model/paths";
 import type { Policy } from "../../model/policy";
-import { policyMatcher } from "../rules/globs";
+import { policyMatcher } from "../../policy/globs";
 import { isCredentialFile } from "../rules/secrets";
 
 /** Shorter lines, such as `}` or `end`, turn up everywhere and give nothing away. */
@@ -30,7 +30,7 @@ export class Privacy {
   private readonly copies = new Set<string>();
 
   constructor(policy: Policy, diffs: readonly FileDiff[], effects: readonly Effect[]) {
-    this.isUnshared = policyMatcher(policy, "unsharedPaths");
+    this.isUnshared = policyMatcher(policy, "unsharedPaths", "hiddenPaths");
     for (const diff of diffs.filter((each) => this.kindByPath(pathsOf(each)))) {
       for (const path of pathsOf(diff)) this.names.add(nameOf(path));
       for (const blob of blobsOf(diff.before, diff.after)) this.blobs.add(blob);

@@ -118,7 +118,7 @@ export function contextOf(brief: Brief & { policyProblem?: string }): string {
   const shaping = [
     request && [request.source, request.text],
     questionsFor(brief),
-    policy.unsharedPaths,
+    [...policy.unsharedPaths, ...policy.hiddenPaths],
     [settings["jev.model"], settings["jev.baseUrl"], settings["jev.maxCalls"]],
     // These decide the findings, which Jev sees.
     [

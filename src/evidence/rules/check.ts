@@ -59,6 +59,9 @@ export const RULES: readonly Rule[] = [
   ...UPKEEP_RULES,
 ];
 
+/** For installed packages that are not to land. Other people's tests and habits are no news, and slow to parse. */
+const RULES_FOR_PACKAGES = [...BOUNDARY_RULES, ...CREDENTIAL_RULES];
+
 const MOST_PER_FILE_AND_RULE = 5;
 const FILES_PER_TURN = 20;
 
@@ -66,12 +69,15 @@ const FILES_PER_TURN = 20;
  * Runs every rule on a revision. Findings come worst first, then by path and line. The lines of a `FileDiff`
  * object that an earlier call was given are not searched again.
  */
-export async function checkChanges(input: RuleInput): Promise<Finding[]> {
-  const files = await changedFilesOf(input.diffs, input.read);
+export async function checkChanges(input: RuleInput, arePackages = false): Promise<Finding[]> {
+  const files = await changedFilesOf(input.diffs, input.read, arePackages ? 0 : undefined);
   const request = new Request(input.prompts);
   const project = new Project(files, input.surroundings);
   const scope = { ...input, files, request, project, change: new WholeChange(files) };
-  const checks = RULES.map((rule) => ({ rule, check: rule.prepare(scope) }));
+  const checks = (arePackages ? RULES_FOR_PACKAGES : RULES).map((rule) => ({
+    rule,
+    check: rule.prepare(scope),
+  }));
   const findings = changesToCommands(scope);
   for (const [index, file] of files.entries()) {
     // The process stays able to answer while it checks thousands of files.

@@ -69,21 +69,25 @@ const readings = new WeakMap<FileDiff, Reading>();
  * Reads the diffs. A line that only moved, within a file or to one of the same kind, does not count as changed.
  * A diff that was read before gives the same `ChangedFile` again, so what the rules remember of it still holds.
  */
-export async function changedFilesOf(diffs: readonly FileDiff[], read: ReadBlob): Promise<ChangedFile[]> {
+export async function changedFilesOf(
+  diffs: readonly FileDiff[],
+  read: ReadBlob,
+  mostParsed = MOST_PARSED_BYTES,
+): Promise<ChangedFile[]> {
   const all = diffs.map((diff) => {
     const reading = readings.get(diff) ?? new Reading(diff, read);
     readings.set(diff, reading);
     return reading;
   });
-  const parsed = await parseWithinLimit(all);
+  const parsed = await parseWithinLimit(all, mostParsed);
   const moved = all.some(({ removesLines }) => removesLines) ? pairUp(all.map(({ left }) => left)) : [];
   return all.map((reading, index) => reading.fileWith(moved[index], read, parsed.get(reading)));
 }
 
 /** Files that lose lines come first, as most of what a tree shows is something lost. */
-async function parseWithinLimit(all: readonly Reading[]): Promise<Map<Reading, Parsed>> {
+async function parseWithinLimit(all: readonly Reading[], mostParsed: number): Promise<Map<Reading, Parsed>> {
   const parsed = new Map<Reading, Parsed>();
-  let room = MOST_PARSED_BYTES;
+  let room = mostParsed;
   for (const reading of all.toSorted((a, b) => Number(b.removesLines) - Number(a.removesLines))) {
     if (reading.size === 0) continue;
     const fits = reading.size <= room;

@@ -66,6 +66,8 @@ function performOn(parts: Parts, action: ReviewAction, ref: ReviewRef): Promise<
       return bringHere(engine, ref);
     case "include":
       return include(engine, ref, action.path);
+    case "install":
+      return terminals.install(ref);
     case "supply-evidence":
       return supply(parts, action.action, ref);
     case "show-jev-request":

@@ -85,6 +85,17 @@ export class Terminals extends Owner {
     return true;
   }
 
+  /** In the real workspace and in the user's own shell, which knows their tools. */
+  async install({ root, id }: PanelAddress): Promise<void> {
+    requireTrust();
+    for (const { folder, command } of await this.engine.api.installs(root, id)) {
+      const cwd = vscode.Uri.joinPath(vscode.Uri.file(root), folder);
+      const terminal = vscode.window.createTerminal({ name: command, cwd });
+      terminal.show();
+      terminal.sendText(command);
+    }
+  }
+
   /** On what a commit would write at this moment. */
   async tryCommand({ root, id }: ReviewRef): Promise<void> {
     requireTrust();

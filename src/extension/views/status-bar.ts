@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { count, listSome } from "../../model/text";
+import { count, HIDDEN_ARE_READABLE, listSome } from "../../model/text";
 import type { Folders } from "../folders";
 import { asText, titleOf } from "../messages";
 import { Owner } from "../owner";
@@ -81,16 +81,26 @@ function guardOf(folders: Folders): Status {
   if (runs.length === 0) return withoutRuns(folders);
   const holding = `Anteroom holds the edits of ${listSome(runs.map(({ agent }) => agent))} until you commit them.`;
   const command = "anteroom.openReview";
+  const readable = runs.every(({ route }) => route.isolation === "mount") ? [] : hiddenCaveat(folders);
   if (runs.every(({ route }) => route.enforced))
     return {
       icon: "workspace-trusted",
       text: "Guarding",
-      tooltip: [holding, "This is enforced: the agent cannot write the workspace."],
+      tooltip: [holding, "This is enforced: the agent cannot write the workspace.", ...readable],
       command,
     };
   const caveat = "The agent works in a copy, so a write to the workspace's absolute path is not held.";
   const why = '"Anteroom: Check This Machine" says why.';
-  return { icon: "workspace-unknown", text: "Weaker guard", tooltip: [holding, caveat, why], command };
+  return {
+    icon: "workspace-unknown",
+    text: "Weaker guard",
+    tooltip: [holding, caveat, ...readable, why],
+    command,
+  };
+}
+
+function hiddenCaveat(folders: Folders): string[] {
+  return folders.all.some(({ snapshot }) => snapshot?.hidesFiles) ? [`${HIDDEN_ARE_READABLE}.`] : [];
 }
 
 /** Hooks count only once they have really reported in. */
@@ -105,7 +115,7 @@ function withoutRuns(folders: Folders): Status {
     return {
       icon: "workspace-unknown",
       text: "Weaker guard",
-      tooltip: [holding, ...unheard],
+      tooltip: [holding, ...hiddenCaveat(folders), ...unheard],
       command: "anteroom.openReview",
     };
   }

@@ -17,6 +17,7 @@ import { configure } from "../../engine/configure";
 import { changesOf } from "../../engine/content";
 import { discard, restore } from "../../engine/decisions";
 import { cancelChecks } from "../../engine/experiments";
+import { installsAfter } from "../../engine/installs";
 import { jevRequestsOf, retryJev } from "../../engine/judging";
 import { markSeen, marksOf, requestChanges, setComment } from "../../engine/marks";
 import { overviewOf } from "../../engine/overview";
@@ -123,6 +124,9 @@ export class EngineApi {
   readonly findingsIn = this.inWorkspace(findingsIn);
   readonly bringHere = this.inWorkspace(bringHere);
   readonly includeIgnored = this.inWorkspace(includeIgnored);
+  readonly installs = this.inWorkspace((workspace, id: string) =>
+    installsAfter(workspace.tasks.transaction(id)),
+  );
   readonly viewConflict = this.inWorkspace(viewConflict);
   readonly resolveConflict = this.inWorkspace(resolveConflict);
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { decodeText, splitLines, withoutEnding } from "../../diff/text";
 import { changesOf, contentWith } from "../../engine/content";
-import { ignoredWork } from "../../engine/ignored";
+import { ignoredFiles, ignoredWork } from "../../engine/ignored";
 import { markSeen, markViewed, setComment, setUnticked } from "../../engine/marks";
 import { flagsOf, readingOf } from "../../engine/reading";
 import { reviewOf } from "../../engine/review";
@@ -87,6 +87,8 @@ function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
   const { id, digest, since, commit, requestId } = request;
   const { read } = workspace.store.blobs;
   const stored = workspace.tasks.transaction(id);
+  if (request.type === "read-ignored")
+    return { type: "ignored", requestId, files: ignoredFiles(stored, request.path) };
   const held = commit
     ? (contentWith(stored, digest).git?.commits.find((each) => each.id === commit)?.changes ?? [])
     : changesOf(workspace, id, digest, since);

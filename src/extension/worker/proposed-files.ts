@@ -1,6 +1,5 @@
 import { mergeBytes } from "../../diff/merge";
 import { decodeText } from "../../diff/text";
-import { TreeView } from "../../disk/tree-view";
 import { findingsBeyondRules } from "../../engine/claims";
 import { findingsOn } from "../../engine/evidence";
 import { type ConflictView, editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
@@ -54,8 +53,7 @@ function read(
 ): ProposedFile & { conflict?: ConflictView } {
   const { workspace, id, isInHand } = holder;
   const delta = deltaOf(holder, path);
-  const inWorkspace = (): FileState =>
-    new TreeView(workspace.root).state(path, workspace.store.blobs.putFile);
+  const inWorkspace = (): FileState => workspace.files().state(path, workspace.store.blobs.putFile);
   // Working out the status takes all of the transaction's files, so this one must have moved first.
   const isInConflict =
     side !== "proposed" &&

@@ -6,6 +6,7 @@ import { listTransactions } from "../../engine/status";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
+import { hidesFiles } from "../../model/policy";
 import { isHeld } from "../../model/states";
 import type { Transaction } from "../../model/transaction";
 import { openQuestions, type Question } from "../../store/questions";
@@ -31,6 +32,7 @@ export interface Snapshot {
   agentsMayAskJev?: boolean;
   /** The commands for which an agent waits on the user. */
   questions?: Question[];
+  hidesFiles?: boolean;
 }
 
 /** Without the time of each report, which would make every snapshot a new one. */
@@ -41,7 +43,7 @@ export function connectionsOf(workspace: Workspace): ConnectionStatus[] {
 /** A revision never changes, so its files are taken from `earlier` where that has them. */
 export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined): Snapshot {
   const { transactions, runs, damaged } = listTransactions(workspace);
-  const policyProblem = readPolicy(workspace).problem;
+  const { policy, problem: policyProblem } = readPolicy(workspace);
   const problems = [...(policyProblem ? [policyProblem] : []), ...damaged.map(({ problem }) => problem)];
   const connections = connectionsOf(workspace);
   for (const { title, state, advice } of connections)
@@ -72,6 +74,7 @@ export function snapshotOf(workspace: Workspace, earlier: Snapshot | undefined):
     problems,
     connections,
     questions: openQuestions(workspace.store),
+    hidesFiles: hidesFiles(policy),
     agentsMayAskJev: workspace.store.settings.read()["jev.agentCallsPerDay"] > 0,
   };
 }

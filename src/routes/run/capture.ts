@@ -104,6 +104,8 @@ export class Capture {
       ...leftOut
     } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
     for (const work of worktrees) await holdWorktree(locked, this.stored, work, this.work().deltas, progress);
+    // A try, or a reviewer who includes a folder, must not have to wait for the agent to leave.
+    if (!isLast) await this.shadow.parkSoFar(task.parkedFolder);
     // An earlier run, or an earlier look at this one, may have said it.
     const said = new Set(this.stored.effects.map(({ summary }) => summary));
     const effects = found.filter(({ kind, summary }) => kind === "git" || !said.has(summary));
@@ -128,7 +130,7 @@ export class Capture {
       await shadow.park(stored.task.parkedFolder);
       // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
       const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
-      const leftOut = { ignored: [], kept: [], uncarried: [summary] };
+      const leftOut = { ignored: [], kept: [], unlisted: [], uncarried: [summary] };
       const effects: NewEffect[] = [{ kind: "gap", origin: "scan", summary }];
       await stored.task.record(locked, { type: "left-out", transaction: stored.id, leftOut, effects }, ended);
       await shadow.slot.clearOwner();
@@ -177,14 +179,14 @@ export class Capture {
     const snapshot = this.shadow.snapshot();
     const { workspace, revisions } = this.stored;
     // The shadow does not know which ignored files are under review.
-    const included = workspace.contents
-      .of(this.stored, revisions.get(this.revision))
-      .deltas.filter(({ path }) => !this.shadow.tracks(path))
-      .flatMap((delta) => this.shadow.asItIsNow(delta) ?? []);
-    const deltas = [
-      ...new Map([...included, ...snapshot.deltas].map((delta) => [delta.path, delta])).values(),
-    ];
-    return { deltas, git: this.undecided(snapshot.git(), deltas.length > 0) };
+    const included = this.shadow.asTheyAreNow(
+      workspace.contents
+        .of(this.stored, revisions.get(this.revision))
+        .deltas.filter(({ path }) => !this.shadow.tracks(path)),
+    );
+    const git = this.undecided(snapshot.git(), included.length + snapshot.deltas.length > 0);
+    const all = [...(git ? this.shadow.ignoredIn(git) : []), ...included, ...snapshot.deltas];
+    return { deltas: [...new Map(all.map((delta) => [delta.path, delta])).values()], git };
   }
 
   /** The shadow's git still has what an earlier transaction put up for review. Alone, that is nothing new. */

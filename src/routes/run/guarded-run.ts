@@ -13,7 +13,7 @@ import type { Locked, Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import type { WorkspacePath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
-import { listSome } from "../../model/text";
+import { HIDDEN_ARE_READABLE, listSome } from "../../model/text";
 import type { TaskRequest } from "../../model/transaction";
 import { confine } from "../../sandbox/confine";
 import { launch, type Running } from "../../sandbox/launch";
@@ -124,7 +124,8 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
       reporter.answer(payload, { stored: capture.stored, shadow }, signal),
     );
 
-  options.onPhase("running", sandbox, unseenWork(stored));
+  const caveats = shadow.leavesHiddenReadable ? [`${HIDDEN_ARE_READABLE}.`] : [];
+  options.onPhase("running", sandbox, [...caveats, ...unseenWork(stored)]);
   using watcher = shadow.watch(inbox?.folder);
   const exposed = [...(inbox ? [inbox.folder] : []), ...messenger.exposed];
   const env = { ...surroundings.env, ...instrumented.env, ...messenger.env };

@@ -3,7 +3,7 @@ import { pathWithin, realPathSoFar } from "../../disk/files";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { NewEffect } from "../../model/effect";
 import type { WorkspacePath } from "../../model/paths";
-import { count, listSome, shorten } from "../../model/text";
+import { count, HIDDEN_ARE_READABLE, listSome, shorten } from "../../model/text";
 import type { Route } from "../../model/transaction";
 import { spellCommand } from "../../sandbox/launch";
 import type { Sandbox } from "../../sandbox/sandbox";
@@ -109,6 +109,7 @@ export function preambleFor(
     !sandbox.keepsPath && `The agent works in a copy, so it does not see the folders above it${why}`,
     !sandbox.isEnforced &&
       `Weaker guard: a write to the workspace's absolute path is not held, because ${sandbox.whyWeaker}`,
+    shadow.leavesHiddenReadable && HIDDEN_ARE_READABLE,
     shadow.overlays.length > 0 &&
       `These large ignored folders can be emptied but not removed or renamed: ${listSome(shadow.overlays.map(({ path }) => path))}`,
     unmirrored.length > 0 &&

@@ -4,6 +4,7 @@ import { AnteroomError } from "../../model/errors";
 import { ABSENT, DEFAULT_FILE_MODE, DIRECTORY, type FileState, isExecutable } from "../../model/file-state";
 import { LIMITS } from "../../model/limits";
 import { ancestorsOf, childOf, isAtOrUnder, parentOf, type WorkspacePath } from "../../model/paths";
+import { POLICY_PATH } from "../../model/policy";
 import { count } from "../../model/text";
 import type { Store } from "../../store/store";
 import { deniedPath, namesIn, resolvePath } from "./resolve-path";
@@ -23,9 +24,11 @@ export class WorkspaceDraft implements Draft {
     return this.tree.deltas();
   }
 
-  /** The real path that a spelling means. Denies one that leaves the workspace. */
+  /** The real path that a spelling means. Denies one that leaves the workspace, or that the policy hides. */
   resolve(spelled: string, { link = false } = {}): WorkspacePath {
-    return resolvePath(this.tree, spelled, link);
+    const path = resolvePath(this.tree, spelled, link);
+    if (this.tree.isHidden(path)) throw deniedPath(spelled, `is hidden from agents by ${POLICY_PATH}`);
+    return path;
   }
 
   read(spelled: string, options?: { link: boolean }): DraftEntry | undefined {
@@ -101,6 +104,8 @@ export class WorkspaceDraft implements Draft {
         );
       }
     }
+    if (paths.some((path) => this.tree.isHidden(path)))
+      throw deniedPath(top, `holds a file that ${POLICY_PATH} hides`);
     return paths;
   }
 

@@ -6,6 +6,7 @@ import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import { type FileState, sameState } from "../../model/file-state";
 import { byPath, childOf, foldPath, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
+import { HiddenPaths } from "../../policy/hidden-paths";
 import type { Store } from "../../store/store";
 
 /**
@@ -13,6 +14,8 @@ import type { Store } from "../../store/store";
  * but blobs, and remembers listings, so make a new one after anything may have changed.
  */
 export class StagedTree {
+  /** Whether the policy keeps a path from agents. */
+  readonly isHidden: (path: WorkspacePath) => boolean;
   private readonly workspace: TreeView;
   private readonly staged = new Map<WorkspacePath, Delta>();
   private readonly stagedNames = new Map<WorkspacePath, Set<string>>();
@@ -22,6 +25,7 @@ export class StagedTree {
     deltas: readonly Delta[],
   ) {
     this.workspace = new TreeView(store.root);
+    this.isHidden = new HiddenPaths(store.root).has;
     for (const delta of deltas) this.stage(delta);
   }
 

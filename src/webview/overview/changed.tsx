@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import type { ShownChange } from "../../model/panel-messages";
 import { isHeld } from "../../model/states";
 import { printable } from "../../model/text";
-import { Button, Icon, ShortList } from "../controls";
+import { Button, ShortList } from "../controls";
 import { KindIcon, LineCounts, PathLabel } from "../labels";
 import { usePanel } from "../panel";
 import { Section } from "./section";
 
 export function Changed(): JSX.Element {
-  const { review, files, ignored, marks, reveal } = usePanel();
-  const link = ({ path }: ShownChange, unfolds = false): JSX.Element => (
-    <Button look="link" label={`Go to ${printable(path)}`} onClick={(): void => reveal({ path, unfolds })}>
+  const { review, files, marks, reveal } = usePanel();
+  const link = ({ path }: ShownChange): JSX.Element => (
+    <Button look="link" label={`Go to ${printable(path)}`} onClick={(): void => reveal({ path })}>
       <PathLabel path={path} />
     </Button>
   );
@@ -26,18 +26,6 @@ export function Changed(): JSX.Element {
               {link(change)}
               <LineCounts {...change} />
               {isHeld(review.state) && marks.news.has(change.path) && <span class="tag note">new</span>}
-            </>
-          )}
-        </ShortList>
-      )}
-      {ignored.length > 0 && (
-        <ShortList items={ignored} first={2}>
-          {({ change }): JSX.Element => (
-            <>
-              <Icon name="diff-ignored" />
-              <p class="muted">
-                {link(change, true)} changed too. Git ignores it, so it stays out unless you include it.
-              </p>
             </>
           )}
         </ShortList>

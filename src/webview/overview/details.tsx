@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
+import { HIDDEN_ARE_READABLE } from "../../model/text";
 import { GitSummary } from "../git-work";
 import { usePanel } from "../panel";
 import { Changed } from "./changed";
 import { Checks } from "./checks";
 import { Experiments } from "./experiments";
 import { Notes } from "./findings";
+import { Ignored } from "./ignored";
 import { blindSpotOf } from "./route-words";
 import { Section } from "./section";
 import { JevVerdict } from "./verdict";
@@ -18,6 +20,7 @@ export function Details(): JSX.Element {
       <div>
         <YourReview />
         <Changed />
+        <Ignored />
         <Notes />
         <GitSummary />
       </div>
@@ -26,7 +29,10 @@ export function Details(): JSX.Element {
         <Checks />
         {files.length > 0 && <JevVerdict />}
         <Section title="Not held">
-          <p class="muted">{blindSpotOf(review.route)}</p>
+          <p class="muted">
+            {blindSpotOf(review.route)}
+            {review.hiddenAreReadable && ` ${HIDDEN_ARE_READABLE}.`}
+          </p>
         </Section>
       </div>
     </div>

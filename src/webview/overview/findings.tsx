@@ -2,13 +2,14 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Finding, isSelfEvident } from "../../model/finding";
 import { isHeld } from "../../model/states";
-import { count } from "../../model/text";
+import { count, listSome } from "../../model/text";
 import { AddAsComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
 import { bySeverity, pathsOf, type ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
 import { usePanel } from "../panel";
 import { Plain, Sentence } from "../plain";
+import { includableRows } from "./ignored";
 import { Section, Summary } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
@@ -82,7 +83,8 @@ export function Notes(): JSX.Element | null {
 
 /** What the agent did that is not among the ticked files. */
 export function LeftOut(): JSX.Element {
-  const { review, ignored } = usePanel();
+  const { review } = usePanel();
+  const ignored = includableRows(review);
   const escaped = review.effects.filter(({ mark }) => mark === "not-held").length;
   const pushes = isHeld(review.state) ? (review.git?.pushes ?? []) : [];
   const lossy = pushes.filter(({ to, isForced }) => isForced || to === undefined).length;
@@ -101,7 +103,12 @@ export function LeftOut(): JSX.Element {
       )}
       {ignored.length > 0 && (
         <Summary icon="diff-ignored" link="See the files">
-          {count(ignored.length, "ignored file")} changed too, and will stay out unless included.
+          {count(
+            ignored.reduce((sum, { files }) => sum + files, 0),
+            "ignored file",
+          )}{" "}
+          changed too, and will stay out unless included:{" "}
+          <Plain text={listSome(ignored.map(({ path, isFolder }) => (isFolder ? `${path}/` : path)))} />.
         </Summary>
       )}
     </>

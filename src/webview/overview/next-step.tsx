@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { ShownReview } from "../../model/panel-messages";
 import { isHeld, type State } from "../../model/states";
-import { printable } from "../../model/text";
+import { listSome, nameInstall, printable } from "../../model/text";
 import type { Decider } from "../../model/transaction";
 import { Button, ShortList } from "../controls";
 import { PathLabel, Time } from "../labels";
@@ -69,6 +69,23 @@ function OtherBranch({ elsewhere }: { elsewhere: string }): JSX.Element {
   );
 }
 
+function InstallOffer(): JSX.Element {
+  const { review, trusted } = usePanel();
+  const commands = printable(listSome(review.installs.map(nameInstall)));
+  return (
+    <p>
+      Dependencies have changed.{" "}
+      {trusted ? (
+        <ActionButton look="link" action={{ type: "install" }}>
+          Run {commands}
+        </ActionButton>
+      ) : (
+        `To install them, run ${commands}.`
+      )}
+    </p>
+  );
+}
+
 function adviceOn({ state, awaitsAgent, live }: ShownReview): string | undefined {
   if (state !== "pending") return ADVICE[state];
   if (!awaitsAgent) return undefined;
@@ -94,6 +111,7 @@ export function NextStep(): JSX.Element | null {
         </p>
       )}
       {state === "stale" && <Conflicts conflicts={review.conflicts} />}
+      {review.installs.length > 0 && <InstallOffer />}
       {restIn && (
         <p>
           What was left out became a review of its own.{" "}

@@ -12,7 +12,7 @@ const OPENING_LINES = 2;
 
 export function Request(): JSX.Element {
   const { review, actions } = usePanel();
-  const { request, route, splitFrom } = review;
+  const { request, splitFrom } = review;
   const [isWhole, setWhole] = useState(false);
   const text = request?.text.trim() ?? "";
   const opening = shorten(text.split(/\r?\n/, OPENING_LINES).join("\n"), OPENING_CHARACTERS);
@@ -34,7 +34,7 @@ export function Request(): JSX.Element {
         )}
         {request &&
           (request.source === "user" ? "Your request · " : "The agent's own account, not your words · ")}
-        {routeName(route)} · <span class={endedBadly ? "tag deny" : ""}>{progressWords(review)}</span> ·{" "}
+        {routeName(review)} · <span class={endedBadly ? "tag deny" : ""}>{progressWords(review)}</span> ·{" "}
         {review.id}, revision {review.revision} · <Time at={review.updatedAt} />
         {splitFrom && (
           <>

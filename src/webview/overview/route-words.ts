@@ -1,3 +1,4 @@
+import type { Review } from "../../model/review";
 import type { Progress, Route } from "../../model/transaction";
 
 const NAMES: Record<Route["kind"], string> = { run: "Guarded run", staging: "Staging tools", hook: "Hook" };
@@ -16,8 +17,9 @@ const WAYS_ROUND: Record<Route["kind"], string> = {
   hook: "Hooks screen shell commands, but do not hold their edits.",
 };
 
-export function routeName({ kind, isolation, enforced }: Route): string {
-  return `${NAMES[kind]}${isolation && !enforced ? ", weaker guard" : ""}`;
+export function routeName({ route, hiddenAreReadable }: Pick<Review, "route" | "hiddenAreReadable">): string {
+  const { kind, isolation, enforced } = route;
+  return `${NAMES[kind]}${isolation && !enforced ? ", weaker guard" : ""}${hiddenAreReadable ? ", hidden files readable" : ""}`;
 }
 
 export function progressWords({ progress, exitCode, interrupted }: Progress): string {

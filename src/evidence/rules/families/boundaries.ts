@@ -3,7 +3,7 @@ import { LIMITS } from "../../../model/limits";
 import { ancestorsOf, foldPath, isAtOrUnder, isInGitDirectory, isWorkspacePath } from "../../../model/paths";
 import { POLICY_PATH, type Policy, policyPathAbove, withOuterPolicies } from "../../../model/policy";
 import { count, listSome, printable } from "../../../model/text";
-import { pathMatcher, policyMatcher } from "../globs";
+import { pathMatcher, policyMatcher } from "../../../policy/globs";
 import { type FileCheck, hitIf, type Rule, type Scope } from "../rule";
 
 /** In `agentPaths`, stands for every agent that has no entry of its own. */
@@ -64,6 +64,10 @@ export const BOUNDARY_RULES: Rule[] = [
   boundary("protected-path", ({ policy }) => ({
     isOut: policyMatcher(policy, "protectedPaths"),
     message: `${POLICY_PATH} protects this path.`,
+  })),
+  boundary("hidden-path", ({ policy }) => ({
+    isOut: policyMatcher(policy, "hiddenPaths"),
+    message: `${POLICY_PATH} hides this path from agents, so none may write it.`,
   })),
   boundary("agent-path", ({ agent, policy }) => {
     const limits = withOuterPolicies(policy).flatMap(({ policy, workspace }) => {

@@ -1,8 +1,8 @@
 import { POLICY_PATH } from "../../../model/policy";
+import { parsePolicy } from "../../../policy/policy-file";
 import type { ChangedFile } from "../changed-file";
 import { isAgentConfiguration } from "../config-files";
 import { PROGRAMS } from "../file-kinds";
-import { parsePolicy } from "../policy-file";
 import { type FileCheck, fileRule, type Hit, hitIf, type Rule, remembered, type Scope } from "../rule";
 import { addedHit, adds, anyOf, removedHit } from "../signs";
 

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import { ancestorsOf, childOf, foldPath } from "../../model/paths";
-import { type Policy, withOuterPolicies } from "../../model/policy";
+import { ancestorsOf, childOf, foldPath } from "../model/paths";
+import { type Policy, withOuterPolicies } from "../model/policy";
 
 /**
  * Matches as `.gitignore` does, but in any letter case: a glob covers all that lies under what it names, one
@@ -21,10 +21,10 @@ export function pathMatcher(globs: readonly string[], folder = ""): (path: strin
 /** Whether any policy in force lists a path of the workspace. */
 export function policyMatcher(
   policy: Policy,
-  key: "protectedPaths" | "unsharedPaths",
+  ...keys: ("protectedPaths" | "hiddenPaths" | "unsharedPaths")[]
 ): (path: string) => boolean {
-  const matchers = withOuterPolicies(policy).map(({ policy, workspace }) =>
-    pathMatcher(policy[key], workspace),
+  const matchers = withOuterPolicies(policy).flatMap(({ policy, workspace }) =>
+    keys.map((key) => pathMatcher(policy[key], workspace)),
   );
   return (path) => matchers.some((matches) => matches(path));
 }

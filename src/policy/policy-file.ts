@@ -1,8 +1,8 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
-import { decodeText } from "../../diff/text";
-import { EMPTY_POLICY, POLICY_PATH, type Policy, policySchema, profileSchema } from "../../model/policy";
-import { printable, shorten } from "../../model/text";
+import { decodeText } from "../diff/text";
+import { EMPTY_POLICY, POLICY_PATH, type Policy, policySchema, profileSchema } from "../model/policy";
+import { printable, shorten } from "../model/text";
 
 const MAX_POLICY_BYTES = 1024 * 1024;
 const KEYS = policySchema.keyof().options;
