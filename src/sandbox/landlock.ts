@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { homedir, release, tmpdir } from "node:os";
 import { join } from "node:path";
+import which from "which";
 import { disk, pinPath } from "../disk/disk";
 import { exists, pathWithin, realPathSoFar, removeTree, uniqueName } from "../disk/files";
 import { hasErrno } from "../model/errors";
@@ -22,6 +23,9 @@ const UNMUTE = ["/bin/sh", "-c", 'exec 2>&9 9>&- && exec "$@"', "anteroom"];
  */
 export function landlock({ guarded, allowed }: Bounds, { stateFolder, installation }: Setting): Confinement {
   const launcher = workingLauncher(installation);
+  // A snap starts through a privileged helper, and most agents need Node.
+  if (which.sync("node", { nothrow: true })?.startsWith("/snap/bin/"))
+    throw new Error("Node is a snap here, and no snap starts under Landlock");
   const closed = foldersAbove(guarded);
   const [home, temporary] = [realPathSoFar(homedir()), realPathSoFar(tmpdir())];
   if (guarded.some((folder) => [home, temporary].some((needed) => pathWithin(folder, needed) !== undefined)))

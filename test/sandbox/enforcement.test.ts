@@ -192,6 +192,16 @@ describe("an agent with a sandbox of its own", () => {
     expect(sandboxedAgentIn(["sh", "-c", line as string], root)).toBe(title);
   });
 
+  test("is recognised in a script that wraps it, but not in that script's comments", () => {
+    const { root } = new Project({
+      wraps: '#!/bin/sh\nexec codex "$@"\n',
+      mentions: "#!/bin/sh\n# no codex\nmake\n",
+    });
+    expect(sandboxedAgentIn(["./wraps"], root)).toBe("Codex");
+    expect(sandboxedAgentIn(["./wraps", "--yolo"], root)).toBeUndefined();
+    expect(sandboxedAgentIn(["./mentions"], root)).toBeUndefined();
+  });
+
   test("keeps it where bubblewrap does not nest", async ({ onTestFinished }) => {
     const project = new Project();
     const { store } = project.workspace();

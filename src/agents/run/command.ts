@@ -1,4 +1,6 @@
-import { parse } from "node:path";
+import { parse, resolve } from "node:path";
+import which from "which";
+import { disk } from "../../disk/disk";
 import type { Program, Resumed } from "../adapters/adapter";
 import { ADAPTERS } from "../adapters/adapters";
 import { Arguments } from "../adapters/arguments";
@@ -7,6 +9,7 @@ import { AGENT_NAMES, type AgentName } from "../names";
 const RUNNERS = ["npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "node", "env"];
 /** What may stand between a runner and its program: options, variables and verbs. */
 const RUNNER_WORD = /^(-.*|\w+=.*|exec|x|dlx)$/;
+const WRAPPER_BYTES = 16 * 1024;
 
 interface Recognised {
   agent: AgentName;
@@ -37,12 +40,37 @@ export function resumedBy(
   return found && conversation && { agent: found.agent, conversation };
 }
 
-/** The name of the agent that a command starts, if that has a sandbox of its own. A shell's line may start one too. */
+/**
+ * The name of the agent that a command starts, if that has a sandbox of its own. A shell's line may start one too,
+ * and so may a script that wraps it.
+ */
 export function sandboxedAgentIn(command: readonly string[], workspace: string): string | undefined {
-  const words = command.flatMap((word) => word.split(/[\s;&|()]+/));
-  const start = words.findIndex((word) => AGENT_NAMES.some((agent) => isProgramOf(agent, word)));
-  const found = parseCommand(command) ?? (start < 0 ? undefined : parseCommand(words.slice(start)));
+  const among = (texts: readonly string[]): ReturnType<typeof parseCommand> => {
+    const words = texts.flatMap((text) => text.split(/[\s;&|()]+/));
+    const start = words.findIndex((word) => AGENT_NAMES.some((agent) => isProgramOf(agent, word)));
+    return start < 0 ? undefined : parseCommand(words.slice(start));
+  };
+  const found =
+    parseCommand(command) ??
+    among(command) ??
+    among([shellScript(command[0] ?? "", workspace), ...command.slice(1)]);
   return found?.program.isSandboxed?.(found.args, workspace) ? ADAPTERS[found.agent].title : undefined;
+}
+
+/** Without its comments. Empty for any other program. */
+function shellScript(program: string, workspace: string): string {
+  try {
+    const [start] = disk.chunks(
+      which.sync(program, { nothrow: true }) ?? resolve(workspace, program),
+      0,
+      WRAPPER_BYTES,
+    );
+    const text = start?.toString() ?? "";
+    return /^#!.*sh\b/.test(text) ? text.replace(/(^|\s)#.*/g, "") : "";
+  } catch {
+    // Starting it will say what is wrong.
+    return "";
+  }
 }
 
 export function parseCommand(
