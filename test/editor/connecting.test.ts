@@ -40,6 +40,11 @@ test("a new user is offered their agent, connects its hooks, decides an edit, an
   expect(project.read("new.txt")).toBe("new\n");
   await reviewer.seeStatus("Weaker guard");
 
+  await window.command("Anteroom: Check This Machine (Doctor)");
+  await window.page.locator(".tab.active", { hasText: "Anteroom Doctor" }).waitFor();
+  expect(await window.copyActiveEditor()).toMatch(/Guard +Enforced by.*Claude Code +Version.*last reported/s);
+  await reviewer.picture("doctor");
+
   const connected = settings();
   for (const edited of [ownSettings, { ...JSON.parse(connected), disableAllHooks: true }]) {
     writeFiles(home.path, { ".claude/settings.json": edited });
