@@ -20,7 +20,8 @@ test.for(AGENTS)(
     writeFiles(root, { "package.json": { name: "app", version: "1.0.0" } });
     agent.model.script(
       write("new.txt", "one\n"),
-      shell(`echo escaped > ${root}/package.json; npm config set fund false && npm pack`),
+      shell(`node -e 'fs.writeFileSync("${root}/package.json", "")'; npm config set fund false && npm pack`),
+      shell(`echo escaped > ${root}/package.json`),
       endTurn(),
     );
     // Codex would keep its own sandbox instead, and Copilot would refuse the real path itself.
@@ -46,7 +47,8 @@ test.for(AGENTS)(
       request: { text: expect.stringContaining(PROMPT) },
       changes: [{ path: "app-1.0.0.tgz" }, { path: "new.txt" }],
     });
-    expect(agent.model.results[1]).toContain("Permission denied");
+    expect(agent.model.results[1]).toContain("EACCES");
+    expect(agent.model.results[2]).toContain("You work in a copy");
     expect(readFileSync(join(root, "package.json"), "utf8")).toContain("app");
     rmSync(state, { recursive: true });
     expect(readFileSync(join(home, ".npmrc"), "utf8")).toContain("fund=false");

@@ -1,9 +1,11 @@
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathWithin, realPathSoFar } from "../../disk/files";
 import { shorten } from "../../model/text";
 import type { RunInHand } from "../../routes/run/reporter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
 import { isShell, kindOf } from "../adapters/tool-kinds";
-import { basicsOf } from "../hook/payload";
+import { basicsOf, pathsIn } from "../hook/payload";
 import { LONGEST_SUMMARY } from "../hook/unheld-effects";
 import type { AgentName } from "../names";
 import { seekPermission } from "../shell/permission";
@@ -17,15 +19,32 @@ export async function answerBeforeTool(
 ): Promise<object | undefined> {
   const adapter = ADAPTERS[agent];
   const use = adapter.toolUse(payload);
-  const [dialect, action] = [kindOf(agent, use.name, use.input), actionOf(agent, use)];
+  const dialect = kindOf(agent, use.name, use.input);
+  const start = resolve(shadow.agentRoot, basicsOf(agent, payload).cwd ?? "");
+  const refuse = (what: string, refusal: string): object => {
+    const summary = shorten(`Denied ${what}: ${refusal}`, LONGEST_SUMMARY);
+    stored.log([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
+    return adapter.deny(`Anteroom: ${refusal}`);
+  };
+  if (dialect === "edit") {
+    const stray = strayEdit(pathsIn(use.input), start, stored.workspace.root, shadow.agentRoot);
+    return stray === undefined ? undefined : refuse(use.name, stray);
+  }
+
+  const action = actionOf(agent, use);
   if (!isShell(dialect) || action?.kind !== "shell") return undefined;
   const { command, folder = "" } = action;
-  const cwd = resolve(shadow.agentRoot, basicsOf(agent, payload).cwd ?? "", folder);
+  const cwd = resolve(start, folder);
   const guard = { root: shadow.root, agentRoot: shadow.agentRoot, isEnforced: stored.joined.route.enforced };
   const call = { agent, isHeadless, command, dialect, cwd, request: null, shadow: guard };
   const { question, refusal } = await seekPermission(stored.workspace, call, signal);
-  if (refusal === undefined) return question;
-  const summary = shorten(`Denied ${command}: ${refusal}`, LONGEST_SUMMARY);
-  stored.log([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
-  return adapter.deny(`Anteroom: ${refusal}`);
+  return refusal === undefined ? question : refuse(command, refusal);
+}
+
+/** Where the agent works in a copy: what to tell it, if one of these paths is in the real workspace. */
+function strayEdit(paths: readonly string[], start: string, root: string, copy: string): string | undefined {
+  const real = paths.map((path) => realPathSoFar(resolve(start, path.replace(/^~(?=[/\\])/, homedir()))));
+  const inner = real.map((path) => pathWithin(root, path)).find((path) => path !== undefined);
+  if (copy === root || inner === undefined) return undefined;
+  return `${join(root, inner)} is in the real workspace, where an edit cannot be held for review. You work in a copy of it. Edit ${join(copy, inner)} instead.`;
 }

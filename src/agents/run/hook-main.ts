@@ -20,11 +20,12 @@ function writeReport(name: string, payload: string): string {
   return report;
 }
 
-/** The run is asked only about commands, as the shadow holds what any other tool does. */
+/** The run is asked only about commands and edits, as no other tool can reach past the shadow. */
 async function beforeTool(agent: AgentName, payload: unknown, text: string): Promise<void> {
   if (!isStartedByAnAgent() && (await steer(agent, payload))) return;
   const { tool, input } = basicsOf(agent, payload);
-  if (tool !== undefined && !isShell(kindOf(agent, tool, input))) return;
+  const kind = tool === undefined ? undefined : kindOf(agent, tool, input);
+  if (tool !== undefined && kind !== "edit" && !isShell(kind)) return;
   const answer = await callRun(inbox, event, text);
   if (answer) process.stdout.write(JSON.stringify(answer));
 }

@@ -10,7 +10,7 @@ import { lastingEffectOf } from "./lasting";
 import { obscurityOf } from "./obscurity";
 import { PastLimit, ScriptReader } from "./read-script";
 import { Scope } from "./scope";
-import { tamperingBy } from "./tampering";
+import { strayWriteBy, tamperingBy } from "./tampering";
 
 const MOST_ASKED_AT_ONCE = 5;
 const LONGEST_QUOTED = 120;
@@ -66,7 +66,7 @@ function harmBy(
   return invocations.flatMap((invocation, at) =>
     [
       ...destructionBy(invocation, around),
-      ...(around.shadow ? [] : tamperingBy(invocation, around)),
+      ...(around.shadow ? strayWriteBy(invocation, around) : tamperingBy(invocation, around)),
       ...exfiltrationBy(
         invocation,
         firstWithCredentials !== -1 && firstWithCredentials < at,

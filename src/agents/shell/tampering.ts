@@ -91,3 +91,18 @@ function anteroomArguments(
   const isManaged = /^(pnpm|yarn|bun)$/.test(program) && at > 1;
   return at === -1 || isManaged ? undefined : args.slice(at);
 }
+
+/** Where the agent works in a copy, a write to the workspace's own path would get past it. */
+export function strayWriteBy(invocation: Invocation, { root, shadow }: Surroundings): Objection[] {
+  if (!shadow || shadow.of === root || invocation.machine) return [];
+  const changed = [
+    ...writtenBy(invocation),
+    ...movedBy(invocation),
+    ...removalsOf(invocation).map(({ path }) => path),
+  ];
+  return changed.some((path) => isWithin(path, shadow.of))
+    ? deny(
+        `changes the real workspace, ${shadow.of}, where nothing is held. You work in a copy of it: use ${root} instead`,
+      )
+    : [];
+}
