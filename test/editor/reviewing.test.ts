@@ -129,9 +129,11 @@ test("Run Checks runs the experiments and each required check, which ends the ga
   const checks = ["grep -q ready checked.txt", "test -e missing.txt"];
   await shop.cli("config", "set", "checks.required", JSON.stringify(checks));
   onTestFinished(() => shop.cli("config", "set", "checks.required", "[]"));
+  await review("Get ready", "echo ready > checked.txt");
+  // Only now, or the end of the run would start them.
   await shop.cli("config", "set", "checks.test", "test ! -e checked.txt");
   onTestFinished(() => shop.cli("config", "set", "checks.test"));
-  await review("Get ready", "echo ready > checked.txt");
+  await reviewer.see(/The experiments have not been run/);
   await reviewer.press("Run Checks");
   await reviewer.button("Run Checks").waitFor({ state: "detached" });
   await reviewer.see(/The tests fail with the change, and did not before/);

@@ -14,7 +14,9 @@ const REMEDIES: Record<NonNullable<EvidenceGap["action"]>, string> = {
 
 function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.Element {
   const { review, trusted } = usePanel();
-  const canSupply = action && isHeld(review.state) && (trusted || action === "open-policy");
+  // One button runs both the required checks and the experiments.
+  const isFirst = review.gate.missingEvidence.find((gap) => gap.action === action)?.message === message;
+  const canSupply = action && isFirst && isHeld(review.state) && (trusted || action === "open-policy");
   // These two remedies only name the commands that the button stands for.
   const isButtonEnough = action === "connect-jev" || action === "run-checks";
   return (
