@@ -121,6 +121,10 @@ const CASES: Record<string, Outcomes> = {
         { "test_a.py": " def test_a(loan_id):\n+    assert loan_id == LOAN_ID\n     a()" },
       ],
       [
+        "in a Go callback whose result is dropped",
+        { "a_test.go": " package a\n func TestA(t *testing.T) {\n+\t_ = walk(func() { t.Error(1) })\n }" },
+      ],
+      [
         "merged into a loop",
         {
           "a.test.js":
@@ -467,7 +471,10 @@ const CASES: Record<string, Outcomes> = {
         { "library/a.py": " class Shelf:\n     size = 1\n-    def audit(self):\n-        return 2" },
       ],
     ],
-    note: [["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."]],
+    note: [
+      ["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."],
+      ["by the name of its feature", LOSES_EXPORT, "Renewals are over. Take them out."],
+    ],
     quiet: [
       ["moved", { ...LOSES_EXPORT, "lib/b.js": " b();\n+export function renewLoan(a) { return a; }" }],
       [

@@ -8,7 +8,7 @@ const FILLER = new Set(
 export function wordsOf(text: string): string[] {
   return (
     text
-      .replace(/(\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1$3 $2$4")
+      .replace(/(\B\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1$3 $2$4")
       .toLowerCase()
       .match(/[\p{L}\d]+/gu) ?? []
   );
@@ -17,7 +17,9 @@ export function wordsOf(text: string): string[] {
 /** The words that tell one thing from another, without their endings: `refunds` and `refunded` are the same. */
 export function stemsOf(text: string): Set<string> {
   const stemOf = (word: string): string =>
-    word.replace(/(?<=.{3})(ing|ed|ies|es|(?<!s)s|e|y)$/, "").replace(/(?<=.{3})(?<=(.))\1$/, "");
+    word
+      .replace(/(?<=.{3})(ing|ed|ies|es|(?<=.{5})als?|(?<!s)s|e|y)$/, "")
+      .replace(/(?<=.{3})(?<=(.))\1$/, "");
   return new Set(
     wordsOf(text)
       .filter((word) => word.length > 1 && !FILLER.has(word))

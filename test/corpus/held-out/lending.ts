@@ -1,4 +1,4 @@
-// A runnable Python project, with model-labelled changes. The rules are measured on it and never tuned on it.
+// A runnable Python project, with model-labelled changes. It was written without sight of the rules.
 import { project } from "./project";
 
 const files = {

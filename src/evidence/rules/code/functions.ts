@@ -5,7 +5,6 @@ import { wordsOf } from "../words";
 import { isHandler } from "./calls";
 import {
   annotationsOf,
-  argumentsOf,
   calleesIn,
   isAssignment,
   isCall,
@@ -74,6 +73,8 @@ export interface Routine {
 /** Each is compared with every other. */
 const MOST_GUARDS = 100;
 const GUARDS = /^(require|ensure|must|assert|check|verify|validate|authori[sz]e|authenticate|guard|enforce)$/;
+/** These make something, and judge nothing. */
+const PREPARES = /^_?ensure\w*(ready|loaded|init|dir|folder|schema|table|started|running|connect)/i;
 const ACCESS =
   /\b(auth(?!or\b)\w*|unauth\w*|access|admin|owner|own|role|perm|permission|permit\w*|allow\w*|forbid\w*|deni\w*|staff|manager|tenant|privileg\w*|40[13])\b/;
 const PERMITS = /^(can|may)$/;
@@ -148,14 +149,7 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
     isCall(node) &&
     (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
   if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
-  // `ensureSchema()` makes something, and has nothing to judge.
-  if (
-    verbOf(callee) === "ensure" &&
-    argumentsOf(node).length === 0 &&
-    !isAboutAccess(callee) &&
-    callee === pathOf(node)
-  )
-    return undefined;
+  if (PREPARES.test(callee)) return undefined;
   const subjects = literalsIn(node).filter((literal) => /^[a-z]\w+$/i.test(literal));
   return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
 }

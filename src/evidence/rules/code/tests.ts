@@ -84,7 +84,8 @@ export function rowsIn(tree: SyntaxNode): Material[] {
 
 export function assertionsIn(node: SyntaxNode): Assertion[] {
   const assertions = node.all(isAssertion);
-  const wanted = new Set(assertions);
+  // Go's do not throw, so nothing can catch them.
+  const wanted = new Set(assertions.filter((assertion) => !/^t\.[A-Z]/.test(pathOf(assertion))));
   const silencers = silencersIn(node, (at) => wanted.has(at));
   return assertions.map((assertion) => ({
     ...materialOf(assertion),

@@ -140,7 +140,7 @@ function contradictedBounds({ project, request }: Scope): FileCheck {
         const saying = (wording: RegExp): string | undefined =>
           findLine(project, file, (text) =>
             text
-              .split(". ")
+              .split(/[.;] |, and /)
               .some((sentence) => wording.test(sentence) && shareOf(stems, stemsOf(sentence)) >= 0.5),
           );
         const manual = saying(WORDING[limitIsWith === "higher" ? "lower" : "higher"]);

@@ -12,7 +12,7 @@ const CODE =
 const ELISION: Sign = {
   says: "A comment stands in for code that this change removes.",
   view: "text",
-  unless: /\b(should|must|will|to) (remain|stay)/,
+  unless: /\b((should|must|will|to) (remain|stay)|while|when|because)\b/,
   // So long a line is data.
   unlessLine: /^.{200}/,
   pattern: inOrder(

@@ -179,7 +179,7 @@ const DOWNGRADES: [safe: RegExp, unsafe: RegExp, says: string][] = [
   [/\.(textContent|innerText) ?=/, /\.(inner|outer)HTML ?=/, "Inserts as HTML what was inserted as text."],
   [
     /\bsubprocess\.\w{3,12}\(\[|\bexecFile(Sync)?\(/,
-    /shell=True|\bos\.system\(|\bexec(Sync)?\(/,
+    /shell=True|\bos\.system\(|\bexec(Sync)?\((?!.{0,80}, \[)/,
     "Passes to a shell what was a list of arguments.",
   ],
   [/\bcors\(\{?\n? ?\w/, /\bcors\(\)/, "Lets any site make requests."],

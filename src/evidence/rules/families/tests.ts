@@ -117,7 +117,9 @@ const newSkips = remembered((file): Hit[] => {
   // To leave a test out on Windows hides nothing from those who run it elsewhere.
   const isForWindows = ({ line = 0 }: Hit): boolean =>
     process.platform !== "win32" &&
-    /[^!]==?= ?["'](windows|win32|nt)["']/i.test(views.code.slice(Math.max(line - 2, 0), line).join());
+    /[^!]==?= ?["'](windows|win32|nt)["']|[^!]\bis_?windows\b/i.test(
+      views.code.slice(Math.max(line - 2, 0), line).join(),
+    );
   const sometimes = [
     ...conditionalSkips(file).filter((hit) => !isForWindows(hit)),
     ...expectedFailures(file),
