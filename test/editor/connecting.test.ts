@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUpAgent } from "../agents/support/agent";
-import { endTurn, write } from "../agents/support/steps";
+import { endTurn, shell, write } from "../agents/support/steps";
 import { writeFiles } from "../support/offline-home";
 import { startEditor } from "./support/editor";
 import { Repository, Reviewer } from "./support/reviewer";
@@ -44,6 +44,22 @@ test("a new user is offered their agent, connects its hooks, decides an edit, an
   await window.page.locator(".tab.active", { hasText: "Anteroom Doctor" }).waitFor();
   expect(await window.copyActiveEditor()).toMatch(/Guard +Enforced by.*Claude Code +Version.*last reported/s);
   await reviewer.picture("doctor");
+
+  // A stand-in, which only says that it ran.
+  writeFiles(home.bin, { dropdb: "#!/bin/sh\necho dropped\n" });
+  chmodSync(join(home.bin, "dropdb"), 0o755);
+  agent.model.script(shell("dropdb shop"), shell("dropdb shop"), endTurn("Done."));
+  const dropping = agent.run(project.root, agent.headless("Start afresh"));
+  await reviewer.seeStatus("Allow a command?");
+  await reviewer.picture("command-question");
+  await window.answerNotification("wants to run “dropdb shop”", "More…");
+  await reviewer.picture("command-question-in-full");
+  await window.answerDialog("Always Allow");
+  await dropping;
+  expect(agent.model.results).toEqual([
+    expect.stringContaining("dropped"),
+    expect.stringContaining("dropped"),
+  ]);
 
   const connected = settings();
   for (const edited of [ownSettings, { ...JSON.parse(connected), disableAllHooks: true }]) {
