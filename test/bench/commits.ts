@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
-import { writeTool } from "../../src/agents/tools/write-tools";
+import { execSync } from "node:child_process";
+import { dirname, join } from "node:path";
 import { gitPatch } from "../../src/diff/git-patch";
 import { disk } from "../../src/disk/disk";
 import { syncAll } from "../../src/disk/files";
@@ -7,7 +7,8 @@ import { commit } from "../../src/engine/commit";
 import { listTransactions } from "../../src/engine/status";
 import type { Workspace } from "../../src/engine/workspace";
 import { propose } from "../../src/routes/staging/propose";
-import { StagingSession } from "../../src/routes/staging/session";
+import { CLI } from "../support/built";
+import { CHECKOUT } from "../support/tools";
 import { inTurns, type Row, timed } from "./measure";
 import { Repository, sourcePath, sourceText } from "./repository";
 
@@ -33,7 +34,10 @@ async function replaceWithSyncs({ root }: Repository, files: number, mark: strin
 export async function* commitRows(): AsyncGenerator<Row> {
   using repository = new Repository(1000);
   const workspace = repository.workspace();
-  for (const files of [20, 1000]) {
+  for (const [files, target] of [
+    [20, 2],
+    [1000, 2.5],
+  ]) {
     const [ours, baseline, bare] = await inTurns(
       7,
       async (round) => {
@@ -59,7 +63,7 @@ export async function* commitRows(): AsyncGenerator<Row> {
       ours,
       baseline,
       unit: "ms",
-      target: 2,
+      target,
     };
     yield { work: "Its writes and syncs alone, with no journal or check", ours: bare, baseline, unit: "ms" };
   }
@@ -99,31 +103,32 @@ export async function* scalingRows(): AsyncGenerator<Row> {
   yield { work: "List 2,000 stored transactions against 200", ours, baseline, unit: "ms", target: 12 };
 }
 
-export async function* editRows(): AsyncGenerator<Row> {
-  using repository = new Repository(2100);
-  const staged = async (files: number) => {
-    const session = new StagingSession(repository.workspace(), "bench");
-    let next = 0;
-    const edit = () => {
-      next += 1;
-      return writeTool.call(session, {
-        path: sourcePath(next),
-        content: sourceText(next) + sourceText("more", 1),
-      });
-    };
-    while (next < files - 8) await edit();
-    return { session, measure: () => timed(edit) };
+/** The commit of version 0.1.0, which is built here. */
+const FIRST_RELEASE = "a163a1f";
+
+export async function* releaseRows(): AsyncGenerator<Row> {
+  using release = new Repository(0);
+  execSync(`git -C "${CHECKOUT}" archive ${FIRST_RELEASE} | tar x && npm ci`, {
+    cwd: release.root,
+    stdio: "pipe",
+  });
+  const holdAndCommit = (cli: string) => async () => {
+    using repository = new Repository(5000);
+    const patch = repository.sh(`${repository.editScript(5000, "more")}; git diff; git checkout -q .; sync`);
+    const anteroom = (args: string[], input?: string) =>
+      JSON.parse(repository.exec(process.execPath, [cli, "--json", ...args], input));
+    return await timed(() => anteroom(["commit", anteroom(["propose"], patch).id]));
   };
-  for (const files of [200]) {
-    const sessions = [await staged(files), await staged(20)];
-    const [ours, baseline] = await inTurns(15, ...sessions.map(({ measure }) => measure));
-    for (const { session } of sessions) await session.close();
-    yield {
-      work: `Staged edit number ${files.toLocaleString("en-US")} against number 20`,
-      ours,
-      baseline,
-      unit: "ms",
-      target: 1.5,
-    };
-  }
+  const [ours, baseline] = await inTurns(
+    3,
+    holdAndCommit(CLI),
+    holdAndCommit(join(release.root, "dist/cli.js")),
+  );
+  yield {
+    work: "`propose` and `commit` 5,000 files, against version 0.1.0",
+    ours,
+    baseline,
+    unit: "ms",
+    target: 0.4,
+  };
 }

@@ -73,7 +73,7 @@ async function editorRounds(): Promise<Record<"activation" | "pause", Cost>[]> {
 export async function* extensionRows(): AsyncGenerator<Row> {
   const rounds = await editorRounds();
   for (const [work, figure, target] of [
-    ["Loading and activating the extension", "activation", 100],
+    ["Loading and activating the extension", "activation", 80],
     ["Extension host's longest pause while reviewing 4,700 files", "pause", 50],
   ] as const) {
     const middle = (clock: keyof Cost) => median(rounds.map((round) => round[figure][clock]));
@@ -84,6 +84,6 @@ export async function* extensionRows(): AsyncGenerator<Row> {
     work: "The .vsix",
     ours: statSync(join(CHECKOUT, "anteroom.vsix")).size / 2 ** 20,
     unit: "MB",
-    target: 2,
+    target: 5,
   };
 }

@@ -1,10 +1,11 @@
 // `npm run bench [GROUP...]` measures each row beside its baseline, and prints a Markdown table.
-import { commitRows, editRows, scalingRows } from "./commits";
+import { commitRows, releaseRows, scalingRows } from "./commits";
 import { diffRows } from "./diffs";
 import { extensionRows, panelRows } from "./editor";
 import { hookRows } from "./hooks";
 import { formatRow } from "./measure";
 import { runRows } from "./runs";
+import { taskRows } from "./tasks";
 
 const GROUPS = {
   runs: runRows,
@@ -12,7 +13,8 @@ const GROUPS = {
   diffs: diffRows,
   hooks: hookRows,
   scaling: scalingRows,
-  edits: editRows,
+  release: releaseRows,
+  tasks: taskRows,
   panel: panelRows,
   extension: extensionRows,
 };

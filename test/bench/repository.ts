@@ -53,7 +53,7 @@ export class Repository implements Disposable {
   }
 
   sh(script: string) {
-    return this.exec("sh", ["-ec", script]);
+    return this.exec("sh", ["-e"], script);
   }
 
   cli(args: readonly string[], input?: string) {

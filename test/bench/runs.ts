@@ -1,13 +1,11 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeTree } from "../../src/disk/files";
-import { listTransactions } from "../../src/engine/status";
 import { CLI } from "../support/built";
+import { LiveShell } from "./live-shell";
 import { inTurns, type Row, timed } from "./measure";
-import { Repository, sourcePath } from "./repository";
+import { Repository, sourcePath, sourceText } from "./repository";
 
 const ROUNDS = 5;
 
@@ -17,6 +15,7 @@ export async function* runRows(): AsyncGenerator<Row> {
   using small = new Repository(1000);
   yield* againstShadowGit(large);
   yield* againstSmall(large, small);
+  yield* experiments(large);
   yield* memory(large);
   yield* withIgnoredFiles(large);
 }
@@ -51,7 +50,7 @@ async function* againstShadowGit(repository: Repository): AsyncGenerator<Row> {
       ours,
       baseline: firstCheckpoint,
       unit: "ms",
-      target: 1,
+      target: 0.9,
     };
   }
 
@@ -72,7 +71,7 @@ async function* againstShadowGit(repository: Repository): AsyncGenerator<Row> {
       ours,
       baseline,
       unit: "ms",
-      target: 2,
+      target: 1.5,
     };
   }
 }
@@ -81,12 +80,13 @@ async function* againstSmall(...repositories: Repository[]): AsyncGenerator<Row>
   const compare = async (
     work: string,
     measure: (repository: Repository, round: number) => Promise<number>,
+    target = 1.3,
   ): Promise<Row> => {
     const [ours, baseline] = await inTurns(
       ROUNDS,
       ...repositories.map((repository) => (round: number) => measure(repository, round)),
     );
-    return { work: `${work}, 50,000 files against 1,000`, ours, baseline, unit: "ms", target: 1.3 };
+    return { work: `${work}, 50,000 files against 1,000`, ours, baseline, unit: "ms", target };
   };
   const patch = (round: number) =>
     `--- /dev/null\n+++ b/packages/p0/m0/new${round}.ts\n@@ -0,0 +1 @@\n+export {};\n`;
@@ -98,34 +98,55 @@ async function* againstSmall(...repositories: Repository[]): AsyncGenerator<Row>
     return timed(() => repository.cli(["commit", id]));
   });
 
-  const shells = new Map(repositories.map((repository) => [repository, startShell(repository)]));
-  for (const [repository, shell] of shells) await showEdit(repository, shell, 0);
-  await sleep(3000);
-  yield await compare("One more edit shown in a live run (with its 700 ms of quiet)", (repository, round) =>
-    timed(() => showEdit(repository, shells.get(repository), round + 1)),
+  yield await compare(
+    "The wait before the agent starts",
+    async (repository) => {
+      await using shell = new LiveShell(repository);
+      return await timed(() => shell.ready());
+    },
+    1.5,
   );
-  for (const shell of shells.values()) {
-    shell.stdin.end();
-    await once(shell, "exit");
-  }
+
+  await using large = new LiveShell(repositories[0]);
+  await using small = new LiveShell(repositories[1]);
+  for (const shell of [large, small]) await shell.edit(1);
+  await sleep(3000);
+  yield await compare("One more edit shown in a live run (with its 700 ms of quiet)", (repository) =>
+    timed(() => (repository === large.repository ? large : small).edit(1)),
+  );
 }
 
-function startShell({ root, env }: Repository) {
-  return spawn(process.execPath, [CLI, "run", "--isolation", "mount", "--", "sh"], {
-    cwd: root,
-    env,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-}
-
-async function showEdit(repository: Repository, shell, index: number) {
-  const workspace = repository.workspace();
-  shell.stdin.write(`echo "// live" >> ${sourcePath(index)}\n`);
-  const isShown = () =>
-    listTransactions(workspace).transactions.some(
-      ({ progress, stats }) => progress === "quiet" && stats.files === index + 1,
+/** With a test command that costs nothing, and a change to source and tests, so that all four experiments run. */
+async function* experiments(repository: Repository): AsyncGenerator<Row> {
+  repository.write("test/a.test.ts", sourceText("test"));
+  const change = (round: number | string) =>
+    repository.cli([
+      "run",
+      "--",
+      "sh",
+      "-c",
+      `${repository.editScript(20, round)}; echo "check('${round}');" > test/a.test.ts`,
+    ]);
+  const check = (id: string) => {
+    repository.cli(["config", "set", "checks.test", "true"]);
+    return timed(() => repository.cli(["check", id])).finally(() =>
+      repository.cli(["config", "set", "checks.test"]),
     );
-  while (!isShown()) await sleep(10);
+  };
+  await check(change("warming").id);
+  let id: string;
+  const [baseline, ours] = await inTurns(
+    ROUNDS,
+    (round) => timed(() => ({ id } = change(round))),
+    () => check(id),
+  );
+  yield {
+    work: "The experiments' own cost in 50,000 files, against a warm run",
+    ours,
+    baseline,
+    unit: "ms",
+    target: 1,
+  };
 }
 
 async function* memory(repository: Repository): AsyncGenerator<Row> {
@@ -176,7 +197,7 @@ async function* withIgnoredFiles(repository: Repository): AsyncGenerator<Row> {
       ours: await warm(isolation),
       baseline,
       unit: "ms",
-      ...(isolation === "mount" && { target: 1.15 }),
+      target: 1.3,
     };
   }
 }

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { ADAPTERS } from "../../src/agents/adapters/adapters";
+import { writeTool } from "../../src/agents/tools/write-tools";
+import { Conversation } from "../../src/routes/hook/conversation";
+import { holdEdit } from "../../src/routes/hook/hold";
+import { StagingSession } from "../../src/routes/staging/session";
+import { LiveShell } from "./live-shell";
+import { inTurns, type Row, timed } from "./measure";
+import { Repository, sourcePath, sourceText } from "./repository";
+
+const ROUNDS = 9;
+
+/** Makes a task of some size, and returns the step that is timed in it. */
+type Grow = (repository: Repository, size: number) => Promise<{ step(): unknown; end?(): unknown }>;
+
+/** A long task should cost no more for each step than a short one. */
+export async function* taskRows(): AsyncGenerator<Row> {
+  yield await compare("One more staged edit, 2,000 files against 20", [2000, 20], staged);
+  yield await compare("One more edit shown in a live run, 2,000 files against 20", [2000, 20], live);
+  yield await compare("One more hooked edit, after 2,000 against 20", [2000, 20], hooked);
+  yield await compare("`show` and `list`, 200 turns against 2", [200, 2], turns);
+}
+
+async function compare(work: string, [many, few]: number[], grow: Grow): Promise<Row> {
+  using large = new Repository(2100);
+  using small = new Repository(2100);
+  const tasks = [await grow(large, many), await grow(small, few)];
+  const [ours, baseline] = await inTurns(
+    ROUNDS,
+    ...tasks.map(
+      ({ step }) =>
+        () =>
+          timed(step),
+    ),
+  );
+  for (const { end } of tasks) await end?.();
+  return { work, ours, baseline, unit: "ms", target: 1.5 };
+}
+
+/** Each call gives the next file, with one line more. */
+function writes() {
+  let index = -1;
+  return () => ({ path: sourcePath(++index), content: sourceText(index) + sourceText("more", 1) });
+}
+
+const staged: Grow = async (repository, size) => {
+  const [session, next] = [new StagingSession(repository.workspace(), "bench"), writes()];
+  const step = () => writeTool.call(session, next());
+  for (let made = 0; made < size; made += 1) await step();
+  return { step, end: () => session.close() };
+};
+
+const live: Grow = async (repository, size) => {
+  const shell = new LiveShell(repository);
+  await shell.edit(size);
+  return { step: () => shell.edit(1), end: () => shell[Symbol.asyncDispose]() };
+};
+
+/** Each hooked edit is a transaction of its own, so here it is the conversation that grows. */
+const hooked: Grow = async (repository, size) => {
+  const [folder, next] = [join(repository.temp, "conversations", "bench"), writes()];
+  const hold = (workspace = repository.workspace()) => {
+    const write = next();
+    return holdEdit(
+      workspace,
+      (work) => Conversation.update(workspace, "bench", folder, work),
+      {
+        key: write.path,
+        tool: "Write",
+        cwd: repository.root,
+        edits: [{ kind: "write", ...write }],
+        editing: ADAPTERS.claude.editing,
+      },
+      AbortSignal.abort(),
+    );
+  };
+  const workspace = repository.workspace();
+  for (let made = 0; made < size; made += 1) await hold(workspace);
+  // A hook is a new process, which has read nothing yet.
+  return { step: () => hold() };
+};
+
+const turns: Grow = async (repository, size) => {
+  const turn = (number: number, ...more: string[]) =>
+    repository.cli(["run", ...more, "--", "sh", "-c", repository.editScript(5, number)]);
+  const { id } = turn(1);
+  for (let number = 2; number <= size; number += 1) turn(number, "--continue", id);
+  return { step: () => [repository.cli(["show", id]), repository.cli(["list"])] };
+};
