@@ -96,6 +96,7 @@ test("an ignored folder is one row, which opens to its files, and a commit offer
 
 test("a check shows while it runs, then its output, and the one for today's ticks stands out", async () => {
   const { project, workspace, id } = await afterTurn({}, write("a.txt", "a\n"), write("bad.txt", "b\n"));
+  await configure(workspace, "checks.required", ["lint"]);
   const { page, host, checkbox, region } = await open(workspace, id);
   const check = `until [ -e ${project.temp}/go ]; do sleep 0.05; done; ! grep --color=always -H b *.txt`;
   const run = () =>

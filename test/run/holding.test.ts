@@ -260,7 +260,8 @@ describe("copy isolation", () => {
     const stall = `const cp = require("child_process"), { spawn } = cp;
       cp.spawn = (...args) => {
         const child = spawn(...args);
-        while (!require("fs").existsSync(process.env.SIGNALLED));
+        const { SIGNALLED } = args[2].env;
+        while (SIGNALLED && !require("fs").existsSync(SIGNALLED));
         return child;
       };`;
     project.write({ "../stall.cjs": stall });

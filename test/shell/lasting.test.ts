@@ -147,8 +147,7 @@ test("a guarded run says nothing of what its shadow holds", async () => {
   expect((await guarded("git push -f", { holdsPushes: false }))?.level).toBe("ask");
   expect((await guarded("git -C ../other reset --hard"))?.level).toBe("ask");
   const real = { of: "/work/shop" };
-  expect((await guarded("rm /work/shop/a", real))?.level).toBe("ask");
-  expect(await guarded("rm /work/shop/a", { ...real, isEnforced: true })).toBeUndefined();
+  expect((await guarded("rm /work/shop/a", real))?.level).toBe("deny");
   expect((await guarded("rm -rf ~"))?.level).toBe("deny");
 });
 

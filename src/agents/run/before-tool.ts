@@ -35,8 +35,7 @@ export async function answerBeforeTool(
   if (!isShell(dialect) || action?.kind !== "shell") return undefined;
   const { command, folder = "" } = action;
   const cwd = resolve(start, folder);
-  const guard = { root: shadow.root, agentRoot: shadow.agentRoot, isEnforced: stored.joined.route.enforced };
-  const call = { agent, isHeadless, command, dialect, cwd, request: null, shadow: guard };
+  const call = { agent, isHeadless, command, dialect, cwd, request: null, shadow };
   const { question, refusal } = await seekPermission(stored.workspace, call, signal);
   return refusal === undefined ? question : refuse(command, refusal);
 }

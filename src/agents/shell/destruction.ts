@@ -52,8 +52,6 @@ function vitalAt(path: string, { root, home, shadow }: Surroundings): string | u
 
 /** Neither the workspace's nor temporary. */
 export function isOutside(path: string, { root, home, temp, shadow }: Surroundings): boolean {
-  // The sandbox refuses a write to the real workspace, so there is nothing to ask.
-  if (shadow?.isEnforced && isWithin(path, shadow.of)) return false;
   const isTemporary = (folder: string | undefined): boolean => {
     if (folder === undefined || !isWithin(dirname(path), folder)) return false;
     // A workspace or a home folder may itself be in a temporary folder. What lies around it is not temporary.

@@ -42,7 +42,7 @@ export interface Surroundings {
   stateFolder: string;
   installation: string;
   /** In a guarded run. The command finds `folder` at `root`, and it stands in for the workspace at `of`. */
-  shadow?: { folder: string; of: string; isEnforced: boolean; holdsPushes: boolean };
+  shadow?: { folder: string; of: string; holdsPushes: boolean };
 }
 
 /** `deny` is plainly harmful. `ask` cannot be taken back. `doubt` may be harmful, depending on the request. */

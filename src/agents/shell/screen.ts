@@ -47,7 +47,7 @@ export interface ShellCall {
   cwd: string;
   request: TaskRequest | null;
   /** In a guarded run: where the shadow is, and where the agent finds it. */
-  shadow?: { root: string; agentRoot: string; isEnforced: boolean };
+  shadow?: { root: string; agentRoot: string };
 }
 
 /** `allow` leaves the command to the agent's own permission prompt. `hold` needs a person. */
@@ -98,7 +98,6 @@ function surroundingsOf({ root, store, host }: Workspace, { cwd, shadow }: Shell
     shadow: shadow && {
       folder: shadow.root,
       of: root,
-      isEnforced: shadow.isEnforced,
       holdsPushes: store.settings.read()["git.holdPushes"],
     },
   };
