@@ -70,8 +70,12 @@ describe("from a folder of a repository", () => {
       clientInfo: { name: "a", version: "1" },
     };
     const server = project.start(["mcp", "--from", project.path("packages/app")], { cwd: project.temp });
-    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
-    expect(String(await once(server.stdout, "data"))).toContain(`paths start from ${project.root}.`);
+    const ask = async (id: number, method: string, params: object) => {
+      server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+      return String(await once(server.stdout, "data"));
+    };
+    expect(await ask(1, "initialize", params)).toContain("paths start from the top of the project.");
+    expect(await ask(2, "tools/call", { name: "anteroom_list", arguments: {} })).toContain("packages");
   });
 
   test("a folder stays a workspace of its own if it has been one, has a policy, or is ignored", async () => {

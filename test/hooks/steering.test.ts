@@ -76,7 +76,9 @@ test("only what Jev is sure a prompt does not need is turned back, and the Overv
     skillsUsed: 1,
     turnsByModel: { haiku: 1 },
   });
-  expect(overviewText(overviewOf(workspace), [])).toContain("| Skills | on\\; 1 suggested\\, 1 used |");
+  expect(overviewText(overviewOf(workspace), "", undefined)).toContain(
+    "| Skills | on\\; 1 suggested\\, 1 used |",
+  );
 });
 
 test("one bounded request has the prompt, names and descriptions, and nothing else", async () => {

@@ -7,7 +7,7 @@ import { startJevServer } from "../support/jev-server";
 import { Project } from "../support/project";
 import { overMcp } from "./client";
 
-const NAMES = "read list search write edit patch move delete submit await_decision".split(" ");
+const NAMES = "read list search write edit patch move delete diff check submit await_decision".split(" ");
 const only = async (project: Project) => {
   const [record, ...others] = await project.json("list");
   expect(others).toEqual([]);

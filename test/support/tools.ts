@@ -62,8 +62,10 @@ export function bubblewrap() {
   return fromConda("bubblewrap>=0.11", "bin/bwrap");
 }
 
+/** The headless shell comes first, as it takes far less processor time than a whole browser. */
 export function chromium() {
-  const installed = ["chromium", "chromium-browser", "google-chrome"].map(onPath).find(Boolean);
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const installed = names.map(onPath).find(Boolean);
   if (!installed) throw new MissingTool("Install Chromium, so that `chromium` is on the PATH.");
   return installed;
 }
