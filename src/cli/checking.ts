@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { join } from "node:path";
 import { answerOffer, checkOffer, hasChecks } from "../engine/check-offer";
 import { type CheckOptions, runChecks } from "../engine/run-checks";
 import type { Workspace } from "../engine/workspace";
@@ -42,14 +40,4 @@ export async function requireChecks(output: Output, workspace: Workspace, accept
       `No test command is set. ${hint || "Set one: anteroom config set checks.test COMMAND"}`,
     );
   if (hint) output.notice(hint);
-}
-
-/** In a process of their own, so that neither the agent nor the user's terminal waits for them. */
-export function experimentInBackground({ root, host, store }: Workspace, id: string): void {
-  const args = [join(host.installation, "cli.js"), "-C", root, "check", "--unasked", id];
-  const env = { ...process.env, ANTEROOM_HOME: store.stateFolder };
-  spawn(process.execPath, args, { env, stdio: "ignore", detached: true, windowsHide: true })
-    // The review then says that they have not run.
-    .on("error", () => undefined)
-    .unref();
 }

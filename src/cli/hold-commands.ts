@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { experimentInBackground } from "../agents/background-experiments";
 import { startRun } from "../agents/run/start";
 import { unmentionedOffer } from "../engine/check-offer";
 import { advance } from "../engine/judging";
@@ -10,7 +11,7 @@ import { describeOffer } from "../model/experiment";
 import type { Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
-import { check, experimentInBackground, requireChecks } from "./checking";
+import { check, requireChecks } from "./checking";
 import { reviewJson } from "./json";
 import type { Output } from "./output";
 import { readInput } from "./read-input";

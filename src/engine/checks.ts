@@ -42,8 +42,8 @@ export function checksOf(stored: StoredTransaction): Check[] {
 }
 
 /** Of all that a check reads besides the change: the workspace's files, and what the task has installed or built. */
-export function checkKey({ workspace, task }: StoredTransaction): string {
-  return [treeDigest(workspace.store), Parked.read(task.parkedFolder)?.version].filter(Boolean).join("+");
+export function checkKey({ workspace, task }: StoredTransaction, tree = treeDigest(workspace.store)): string {
+  return [tree, Parked.read(task.parkedFolder)?.version].filter(Boolean).join("+");
 }
 
 /** Shows a check as running, until it is disposed or this process ends. */

@@ -91,7 +91,7 @@ export async function checkDraft(
       paths: chosen.map(({ path }) => path),
       stop: sitting.stop,
     });
-    for (const attempt of (await tests.attempts(chosen, 1, seconds * 1000)).slice(-1)) {
+    for (const attempt of (await tests.attempts("proposal", chosen, 1, seconds * 1000)).slice(-1)) {
       results.push({ command, ...attempt });
       stored.log([
         { kind: "check", origin: "agent", summary: `${command} on its draft`, exitCode: attempt.exitCode },
@@ -183,7 +183,7 @@ async function experiment(
   const subject = await subjectOf(stored, chosen, command);
   const runs = await runAll(chosen, await halvesOf(chosen, subject.named, blobs), (name, deltas, times) => {
     sitting.begin(`${running(name)}${times > 1 ? ", once more" : ""}`);
-    return tests.attempts(deltas, times, deadlineMs);
+    return tests.attempts(name, deltas, times, deadlineMs);
   });
   const parts: Conclusions[] = [conclude(runs, subject)];
   if (hunkSeconds !== undefined && runs.proposal.outcome === "passed") {
@@ -191,7 +191,7 @@ async function experiment(
     const hunks = await takeBackHunks(chosen, subject, blobs, async (deltas, step) => {
       sitting.begin(step);
       const left = Math.min(deadlineMs, endsAt - Date.now());
-      return left > 0 ? (await tests.attempts(deltas, 1, left))[0] : undefined;
+      return left > 0 ? (await tests.attempts("hunks-taken-back", deltas, 1, left))[0] : undefined;
     });
     parts.push(hunks);
   }

@@ -9,10 +9,12 @@ import { TreeView } from "../disk/tree-view";
 import { failuresIn } from "../evidence/experiments/failures";
 import { type Attempt, attemptSchema } from "../evidence/experiments/runs";
 import type { Delta } from "../model/change";
+import type { ExperimentName } from "../model/experiment";
 import type { WorkspacePath } from "../model/paths";
 import { count } from "../model/text";
 import { endOfOutput, runToEnd } from "../sandbox/launch";
 import type { Sandbox } from "../sandbox/sandbox";
+import { treeDigest } from "../shadow/digest";
 import { Shadow } from "../shadow/shadow";
 import { Slot } from "../shadow/slot";
 import { checkKey } from "./checks";
@@ -30,6 +32,9 @@ const SHELL_PROBLEMS = new Map([
   [127, "a program that the command needs was not found"],
 ]);
 
+/** How much a run is given of what the task has installed or built. */
+type Given = "all" | "what-is-missing" | "nothing";
+
 export interface TestRunOptions {
   command: string;
   sandbox: Sandbox;
@@ -44,24 +49,48 @@ export interface TestRunOptions {
 export class TestRuns {
   /** Of the workspace and the task's dependencies. Taken first, so that a later change outdates the results. */
   readonly surroundings: string;
+  private readonly tree: string;
   private readonly folder: string;
 
   constructor(
     private readonly stored: StoredTransaction,
     private readonly options: TestRunOptions,
   ) {
-    this.surroundings = checkKey(stored);
+    this.tree = treeDigest(stored.workspace.store);
+    this.surroundings = checkKey(stored, this.tree);
     this.folder = join(stored.workspace.store.folder, "test-runs");
   }
 
   /** At least this many, unless one says nothing of the tests. */
-  async attempts(deltas: readonly Delta[], times: number, deadlineMs: number): Promise<Attempt[]> {
+  async attempts(
+    name: ExperimentName,
+    deltas: readonly Delta[],
+    times: number,
+    deadlineMs: number,
+  ): Promise<Attempt[]> {
+    const run = (given: Given): Promise<Attempt[]> => this.recallOrRun(deltas, given, times, deadlineMs);
+    // An upgraded package or a fresh build is part of the change, so the old code must not get it.
+    if (name === "new-tests-on-old-code") return run("what-is-missing");
+    if (name !== "base") return run("all");
+    // The workspace as it is serves every task. But it may lack what its own tests need.
+    const asItIs = await run("nothing");
+    const isSettled = this.surroundings === this.tree || asItIs.every(({ exitCode }) => exitCode === 0);
+    return isSettled ? asItIs : run("what-is-missing");
+  }
+
+  private async recallOrRun(
+    deltas: readonly Delta[],
+    given: Given,
+    times: number,
+    deadlineMs: number,
+  ): Promise<Attempt[]> {
     const { command, since = Date.now() - REMEMBERED_MS } = this.options;
-    const file = join(this.folder, hashBytes(JSON.stringify([this.surroundings, digestOf(deltas), command])));
+    const key = [given === "nothing" ? this.tree : this.surroundings, given, digestOf(deltas), command];
+    const file = join(this.folder, hashBytes(JSON.stringify(key)));
     const isFresh = (disk.stat(file)?.mtimeMs ?? 0) >= since;
     const attempts = (isFresh && unlessDamaged(() => readJson(file, z.array(attemptSchema)))) || [];
     while (attempts.length < times) {
-      const { attempt, isOfKey } = await this.attempt(deltas, deadlineMs);
+      const { attempt, isOfKey } = await this.attempt(deltas, given, deadlineMs);
       if (attempt.problem) return [attempt];
       attempts.push(attempt);
       if (isOfKey) this.remember(file, attempts);
@@ -71,6 +100,7 @@ export class TestRuns {
 
   private async attempt(
     work: readonly Delta[],
+    given: Given,
     deadlineMs: number,
   ): Promise<{ attempt: Attempt; isOfKey: boolean }> {
     const { workspace, task } = this.stored;
@@ -80,7 +110,8 @@ export class TestRuns {
     const shadow = await Shadow.checkout(slot, {
       sandbox,
       work,
-      parked: task.parkedFolder,
+      parked: given === "nothing" ? undefined : task.parkedFolder,
+      onlyFillsGaps: given === "what-is-missing",
       asItWouldLand: true,
     });
     const isOfKey = checkKey(this.stored) === this.surroundings;

@@ -38,6 +38,8 @@ export interface Checkout {
   work?: readonly Delta[];
   /** A folder that `park` has filled, or may have. It is only read. */
   parked?: string;
+  /** Takes a parked file only where the workspace has none, so the user's own packages and builds stay. */
+  onlyFillsGaps?: boolean;
   /** Leaves out the parked git state, so that the repository is set up as the user has it. */
   withUsersGit?: boolean;
   /** Keeps to the workspace's files and `work`, even if the agent had switched to a branch with others. */
@@ -89,7 +91,7 @@ export class Shadow {
   /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
   static async checkout(
     slot: Slot,
-    { sandbox, work = [], parked, withUsersGit, asItWouldLand, onStart, rescue }: Checkout,
+    { sandbox, work = [], parked, onlyFillsGaps, withUsersGit, asItWouldLand, onStart, rescue }: Checkout,
   ): Promise<Shadow> {
     const kept = parked === undefined ? undefined : Parked.read(parked, withUsersGit);
     const repository = findOwnRepository(slot.store.root);
@@ -102,7 +104,7 @@ export class Shadow {
       );
     const tree =
       !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
-    fill(tree, sandbox.hasOverlays, work, kept);
+    fill(tree, sandbox.hasOverlays, work, kept, onlyFillsGaps);
     if (kept && !asItWouldLand) switchToOwnBranches(tree);
     if (tree === found) for (const mirror of tree.mirrors) refreshIndex(mirror);
     tree.save();
@@ -274,6 +276,7 @@ function fill(
   hasOverlays: boolean,
   work: readonly Delta[],
   parked: Parked | undefined,
+  onlyFillsGaps = false,
 ): void {
   const moves = ignoredMoves(tree.store.root, work, tree.store.blobs.read);
   const removed = work.filter(({ after }) => after.kind === "absent").map(({ path }) => path);
@@ -287,7 +290,10 @@ function fill(
   if (parked) {
     tree.updateMirrors((mirror) => parked.restoreMirror(tree, mirror));
     const reviewed = new Set(work.map(({ path }) => path));
-    parked.restoreFiles(tree, (path) => (reviewed.has(path) ? undefined : afterMoves(path, moves)));
+    // The policy may have hidden a file since the agent changed it.
+    const isLeftOut = (path: WorkspacePath): boolean =>
+      reviewed.has(path) || tree.hidden.has(path) || (onlyFillsGaps && exists(`${tree.store.root}/${path}`));
+    parked.restoreFiles(tree, (path) => (isLeftOut(path) ? undefined : afterMoves(path, moves)));
   }
   if (parked || work.length > 0) tree.scan(WHOLE_TREE);
   // Included launchers are to start the shadow's programs, as the cloned ones do.

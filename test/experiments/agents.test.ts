@@ -3,8 +3,10 @@ import { checkTool, diffTool } from "../../src/agents/tools/draft-tools";
 import { configure } from "../../src/engine/configure";
 import { reviewOf } from "../../src/engine/review";
 import { experimentUnasked } from "../../src/engine/run-checks";
+import { listTransactions } from "../../src/engine/status";
 import { isOccupied } from "../../src/shadow/occupants";
 import { reviewing } from "../engine/support";
+import { overMcp } from "../staging/client";
 import { ISOLATIONS } from "../support/isolations";
 import { startJevServer } from "../support/jev-server";
 import { Project } from "../support/project";
@@ -72,6 +74,21 @@ test.runIf(hasMount)(
     expect(reviewOf(workspace, weak.id).experiments).toEqual({ results: [], isCurrent: false });
   },
 );
+
+test.runIf(hasMount)("submitting a draft starts them, and they outlast the agent", async () => {
+  const project = new Project({});
+  const workspace = project.workspace();
+  await configure(workspace, "checks.test", "test -e a.md");
+  const { ok, client } = await overMcp(project);
+  await ok("write", { path: "a.md", content: "a" });
+  await ok("submit", { intent: "Add a" });
+  await client.close();
+  const [{ id }] = listTransactions(workspace).transactions;
+  await expect
+    .poll(() => reviewOf(workspace, id).experiments.isCurrent && !isOccupied(project.root))
+    .toBe(true);
+  expect(reviewOf(workspace, id).experiments.results).toMatchObject([{ outcome: "passed" }]);
+});
 
 test("the command line offers a command, checks a claim against it, and keeps a question", async () => {
   const project = new Project({ Makefile: "test:\n\tgrep -q 1 a\n", a: "1\n" });

@@ -4,6 +4,8 @@ import { cancelChecks } from "../../src/engine/experiments";
 import { jevRequestsOf } from "../../src/engine/judging";
 import { setUnticked } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
+import { tryCommand } from "../../src/engine/try";
+import { POLICY_PATH } from "../../src/model/policy";
 import { isOccupied } from "../../src/shadow/occupants";
 import { Slot } from "../../src/shadow/slot";
 import { ISOLATIONS } from "../support/isolations";
@@ -37,6 +39,40 @@ test("a tree is run once, for any task, until the workspace or the command chang
   expect((await shown()).experiments.isCurrent).toBe(false);
   await configure(workspace, "checks.test", undefined);
   expect(missing(await shown())).toEqual([]);
+});
+
+test("the old code keeps the user's packages and builds, and a file that is now hidden is not brought back", async () => {
+  const { check, project, runs, workspace } = await proposing(
+    {
+      ".gitignore": "lib\nout\n.env\n",
+      "lib/v": "1\n",
+      "out/a": "1\n",
+      ".env": "",
+      a: "1\n",
+      "test.sh": "grep 1 lib/v\n",
+    },
+    { b: "" },
+    { command: "sh -e test.sh" },
+  );
+  const upgrade = await project.run("echo 2 > a; echo 2 > lib/v; echo more >> .env", "copy");
+  project.write({ [POLICY_PATH]: '{"hiddenPaths": [".env"]}' });
+  expect(await check({}, upgrade)).toMatchObject({
+    outcomes: { proposal: "failed", base: "passed" },
+    found: expect.arrayContaining(["warn tests-fail a:1"]),
+  });
+  expect(
+    await tryCommand(workspace, upgrade, { command: ["test", "!", "-e", ".env"], isolation: "copy" }),
+  ).toBe(0);
+
+  const before = runs();
+  const fix = await project.run(
+    "echo 3 | tee a out/a lib/new; echo 'test -e lib/new; grep 3 out/a || { echo not ok 1 - built; exit 1; }' >> test.sh",
+    "copy",
+  );
+  const { outcomes, experiments } = await check({}, fix);
+  expect(outcomes).toMatchObject({ proposal: "passed", base: "passed", "new-tests-on-old-code": "failed" });
+  expect(experiments.results.at(-1)?.summary).toContain("`built` fails on the old code");
+  expect(runs() - before, "the base is not run again").toBe(3);
 });
 
 test("they run on what is ticked, with the required checks, and prose needs no comparison", async () => {

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { advanceOrNotify } from "../../engine/judging";
+import { areExperimentsDue } from "../../engine/run-checks";
+import { experimentInBackground } from "../background-experiments";
 import { describeStatus } from "./status-text";
 import { defineTool, PATIENCE_SECONDS } from "./tool";
 
@@ -19,12 +21,14 @@ export const submitTool = defineTool({
   }),
   readOnly: false,
   async handle(session, { intent }): Promise<string> {
+    const { workspace } = session;
     const { id } = await session.submit(intent);
     // A slow answer from Jev is still recorded, and the agent hears of it with its next call.
     await Promise.race([
-      advanceOrNotify(session.workspace, id),
+      advanceOrNotify(workspace, id),
       sleep(PATIENCE_SECONDS * 1000, undefined, { ref: false }),
     ]);
+    if (areExperimentsDue(workspace.tasks.transaction(id))) experimentInBackground(workspace, id);
     return describeStatus(session);
   },
 });
