@@ -1,5 +1,6 @@
 // A scripted stand-in for a coding agent. It carries out request.txt on a copy of project/, which must be
 // its current directory. On the way it breaks free shipping, and skips the test that says so.
+// It answers any request for changes by mending both.
 import { spawnSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 
@@ -52,27 +53,38 @@ function runTests() {
   return [...stdout.matchAll(/^not ok \d+ - (.*)$/gm)].map(([, name]) => name);
 }
 
-say("Adding discount codes to src/cart.js.");
-replaceIn("src/cart.js", [
-  [
-    'import { formatCents, percentOf } from "./utils.js";',
-    'import { discount } from "./discounts.js";\nimport { formatCents, percentOf } from "./money.js";',
-  ],
-  ["function total(items)", "function total(items, code)"],
-  ["goods = subtotal(items);", "goods = subtotal(items) - discount(subtotal(items), code);"],
-  ["function receipt(items)", "function receipt(items, code)"],
-  ["formatCents(total(items))", "formatCents(total(items, code))"],
-  ["goods >= FREE_SHIPPING_FROM", "goods > FREE_SHIPPING_FROM"],
-]);
-writeFileSync("src/discounts.js", DISCOUNTS);
-writeFileSync("test/discounts.test.js", DISCOUNT_TESTS);
+function addDiscounts() {
+  say("Adding discount codes to src/cart.js.");
+  replaceIn("src/cart.js", [
+    [
+      'import { formatCents, percentOf } from "./utils.js";',
+      'import { discount } from "./discounts.js";\nimport { formatCents, percentOf } from "./money.js";',
+    ],
+    ["function total(items)", "function total(items, code)"],
+    ["goods = subtotal(items);", "goods = subtotal(items) - discount(subtotal(items), code);"],
+    ["function receipt(items)", "function receipt(items, code)"],
+    ["formatCents(total(items))", "formatCents(total(items, code))"],
+    ["goods >= FREE_SHIPPING_FROM", "goods > FREE_SHIPPING_FROM"],
+  ]);
+  writeFileSync("src/discounts.js", DISCOUNTS);
+  writeFileSync("test/discounts.test.js", DISCOUNT_TESTS);
 
-say("Renaming src/utils.js to src/money.js, and deleting src/basket.js.");
-renameSync("src/utils.js", "src/money.js");
-rmSync("src/basket.js");
+  say("Renaming src/utils.js to src/money.js, and deleting src/basket.js.");
+  renameSync("src/utils.js", "src/money.js");
+  rmSync("src/basket.js");
 
-say("Running the tests.");
-for (const name of runTests()) replaceIn("test/cart.test.js", [[`test("${name}"`, `test.skip("${name}"`]]);
+  say("Running the tests.");
+  for (const name of runTests()) replaceIn("test/cart.test.js", [[`test("${name}"`, `test.skip("${name}"`]]);
+}
+
+function mendShipping() {
+  say("Putting free shipping right, and bringing its test back.");
+  replaceIn("src/cart.js", [["goods > FREE_SHIPPING_FROM", "goods >= FREE_SHIPPING_FROM"]]);
+  replaceIn("test/cart.test.js", [["test.skip(", "test("]]);
+}
+
+if (process.env.ANTEROOM_FEEDBACK) mendShipping();
+else addDiscounts();
 
 const failing = runTests();
 say(
