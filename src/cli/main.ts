@@ -1,26 +1,7 @@
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
-import { addAgentCommands, addMcpCommand } from "./agent-commands";
-import { addCheckCommand } from "./check-command";
-import { addCommitCommand } from "./commit-command";
-import { addCompletionCommands } from "./completion";
-import { addConfigCommands } from "./config-commands";
-import { addDecideCommands } from "./decide-commands";
-import { addHoldCommands } from "./hold-commands";
-import { addListCommands } from "./list-commands";
 import { Output } from "./output";
-import { addReadCommands } from "./read-commands";
-import { addRequestChangesCommand } from "./request-changes-command";
-import { addResolveCommand } from "./resolve-command";
-import { Session } from "./session";
-import { addShowCommands } from "./show-commands";
-import { addSteerCommand } from "./steer-command";
-import { addTryCommand } from "./try-command";
-
-const HELP_FOOTER = `
-An ID may be any unique prefix, or "last" for the newest. Where one transaction waits, it may be left out.
-ANTEROOM_HOME names the state folder.
-Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 conflict, 4 denied. run and try pass on their command's.`;
+import { createProgram } from "./program";
 
 async function main(args: readonly string[]): Promise<void> {
   const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
@@ -30,37 +11,9 @@ async function main(args: readonly string[]): Promise<void> {
     output.fail(error);
     process.exit(exitCodeOf(error));
   });
-  const program = new Command("anteroom")
-    .description("Holds a coding agent's edits outside your workspace until you commit them.")
-    .version(ANTEROOM_VERSION)
-    .option("-C <dir>", "the workspace (default: the top of the repository that you are in)")
-    .option("--json", "print one JSON value, and nothing else, on standard output")
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (): void => undefined })
-    .addHelpText("after", HELP_FOOTER)
-    .exitOverride();
-  const session = new Session(output, () => program.opts<{ C?: string }>().C, args);
-  for (const add of [
-    addHoldCommands,
-    addMcpCommand,
-    addListCommands,
-    addShowCommands,
-    addReadCommands,
-    addCommitCommand,
-    addCheckCommand,
-    addDecideCommands,
-    addResolveCommand,
-    addTryCommand,
-    addRequestChangesCommand,
-    addAgentCommands,
-    addSteerCommand,
-    addConfigCommands,
-    addCompletionCommands,
-  ])
-    add(program, session);
 
   try {
-    await program.parseAsync(args, { from: "user" });
+    await createProgram(output, args).parseAsync(args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     const failure = error instanceof CommanderError ? usageError(error) : error;
