@@ -260,6 +260,7 @@ test("closing the agent's terminal keeps its work waiting, and Request Changes r
   expect(claude.model.text).toMatch(/Add a shipping fee.*That fee is too high/s);
   await closeTerminal();
   await reviewer.see("299");
+  await reviewer.press("Review Revision 2");
   await reviewer.press("Discard");
   await reviewer.seeStatus("Not guarding");
 });

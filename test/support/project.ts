@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { removeTree } from "../../src/disk/files";
 import { Workspace } from "../../src/engine/workspace";
 import type { JevAccess } from "../../src/evidence/jev/client";
@@ -46,7 +46,8 @@ export class Project {
       const running = this.children.filter((child) => child.exitCode === null && child.signalCode === null);
       for (const child of running) process.kill(-(child.pid as number), "SIGKILL");
       await Promise.all(running.map((child) => once(child, "exit")));
-      removeTree(this.temp);
+      // A process that is no child of ours, such as one on a closed terminal, may still be ending.
+      await vi.waitFor(() => removeTree(this.temp), { timeout: 30_000 });
     });
   }
 
