@@ -49,7 +49,8 @@ test("a new user is offered their agent, connects its hooks, decides an edit, an
   writeFiles(home.bin, { dropdb: "#!/bin/sh\necho dropped\n" });
   chmodSync(join(home.bin, "dropdb"), 0o755);
   agent.model.script(shell("dropdb shop"), shell("dropdb shop"), endTurn("Done."));
-  const dropping = agent.run(project.root, agent.headless("Start afresh"));
+  // Anteroom's yes never stands in for the agent's own permission.
+  const dropping = agent.run(project.root, [...agent.headless("Start afresh"), "--allowedTools", "Bash"]);
   await reviewer.seeStatus("Allow a command?");
   await reviewer.picture("command-question");
   await window.answerNotification("wants to run “dropdb shop”", "More…");
