@@ -24,6 +24,7 @@ export class Comments extends Owner {
   private readonly controller = this.own(vscode.comments.createCommentController(COMMENTS_ID, "Anteroom"));
   /** By document and first comment, so that a thread outlives a move of its lines. */
   private shown = new Map<string, Shown>();
+  private offered: string | undefined;
   private readonly inTurn = pLimit(1);
   private readonly forOldDrafts = pLimit(1);
 
@@ -54,6 +55,13 @@ export class Comments extends Owner {
 
   /** The editor asks again only of a new provider, and Discard and Restore change the answer. */
   private offerLines(): void {
+    const answers = vscode.workspace.textDocuments
+      .filter(({ uri }) => uri.scheme === PROPOSAL_SCHEME)
+      .map((document) => `${document.uri} ${this.fileOf(document) !== undefined}`)
+      .join();
+    // It redraws all threads each time, and loses one that is added between two redraws that overlap.
+    if (answers === this.offered) return;
+    this.offered = answers;
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: (document): vscode.Range[] =>
         this.fileOf(document) ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [],
