@@ -1,5 +1,7 @@
-// Installs code-server and bubblewrap where they are missing, and prints bubblewrap's path.
+// Installs what several suites share, so that they can run side by side, and prints bubblewrap's path.
+import { installAgent } from "../agents/support/install";
 import { bubblewrap, codeServer } from "./tools";
 
 codeServer();
+installAgent("claude");
 console.log(bubblewrap());

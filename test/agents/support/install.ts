@@ -31,7 +31,7 @@ export function installAgent(name: AgentName) {
   // Renamed once complete, so that an interrupted install is never taken for a whole one.
   const partial = mkdtempSync(`${folderOf(name)}.partial-`);
   const args = ["install", "--prefix", partial, "--ignore-scripts", "--no-audit", "--no-fund", spec];
-  const { status } = spawnSync("npm", args, { stdio: "inherit" });
+  const { status } = spawnSync("npm", args, { stdio: ["ignore", 2, 2] });
   rmSync(status === 0 ? folderOf(name) : partial, { recursive: true, force: true });
   if (status !== 0) throw new MissingTool(`npm could not install ${spec}.`);
   renameSync(partial, folderOf(name));
