@@ -34,7 +34,7 @@ export function addDecideCommands(program: Command, session: Session): void {
           output.notice(
             `Discarded ${count(part.stats.files, "file")}. To bring that back: anteroom restore ${part.id}`,
           );
-        return part;
+        return transactionOf(workspace, id);
       });
     });
 

@@ -135,7 +135,7 @@ export class Session {
     return review;
   }
 
-  /** Does what the user has decided, and prints the transaction as it then stands, also when that was refused. */
+  /** Does what the user has decided, and prints the transaction that comes of it. A refusal prints what stands in the way. */
   async actOn(
     typed: string | undefined,
     act: (workspace: Workspace, id: string) => Promise<Transaction>,
@@ -147,13 +147,15 @@ export class Session {
     const record = await act(workspace, id).catch(async (error: unknown) => {
       if (error instanceof AnteroomError && (error.code === "conflict" || error.code === "denied")) {
         await advance(workspace, id, { decides: false });
-        await this.printSummary(workspace, id, errorJson(error));
+        // The summary of a commit says that its files are written, which would read as success.
+        if (output.isJson || workspace.tasks.transaction(id).outcome !== "committed")
+          await this.printSummary(workspace, id, errorJson(error));
       }
       throw error;
     });
     try {
-      await advance(workspace, record.restIn ?? id);
-      await this.printSummary(workspace, id);
+      await advance(workspace, record.restIn ?? record.id);
+      await this.printSummary(workspace, record.id);
     } catch (error) {
       // The act is done, and a discard is the way to be rid of what is damaged.
       if (!isDamage(error)) throw error;

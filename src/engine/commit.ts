@@ -13,7 +13,7 @@ import { unsavedAmong } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
 import { basedHere, moveHere, requireOwnBranch } from "./branches";
 import { concernsAbout } from "./commit-preview";
-import { auditDecision, type Decision } from "./decisions";
+import { auditDecision, type Decision, decide, namePaths } from "./decisions";
 import { checkRules, currentFindings } from "./evidence";
 import { type GitChoices, keepsCommits, type Prepared, prepareGitCommit } from "./git-commit/prepare";
 import { sendPushes } from "./git-commit/push";
@@ -177,7 +177,7 @@ async function choose(locked: Locked, stored: StoredTransaction, part?: Part): P
 
 /** The files and the decision change together, or neither does. `before` is logged with the decision. */
 export async function writeToWorkspace(
-  _locked: Locked,
+  locked: Locked,
   stored: StoredTransaction,
   deltas: readonly Delta[],
   decision: Decision,
@@ -202,7 +202,30 @@ export async function writeToWorkspace(
   task.catchUp();
   workspace.store.announce();
   workspace.tell(transaction, raced);
-  return auditDecision(stored, decision);
+  const written = await auditDecision(stored, decision);
+  await settleReversed(locked, stored);
+  return written;
+}
+
+/** A commit stands undone for as long as the last of its reverse stands committed. */
+async function settleReversed(locked: Locked, reverse: StoredTransaction): Promise<void> {
+  const { id, reverses, rest, outcome, workspace } = reverse;
+  const original = reverses === undefined || rest ? undefined : workspace.tasks.findTransaction(reverses);
+  if (!original || original.outcome !== outcome) return;
+  const paths = namePaths(original);
+  const reason = `Undone by ${id}.${original.inGit ? " Its git commits stay." : ""}`;
+  await decide(
+    locked,
+    original,
+    outcome === "committed"
+      ? {
+          outcome: "undone",
+          by: "user",
+          reason,
+          summary: `Undid the changes to ${paths}, around later edits.`,
+        }
+      : { outcome: "committed", by: "user", summary: `Put back the changes to ${paths}.` },
+  );
 }
 
 export function requireSaved(workspace: Workspace, deltas: readonly Delta[]): void {

@@ -23,6 +23,7 @@ interface Opening {
   call?: EventOf<"opened">["call"];
   isRemainder?: boolean;
   worktree?: string;
+  reverses?: string;
 }
 
 export async function openTransaction(

@@ -34,6 +34,7 @@ export class StoredTransaction {
   readonly workspace: Workspace;
   readonly call: EventOf<"opened">["call"];
   readonly worktree: string | undefined;
+  readonly reverses: string | undefined;
   /** It outlasts `whole`, which may have been pruned. */
   readonly splitFrom: string | undefined;
   readonly revisions = new Map<number, StoredRevision>([[0, NOTHING]]);
@@ -76,12 +77,13 @@ export class StoredTransaction {
   /** `whole` is the transaction that this is the rest of, after a partial commit. */
   constructor(
     readonly task: Task,
-    { transaction, call, split, worktree, isRemainder = false }: EventOf<"opened">,
+    { transaction, call, split, worktree, reverses, isRemainder = false }: EventOf<"opened">,
     readonly createdAt: string,
     readonly whole: StoredTransaction | undefined,
   ) {
     [this.id, this.workspace, this.call, this.updatedAt] = [transaction, task.workspace, call, createdAt];
     this.worktree = worktree;
+    this.reverses = reverses ?? whole?.reverses;
     this.splitFrom = split?.from;
     this.isRemainder = isRemainder;
     this.marks = [...(split?.marks ?? [])];

@@ -71,15 +71,24 @@ export function undoConflicts(workspace: Workspace, id: string, filesOnly: boole
   return reversalOf(stored, filesOnly).merged.conflicts.map(({ path }) => path);
 }
 
-/** Holds the reverse of a commit's files as a new transaction, whose conflicts are resolved like any other's. */
+/** Holds the reverse of a commit's files as a transaction, whose conflicts are resolved like any other's. */
 export async function proposeUndo(workspace: Workspace, seen: Seen): Promise<Transaction> {
   const { id } = await workspace.write((locked) => {
     const stored = workspace.tasks.asSeen(seen);
     requireCommitted(stored);
+    const begun = workspace.tasks
+      .all()
+      .flatMap(({ transactions }) => [...transactions.values()])
+      .find((each) => each.reverses === stored.id && each.isInHand && each.hasWork);
+    if (begun) return begun;
     const request = { text: `Undo: ${stored.request?.text ?? namePaths(stored)}`, source: "user" } as const;
     const task = workspace.tasks.start(locked, { agent: "undo", route: BY_HAND, preamble: [] }, request);
     const deltas = reversalOf(stored, true).reversed;
-    return openTransaction(locked, task, { deltas, progress: { progress: "turn-ended" } });
+    return openTransaction(locked, task, {
+      deltas,
+      reverses: stored.id,
+      progress: { progress: "turn-ended" },
+    });
   });
   return refresh(workspace, id);
 }

@@ -93,6 +93,8 @@ const taskEventSchema = z.discriminatedUnion("type", [
     call: z.object({ key: z.string(), isExact: z.boolean() }).optional(),
     /** It holds the edits in a git worktree of the agent's own, beside the transaction in hand. */
     worktree: z.string().optional(),
+    /** It holds the reverse of that committed transaction, which is undone once all of this one has landed. */
+    reverses: transaction.optional(),
   }),
   /** `summary` is for the ledger, and a reviewer's is also what the agent is told. */
   event("revised", {

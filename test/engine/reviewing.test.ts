@@ -215,6 +215,7 @@ describe("undo", () => {
 
     const { id, conflicts } = await proposeUndo(workspace, held);
     expect(conflicts).toMatchObject([{ path }]);
+    expect(await proposeUndo(workspace, held)).toMatchObject({ id });
     expect(project.snapshot()).toEqual(before);
     await resolveConflict(
       workspace,
@@ -223,11 +224,29 @@ describe("undo", () => {
       viewConflict(workspace, { id }, path).inWorkspace,
       "workspace",
     );
-    await commit(workspace, { id });
+    const { restIn = "" } = await commit(
+      workspace,
+      { id },
+      { only: [path === "edited" ? "created" : "edited"] },
+    );
+    expect(await shown(held)).toMatchObject({ state: "committed" });
+    await commit(workspace, { id: restIn });
+    expect(await shown(held)).toMatchObject({ state: "undone" });
     const undone = { created: undefined, edited: "old\n", deleted: "doomed\n" };
     const kept = path === "created" ? "fresh\nmine\n" : "mine\n";
     for (const [each, text] of Object.entries({ ...undone, [path]: kept }))
       expect(project.read(each)).toBe(text);
+    await undo(workspace, { id: restIn });
+    expect(await shown(held)).toMatchObject({ state: "committed" });
+  });
+
+  test("that is refused prints only why, and --resolve prints the review to go on with", async () => {
+    const { project, workspace, offer } = open({ a: "old\n" });
+    const { id } = await commit(workspace, await offer(write("a", "new\n")));
+    project.write({ a: "mine\n" });
+    expect(await project.cli("undo", id)).toMatchObject({ code: 3, stdout: "" });
+    const reverse = await project.json("undo", id, "--resolve");
+    expect(reverse).toMatchObject({ code: 0, state: "stale", conflicts: [{ path: "a" }] });
   });
 
   test("leaves a folder that holds the user's file", async () => {
