@@ -13,7 +13,6 @@ import { isHeld } from "../model/states";
 import { count, printable, shorten } from "../model/text";
 import type { Turn } from "../model/transaction";
 import type { Verdict } from "../model/verdict";
-import { planReading } from "../reading/reading";
 import { conflictLines } from "./conflict-text";
 import { diffLines, fileRows, foldRows, size, unfoldedDiffs } from "./diff-text";
 import { endingOf, paintState } from "./list-text";
@@ -49,14 +48,13 @@ export async function summaryOf(workspace: Workspace, review: Review, { isNew = 
 
 /** All that a reviewer has to read, in the order of need. */
 export async function fullReviewOf(workspace: Workspace, review: Review): Promise<Render> {
-  const { id, changes, findings, turns, revision, digest, effects, decision } = review;
+  const { id, changes, turns, revision, digest, effects, decision } = review;
   const sources = sourcesOf(workspace);
   const reading = await readingOf(workspace, review);
   const commits = await Promise.all(
     (review.git?.commits ?? []).map(async (commit) => {
       const own = commit.changes.map(sources.diffOf);
-      const flags = findings.map((finding) => ({ path: finding.path, reason: finding.severity }));
-      return { ...commit, own, reading: await planReading(own, flags, sources) };
+      return { ...commit, own, reading: await readingOf(workspace, review, own) };
     }),
   );
   return (colors) => [

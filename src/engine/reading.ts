@@ -1,12 +1,30 @@
+import { isDeepStrictEqual } from "node:util";
+import { pathsOf } from "../model/change";
+import type { FileSummary } from "../model/file-diff";
 import { isSelfEvident } from "../model/finding";
 import type { Reading } from "../model/reading";
 import type { Review } from "../model/review";
 import { type Flag, planReading, type Sources } from "../reading/reading";
 import type { Workspace } from "./workspace";
 
-/** How to read a review's changes, given all that is said about them. */
-export function readingOf(workspace: Workspace, review: Review, mostLines?: number): Promise<Reading> {
-  return planReading(review.changes, flagsOf(review), sourcesOf(workspace), mostLines);
+/** How to read a review's changes, or those of one of its turns or commits, given all that the review says. */
+export function readingOf(
+  workspace: Workspace,
+  review: Review,
+  changes: readonly FileSummary[] = review.changes,
+  mostLines?: number,
+): Promise<Reading> {
+  const [own, shown] = [byPath(review.changes), byPath(changes)];
+  // A line's number means nothing in another version of its file, so there all of the file is flagged.
+  const flags = flagsOf(review).map((flag): Flag => {
+    const { path, reason, side = "after" } = flag;
+    return isDeepStrictEqual(own.get(path)?.[side], shown.get(path)?.[side]) ? flag : { path, reason };
+  });
+  return planReading(changes, flags, sourcesOf(workspace), mostLines);
+}
+
+function byPath(changes: readonly FileSummary[]): Map<string, FileSummary> {
+  return new Map(changes.flatMap((change) => pathsOf(change).map((path) => [path, change])));
 }
 
 export function sourcesOf({ contents, store }: Workspace): Sources {

@@ -32,6 +32,7 @@ const seen = z.object({ id: idSchema, digest: z.string() });
  * that revision's result instead of the base. With `commit`, it is about one of `review.git.commits`.
  */
 const read = seen.extend({ requestId: z.int(), since: z.string().optional(), commit: z.string().optional() });
+const scope = read.pick({ digest: true, since: true, commit: true });
 
 const markChangeSchema = z.discriminatedUnion("kind", [
   /** Hunk indexes are those of the diffs read without `since`. */
@@ -117,6 +118,12 @@ export const panelMessageSchema = z.discriminatedUnion("type", [
   read.extend({ type: z.literal("read-ignored"), path: workspacePathSchema }),
   /** Answered by `changes`. */
   read.extend({ type: z.literal("read-changes") }),
+  /** Answered by `reading`, for one list of the files of several comparisons. */
+  seen.extend({
+    type: z.literal("read-folds"),
+    requestId: z.int(),
+    parts: z.array(scope.extend({ paths: z.array(workspacePathSchema) })),
+  }),
   ...actionSchema.options,
 ]);
 export type PanelMessage = z.infer<typeof panelMessageSchema>;
@@ -179,6 +186,7 @@ export const hostMessageSchema = z.discriminatedUnion("type", [
   reply.extend({ type: z.literal("images"), before: imageUrl, after: imageUrl }),
   /** The canonical diff from the result of `since` to the result of `digest`. */
   reply.extend({ type: z.literal("changes"), changes: z.array(shownChangeSchema) }),
+  reply.extend({ type: z.literal("reading"), reading: readingSchema }),
   reply.extend({ type: z.literal("ignored"), files: z.array(ignoredFileSchema) }),
   reply.extend({ type: z.literal("marked") }),
   reply.extend({ type: z.literal("unavailable"), message: z.string() }),

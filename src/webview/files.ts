@@ -33,7 +33,7 @@ export interface ReviewFile {
   /** Worst first. */
   findings: readonly Finding[];
   conflict: string | undefined;
-  /** Which of its lines are folded. Only a `whole` file has any. */
+  /** Which of its lines are folded. */
   reading?: FileReading;
 }
 
@@ -58,12 +58,12 @@ export function isAlarming(file: ReviewFile): boolean {
   return file.conflict !== undefined || worstOf(file) === "deny" || worstOf(file) === "warn";
 }
 
-/** Files that the reading does not know, as only an earlier revision changed them, come last. */
+/** Files that the reading does not know come last, and in full. */
 export function inReadingOrder(reading: Reading, files: readonly ReviewFile[]): ReviewFile[] {
   const ranks = new Map(reading.files.map(({ path }, rank) => [path, rank]));
   const rankOf = ({ change }: ReviewFile): number => ranks.get(change.path) ?? ranks.size;
   return files
-    .map((file) => (file.shows === "whole" ? { ...file, reading: reading.files[rankOf(file)] } : file))
+    .map((file) => ({ ...file, reading: reading.files[rankOf(file)] }))
     .sort((a, b) => rankOf(a) - rankOf(b));
 }
 

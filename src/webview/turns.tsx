@@ -13,7 +13,7 @@ const LONGEST_QUOTE = 600;
 
 function TurnChanges({ turn }: { turn: Turn }): JSX.Element {
   const { show } = usePanel();
-  const { changes: [changes] = [], failure } = useComparisons([scopeOf(turn)]);
+  const { value: [changes] = [], failure } = useComparisons([scopeOf(turn)]);
   if (!changes?.length)
     return (
       <p class="muted">

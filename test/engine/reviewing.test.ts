@@ -244,7 +244,7 @@ describe("undo", () => {
     const { project, workspace, offer } = open({ a: "old\n" });
     const { id } = await commit(workspace, await offer(write("a", "new\n")));
     project.write({ a: "mine\n" });
-    expect(await project.cli("undo", id)).toMatchObject({ code: 3, stdout: "" });
+    expect(await project.cli(["undo", id])).toMatchObject({ code: 3, stdout: "" });
     const reverse = await project.json("undo", id, "--resolve");
     expect(reverse).toMatchObject({ code: 0, state: "stale", conflicts: [{ path: "a" }] });
   });

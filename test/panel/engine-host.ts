@@ -36,7 +36,7 @@ export class EngineHost extends TestHost {
   protected async answer(request: PanelRequest) {
     const { requestId } = request;
     try {
-      if (request.type !== "mark") return unpack(packAnswer(this.workspace, request));
+      if (request.type !== "mark") return unpack(await packAnswer(this.workspace, request));
       await storeMark(this.workspace, request);
       await this.update();
       return { type: "marked", requestId };

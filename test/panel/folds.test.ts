@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { markSeen, marksOf, setComment } from "../../src/engine/marks";
 import { write } from "../engine/support";
 import { afterTurn } from "./agent-turns";
 import { LAPTOP } from "./stage";
@@ -50,6 +51,32 @@ test("in a rename through 40 files, the one changed condition is on the first sc
   await inView(region("src/handler12.js").getByRole("insertion").first()).toBe(true);
   await button("Back to the other changes").click();
   await listed(page).toEqual(["src/handler37.js"]);
+});
+
+test("what is new, and a turn, have folds of their own, and a comment takes its line out of one", async () => {
+  const paths = [...Array(6).keys()].map((file) => `src/handler${file}.js`);
+  const version = (name: string, last?: string) =>
+    paths.map((path, file) => write(path, handler(file, name, file === 5 ? last : undefined)));
+  const { workspace, turn, id } = await afterTurn({}, ...version("getUser"));
+  const { page, host, button } = await open(workspace, id, LAPTOP);
+  await markSeen(workspace, { id }, paths);
+  await turn(...version("fetchUser", "user.age >= 18"));
+  await host.update();
+  await button("Show What Changed").click();
+  await button(/^`getUser` to `fetchUser`, 12 places in 6 files/).waitFor();
+  await listed(page).toEqual(["src/handler5.js"]);
+  await textOf(page.getByRole("insertion")).toBe("  return user.age >= 18;");
+  await expect.poll(() => marksOf(workspace, { id }).news).toEqual([]);
+
+  await setComment(workspace, { id }, { path: "src/handler0.js", line: 1, text: "Why?" });
+  await host.update();
+  await button(/^`getUser` to `fetchUser`, 11 places in 6 files/).waitFor();
+  await listed(page).toEqual(["src/handler0.js", "src/handler5.js"]);
+
+  await showTab(page, "Turns");
+  await button("Show the diff of turn 2").click();
+  await button(/^`getUser` to `fetchUser`, 11 places in 6 files$/).click();
+  await textOf(page.getByRole("insertion").first()).toContain("fetchUser(0)");
 });
 
 test("findings come first, then source with its tests, and a lock file is the packages that changed", async () => {

@@ -44,7 +44,8 @@ export class StandInHost extends TestHost {
     if (request.type === "read-diffs") {
       return { type: "diffs", diffs: diffs.filter(({ path }) => request.paths.includes(path)).map(forShow) };
     }
-    if (request.type === "read-changes") return { type: "unavailable", message: "There is one revision." };
+    if (request.type === "read-changes" || request.type === "read-folds")
+      return { type: "unavailable", message: "There is one revision." };
     const diff = diffs.find(({ path }) => path === request.path);
     if (!diff) return { type: "unavailable", message: "No such change." };
     if (request.type === "read-lines") {

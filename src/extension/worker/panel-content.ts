@@ -7,6 +7,7 @@ import { flagsOf, readingOf } from "../../engine/reading";
 import { reviewOf } from "../../engine/review";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
+import type { FileSummary } from "../../model/file-diff";
 import type { FileState } from "../../model/file-state";
 import { LIMITS } from "../../model/limits";
 import {
@@ -25,6 +26,9 @@ const LARGEST_IMAGE_BYTES = 8 * 1024 * 1024;
 /** The panel waits for the search for folds, at each revision and each comment. */
 const MOST_LINES_FOLDED = 30_000;
 
+type FoldsRead = Extract<PanelRead, { type: "read-folds" }>;
+type Scope = Omit<FoldsRead["parts"][number], "paths">;
+
 /** What the window knows, and the store does not. */
 export type Surroundings = Omit<ReviewMessage, "type" | "review" | "reading" | "ownEditsAfter">;
 
@@ -36,7 +40,7 @@ function readingFor(workspace: Workspace, review: Review): Promise<Reading> {
   const last = lastReadings.get(workspace);
   if (last?.key === key) return last.reading;
   // Without one, every file is listed in full, and says for itself why it cannot be read.
-  const reading = readingOf(workspace, review, MOST_LINES_FOLDED).catch(
+  const reading = readingOf(workspace, review, review.changes, MOST_LINES_FOLDED).catch(
     (): Reading => ({ files: [], folds: [] }),
   );
   lastReadings.set(workspace, { key, reading });
@@ -79,19 +83,38 @@ export async function storeMark(workspace: Workspace, { change, ...seen }: Panel
   else await setComment(workspace, seen, change.draft);
 }
 
-export function packAnswer(workspace: Workspace, request: PanelRead): Packed {
-  return pack(answerRead(workspace, request));
+export async function packAnswer(workspace: Workspace, request: PanelRead): Promise<Packed> {
+  return pack(
+    await (request.type === "read-folds" ? answerFolds(workspace, request) : answerRead(workspace, request)),
+  );
 }
 
-function answerRead(workspace: Workspace, request: PanelRead): HostMessage {
+function changesIn(workspace: Workspace, id: string, { digest, since, commit }: Scope): FileSummary[] {
+  if (!commit) return changesOf(workspace, id, digest, since);
+  const { git } = contentWith(workspace.tasks.transaction(id), digest);
+  return git?.commits.find((each) => each.id === commit)?.changes ?? [];
+}
+
+async function answerFolds(workspace: Workspace, { id, parts, requestId }: FoldsRead): Promise<HostMessage> {
+  const review = reviewOf(workspace, id);
+  const changes = parts.flatMap(({ paths, ...scope }) => {
+    const wanted = new Set(paths);
+    return changesIn(workspace, id, scope).filter(({ path }) => wanted.has(path));
+  });
+  return {
+    type: "reading",
+    requestId,
+    reading: await readingOf(workspace, review, changes, MOST_LINES_FOLDED),
+  };
+}
+
+function answerRead(workspace: Workspace, request: Exclude<PanelRead, FoldsRead>): HostMessage {
   const { id, digest, since, commit, requestId } = request;
   const { read } = workspace.store.blobs;
   const stored = workspace.tasks.transaction(id);
   if (request.type === "read-ignored")
     return { type: "ignored", requestId, files: ignoredFiles(stored, request.path) };
-  const held = commit
-    ? (contentWith(stored, digest).git?.commits.find((each) => each.id === commit)?.changes ?? [])
-    : changesOf(workspace, id, digest, since);
+  const held = changesIn(workspace, id, request);
   if (request.type === "read-changes") return { type: "changes", requestId, changes: held.map(forShow) };
   const isLatest = !since && !commit && digest === stored.latest.digest;
   const changes = isLatest ? [...held, ...ignoredWork(stored).changes] : held;

@@ -81,7 +81,7 @@ export function FileList({ listing, frame, sideBySide, target, setTarget }: Prop
           />
         );
       case "folded":
-        return <FoldedLines {...block} />;
+        return <FoldedLines {...block} listing={listing} />;
       case "rows": {
         const { hunkIndex } = block;
         const isTickable =

@@ -16,17 +16,20 @@ const ICONS: Record<Fold["kind"], string> = {
   lock: "package",
 };
 
-function FoldRow({ fold, isOpen }: { fold: Fold; isOpen: boolean }): JSX.Element {
+function FoldRow({ fold, listing }: { fold: Fold; listing: Listing }): JSX.Element {
+  const isOpen = fold === listing.openFold;
+  const isPast = listing.view.kind === "turn" || listing.view.kind === "commit";
   const { review, marks, note } = usePanel();
   const { kind, title, details, paths } = fold;
   const among = (marked: { has(path: string): boolean }): number =>
-    isHeld(review.state) ? paths.filter((path) => marked.has(path)).length : 0;
+    isHeld(review.state) && !isPast ? paths.filter((path) => marked.has(path)).length : 0;
   const [unticked, news] = [among(marks.unticked), among(marks.news)];
   return (
     <>
       <button
         type="button"
         class="fold"
+        data-fold={listing.folds.indexOf(fold)}
         aria-expanded={isOpen}
         onClick={(): void => note({ openFold: isOpen ? undefined : title })}
       >
@@ -48,13 +51,14 @@ function FoldRow({ fold, isOpen }: { fold: Fold; isOpen: boolean }): JSX.Element
 }
 
 /** A row for each mechanical change. While one is open, the list below has its files. */
-export function FoldRows({ listing: { folds, openFold } }: { listing: Listing }): JSX.Element | null {
+export function FoldRows({ listing }: { listing: Listing }): JSX.Element | null {
+  const { folds, openFold } = listing;
   const { note } = usePanel();
   if (folds.length === 0) return null;
   return (
     <section class="folds" aria-label="Mechanical changes">
       <ShortList items={openFold ? [openFold] : folds} first={3} class="">
-        {(fold): JSX.Element => <FoldRow fold={fold} isOpen={fold === openFold} />}
+        {(fold): JSX.Element => <FoldRow fold={fold} listing={listing} />}
       </ShortList>
       {openFold && (
         <Button look="link" onClick={(): void => note({ openFold: undefined })}>
@@ -66,10 +70,15 @@ export function FoldRows({ listing: { folds, openFold } }: { listing: Listing })
 }
 
 /** Stands for folded lines among those of a file that have to be read. */
-export function FoldedLines({ file, lines, folds }: Extract<Block, { type: "folded" }>): JSX.Element {
+export function FoldedLines({
+  file,
+  lines,
+  folds,
+  listing,
+}: Extract<Block, { type: "folded" }> & { listing: Listing }): JSX.Element {
   const { path, version } = file.change;
-  const { reading, notes, note } = usePanel();
-  const titles = folds.flatMap((index) => reading.folds[index]?.title ?? []);
+  const { notes, note } = usePanel();
+  const titles = folds.flatMap((index) => listing.reading?.folds[index]?.title ?? []);
   return (
     <div class="hunk-header">
       <Button

@@ -1,12 +1,12 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { ShownReview } from "../../model/panel-messages";
 import { foldPath } from "../../model/paths";
-import type { Fold } from "../../model/reading";
+import type { Fold, Reading } from "../../model/reading";
 import { isHeld } from "../../model/states";
 import { filesOf, inReadingOrder, pathsOf, type ReviewFile, type Scope, scopeOf } from "../files";
 import type { View } from "../memory";
 import { usePanel } from "../panel";
-import { useComparisons } from "./comparisons";
+import { useComparisons, useReading } from "./comparisons";
 
 /** The files that the list shows: those of its view, filtered. */
 export interface Listing {
@@ -14,11 +14,11 @@ export interface Listing {
   files: readonly ReviewFile[];
   /** Those, and the files that a closed fold stands for. */
   covered: readonly ReviewFile[];
-  /** The rows above the files. There are none in a comparison, or while the files are filtered. */
+  /** Of the view's files, once they are known. */
+  reading: Reading | undefined;
+  /** The rows above the files. There are none while the files are filtered. */
   folds: readonly Fold[];
   openFold: Fold | undefined;
-  /** False until the view's files are known. */
-  isReady: boolean;
   /** What to say when there are no files. */
   whyEmpty: string;
   /** The revision's own change at a listed path. Ticks and viewed marks belong to it. */
@@ -64,7 +64,7 @@ function useStarts(view: View): ReadonlyMap<string, string> {
 }
 
 export function useListing(): Listing {
-  const { review, reading, files, ignored, notes } = usePanel();
+  const { review, reading: ofWhole, files, ignored, notes } = usePanel();
   const view = viewOf(review, notes.view);
   const starts = useStarts(view);
   const usualStart = view.kind === "round" ? review.marks.lastRound?.digest : undefined;
@@ -75,14 +75,13 @@ export function useListing(): Listing {
     const sinces = new Set([usualStart ?? [], ...starts.values()].flat());
     return [...sinces].map((since) => ({ digest: review.digest, since }));
   }, [view, review, starts]);
-  const { changes, failure } = useComparisons(scopes);
+  const { value: changes, failure } = useComparisons(scopes);
   const wholes = useMemo(() => new Map(files.map((file) => [file.change.path, file])), [files]);
 
-  const all = useMemo(() => {
-    if (view.kind === "all") return [...files, ...ignored];
-    if (!changes) return [];
+  const inView = useMemo(() => {
+    if (view.kind === "all" || !changes) return undefined;
     if (view.kind === "turn" || view.kind === "commit")
-      return inReadingOrder(reading, filesOf(review, changes.flat(), "past", scopes[0]));
+      return filesOf(review, changes.flat(), "past", scopes[0]);
     // What was committed of the whole is not in its rest, and would look as if the agent had taken it back.
     const belongs = (path: string): boolean => review.splitFrom === undefined || wholes.has(path);
     const compared = scopes.flatMap((scope, index) => {
@@ -94,11 +93,17 @@ export function useListing(): Listing {
     // A change can be new although its result is not, as when the workspace has moved under it.
     const listed = new Set(compared.map(({ change }) => change.path));
     const others = files.filter(({ change }) => starts.has(change.path) && !listed.has(change.path));
-    return inReadingOrder(reading, [...compared, ...others]);
+    return [...compared, ...others];
   }, [files, scopes, changes]);
+  const ofView = useReading(inView);
+  const reading = view.kind === "all" ? ofWhole : ofView;
+  const all = useMemo(
+    () => (view.kind === "all" ? [...files, ...ignored] : ofView ? inReadingOrder(ofView, inView ?? []) : []),
+    [files, view.kind, inView, ofView],
+  );
 
   const wanted = foldPath(notes.filter.trim());
-  const folds = view.kind === "all" && wanted === "" ? reading.folds : NO_FOLDS;
+  const folds = reading && wanted === "" ? reading.folds : NO_FOLDS;
   const openFold = folds.find(({ title }) => title === notes.openFold);
   const covered = useMemo(() => {
     const inFold = new Set(openFold?.paths);
@@ -115,7 +120,7 @@ export function useListing(): Listing {
     if (folds.length > 0) return "Nothing else has changed.";
     if (all.length > 0) return "No file matches the filter.";
     if (view.kind === "all") return "No file has changed.";
-    return failure ?? (changes ? WHY_NONE[view.kind] : "Comparing the revisions…");
+    return failure ?? (reading ? WHY_NONE[view.kind] : "Comparing the revisions…");
   }
 
   return {
@@ -124,7 +129,7 @@ export function useListing(): Listing {
     covered,
     folds,
     openFold,
-    isReady: view.kind === "all" || changes !== undefined,
+    reading,
     whyEmpty: whyEmpty(),
     wholeOf: (file) => (file.shows === "past" ? undefined : wholes.get(file.change.path)),
   };

@@ -1,10 +1,12 @@
 import { useEffect, useRef } from "preact/hooks";
+import type { Fold, FoldedRun } from "../../model/reading";
 import { isHeld } from "../../model/states";
 import type { ReviewFile } from "../files";
 import { isInView } from "../keys";
 import type { ReviewerMarks } from "../marks";
 import { usePanel } from "../panel";
 import type { Block } from "./blocks";
+import type { Listing } from "./listing";
 import type { List } from "./navigation";
 
 /** A block has been on screen if two looks in a row, this far apart, find it there. */
@@ -38,13 +40,15 @@ export function useSeen(list: List): void {
   useEffect(() => {
     const shown = new Set<string>();
     let atLastLook = new Set<string>();
+    let lastFolds: Fold[] = [];
 
     function look(): void {
       const { list, panel } = latest.current;
       const { marks, review, isAcknowledged } = panel;
       // Until a new revision is acknowledged, there may be nobody in front of the screen.
       const isWatched = !document.hidden && isAcknowledged && isHeld(review.state);
-      const inView = (isWatched && marks.news.size > 0 ? blocksInView(list) : []).filter(
+      const hasNews = isWatched && marks.news.size > 0;
+      const inView = (hasNews ? blocksInView(list) : []).filter(
         (block) => isNews(block.file, marks) && isShowing(block, list),
       );
       const fresh = inView.filter((block) => atLastLook.has(keyOf(block)) && !shown.has(keyOf(block)));
@@ -56,7 +60,14 @@ export function useSeen(list: List): void {
           (block) => block.file !== file || !isPartOfChange(block) || shown.has(keyOf(block)),
         ),
       );
-      if (seen.length > 0) marks.setSeen(seen.map(({ change }) => change.path));
+      const folds = hasNews ? foldsInView(list) : [];
+      const summedUp = filesIn(
+        folds.filter((fold) => lastFolds.includes(fold)),
+        list.listing,
+      ).filter((file) => isNews(file, marks));
+      lastFolds = folds;
+      const paths = [...seen, ...summedUp].map(({ change }) => change.path);
+      if (paths.length > 0) marks.setSeen(paths);
     }
 
     const timer = setInterval(look, LOOK_EVERY_MS);
@@ -68,4 +79,21 @@ function blocksInView({ blocks, frame }: List): Block[] {
   return [...frame.scroller.querySelectorAll<HTMLElement>(".file > [data-index]")]
     .filter((element) => isInView(element, frame.scroller))
     .flatMap((element) => blocks[Number(element.dataset.index)] ?? []);
+}
+
+/** A row of generated files names them, and says nothing of what is in them. */
+function foldsInView({ listing, frame }: List): Fold[] {
+  return [...frame.scroller.querySelectorAll<HTMLElement>("[data-fold]")]
+    .filter((element) => isInView(element, frame.scroller))
+    .flatMap((element) => listing.folds[Number(element.dataset.fold)] ?? [])
+    .filter(({ kind }) => kind !== "generated");
+}
+
+/** The files of which these folds say all that there is to say. */
+function filesIn(folds: readonly Fold[], listing: Listing): ReviewFile[] {
+  if (folds.length === 0) return [];
+  const isAmong = ({ fold }: FoldedRun): boolean => folds.some((each) => each === listing.folds[fold]);
+  return listing.covered.filter(
+    ({ reading }) => reading?.isFolded && [...reading.removed, ...reading.added].every(isAmong),
+  );
 }

@@ -15,8 +15,9 @@ export function ViewPicker({ listing }: { listing: Listing }): JSX.Element {
   const news = isOpen ? marks.news.size : 0;
   const hidden = useMemo(
     () =>
-      news - listing.files.filter((file) => listing.wholeOf(file) && marks.news.has(file.change.path)).length,
-    [listing.files, marks.news, news],
+      news -
+      listing.covered.filter((file) => listing.wholeOf(file) && marks.news.has(file.change.path)).length,
+    [listing.covered, marks.news, news],
   );
 
   const views = new Map<string, View>([["All changes", { kind: "all" }]]);
@@ -27,7 +28,7 @@ export function ViewPicker({ listing }: { listing: Listing }): JSX.Element {
   const chosen = [...views].find(([, { kind }]) => kind === listing.view.kind);
   return (
     <>
-      {hidden > 0 && listing.isReady && (
+      {hidden > 0 && listing.reading && (
         <Button look="link" onClick={(): void => show({ kind: "news" })}>
           {count(hidden, "new file")} not listed
         </Button>
