@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { mergeBytes } from "../diff/merge";
 import { resolveConflict, viewConflict } from "../engine/reviewer-edits";
 import { refresh } from "../engine/revise";
 import type { Seen } from "../engine/tasks";
@@ -38,14 +39,23 @@ export function addResolveCommand(program: Command, session: Session): void {
 }
 
 async function resolveInEditor(workspace: Workspace, seen: Seen, path: WorkspacePath): Promise<Transaction> {
-  const { inWorkspace, marked } = viewConflict(workspace, seen, path);
+  const { marked } = viewConflict(workspace, seen, path);
   if (!marked)
     throw new AnteroomError("invalid", `${path} is not text on both sides, so choose --mine or --agent.`);
   const edited = editBytes(workspace, nameOf(path), marked);
   try {
     if (hasMarkers(edited))
       throw new AnteroomError("conflict", `${path} still has conflict markers, so nothing was changed.`);
-    return await resolveConflict(workspace, seen, path, inWorkspace, edited);
+    // Either side may have moved while the editor was open.
+    const latest = await refresh(workspace, seen.id);
+    const now = viewConflict(workspace, latest, path);
+    const merge = now.marked && mergeBytes(marked, edited, now.marked);
+    if (merge?.kind !== "merged" || hasMarkers(merge.bytes))
+      throw new AnteroomError(
+        "conflict",
+        `The conflict in ${path} changed while you edited it, so resolve it again.`,
+      );
+    return await resolveConflict(workspace, latest, path, now.inWorkspace, merge.bytes);
   } catch (error) {
     if (error instanceof Error && !edited.equals(marked))
       error.message += ` ${keepTyping(workspace, nameOf(path), edited)}`;

@@ -103,6 +103,16 @@ test("a conflict shows both sides, and is resolved by a side or in the editor, w
   ]);
 });
 
+test("what is typed into a conflict is merged with what the workspace gains meanwhile", async () => {
+  const { project } = await changing(numbered(20), numbered(20, { 2: "agent\n" }));
+  project.write({ a: numbered(20, { 2: "mine\n" }) });
+  const { GIT_EDITOR } = editor("/^[<=>]/d");
+  const env = { GIT_EDITOR: `echo later >> '${project.path("a")}'; ${GIT_EDITOR}` };
+  expect(await project.cli(["resolve", "a", "--edit"], { env })).toMatchObject({ code: 0 });
+  await project.json("commit");
+  expect(project.read("a")).toBe(`${numbered(20, { 2: "mine\nagent\n" })}later\n`);
+});
+
 test("a commit shows what a merge has changed, and on a terminal asks whether to go on", async () => {
   const { project } = await changing(numbered(20), numbered(20, { 2: "agent\n" }));
   project.write({ a: numbered(20, { 18: "pulled\n" }) });

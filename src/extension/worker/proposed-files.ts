@@ -91,7 +91,7 @@ export async function saveProposed(
   const merge = origin && mergeBytes(origin, typed, bytes);
   if (merge?.kind !== "merged") {
     const cause = merge
-      ? `The proposal has changed since you opened ${path}: ${merge.reason}`
+      ? `${conflict ? "The conflict" : "The proposal"} has changed since you opened ${path}: ${merge.reason}`
       : `Anteroom cannot tell which version of ${path} you edited`;
     throw new AnteroomError("conflict", `${cause}. Copy your edit, revert the file, and make it again.`);
   }
