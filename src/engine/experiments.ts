@@ -14,6 +14,8 @@ import type { StoredTransaction } from "./stored-transaction";
 import type { Workspace } from "./workspace";
 
 const reportSchema = z.object({ experiments: z.array(experimentSchema), findings: z.array(findingSchema) });
+/** What a claim says. A run that nobody asked for is `onlyFor` the authored revision that it began on. */
+const stepSchema = z.object({ step: z.string(), onlyFor: z.int().optional() });
 const CANCEL_SUFFIX = ".cancel";
 
 /** Of all that experiments read besides the change. */
@@ -25,8 +27,7 @@ export function experimentKey(surroundings: string, command: string): string {
 export function experimentsOf(
   stored: StoredTransaction,
 ): Experiments & { findings: Finding[]; isOfWhole?: boolean } {
-  const [claim] = liveClaims(underWayFolder(stored));
-  const running = claim && (readIfPresent(claim)?.toString() || "Starting");
+  const running = stepUnderWay(stored);
   const all = stored.evidenceFrom("experiments");
   if (all.length === 0) return { results: [], findings: [], isCurrent: false, running };
   const ticked = tickedDigest(stored);
@@ -56,6 +57,22 @@ export function cancelChecks({ tasks, store }: Workspace, id: string): void {
   store.announce();
 }
 
+/** One that has lost its point takes a moment to stop, and is not worth waiting for. */
+function stepUnderWay(stored: StoredTransaction): string | undefined {
+  return liveClaims(underWayFolder(stored))
+    .map((claim) => stepSchema.parse(JSON.parse(readIfPresent(claim)?.toString() || '{"step":"Starting"}')))
+    .find(({ onlyFor }) => !isPointless(stored, onlyFor))?.step;
+}
+
+function isPointless(
+  { isInHand, authored, progress }: StoredTransaction,
+  onlyFor: number | undefined,
+): boolean {
+  return (
+    onlyFor !== undefined && (!isInHand || authored.number !== onlyFor || progress.progress === "working")
+  );
+}
+
 function underWayFolder({ folder }: StoredTransaction): string {
   return join(folder, "experiments");
 }
@@ -66,13 +83,13 @@ export class Sitting implements Disposable {
   private readonly claim: Claim;
   private readonly watcher: Disposable;
   private readonly controller = new AbortController();
-  private readonly authored: number;
+  private readonly onlyFor: number | undefined;
 
   constructor(
     private readonly stored: StoredTransaction,
     private readonly options: { isUnasked?: boolean; stop?: AbortSignal; onStep?(step: string): void },
   ) {
-    this.authored = stored.authored.number;
+    this.onlyFor = options.isUnasked ? stored.authored.number : undefined;
     this.claim = new Claim(underWayFolder(stored));
     this.stop = this.controller.signal;
     this.watcher = stored.workspace.store.watch(this.look);
@@ -82,7 +99,7 @@ export class Sitting implements Disposable {
 
   begin(step: string): void {
     this.stop.throwIfAborted();
-    replaceFile(this.claim.path, step);
+    replaceFile(this.claim.path, JSON.stringify({ step, onlyFor: this.onlyFor }));
     this.stored.workspace.store.announce();
     this.options.onStep?.(step);
   }
@@ -98,13 +115,7 @@ export class Sitting implements Disposable {
   private readonly look = (): void => {
     const { stored, options } = this;
     stored.task.catchUp();
-    const isPointless =
-      !stored.isInHand || stored.authored.number !== this.authored || stored.progress.progress === "working";
-    if (
-      options.stop?.aborted ||
-      exists(this.claim.path + CANCEL_SUFFIX) ||
-      (options.isUnasked && isPointless)
-    )
+    if (options.stop?.aborted || exists(this.claim.path + CANCEL_SUFFIX) || isPointless(stored, this.onlyFor))
       this.controller.abort(new Cancelled(stored.id));
   };
 }

@@ -49,7 +49,9 @@ test.runIf(hasMount)("experiments run unasked only while the agent is idle", asy
   await session.submit("Add a");
   const running = experimentUnasked(workspace, id);
   await expect.poll(() => project.read("../begun")).toBe("");
+  expect(reviewOf(workspace, id).experiments.running).toBe("Running the tests with the change");
   await agentWrites({ a: "2" });
+  expect(reviewOf(workspace, id).experiments.running).toBeUndefined();
   expect(await running).toBe(false);
   expect(reviewOf(workspace, id).experiments).toEqual({ results: [], isCurrent: false });
 });
