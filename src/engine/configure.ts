@@ -4,6 +4,11 @@ import { type SettingKey, type Settings, settingsSchema } from "../model/setting
 import type { Workspace } from "./workspace";
 
 const keySchema = settingsSchema.keyof();
+const TAKES: Record<string, string> = {
+  number: "it takes a number",
+  int: "it takes a whole number",
+  boolean: "it takes true or false",
+};
 
 export function settingKey(spelled: string): SettingKey {
   const key = keySchema.options.find((key) => key.toLowerCase() === spelled.toLowerCase());
@@ -18,10 +23,9 @@ export function settingKey(spelled: string): SettingKey {
 export function configure(workspace: Workspace, key: SettingKey, value: unknown): Promise<Settings> {
   const parsed = settingsSchema.shape[key].safeParse(value);
   if (!parsed.success) {
-    throw new AnteroomError(
-      "invalid",
-      `${key} cannot be ${JSON.stringify(value)}: ${parsed.error.issues[0]?.message}.`,
-    );
+    const [issue] = parsed.error.issues;
+    const why = (issue?.code === "invalid_type" && TAKES[issue.expected]) || issue?.message;
+    throw new AnteroomError("invalid", `${key} cannot be ${JSON.stringify(value)}: ${why}.`);
   }
   return workspace.write(async () => {
     const { store } = workspace;

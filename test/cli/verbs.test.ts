@@ -33,6 +33,7 @@ test.each([
   [["config", "get", "nope"], "jev.mode"],
   [["config", "set", "jev.mode", "yolo"], "enforce"],
   [["config", "set", "jev.reviewAt", "2"], "jev.reviewAt"],
+  [["config", "set", "jev.denyAt", "high"], "it takes a number"],
   [["config", "set", "jev.denyAt", "0.1"], "cannot be below jev.reviewAt"],
   [["log", "-n", "x"], "whole number"],
 ])("%j exits 2 with one JSON value that names the cause", async (args, cause) => {
