@@ -82,7 +82,10 @@ export class MergeEditor extends Owner {
     ].map((file) => readIfPresent(file));
     const address = conflict && addressOf(vscode.Uri.parse(new TextDecoder().decode(conflict)));
     if (!merged || !marked || !address || Buffer.compare(merged, marked) === 0) return removeTree(draft);
-    const details = ["It becomes the proposal. Nothing reaches the workspace until you commit."];
+    const details = [
+      "A clash that you left open keeps the old lines, with neither your edit nor the agent's.",
+      "It becomes the proposal. Nothing reaches the workspace until you commit.",
+    ];
     if (!isCompleted && !(await confirm(`Use your merge of ${address.path}?`, details, "Use It"))) return;
     try {
       await this.engine.api.saveProposed(address.root, address, merged, marked);
