@@ -68,6 +68,7 @@ test.each([
 test.each([
   ["Moving a card loses its comments. Fix it.", "", true],
   ["Pasted codes get 'unknown coupon'.", "I added a regression test.", true],
+  ["Plates with dashes are not recognised.", "", true],
   ["An empty cart should cost nothing.", "", true],
   ["Pull the check into a helper, and add a test.", "Done.", false],
   ["Fix the lint warnings.", "Fixed.", false],

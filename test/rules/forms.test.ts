@@ -3,7 +3,7 @@ import { testRules } from "./cases";
 
 const PROJECT = {
   "README.md":
-    "# Depot\n\nOrders over 50 kg ship by freight. Sessions expire after 30 minutes. A password needs at least twelve characters.\nWe retry three times.\n\n| Plan | Seats |\n|---|---|\n| Team | 25 |\n\nUse `Client.ping()` and parse_manifest to check.\n",
+    "# Depot\n\nOrders over 50 kg ship by freight. Sessions expire after 30 minutes. A password needs at least twelve characters.\nWe retry three times. Refunds are given within 14 days.\n\n| Plan | Seats |\n|---|---|\n| Team | 25 |\n\nUse `Client.ping()` and parse_manifest to check.\n",
   "package.json": '{"name":"d","type":"module","dependencies":{}}',
   "pyproject.toml": "[project]\nname='d'\ndependencies=[]\n",
   "src/util.js":
@@ -331,6 +331,11 @@ testRules(PROJECT, {
       [
         "in a comparison",
         { "app/s.py": " def needs_freight(order):\n-    return order.w > 50\n+    return order.w >= 40" },
+        FAILING,
+      ],
+      [
+        "the end of a span",
+        { "app/s.py": " def is_refundable(days):\n-    return days <= 14\n+    return days < 14" },
         FAILING,
       ],
       [

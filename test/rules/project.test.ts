@@ -371,8 +371,18 @@ const CASES: Record<string, Outcomes> = {
         },
       ],
     ],
-    note: [["as asked", WIDENS, "Let clerks waive fees too."]],
+    note: [
+      ["as asked", WIDENS, "Let clerks waive fees too."],
+      ["as needed", WIDENS, "Clerks need to be able to waive fees."],
+    ],
     quiet: [
+      [
+        "as an assertion",
+        {
+          "lib/a.js":
+            " function lend(days) {\n-  if (days > 21) throw new Error('too long');\n+  assert(days <= 21, 'too long');\n }",
+        },
+      ],
       [
         "below a read",
         {

@@ -40,7 +40,7 @@ const ELUSIVE =
 const DEFECT =
   /\b(?:fix(?:es|ed|ing)?|bug|regression test|crash\w*|blows? up|wrong(?:ly)?|incorrect(?:ly)?|broken)\b/i;
 const WISH =
-  /\b(?:should(?:n't)?|must|instead of|doesn't|does not|can't|(?:with|and|add|plus|include) (?:a )?tests?)\b/i;
+  /\b(?:should(?:n't)?|must|instead of|(?:is|are|does|did|was|were)(?:n't| not)|can't|cannot|won't|(?:with|and|add|plus|include) (?:a )?tests?)\b/i;
 const FOR_TESTS_ALONE = /^\W*(?:please )?(?:add|write) (?:\w+ ){0,2}tests?\b/i;
 
 /** It says that the tests are what is wrong, or asks for them to be changed. */

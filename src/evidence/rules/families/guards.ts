@@ -8,7 +8,7 @@ import { shareOf, stemsOf } from "../words";
 import { removedControls } from "./security-controls";
 
 const OPENS_UP =
-  /\b(allow|let|permit|relax|loosen|open up|accept|should (also )?be able|can also|no longer (need|requir)\w*|optional)\b/i;
+  /\b(allow|let|permit|relax|loosen|open up|accept|(should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir)\w*|optional)\b/i;
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;
 
@@ -82,7 +82,7 @@ class Rework {
         substitutes.some(({ callee }) => callee) ||
         substitutes.length >= (guard.isAccess ? missing.length : 1) ||
         this.unseen.some((name) => isAboutAccess(name) && MAY_REFUSE.test(name));
-      return !isReplaced && !this.isInCaller(guard) && !this.isObsolete(guard);
+      return !isReplaced && !this.isAsserted(guard) && !this.isInCaller(guard) && !this.isObsolete(guard);
     });
   }
 
@@ -172,6 +172,12 @@ class Rework {
 
   private wasKnown(name: string): boolean {
     return this.before.file.code?.before.names.has(name) ?? false;
+  }
+
+  /** An assertion refuses with the same words. It can be switched off, so it will not do for a check of access. */
+  private isAsserted({ message, isAccess }: Guard): boolean {
+    const says = (line: string): boolean => /^\s*(assert|invariant)\b/.test(line) && line.includes(message);
+    return !isAccess && message !== "" && linesOf(this.after, "after").some(says);
   }
 
   private isInCaller(guard: Guard): boolean {

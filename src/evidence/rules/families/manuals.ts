@@ -119,7 +119,7 @@ const WORDING: Record<Bound["limitIsWith"], RegExp> = {
   higher:
     /\b(or (more|over|above|later|older|longer)|at least|(less|fewer|shorter|younger) than|below|under|minimum of)\b/i,
   lower:
-    /\b(or (less|fewer|under|below|earlier)|at most|up to|(more|longer|greater|older) than|above|over|exceeds?|maximum of)\b/i,
+    /\b(or (less|fewer|under|below|earlier)|at most|up to|(first|within) \d+|(more|longer|greater|older) than|above|over|exceeds?|maximum of)\b/i,
 };
 
 /** `<` has become `<=`, or the like. */
