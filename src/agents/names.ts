@@ -27,7 +27,7 @@ const EVENT_NAMES: [Moment, RegExp][] = [
   ["prompt", /^(UserPromptSubmit(ted)?|BeforeAgent|chat\.message)$/i],
   ["before-tool", /^(PreToolUse|BeforeTool|tool\.execute\.before)$/i],
   ["after-tool", /^(PostToolUse(Failure)?|AfterTool|tool\.execute\.after)$/i],
-  ["before-model", /^(BeforeModel|BeforeToolSelection)$/i],
+  ["before-model", /^BeforeModel$/i],
   ["turn-end", /^((Subagent|agent)?Stop|AfterAgent|session\.idle|Interrupt|StopFailure)$/i],
   ["idle", /^anteroom\.idle$/],
 ];

@@ -40,14 +40,15 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
 
   test.runIf(INSTALLED.includes("gemini"))("Gemini CLI gets fewer tools and another model", async () => {
     using scene = await steered("gemini", "gemini-2.5-flash-lite", { needs: { "tools:subagents": 0.9 } });
+    scene.model.script(call("google_web_search", { query: "invoices" }));
     const { code, stderr } = await run(scene, ["gemini", "-p", PROMPT, "--approval-mode", "yolo"]);
     const [{ url, tools, body }] = scene.model.requests;
-    const { allowedFunctionNames } = body.toolConfig.functionCallingConfig;
     expect(code, stderr).toBe(0);
-    expect(tools.filter((tool) => !allowedFunctionNames.includes(tool))).toEqual([
-      "web_fetch",
-      "google_web_search",
-    ]);
+    expect(body.toolConfig, "Google refuses a list of allowed functions").toBeUndefined();
+    expect(tools).toEqual(expect.arrayContaining(["read_file", "replace", "invoke_agent"]));
+    if (route === "a guarded run") expect(tools.join()).not.toMatch(/web_/);
+    else expect(scene.model.results[0]).toContain("switched off for this turn");
+    expect(scene.asked()).toHaveLength(1);
     expect(url).toContain("gemini-2.5-flash-lite:");
 
     await run(scene, scene.headless(PROMPT));

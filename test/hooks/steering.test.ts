@@ -58,9 +58,7 @@ test("only what Jev is sure a prompt does not need is turned back, and the Overv
     " ",
   );
   expect(tools.filter((tool) => call(tool))).toEqual(["WebFetch", "mcp__github__merge"]);
-  expect(call("WebFetch").permissionDecisionReason).toContain(
-    "config set steer.alwaysAllow shell websearch web",
-  );
+  expect(call("WebFetch").permissionDecisionReason).toContain("config add steer.alwaysAllow web");
   expect(call("Agent", { prompt: "p" })).toEqual({
     hookEventName: "PreToolUse",
     updatedInput: { prompt: "p", model: "haiku" },
@@ -136,7 +134,8 @@ test("whatever goes wrong leaves the agent as it was, and the ledger says why", 
     expect([await prompt(), turn()]).toEqual([[expect.stringContaining(why)], undefined]);
   }
   jev.reset();
-  expect(await prompt("Yes, go on!")).toEqual(["Not steered. The prompt does not stand alone"]);
+  for (const text of ["Yes, go on!", "/fix-issue 12"])
+    expect(await prompt(text)).toEqual(["Not steered. The prompt does not stand alone"]);
   await set({ "jev.mode": "off" });
   expect([await prompt(), jev.requests]).toEqual([[], []]);
 });
@@ -170,24 +169,12 @@ test("a dry run changes nothing, and counts the turns that would have missed a t
   });
 });
 
-test("Gemini CLI keeps a model that the user chose, and the tools of a server that stays", async () => {
-  const { prompt, answer, project } = await steer(
-    {},
-    { ".gemini/settings.json": '{ "mcpServers": { "db": {} } }' },
-    "gemini",
-  );
+test("Gemini CLI keeps a model that the user chose", async () => {
+  const { prompt, answer, project } = await steer({}, {}, "gemini");
   await prompt();
   expect(answer("BeforeModel").hookSpecificOutput.llm_request).toEqual({ model: "flash" });
-  expect(answer("BeforeToolSelection").hookSpecificOutput.toolConfig.allowedFunctionNames).toContain(
-    "replace",
-  );
-  const own = { hooks: { BeforeToolSelection: [{ hooks: [{ command: "narrow" }] }] } };
-  project.write({ "../home/.gemini/settings.json": JSON.stringify(own) });
-  expect(answer("BeforeToolSelection")).toBeUndefined();
-  project.write({ "../home/.gemini/settings.json": "{}" });
-  jev.reply({ answers: { "tools:db": 0.9, model: "fast" } });
   await prompt(PROMPT, ["--model=pro"]);
-  expect([answer("BeforeModel"), answer("BeforeToolSelection")]).toEqual([undefined, undefined]);
+  expect(answer("BeforeModel")).toBeUndefined();
   project.write({ "../home/.gemini/settings.json": '{ "model": { "name": "pro" } }' });
   await prompt();
   expect(answer("BeforeModel")).toBeUndefined();

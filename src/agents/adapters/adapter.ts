@@ -51,7 +51,7 @@ export interface Program {
   opensIdle?(args: Arguments): boolean;
   /** The word, if any, with which it has its tools run by a server that is already up. */
   joinsServer?(args: Arguments): string | undefined;
-  /** The one prompt of a headless start, for an agent whose model can be chosen only then. */
+  /** The one prompt of a headless start, which is when its model and its tools can be chosen. */
   onlyPrompt?(args: Arguments): string | undefined;
   /** Whether it will run its commands in a sandbox of its own, in this workspace. */
   isSandboxed?(args: Arguments, workspace: string): boolean;
@@ -90,8 +90,8 @@ export interface RunSetUp {
   /** The words that start the agent, and the user's arguments. */
   start: readonly string[];
   args: Arguments;
-  /** Then it needs the hooks that steering answers. */
-  isSteered: boolean;
+  /** With this it needs the hooks that steering answers, and may be started without those tools. */
+  steering?: { hiddenTools: readonly string[] };
 }
 
 export interface RunHooks extends Omit<Instrumented, "command"> {
@@ -130,7 +130,7 @@ export interface Adapter {
   isHeadless?(): boolean;
   /** Adds to what the model reads next, at a prompt or after a tool. */
   tell(event: string, text: string): object;
-  /** What it allows beyond turning a call back: fewer tools on offer, or another model. */
+  /** What it allows beyond turning a call back: another model. */
   steer?(turn: Turn, event: string, payload: unknown): object | undefined;
   /** At the end of a turn, keeps the agent at work on this. */
   goOn?(text: string): object;

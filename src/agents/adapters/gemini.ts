@@ -6,8 +6,6 @@ import { disk } from "../../disk/disk";
 import { pathWithin, readIfPresent, realPathSoFar } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
-import { field } from "../hook/payload";
-import { hiddenAs, OWN_TOOLS, type Turn } from "../steering/turn";
 import type { Adapter, HookCommand, JsonEntry, Program, Resumed, RunHooks, ToolUse } from "./adapter";
 import {
   addContext,
@@ -30,27 +28,13 @@ import {
 import { bringBack, shareFolder, standInFor } from "./home-folders";
 
 const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "BeforeTool"];
-const BEFORE_MODEL = ["BeforeModel", "BeforeToolSelection"];
+const STEERED = [...EVENTS, "BeforeModel"];
 /** On Windows, a shell takes too long to start before each call of the model. */
-const CONNECTED = [...EVENTS, ...(process.platform === "win32" ? [] : BEFORE_MODEL)];
-/** Its own tools that are in no category. A list of the tools that stay has to name them too. */
-const OTHER_TOOLS = [
-  ...[
-    "activate_skill",
-    "ask_user",
-    "complete_task",
-    "enter_plan_mode",
-    "exit_plan_mode",
-    "get_internal_docs",
-  ],
-  ...["list_background_processes", "read_background_output", "list_mcp_resources", "read_mcp_resource"],
-  ...["update_topic", "write_todos"],
-];
+const CONNECTED = process.platform === "win32" ? EVENTS : STEERED;
 const EXTENSION = ["extensions", "anteroom-run"];
 const PROJECT_MARKER = ".project_root";
 
 const trustSchema = z.record(z.string(), z.string()).catch({});
-const selectionSchema = z.array(z.object({ hooks: z.array(z.unknown()).catch([]) })).catch([]);
 const responseSchema = z.object({
   tool_response: z
     .object({
@@ -67,6 +51,7 @@ const program: Program = {
     switches: /^(-[dsy]|--(debug|skip-trust|sandbox|yolo|screen-reader|.*acp|.*raw-output.*|no-.*))$/,
     lists: /^(-e|--(extensions|(admin-)?policy|allowed-.*|include-directories))$/,
   },
+  onlyPrompt: (args) => args.value("-p", "--prompt"),
   isSandboxed(args, workspace): boolean {
     const files = [join(workspace, ".gemini"), gemini.folder()].map((folder) =>
       join(folder, "settings.json"),
@@ -133,13 +118,11 @@ export const gemini: Adapter = {
   deny: (reason) => ({ decision: "deny", reason }),
   ask: (reason) => ({ decision: "ask", reason, systemMessage: reason }),
   tell: addContext,
-  steer(turn, event, payload): object | undefined {
-    const answer = (output: object): object => ({ hookSpecificOutput: { hookEventName: event, ...output } });
-    if (event === "BeforeModel" && turn.model) return answer({ llm_request: { model: turn.model } });
-    const allowedFunctionNames =
-      event === "BeforeToolSelection" && !hasOwnSelection(payload) ? toolsThatStay(turn) : undefined;
-    return allowedFunctionNames && answer({ toolConfig: { mode: "AUTO", allowedFunctionNames } });
-  },
+  // Its hook for choosing tools is of no use. Google refuses a list of them unless the model is made to call one.
+  steer: ({ model }, event) =>
+    event === "BeforeModel" && model
+      ? { hookSpecificOutput: { hookEventName: event, llm_request: { model } } }
+      : undefined,
   goOn: (reason) => ({ decision: "deny", reason }),
 
   configure: (hook) => [
@@ -148,43 +131,24 @@ export const gemini: Adapter = {
   whenSilent:
     "Start a new Gemini CLI session in this folder, and trust the folder. /hooks lists what it has loaded.",
   // No flag adds hooks, so for this run its home is a stand-in that has one more extension.
-  instrument({ hook, folder, place, args, isSteered }): RunHooks {
+  instrument({ hook, folder, place, args, steering }): RunHooks {
     const trust = place.seen === place.real ? {} : shareProject(place);
     const standIn = join(folder, "home");
     // So that its conversations go through a link, and outlast a run that is killed.
     disk.ensureFolder(join(gemini.folder(), "tmp"));
     standInFor(home(), standIn, [".gemini", ...EXTENSION]);
     writeFiles(join(standIn, ".gemini", ...EXTENSION), {
-      "gemini-extension.json": JSON.stringify({ name: "anteroom-run", version: "1.0.0" }),
-      "hooks/hooks.json": hooksDocument(entriesFor(isSteered ? [...EVENTS, ...BEFORE_MODEL] : EVENTS, hook)),
+      "gemini-extension.json": JSON.stringify({
+        name: "anteroom-run",
+        version: "1.0.0",
+        excludeTools: steering?.hiddenTools,
+      }),
+      "hooks/hooks.json": hooksDocument(entriesFor(steering ? STEERED : EVENTS, hook)),
     });
     const cleanUp = (): void => bringBack(gemini.folder(), join(standIn, ".gemini"), EXTENSION, place.real);
     return { args: [...args.words], env: { ...trust, GEMINI_CLI_HOME: standIn }, cleanUp };
   },
 };
-
-/**
- * It takes the names of the tools that stay, and tells no hook what they are. So where an MCP server stays, or an
- * extension may bring one, hidden tools are only turned back.
- */
-function toolsThatStay(turn: Turn): string[] | undefined {
-  const kept = turn.kept.filter((tool) => tool !== OWN_TOOLS);
-  const extensions = disk
-    .list(join(gemini.folder(), "extensions"))
-    .filter((name) => name !== EXTENSION[1] && !name.endsWith(".json"));
-  if (turn.hidden.length === 0 || extensions.length > 0 || kept.some((tool) => tool.includes("*")))
-    return undefined;
-  return [...new Set([...kept, ...OTHER_TOOLS])].filter((tool) => !hiddenAs(turn, tool));
-}
-
-/** The lists of several hooks are joined, so ours would give back what the user's takes away. */
-function hasOwnSelection(payload: unknown): boolean {
-  return [join(String(field(payload, "cwd")), ".gemini"), gemini.folder()].some((folder) => {
-    const settings: unknown = parse(new TextDecoder().decode(readIfPresent(join(folder, "settings.json"))));
-    const groups = selectionSchema.parse(field(field(settings, "hooks"), "BeforeToolSelection"));
-    return groups.some(({ hooks }) => hooks.some((hook) => field(hook, "name") !== "anteroom"));
-  });
-}
 
 /** Gives a copy the workspace's conversations and memory. Returns the variable that gives it the same trust. */
 function shareProject({ real, seen, folder }: Place): Record<string, string> {

@@ -49,14 +49,8 @@ export function reporterFor(
     steer: steering && ((event): Promise<NewEffect[]> => steering.hear(event, folder)),
     instrument(inbox, place): Instrumented {
       folder = inbox;
-      const setUp = {
-        hook: (event: string): Invocation => reportCommand(installation, inbox, agent, event),
-        folder: inbox,
-        place,
-        start,
-        args,
-        isSteered: steering !== undefined,
-      };
+      const hook = (event: string): Invocation => reportCommand(installation, inbox, agent, event);
+      const setUp = { hook, folder: inbox, place, start, args, steering };
       try {
         const { args: changed, before, ...rest } = instrument(setUp);
         const shell = before ? ["/bin/sh", "-c", `${before}; exec "$@"`, "sh"] : [];

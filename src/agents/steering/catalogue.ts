@@ -13,8 +13,10 @@ import { type Abilities, abilitiesOf, CATEGORIES, type SettingPlace } from "../a
 import { ADAPTERS } from "../adapters/adapters";
 import { field } from "../hook/payload";
 import type { AgentName } from "../names";
-import { type Category, matches, OWN_TOOLS } from "./turn";
+import { type Category, matches } from "./turn";
 
+/** Anteroom's staging tools, behind any agent's prefix. */
+const OWN_TOOLS = "*anteroom_*";
 const FRONT_MATTER = /^---[ \t]*\r?\n(.*?)\r?\n---/s;
 const CHOOSES_MODEL = /^(-m|--model|--profile|--agent)(=|$)|^(-c|--config=)?model *=/;
 

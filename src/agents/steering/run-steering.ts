@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
@@ -5,11 +6,13 @@ import type { AgentEvent } from "../../routes/run/reporter";
 import { ADAPTERS } from "../adapters/adapters";
 import { parseCommand } from "../run/command";
 import { type Choice, choose, isSteering, Steering } from "./steering";
+import { hiddenTools } from "./turn";
 
 /** Steering in a guarded run. The run has the key and the settings, and the hooks only read what it leaves. */
 export interface RunSteering {
   /** To start the agent with. */
   model: string | null;
+  hiddenTools: string[];
   hear(event: AgentEvent, inbox: string): Promise<NewEffect[]>;
 }
 
@@ -21,7 +24,8 @@ export async function steeringFor(
   const [found, settings] = [parseCommand(command), workspace.store.settings.read()];
   if (!found || !isSteering(settings)) return undefined;
   const { agent, program, args } = found;
-  const only = settings["steer.model"] ? program.onlyPrompt?.(args)?.trim() : undefined;
+  const only =
+    settings["steer.model"] || settings["steer.tools"] ? program.onlyPrompt?.(args)?.trim() : undefined;
   let early: Choice | undefined = only
     ? await choose(workspace, agent, settings, only, args.words)
     : undefined;
@@ -35,11 +39,19 @@ export async function steeringFor(
     early = undefined;
     return steering.beginTurn(event.text, ADAPTERS[agent].steer && args.words, made);
   }
+  const turn = early?.turn.isDry ? undefined : early?.turn;
   return {
-    model: early && !early.turn.isDry ? early.turn.model : null,
+    model: turn?.model ?? null,
+    hiddenTools: turn && !isFed() ? hiddenTools(turn) : [],
     hear: (event, inbox): Promise<NewEffect[]> =>
       hear(event, new Steering(workspace, agent, inbox)).catch((error: unknown) => [
         { kind: "steering", origin: "anteroom", summary: `Not steered. ${messageOf(error)}` },
       ]),
   };
+}
+
+/** What is piped to an agent joins its prompt, and Jev has not seen that yet. */
+function isFed(): boolean {
+  const input = fstatSync(0);
+  return input.isFIFO() || input.isFile();
 }

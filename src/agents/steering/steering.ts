@@ -128,7 +128,6 @@ function turnOf(catalogue: Catalogue, settings: Settings, plan?: Plan): Turn {
     ],
     skills: plan?.skills ?? [],
     model: catalogue.modelFor(plan?.route ?? null),
-    alwaysAllow: settings["steer.alwaysAllow"],
   };
 }
 

@@ -8,9 +8,6 @@ import type { Adapter } from "../adapters/adapter";
 import { posixWords } from "../adapters/common";
 import { momentOf } from "../names";
 
-/** Anteroom's staging tools, behind any agent's prefix. */
-export const OWN_TOOLS = "*anteroom_*";
-
 const names = z.array(z.string());
 const categorySchema = z.object({ name: z.string(), tools: names });
 export type Category = z.infer<typeof categorySchema>;
@@ -25,8 +22,6 @@ const turnSchema = z.object({
   kept: names,
   skills: names,
   model: z.string().nullable(),
-  /** The setting, to tell the user how to add to it. */
-  alwaysAllow: names,
 });
 export type Turn = z.infer<typeof turnSchema>;
 
@@ -79,7 +74,7 @@ export function steeredAnswer(
   const tool = momentOf(event) === "before-tool" ? adapter.toolUse(payload).name : undefined;
   const category = tool && hiddenAs(turn, tool);
   if (!category) return adapter.steer?.(turn, event, payload);
-  const lift = `anteroom config set steer.alwaysAllow ${posixWords([...turn.alwaysAllow, category])}`;
+  const lift = `anteroom config add steer.alwaysAllow ${posixWords([category])}`;
   return adapter.deny(
     `Anteroom: ${tool} is switched off for this turn, as Jev judged that the prompt needs no "${category}" tools. Go on without it, or tell the user. They can ask for it in their next prompt, or always allow it with: ${lift}`,
   );
