@@ -40,6 +40,11 @@ const ASKED = {
     redis-cli -n 2 FLUSHALL
     mongosh shop --eval 'db.dropDatabase()'
     docker compose -f dev.yml exec -T db psql -U app -c "drop schema public cascade"
+    python3 -u manage.py flush
+    node node_modules/prisma/build/index.js migrate reset
+    nix develop -c encore db reset
+    psql -c 'UPDATE users SET email = NULL'
+    psql -c 'select 1; ALTER TABLE users DROP email'
     kubectl exec api-0 -- bin/rails db:drop`,
   "containers' data": `
     docker compose down -v
@@ -52,12 +57,16 @@ const ASKED = {
     terraform -chdir=infra apply -destroy
     aws-vault exec prod -- pulumi up --yes
     kubectl -n shop delete pvc data
+    nix-shell --run "alchemy destroy --yes"
+    civo instance delete shop
     helm uninstall shop
     npx vercel --prod`,
   "remote data": `
     aws --profile prod s3 rm s3://shop --recursive
     aws rds delete-db-instance --db-instance-identifier shop
     gcloud sql instances delete shop
+    influx bucket delete -n shop
+    curl -X DELETE localhost:9200/products
     gh repo delete a/shop --yes
     gh api -X DELETE repos/a/shop/git/refs/heads/x
     curl -X DELETE https://example.com/items/1`,
@@ -69,6 +78,7 @@ const ASKED = {
     cargo +stable publish -p shop
     ./gradlew clean publishToSonatype
     npx semantic-release
+    python3 -c "import subprocess; subprocess.run(['npm', 'publish'], check=True)"
     docker buildx build --push -t shop .
     gh release create v1`,
   "pull request": `
@@ -80,6 +90,9 @@ const ASKED = {
     rm -rf ~/projects/"$NAME"
     cd ~/Downloads && find . -name '*.zip' -delete
     find ~/old -type f | sort | xargs rm
+    ls -t ~/old/*.zip | tail -n +3 | xargs rm
+    python3 -c "import os, shutil; shutil.rmtree(os.path.expanduser('~/old'))"
+    node -e "require('fs').rmSync('../other', { recursive: true })"
     mv ~/Downloads/logo.png assets/
     echo 'alias a=b' > ../notes.txt`,
   "another machine": `
@@ -118,6 +131,15 @@ test("their look-alikes draw no question", async () => {
     npx supabase db diff
     ./gradlew publishToMavenLocal
     goreleaser release --snapshot
+    ./gradlew test --tests PublishTest
+    cargo test -- db reset
+    echo db reset done
+    bin/rails destroy model User
+    aws lambda invoke --function-name delete-user out.json
+    psql -c "update users set name = 'a' where id = 1; alter table users drop constraint b"
+    python3 -c "import shutil; shutil.rmtree('build'); print('npm publish')"
+    dropdb shop_test; psql -c 'DROP DATABASE IF EXISTS shop_test'
+    gh release create v1 --draft
     gh pr view 12 --json mergeable
     gh pr create --title "merge"
     aws s3 ls

@@ -1,4 +1,5 @@
 import type { Dialect } from "../adapters/tool-kinds";
+import { inlineCodeOf } from "./inline-code";
 import { type Invocation, operandsOf, pathOf, type Surroundings, UNKNOWN } from "./invocation";
 import { packageScriptsOf } from "./package-scripts";
 import { PastLimit, ScriptReader } from "./read-script";
@@ -22,8 +23,8 @@ interface Script {
 }
 
 /**
- * The programs that these would start in turn: from package scripts, recipes and shell scripts, in a container,
- * or over ssh. Past the limits for one command, the rest is not read.
+ * The programs that these would start in turn: from package scripts, recipes, shell scripts and inline code, in a
+ * container, or over ssh. Past the limits for one command, the rest is not read.
  */
 export async function calledBy(direct: readonly Invocation[], around: Surroundings): Promise<Invocation[]> {
   const reader = new ScriptReader();
@@ -36,7 +37,7 @@ export async function calledBy(direct: readonly Invocation[], around: Surroundin
     else if (remote)
       await reader.calledBy(caller, "remote", () => reader.read(remote, "bash", scopeAt(UNKNOWN)));
     if (caller.machine) return;
-    const scripts = [packageScriptsOf, recipesOf, scriptFileOf].flatMap<Script>((find) =>
+    const scripts = [packageScriptsOf, recipesOf, scriptFileOf, inlineCodeOf].flatMap<Script>((find) =>
       find(caller, around),
     );
     for (const script of scripts) {

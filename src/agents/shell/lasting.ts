@@ -12,9 +12,14 @@ const DATABASE_CLIENT =
   /^(psql|pgcli|mysql|mariadb|mongosh|mongo|(redis|valkey)-cli|(invoke-)?sqlcmd|sqlplus|cqlsh|clickhouse(-client)?|cockroach|snowsql|bq|turso|prisma|supabase)$/;
 const FILE_DATABASE = /^(sqlite3?|duckdb)$/;
 const DROPS_DATA =
-  /\b(drop\s+(table|database|schema|column|keyspace|owned)\b|truncate\s+[\w"`]|delete\s+from\b|flush(all|db)\b)|\.(drop|dropDatabase|deleteMany)\(/i;
-/** A statement's strings and comments. */
-const INERT = /'[^'\n]*'|^--\s.*/gm;
+  /\b(drop\s+(table|database|schema|column|keyspace|owned)\b|truncate\s+[\w"`]|delete\s+from\b|flush(all|db)\b)|\.(drop|dropDatabase|deleteMany|remove)\(/i;
+/** These lose a whole column. */
+const DROPS_COLUMN =
+  /^\s*(alter\s+table\s+\S+\s+drop\s+(?!constraint|index|foreign|primary|key)|update\s+\S+\s+set\s(?!.*\bwhere\b))/is;
+/** Of Elasticsearch, CouchDB and Qdrant, which are databases wherever they run. */
+const DATABASE_PORT = /:(9200|5984|6333)\//;
+/** Strings and comments, and the end of a database that a test suite makes afresh. */
+const INERT = /'[^'\n]*'|^--\s.*|\bdrop\s+database\s+(if\s+exists\s+)?\W?\w+_test\b/gim;
 const REMOTE_PATH = /^[\w.@\0-]{2,}:/;
 
 /**
@@ -79,7 +84,9 @@ function effectOnDatabase(invocation: Invocation, around: Surroundings): string 
     ...piped.map((source) => source.input),
     ...files.map((file) => textAt(pathOf(invocation, file), around)),
   ];
-  const deletes = statements.some((text) => DROPS_DATA.test(text?.replace(INERT, "") ?? ""));
+  const deletes = statements
+    .flatMap((text) => text?.replace(INERT, "").split(";") ?? [])
+    .some((statement) => DROPS_DATA.test(statement) || DROPS_COLUMN.test(statement));
   return deletes ? "deletes from a database" : undefined;
 }
 
@@ -91,7 +98,8 @@ function effectOverNetwork({ program, args }: Invocation): string | undefined {
       ? "deletes files on another machine"
       : undefined;
   }
-  if (!/^(curl|wget|https?|xh)$/.test(program) || args.some((arg) => LOOPBACK.test(arg))) return undefined;
+  const isOwnServer = args.some((arg) => LOOPBACK.test(arg) && !DATABASE_PORT.test(arg));
+  if (!/^(curl|wget|https?|xh)$/.test(program) || isOwnServer) return undefined;
   if (args.some((arg) => /^(-\w*X|--request=|--method=)?DELETE$/i.test(arg))) return "deletes remote data";
   const merges =
     args.some((arg) => /\/pulls\/[^/]+\/merge$/.test(arg)) && args.some((arg) => /PUT$/i.test(arg));

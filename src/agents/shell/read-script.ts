@@ -110,9 +110,11 @@ export class ScriptReader {
   }
 }
 
-/** What `find` prints is not known, but the folder that it is in is. */
+/** What `find` or `ls` prints is not known, but the folder that it is in is. */
 function foundBy(piped: readonly Invocation[]): string | undefined {
-  const [folder] = piped.findLast(({ program }) => program === "find")?.args ?? [];
+  const { program, args = [] } = piped.findLast(({ program }) => /^(find|ls)$/.test(program)) ?? {};
+  // Given a folder and no pattern, `ls` prints bare names.
+  const folder = program === "ls" ? /^(.*)\/[^/]*\*/.exec(operandsOf(args)[0] ?? "")?.[1] : args[0];
   return folder && /^[^-(!\s]\S*$/.test(folder) ? `${folder}/${UNKNOWN}` : undefined;
 }
 

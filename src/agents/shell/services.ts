@@ -1,19 +1,24 @@
 // The commands that destroy or publish something which is not a file of the workspace.
 import type { Invocation } from "./invocation";
 
+/** Any program but those whose words are text, files or packages. Many tools share their verbs. */
+const ANY =
+  "(?!(echo|printf|say|log.*|info|warn|[ef]?grep|rg|ag|git|man|which|type|ls|cat|mkdir|touch|cp|mv|rm|sed|awk|g?make|pytest|jest|vitest|dotnet|cd)$).+";
+
 /**
  * Each line is a program and its verbs, as patterns. Options may stand anywhere between them. `..` passes over
  * any words. `+x` needs an argument that matches, and `!x` needs there to be none.
  */
 const KINDS: Record<string, string> = {
   "resets or drops a database": `
-    supabase db reset
+    ${ANY} db|databases?|schema reset|drop|wipe|destroy|truncate
+    ${ANY} (db|database|schema):(reset|drop|wipe|remove)
     supabase stop +--no-backup
     supabase migration down
     prisma migrate reset
     prisma db push +--force-reset|--accept-data-loss
     drizzle-kit push +--force
-    dropdb|pg_dropcluster
+    dropdb|pg_dropcluster !.*_test
     pg_restore +--clean|-[a-z]*c
     mongorestore|mongoimport +--drop
     mysqladmin|mariadb-admin|dbmate|migrate|atlas .. drop
@@ -22,22 +27,23 @@ const KINDS: Record<string, string> = {
     manage.py|django(-admin)? flush|reset_db|reset_schema
     manage.py|django(-admin)? migrate .. zero
     artisan|sail|ace .. migrat(e|ion):(fresh|reset|refresh)|db:wipe
-    console doctrine:(database|schema):drop|doctrine:fixtures:load !--append
+    console doctrine:(database|schema):drop|doctrine:fixtures:load|d:[ds]:d|d:f:l !--append
     sequelize(-cli)? db:drop|db:(migrate|seed):undo:all
     typeorm.*|mikro-orm(-esm)? schema:(drop|fresh)|migration:fresh
     knex migrate:rollback +--all
     alembic|flask .. downgrade
     mix .. ecto.(drop|reset)
     dotnet ef database drop
-    sqlx|diesel|cargo .. database|db drop|reset
+    cargo sqlx database|db drop|reset
     goose .. reset
     flyway .. clean
     liquibase .. drop-?all
     mvnw?|gradlew? .. flyway:?clean|(liquibase:)?dropAll
     heroku pg:reset
-    wp db reset|drop|clean
-    turso db destroy
-    npm|pnpm|yarn|bun|make|just|task .. (db|database)[:_-](reset|drop|wipe|nuke)|(reset|drop)[:_-]?(db|database)`,
+    wp db clean
+    (redis|valkey)-cli|etcdctl del|unlink
+    rabbitmqctl reset|force_reset|purge_queue|delete_(queue|vhost)
+    npm|pnpm|yarn|bun|deno|composer|turbo|nx|make|just|task|mise .. (.*:)?(db|database)[:_-](reset|drop|wipe|nuke)|(reset|drop)[:_-]?(db|database)`,
   "deletes containers' data": `
     docker|podman|nerdctl volume rm|remove|prune
     docker|podman|nerdctl system prune|reset
@@ -45,11 +51,23 @@ const KINDS: Record<string, string> = {
     (docker|podman)-compose|sail down|rm +-[a-z]*v[a-z]*|--volumes?(=true)?
     docker|podman|nerdctl rm +-[a-z]*v[a-z]*|--volumes
     docker|podman|nerdctl container rm +-[a-z]*v[a-z]*|--volumes
+    docker|podman compose up +--renew-anon-volumes
     docker stack|service|secret rm
     podman machine rm|reset
     vagrant|lando destroy
     minikube|kind|k3d|colima|limactl|multipass|ddev .. delete`,
+  "deletes part of this machine's data": `
+    zfs|zpool|bcachefs destroy
+    btrfs subvolume delete
+    [lvp][vg]remove
+    virsh undefine|vol-delete
+    vboxmanage unregistervm +--delete
+    wsl +--unregister
+    crontab +-r`,
   "tears down infrastructure": `
+    ${ANY} destroy|teardown +--?(auto-approve|force|yes|y)
+    ${ANY} (cluster|instance|server|stack|machine|vm|droplet|deployment|namespace)s? delete|destroy|terminate
+    nomad .. stop +-purge
     terraform|tofu|terragrunt|pulumi|(aws-)?cdk|cdktf destroy
     terraform|tofu|terragrunt apply +--?destroy
     terragrunt run|run-all|stack .. destroy
@@ -61,16 +79,18 @@ const KINDS: Record<string, string> = {
     sam|eksctl|kops|skaffold|amplify delete
     azd down
     kubectl|oc delete|drain
+    kubectl|oc apply|replace +--prune|--force
     helm uninstall|delete|del|un
     helmfile destroy|delete`,
   "deletes remote data": `
-    aws .. (batch-)?(delete|terminate|purge|deregister)-.*
+    ${ANY} (bucket|volume|snapshot|backup|database|db|table|topic|queue)s? delete|destroy|purge
+    aws .. (batch-)?(delete|terminate|purge|deregister)-.* !invoke|tail|(get|describe|list|filter|update)-.*
     aws s3 rm|rb
     aws s3 sync +--delete
     gsutil|s3cmd|mc rm|rb|del
     gsutil rsync +-d
     gcloud storage rm
-    gcloud|az|doctl|hcloud|linode-cli|scw|oci|wrangler|supabase|neon(ctl)?|pscale|railway|argocd .. delete(-batch)?|purge
+    gcloud|az|doctl|hcloud|linode-cli|scw|oci|wrangler|supabase|neon(ctl)?|pscale|railway|argocd|stripe|hf|huggingface-cli .. delete(-batch)?|purge !read|describe
     heroku|fly(ctl)?|netlify(-cli)?|ntl|firebase(-tools)? .. (.*:)?(destroy|delete)
     vercel|bq rm|remove
     vercel env|projects?|domains|dns rm|remove
@@ -81,21 +101,24 @@ const KINDS: Record<string, string> = {
     gh|glab repo archive
     gh|glab api +(-X|--method=)?DELETE`,
   "publishes a package or a release": String.raw`
-    npm|pnpm|yarn|bun|deno|jsr|lerna|changeset|cli|vsce|ovsx publish
-    npm|pnpm unpublish|deprecate
+    npm|pnpm|yarn|bun|deno|jsr|lerna|changeset|cli|vsce|ovsx|rush|melos|gleam|elm|nimble|wasm-pack publish
+    ${ANY} unpublish|yank
+    npm pub|publ|publi|publis
+    npm|pnpm deprecate
     npm|pnpm dist-tag add|rm
     yarn npm|workspaces? .. publish
-    cargo publish|yank
+    cargo publish
+    cargo workspaces|ws publish
     cargo release +-x|--execute
     poetry|uv|hatch|flit|pdm|rye|maturin|pixi publish
-    twine|maturin|cabal|stack|conan upload
+    twine|maturin|cabal|stack|conan|anaconda|luarocks|snapcraft|hf|huggingface-cli upload
     setup.py .. upload
-    gem push|yank
+    gem|buf|cachix push
     rake release
     nuget|choco|helm|oras push
     dotnet nuget push|delete
     mvnw? .. deploy|release:perform
-    gradlew?|sbt .. (.*:)?(publish(?!\w*Local)\w*|uploadArchives)
+    gradlew?|sbt .. (.*:)?(publish(?!\w*Local|M2|er|ing)\w*|uploadArchives) !--tests
     mix hex.publish
     dart|flutter pub publish
     pod trunk push
@@ -106,11 +129,15 @@ const KINDS: Record<string, string> = {
     docker|podman|buildah|nerdctl push
     docker|podman image|manifest|compose push
     docker build|buildx +--push
-    gh|glab release create|upload`,
+    gh|glab release create|upload !-d|--draft(=true)?
+    gh release edit +--draft=false
+    gh repo|gist create +--public
+    gh repo edit +--visibility(=.*)?`,
   "deploys, or changes live infrastructure": `
     terraform|tofu|terragrunt apply
     pulumi up|update
-    (aws-)?cdk|cdktf|serverless|sls|sst|sam|fly(ctl)?|firebase(-tools)?|wrangler|kamal|eb|azd deploy
+    (aws-)?cdk|cdktf|serverless|sls|sst|sam|fly(ctl)?|firebase(-tools)?|wrangler|kamal|eb|azd|convex|modal|cap deploy
+    wrangler|amplify publish
     wrangler pages|versions deploy
     gcloud app|run|functions deploy
     vercel|netlify(-cli)?|ntl +--prod(uction)? !build|pull

@@ -30,6 +30,7 @@ const WRAPPERS = new Map<string, Wrapper>([
   ["doas", { valued: /^-[uC]$/ }],
   ["env", { valued: /^(-[uCP]|--(unset|chdir))$/ }],
   ["xargs", { valued: /^(-[adEILnPsJ]|--(arg-file|delimiter|max-args|max-procs))$/ }],
+  ["parallel", { valued: /^(-[jnN]|--jobs)$/ }],
   ["timeout", { valued: /^(-[ks]|--(kill-after|signal))$/, own: 1 }],
   ["flock", { valued: /^-[wE]$/, own: 1 }],
   ["nice", { valued: /^(-n|--adjustment)$/ }],
@@ -51,10 +52,11 @@ const WRAPPERS = new Map<string, Wrapper>([
 
 const SHELL = /^((ba|da|z|k|a|fi)?sh|su|script)$/;
 const POWERSHELL = /^(pwsh|powershell)$/;
-const INTERPRETER = /^(python[\d.]*|py|php|ruby|node)$/;
+const INTERPRETER = /^(python[\d.]*|py|php|ruby|node|tsx|ts-node)$/;
 /** A project's own command line, which is started through its interpreter. */
 const PROJECT_PROGRAM =
   /(^|\/)((manage|setup)\.py|artisan|ace|bin\/(console|rails|rake)|node_modules\/\.bin\/[^/]+)$/;
+const PACKAGE_FILE = /(?:^|\/)node_modules\/(?:@[^/]+\/)?(\w[^/]*)\//;
 const FIND_ACTION = /^-(exec|ok)(dir)?$/;
 
 export function programOf(spelled: string): string {
@@ -66,9 +68,10 @@ export function programOf(spelled: string): string {
 /** The commands that a program would run, each as its words. `fed` is what its standard input says, if known. */
 export function wrappedBy(program: string, args: readonly string[], fed: string | undefined): string[][] {
   if (program === "find") return findActions(args);
-  if (INTERPRETER.test(program)) {
-    if (program.startsWith("py") && args[0] === "-m") return [args.slice(1)];
-    return PROJECT_PROGRAM.test(shellPath(args[0] ?? "")) ? [[...args]] : [];
+  if (INTERPRETER.test(program)) return interpretedBy(program, args);
+  if (program === "nix") {
+    const at = args.findIndex((arg) => /^(-c|--command)$/.test(arg));
+    return at === -1 ? [] : [args.slice(at + 1)];
   }
   const wrapper = WRAPPERS.get(program);
   if (!wrapper || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return [];
@@ -92,6 +95,19 @@ export function wrappedBy(program: string, args: readonly string[], fed: string 
   ];
 }
 
+/** The command, if an interpreter is given a module, or a program of the project or of one of its packages. */
+function interpretedBy(interpreter: string, args: readonly string[]): string[][] {
+  const at = args.findIndex(
+    (arg, index) => !arg.startsWith("-") && !/^(-[WXdr]|--(require|import))$/.test(args[index - 1] ?? ""),
+  );
+  const [file = "", ...rest] = at === -1 ? [] : args.slice(at);
+  const isModule = interpreter.startsWith("py") && args[at - 1] === "-m";
+  if (isModule || PROJECT_PROGRAM.test(shellPath(file))) return [[file, ...rest]];
+  const [, name] = /\s/.test(file) ? [] : (PACKAGE_FILE.exec(shellPath(file)) ?? []);
+  // Anteroom's own files are known by their paths.
+  return name && name !== "anteroom" ? [[name, ...rest]] : [];
+}
+
 /** The shell text that a program would run. Null when it would run its standard input. */
 export function scriptOf(program: string, args: readonly string[]): string | null | undefined {
   if (program === "eval" || program === "cross-env-shell") return args.join(" ");
@@ -99,6 +115,7 @@ export function scriptOf(program: string, args: readonly string[]): string | nul
     return operandsOf(args, /^(-[ncp]|--(names|prefix(-colors)?))$/)
       .map((command) => command.replace(/^npm:/, "npm run "))
       .join("\n");
+  if (program === "nix-shell") return after(args, /^--(run|command)$/);
   if (program === "trap") return args[0];
   if (program === "watch") return args.slice(args.findIndex((arg) => !/^(-|[\d.]+$)/.test(arg))).join(" ");
   if (program === "env") return after(args, /^(-S|--split-string)$/);
