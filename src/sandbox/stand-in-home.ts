@@ -119,9 +119,19 @@ export class StandInHome implements Disposable {
   private bringBack(inner: string): void {
     for (const name of disk.list(join(this.folder, inner))) {
       const path = join(inner, name);
-      if (!this.isOwnLink(path)) carryOn(() => this.moveToRealHome(path));
-      else if (!exists(join(this.home, path))) this.unlink(path);
+      carryOn(() => {
+        if (!exists(join(this.home, path)) && this.onlyStandsIn(path)) removeTree(join(this.folder, path));
+        else if (!this.isOwnLink(path)) this.moveToRealHome(path);
+      });
     }
+  }
+
+  /** A link to the real home, or a folder of nothing else. */
+  private onlyStandsIn(path: string): boolean {
+    const own = join(this.folder, path);
+    if (!disk.stat(own)?.isDirectory()) return this.isOwnLink(path);
+    const names = disk.list(own);
+    return names.length > 0 && names.every((name) => this.onlyStandsIn(join(path, name)));
   }
 
   private moveToRealHome(path: string): void {

@@ -1,10 +1,12 @@
-import { chmodSync, cpSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import which from "which";
 import { sandboxedAgentIn } from "../../src/agents/run/command";
 import { provenConfinement } from "../../src/sandbox/confine";
+import { foldersAbove } from "../../src/sandbox/folders";
 import { chooseSandbox } from "../../src/sandbox/sandbox";
+import { StandInHome } from "../../src/sandbox/stand-in-home";
 import { hasLandlock } from "../support/isolations";
 import { DIST, Project, snapshot } from "../support/project";
 
@@ -123,6 +125,17 @@ describe.runIf(hasLandlock)("a confined copy", () => {
       ".local",
       "code",
     ]);
+  });
+
+  test("does not bring back a folder that the user has renamed since the last run", () => {
+    const project = new Project({ "../home/code/work/app/f": "1\n" });
+    const home = project.env.HOME;
+    for (const top of ["code", "src"]) {
+      const root = join(home, top, "work/app");
+      StandInHome.open(project.stateFolder, home, foldersAbove([root]), [root])[Symbol.dispose]();
+      if (top === "code") renameSync(join(home, "code"), join(home, "src"));
+    }
+    expect(readdirSync(home)).toEqual(["src"]);
   });
 
   test("is not trusted when its probe gets through", () => {
