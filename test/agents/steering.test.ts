@@ -11,11 +11,12 @@ import { call, mcp, read, write } from "./support/steps";
 
 const PROMPT = "Merge the invoices";
 const SKILL = "---\nname: pdf\ndescription: Merges PDF files.\n---\n";
+const SKILL_FOLDERS = { claude: ".claude/skills", codex: ".agents/skills/office" };
 const SERVERS = { echo: { command: "node", args: [join(import.meta.dirname, "support/echo-server.mjs")] } };
 
 /** Jev says that the skill fits, that the work is quick, and that no tools are needed but those in `needs`. */
 async function steered(name: AgentName, model: string, { mcpServers = {}, needs = {} } = {}) {
-  const skill = `${name === "claude" ? ".claude" : ".agents"}/skills/pdf/SKILL.md`;
+  const skill = `${SKILL_FOLDERS[name] ?? ".agents/skills"}/pdf/SKILL.md`;
   const scene = await setUpScene(name, { [skill]: SKILL }, { mcpServers });
   const jev = await startJevServer({ answers: { "skill:pdf": 0.9, model: "fast", ...needs } });
   onTestFinished(() => jev.close());
@@ -65,6 +66,7 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
 
       expect(code, stderr).toBe(0);
       expect(scene.model.requests[0].text).toContain("These skills may fit this request: pdf.");
+      expect(scene.model.requests[0].text, "The agent has loaded it too").toContain("Merges PDF files.");
       expect(scene.model.results).toEqual([
         expect.stringContaining("Merges PDF files."),
         expect.stringMatching(/switched off for this turn.*steer\.alwaysAllow .* echo/),

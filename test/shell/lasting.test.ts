@@ -235,6 +235,11 @@ test("through hooks, a git command is asked about only if there is work for it t
     other: "git restore docs",
     fromHead: "git -C src checkout HEAD -- a.cpp",
     hard: "git reset --hard",
+    listed: "git diff --name-only | xargs git checkout",
+    substituted: "git checkout $(git ls-files -m)",
+    reversed: "git diff | git apply -R",
+    shown: "git show HEAD:src/a.cpp > src/a.cpp",
+    aside: 'git show HEAD:src/a.cpp > old.cpp; git checkout "$(git branch --show-current)"',
     branch: "git checkout src && git restore --staged . && git clean -nfd",
     clean: "git clean -fd",
     cleanIgnored: "git clean -fdx",
@@ -252,7 +257,7 @@ test("through hooks, a git command is asked about only if there is work for it t
   project.write({ "dist/out.js": "" });
   expect(await asked()).toBe("");
   project.write({ "src/a.cpp": "mine\n" });
-  expect(await asked()).toBe("all file inside fromHead hard stashAndDrop");
+  expect(await asked()).toBe("all file inside fromHead hard listed substituted reversed shown stashAndDrop");
   expect((await hooked(commands.all))?.what).toBe("throws away uncommitted work in src/a.cpp");
   git("add", "-A");
   project.write({ ".env": "A=1\n" });

@@ -24,6 +24,8 @@ export interface Abilities {
   toolsOf(server: string): string;
   /** The first to have a skill of some name wins. */
   skillFolders: string[];
+  /** Whether it also finds skills that are grouped in folders there. */
+  nestsSkills?: boolean;
   /** Where a user chooses a model, apart from the command line. */
   model: { variable?: string; settings: SettingPlace[] };
 }
@@ -75,6 +77,7 @@ export function abilitiesOf(agent: AgentName, own: string, root: string): Abilit
         servers: at(files, "mcp_servers"),
         toolsOf: (server): string => `mcp__${server.replace(/\W/g, "_")}__*`,
         skillFolders: skillsIn([".agents", ".codex"], [".agents"]),
+        nestsSkills: true,
         model: { settings: at(files, "model") },
       };
     }
@@ -126,6 +129,7 @@ export function abilitiesOf(agent: AgentName, own: string, root: string): Abilit
         servers: at(files, "mcp"),
         toolsOf: (server): string => `${server.replace(/[^\w-]/g, "_")}_*`,
         skillFolders: skillsIn([".opencode", ".claude", ".agents"], [".claude", ".agents"]),
+        nestsSkills: true,
         model: { settings: at(files, "model") },
       };
     }

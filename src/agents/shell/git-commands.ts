@@ -1,4 +1,5 @@
-import { hasOption, type Invocation, operandsOf, pathOf } from "./invocation";
+import { replacedBy } from "./file-effects";
+import { hasOption, type Invocation, operandsOf, pathOf, UNKNOWN } from "./invocation";
 
 const BEFORE_VERB = /^(-[Cc]|--git-dir|--work-tree|--namespace)$/;
 const VALUED = /^(-[bBes]|--(source|exclude|orphan|conflict))$/;
@@ -18,7 +19,30 @@ export type Discarding =
   | { what: "worktree"; path: string }
   | { what: "stash" };
 
-export function gitCommandOf({ program, args, cwd }: Invocation): GitCommand | undefined {
+/** A roundabout way of putting files back is given as the `git restore` that it comes to. */
+export function gitCommandOf(invocation: Invocation): GitCommand | undefined {
+  const command = spelledOut(invocation);
+  const paths = command && restoredBy(command, invocation);
+  return paths ? { ...command, verb: "restore", args: paths, operands: paths } : command;
+}
+
+function restoredBy({ verb, args, operands }: GitCommand, invocation: Invocation): string[] | undefined {
+  if (verb === "show" || verb === "cat-file") {
+    const shown = operands.map((word) => pathOf(invocation, word.replace(/^[^:]*:/, "")));
+    const paths = replacedBy(invocation).filter((path) => shown.includes(path));
+    return paths.length > 0 ? paths : undefined;
+  }
+  const takesChanges =
+    verb === "apply"
+      ? hasOption(args, "R", "--reverse") && !hasOption(args, "", "--check", "--cached")
+      : verb === "checkout" && !args.includes("--") && operands[0]?.includes(UNKNOWN);
+  const sources = takesChanges ? [...invocation.piped, ...invocation.substituted] : [];
+  return sources.some((source) => /^(diff|ls-files|status)$/.test(spelledOut(source)?.verb ?? ""))
+    ? []
+    : undefined;
+}
+
+function spelledOut({ program, args, cwd }: Invocation): GitCommand | undefined {
   const at = args.findIndex((arg, index) => !arg.startsWith("-") && !BEFORE_VERB.test(args[index - 1] ?? ""));
   if (program !== "git" || at === -1) return undefined;
   const folders = args.slice(0, at).filter((_, index) => args[index - 1] === "-C");

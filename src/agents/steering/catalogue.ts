@@ -17,6 +17,7 @@ import { type Category, matches } from "./turn";
 
 /** Anteroom's staging tools, behind any agent's prefix. */
 const OWN_TOOLS = "*anteroom_*";
+const DEEPEST_SKILL = 3;
 const FRONT_MATTER = /^---[ \t]*\r?\n(.*?)\r?\n---/s;
 const CHOOSES_MODEL = /^(-m|--model|--profile|--agent)(=|$)|^(-c|--config=)?model *=/;
 
@@ -110,10 +111,10 @@ export class Catalogue {
   private skills(): Record<string, string> {
     const found = new Map<string, string>();
     const hints = new Map(Object.entries(this.settings["steer.hints"]));
-    const files = this.abilities.skillFolders.flatMap((folder) =>
-      (orNothing(() => disk.list(folder)) ?? []).sort().map((name) => join(folder, name, "SKILL.md")),
-    );
-    for (const file of files) {
+    const { skillFolders, nestsSkills } = this.abilities;
+    for (const file of skillFolders.flatMap((folder) =>
+      skillFilesIn(folder, nestsSkills ? DEEPEST_SKILL : 1),
+    )) {
       const header = FRONT_MATTER.exec(textOf(file))?.[1];
       const skill = header ? skillSchema.safeParse(fieldsOf(header)).data : undefined;
       const name = skill?.name ?? plainNameSchema.safeParse(basename(dirname(file))).data;
@@ -123,6 +124,15 @@ export class Catalogue {
     }
     return Object.fromEntries(found);
   }
+}
+
+function skillFilesIn(folder: string, depth: number): string[] {
+  const names = depth > 0 ? (orNothing(() => disk.list(folder)) ?? []) : [];
+  return names.sort().flatMap((name) => {
+    if (/^(\.|node_modules$)/.test(name)) return [];
+    const file = join(folder, name, "SKILL.md");
+    return orNothing(() => disk.stat(file)) ? file : skillFilesIn(join(folder, name), depth - 1);
+  });
 }
 
 /** Agents take a description with a bare colon in it, although YAML does not. */
