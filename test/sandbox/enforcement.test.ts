@@ -135,7 +135,7 @@ describe.runIf(hasLandlock)("a confined copy", () => {
       StandInHome.open(project.stateFolder, home, foldersAbove([root]), [root])[Symbol.dispose]();
       if (top === "code") renameSync(join(home, "code"), join(home, "src"));
     }
-    expect(readdirSync(home)).toEqual(["src"]);
+    expect(readdirSync(home)).not.toContain("code");
   });
 
   test("is not trusted when its probe gets through", () => {

@@ -115,11 +115,7 @@ export const codex: Adapter = {
   configure: (hook) => [
     {
       file: join(codex.folder(), "hooks.json"),
-      entries: hookEntries(CONNECTED, (event) => ({
-        hooks: handlersFor(hook, event).map((each) =>
-          event === "PreToolUse" ? { ...each, onFailure: "block" } : each,
-        ),
-      })),
+      entries: hookEntries(CONNECTED, (event) => ({ hooks: handlersFor(hook, event) })),
     },
   ],
   whenSilent:
@@ -128,8 +124,8 @@ export const codex: Adapter = {
   instrument({ hook, place, args }): RunHooks {
     const settings = OF_A_RUN.map((event) => {
       const handlers = handlersFor(hook, event).map(
-        ({ async = false, command, timeout }) =>
-          `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}}`,
+        ({ async = false, command, onFailure, timeout }) =>
+          `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}${onFailure ? `,onFailure='${onFailure}'` : ""}}`,
       );
       return `hooks.${event}=[{hooks=[${handlers.join(",")}]}]`;
     });
@@ -207,10 +203,11 @@ function isExec({ operands: [verb = ""] }: Arguments): boolean {
 function handlersFor(
   hook: HookCommand,
   event: string,
-): { async?: boolean; command: string; timeout: number; type: string }[] {
+): { async?: boolean; command: string; onFailure?: string; timeout: number; type: string }[] {
   return (event === "Stop" ? [event, IDLE_EVENT] : [event]).map((each) => ({
     ...(each === IDLE_EVENT && { async: true }),
     command: nativeCommand(hook(each)),
+    ...(each === "PreToolUse" && { onFailure: "block" }),
     timeout: each === "Interrupt" ? INTERRUPT_SECONDS : hook(each).timeoutSeconds,
     type: "command",
   }));

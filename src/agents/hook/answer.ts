@@ -10,6 +10,7 @@ import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import { steeredMarker } from "../../store/hook-files";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
+import { Arguments } from "../adapters/arguments";
 import { OWN_PROMPT } from "../adapters/common";
 import { type Dialect, kindOf } from "../adapters/tool-kinds";
 import { agentArguments, isStartedByAnAgent } from "../agent-process";
@@ -161,7 +162,7 @@ class Hook {
     // A store that cannot be written, as on a full disk, must not stop the command that would make room.
     const request = await this.converse((conversation) => conversation.request).catch(() => null);
     const { agent, cwd } = this.call;
-    const isHeadless = this.adapter.isHeadless?.() ?? false;
+    const isHeadless = this.adapter.isHeadless?.() ?? isStartedHeadless(this.adapter);
     const call = { agent, isHeadless, command, dialect, cwd: resolve(cwd, folder), request };
     const { question, refusal } = await seekPermission(this.workspace, call, signal);
     return refusal === undefined ? question : this.refuse(key, command, refusal);
@@ -228,6 +229,11 @@ class Hook {
       : undefined;
     return hashBytes(JSON.stringify(action ?? [name, input]));
   }
+}
+
+function isStartedHeadless({ program, ask }: Adapter): boolean {
+  const args = program && ask && agentArguments();
+  return args ? program.onlyPrompt?.(Arguments.parse(args, program.grammar)) !== undefined : false;
 }
 
 function spoken(news: readonly string[]): string {
