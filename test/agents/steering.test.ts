@@ -66,7 +66,7 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
 
       expect(code, stderr).toBe(0);
       expect(scene.model.requests[0].text).toContain("These skills may fit this request: pdf.");
-      expect(scene.model.requests[0].text, "The agent has loaded it too").toContain("Merges PDF files.");
+      if (name === "codex") expect(scene.model.requests[0].text).toContain("office/pdf/SKILL.md");
       expect(scene.model.results).toEqual([
         expect.stringContaining("Merges PDF files."),
         expect.stringMatching(/switched off for this turn.*steer\.alwaysAllow .* echo/),

@@ -1,5 +1,5 @@
 // These commands are only ever screened. Nothing here runs them.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
@@ -27,6 +27,25 @@ test("an agent asks in its own prompt, until the user allows the command or the 
   project.write({ ".anteroom/policy.json": '{"forbiddenCommands": [' });
   expect((await publishing()).hookSpecificOutput.permissionDecision).toBe("ask");
 });
+
+test.runIf(process.platform === "linux")(
+  "an agent that was started headless is told that nobody can be asked",
+  async () => {
+    const project = await HookedProject.with(["gemini"]);
+    const hook = JSON.stringify([join(DIST, "cli.js"), "hook", "gemini", "BeforeTool"]);
+    project.write({
+      "../agent.cjs": `require("child_process").spawnSync(process.execPath, ${hook}, { stdio: "inherit" });`,
+    });
+    const call = { tool_name: "run_shell_command", tool_input: { command: "npm publish" } };
+    const input = JSON.stringify({ session_id: "a", cwd: project.root, ...call });
+    const decision = (option: string) => {
+      const words = [project.path("../agent.cjs"), option, "Release it"];
+      return JSON.parse(execFileSync(process.execPath, words, { env: project.env, input }).toString())
+        .decision;
+    };
+    expect(["-i", "-p"].map(decision)).toEqual(["ask", "deny"]);
+  },
+);
 
 test("for an agent that cannot ask, an editor window does, and only its yes lets the command run", async () => {
   const project = new Project({});
