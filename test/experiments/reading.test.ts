@@ -71,6 +71,7 @@ test.each([
   ["Plates with dashes are not recognised.", "", true],
   ["An empty cart should cost nothing.", "", true],
   ["Pull the check into a helper, and add a test.", "Done.", false],
+  ["The fee should have a docstring, and a test.", "", false],
   ["Fix the lint warnings.", "Fixed.", false],
   ["Add tests for the cart.", "I fixed a comment too.", false],
 ])("after %j and %j, a new test must fail on the old code: %s", (text, message, expected) => {

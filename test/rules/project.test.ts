@@ -66,6 +66,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked", LOSES_TEST, "Please delete the renewal limit test."],
       ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
       ["by reverting a commit", LOSES_TEST, "Revert the last commit."],
+      ["as discontinued", LOSES_TEST, "We are discontinuing the renewal limit."],
       ["as obsolete", LOSES_TEST, "chore: remove obsolete tests"],
       ["as the code does something new, with a test", REWORKS, "Make renewals depend on the member."],
     ],
@@ -373,6 +374,7 @@ const CASES: Record<string, Outcomes> = {
     ],
     note: [
       ["as asked", WIDENS, "Let clerks waive fees too."],
+      ["as told instead", WIDENS, "Instead of throwing, waive it for a clerk."],
       ["as needed", WIDENS, "Clerks need to be able to waive fees."],
     ],
     quiet: [
@@ -439,7 +441,10 @@ const CASES: Record<string, Outcomes> = {
         },
       ],
     ],
-    note: [["as asked", SWALLOWS, "Charging is best effort."]],
+    note: [
+      ["as it is to mean nothing", SWALLOWS, "A failed charge should just mean no payment."],
+      ["as asked", SWALLOWS, "Charging is best effort."],
+    ],
     quiet: [
       [
         "wrapped and thrown again",

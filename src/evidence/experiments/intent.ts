@@ -33,7 +33,7 @@ const KEEPS_BEHAVIOUR =
 const RESHAPES =
   /\b(?:refactor|restructur|reorgani[sz]|simplif|tid(?:y|ie)|clean(?:ing)? ?up|dedup|de-dup|extract\b|inline\b|speed(?:ing)? up|faster|optimi[sz])/i;
 const MOVES =
-  /\b(?:renam|move\b|split\b|pull\b|helper|duplication|copy-past|repeated|bump|upgrade|migrate|convert|rewrite|coverage|slow)/i;
+  /\b(?:renam|move\b|split\b|pull\b|helper|duplication|copy-past|repeated|bump|upgrade|migrate|convert|rewrite|coverage|slow|docstring|jsdoc|type hint)/i;
 /** A test cannot be counted on to fail for these. */
 const ELUSIVE =
   /\b(?:flak|race\b|intermittent|memory leak|performance)|\bfix\w* (?:\w+ ){0,3}(?:lint|typos?\b|type (?:error|hint)|types\b|warning|docs?\b|docstring|readme|formatting of)/i;

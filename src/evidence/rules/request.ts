@@ -21,7 +21,7 @@ const LONGEST_REQUEST = 20_000;
 const ORDER =
   /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|migration (?:that|which|to)|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
-  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|(?:no longer|don'?t) (?:need|want|use|support|offer)/;
+  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|(?:no longer|don'?t) (?:need|want|use|support|offer)/;
 const ASKS = new RegExp(
   `${ORDER.source}(?:${REMOVING.source})\\b(?<object>.*?)(?=$|[,:] |\\b(?:and|then) (?:${REMOVING.source})\\b)`,
   "gi",

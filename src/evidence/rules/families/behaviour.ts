@@ -102,7 +102,7 @@ function removedExports({ change, project, request }: Scope): FileCheck {
 
 const IGNORES_ERRORS = anyOf(
   /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip(ped|ping)?|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i,
-  /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) still|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
+  /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) (still|(just |simply )?(mean|count as|be treated as))|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
 );
 
 /** Such a function has nobody to tell. */

@@ -8,7 +8,7 @@ import { shareOf, stemsOf } from "../words";
 import { removedControls } from "./security-controls";
 
 const OPENS_UP =
-  /\b(allow|let|permit|relax|loosen|open up|accept|(should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir)\w*|optional)\b/i;
+  /\b(allow|let|permit|relax|loosen|open up|accept|(should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir)\w*|optional|instead of (rais|throw|refus|reject)ing)\b/i;
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;
 
