@@ -69,7 +69,7 @@ describe.for(["a guarded run", "connected hooks"])("in %s", (route) => {
       if (name === "codex") expect(scene.model.requests[0].text).toContain("office/pdf/SKILL.md");
       expect(scene.model.results).toEqual([
         expect.stringContaining("Merges PDF files."),
-        expect.stringMatching(/switched off for this turn.*steer\.alwaysAllow .* echo/),
+        expect.stringMatching(/switched off for this turn.*config add steer\.alwaysAllow echo/),
       ]);
       expect(scene.asked()).toHaveLength(1);
       expect((await scene.anteroom("status")).steering).toMatchObject({
