@@ -337,6 +337,13 @@ test("an undo that a later edit is in the way of becomes a review, and the merge
   await reviewer.see("Undo: Change two lines");
   await reviewer.press("Resolve rival.txt");
   await window.pick("Open the Merge Editor");
+  await window.page.locator(".merge-editor").getByText("1 Conflict Remaining").waitFor();
+  await window.command("View: Close Editor");
+  await window.answerDialog("Save with Conflicts");
+  await window.dialog.getByText("A clash that you left open").waitFor();
+  await window.answerDialog("Cancel");
+  await reviewer.press("Resolve rival.txt");
+  await window.pick("Open the Merge Editor");
   await window.page.locator(".merge-editor").getByText("Accept Workspace", { exact: true }).first().click();
   await reviewer.picture("merge-editor");
   shop.write({ "rival.txt": numbered(60, { 5: "five", 6: "six", 30: "meanwhile", 50: "fifty" }) });
