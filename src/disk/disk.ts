@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { open } from "node:fs/promises";
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { hasErrno } from "../model/errors";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 
@@ -188,11 +188,17 @@ export const disk = {
    */
   copyAttributes(pairs: readonly (readonly [from: string, to: string])[], scratch: string): void {
     if (isWindows) return;
+    // Each goes by way of a link to its folder. A long link takes a block of the disk, which is slow to free.
+    const parents = [...new Set(pairs.flat().map((path) => dirname(path)))];
+    const numbers = new Map(parents.map((parent, number) => [parent, number]));
     for (const [side, folder] of ["from", "to"].entries()) {
       fs.mkdirSync(`${scratch}/${folder}`, { recursive: true });
-      for (const [index, pair] of pairs.entries())
-        fs.symlinkSync(native(pair[side] as string), `${scratch}/${folder}/${index}`);
+      for (const [index, path] of pairs.map((pair) => pair[side] as string).entries()) {
+        const target = `../${numbers.get(dirname(path))}/${basename(path)}`;
+        fs.symlinkSync(native(target), `${scratch}/${folder}/${index}`);
+      }
     }
+    for (const [parent, number] of numbers) fs.symlinkSync(native(parent), `${scratch}/${number}`);
     const options = process.platform === "linux" ? ["--attributes-only", "--preserve=mode,xattr"] : ["-p"];
     const { stderr } = spawnSync("cp", ["-RL", ...options, "from/.", "to"], {
       cwd: scratch,

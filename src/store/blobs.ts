@@ -40,7 +40,8 @@ export class Blobs {
   }
 
   put(bytes: Uint8Array): Content {
-    return this.putChunks([bytes]);
+    const blob = hashBytes(bytes);
+    return this.reuse(blob) ? { blob, size: bytes.length } : this.putChunks([bytes]);
   }
 
   readonly putFile = (path: string): Content => this.putChunks(disk.chunks(path));
@@ -55,14 +56,8 @@ export class Blobs {
       throw error;
     }
     const content = hasher.finish();
-    // The same content again mends a damaged blob.
-    if (this.isIntact(content.blob)) {
-      disk.remove(temporary);
-      // Pruning spares recent blobs, as a revision that names this one may be on its way.
-      disk.setModified(this.pathOf(content.blob), Date.now());
-    } else {
-      this.unflushed.set(content.blob, temporary);
-    }
+    if (this.reuse(content.blob)) disk.remove(temporary);
+    else this.unflushed.set(content.blob, temporary);
     return content;
   }
 
@@ -80,6 +75,14 @@ export class Blobs {
       // Even with nothing new: whoever named a blob that is reused here may have died before this.
       await disk.sync(this.folder);
     });
+  }
+
+  /** False for a damaged blob too, so that the same content again mends it. */
+  private reuse(blob: BlobId): boolean {
+    const isIntact = this.isIntact(blob);
+    // Pruning spares recent blobs, as a revision that names this one may be on its way.
+    if (isIntact) disk.setModified(this.pathOf(blob), Date.now());
+    return isIntact;
   }
 
   private *checkedChunks(blob: BlobId): Generator<Uint8Array> {
