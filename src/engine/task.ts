@@ -146,6 +146,8 @@ export class Task {
 
   private open(event: EventOf<"opened">, at: string): void {
     const whole = this.transactions.get(event.split?.from ?? "");
+    // An agent's own account is of the work that it came with, and says nothing of the next.
+    if (this.current && !whole && this.request?.source === "agent") this.request = null;
     const stored = new StoredTransaction(this, event, at, whole);
     this.transactions.set(stored.id, stored);
     if (whole ? whole === this.current : event.worktree === undefined) this.current = stored;

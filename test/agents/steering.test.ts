@@ -116,7 +116,7 @@ const STARTED_ON = {
   },
 };
 
-test.for(AGENTS.filter((name) => name in STARTED_ON))(
+test.for(INSTALLED.filter((name) => name in STARTED_ON))(
   "a headless %s starts on the model, unless the user has set one",
   async (name) => {
     const { usual, picked, file, choice } = STARTED_ON[name];
