@@ -145,3 +145,14 @@ test("calls that a hook failed to store are there for the next one", () => {
   for (const _ of [1, 2]) takeUnheldCalls(call, (effects) => stored.push(...effects));
   expect(stored).toMatchObject([{ summary: "First" }, { summary: "Second" }]);
 });
+
+test("a headless Codex gets no hook that could take a request away from the end of its turn", () => {
+  const place = { real: "/project", seen: "/project", folder: "" };
+  const hooksOf = (...args: string[]) =>
+    reporterFor(["codex", ...args], "/installation")
+      .instrument("/inbox", place)
+      .command.join(" ");
+  expect(hooksOf("Fix it")).toContain("anteroom.idle");
+  expect(hooksOf("exec", "Fix it")).toContain("hooks.Stop=");
+  expect(hooksOf("exec", "Fix it")).not.toContain("anteroom.idle");
+});

@@ -6,10 +6,11 @@ import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
 import { parseToml } from "../../syntax/toml";
+import { agentArguments } from "../agent-process";
 import { field } from "../hook/payload";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
-import { type Arguments, byId } from "./arguments";
+import { Arguments, byId } from "./arguments";
 import {
   addContext,
   blockStop,
@@ -110,7 +111,11 @@ export const codex: Adapter = {
   deny: permission("deny"),
   tell: addContext,
   goOn: blockStop,
-  waking: { isPossible: () => true, wake: queuePrompt },
+  waking: {
+    // `exec` ends with its turn, so what is queued for it is never read.
+    isPossible: () => !isExec(Arguments.parse(agentArguments() ?? [], program.grammar)),
+    wake: queuePrompt,
+  },
 
   configure: (hook) => [
     {
@@ -122,15 +127,18 @@ export const codex: Adapter = {
     "Start Codex in this folder, type /hooks, and trust Anteroom's hooks. Until then Codex skips them.",
   // Trusted by their hashes, for this run. The flag that waives trust would also run a repository's hooks.
   instrument({ hook, place, args }): RunHooks {
+    // Not every system shows a hook that its agent is `exec`, so that one gets no hook to wake it.
+    const handlersOf = (event: string): ReturnType<typeof handlersFor> =>
+      handlersFor(hook, event).filter(({ async }) => !async || !isExec(args));
     const settings = OF_A_RUN.map((event) => {
-      const handlers = handlersFor(hook, event).map(
+      const handlers = handlersOf(event).map(
         ({ async = false, command, onFailure, timeout }) =>
           `{type='command',command=${tomlString(command)},timeout=${timeout},async=${async}${onFailure ? `,onFailure='${onFailure}'` : ""}}`,
       );
       return `hooks.${event}=[{hooks=[${handlers.join(",")}]}]`;
     });
     const trust = OF_A_RUN.flatMap((event) =>
-      handlersFor(hook, event).map((handler, index) => {
+      handlersOf(event).map((handler, index) => {
         const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
         const hash = hashBytes(JSON.stringify({ event_name: name, hooks: [{ async: false, ...handler }] }));
         return `'${FLAGS_SOURCE}:${name}:0:${index}'={trusted_hash='sha256:${hash}'}`;
