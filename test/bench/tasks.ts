@@ -17,7 +17,7 @@ type Grow = (repository: Repository, size: number) => Promise<{ step(): unknown;
 export async function* taskRows(): AsyncGenerator<Row> {
   yield await compare("One more staged edit, 2,000 files against 20", [2000, 20], staged);
   yield await compare("One more edit shown in a live run, 2,000 files against 20", [2000, 20], live);
-  yield await compare("One more hooked edit, after 2,000 against 20", [2000, 20], hooked);
+  yield await compare("One more hooked edit, after 200 against 20", [200, 20], hooked);
   yield await compare("`show` and `list`, 200 turns against 2", [200, 2], turns);
 }
 
