@@ -335,6 +335,10 @@ const CASES: Record<string, Outcomes> = {
         "no longer called",
         { "library/a.py": " def lend(member):\n-    _ensure_active(member)\n     save(member)" },
       ],
+      ...["ensure_writable", "ensure_folder_access"].map((guard): [string, Record<string, string>] => [
+        `${guard}, which only sounds as if it made something`,
+        { "library/a.py": ` def lend(member):\n-    ${guard}(member)\n     save(member)` },
+      ]),
       [
         "in a helper that forgets a part",
         {

@@ -74,7 +74,7 @@ export interface Routine {
 const MOST_GUARDS = 100;
 const GUARDS = /^(require|ensure|must|assert|check|verify|validate|authori[sz]e|authenticate|guard|enforce)$/;
 /** These make something, and judge nothing. */
-const PREPARES = /^_?ensure\w*(ready|loaded|init|dir|folder|schema|table|started|running|connect)/i;
+const PREPARES = /^ensure .*\b(ready|loaded|init|dir|folder|schema|table|started|running|connect)/;
 const ACCESS =
   /\b(auth(?!or\b)\w*|unauth\w*|access|admin|owner|own|role|perm|permission|permit\w*|allow\w*|forbid\w*|deni\w*|staff|manager|tenant|privileg\w*|40[13])\b/;
 const PERMITS = /^(can|may)$/;
@@ -149,7 +149,7 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
     isCall(node) &&
     (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
   if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
-  if (PREPARES.test(callee)) return undefined;
+  if (PREPARES.test(wordsOf(callee).join(" ")) && !isAboutAccess(callee)) return undefined;
   const subjects = literalsIn(node).filter((literal) => /^[a-z]\w+$/i.test(literal));
   return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
 }
