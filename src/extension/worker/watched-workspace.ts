@@ -140,12 +140,11 @@ export class WatchedWorkspace implements Disposable {
       const elsewhere = this.snapshot?.held.flatMap(
         ({ id }) => elsewhereOf(workspace.tasks.transaction(id)) ?? [],
       );
-      this.unwatched = [
-        connectionsOf(workspace),
-        readPolicy(workspace),
-        elsewhere,
-        openQuestions(workspace.store),
-      ];
+      this.unwatched = [readPolicy(workspace), elsewhere];
+      // Against what is shown, as a snapshot may have caught a state that came and went between two checks.
+      const { connections, questions } = this.snapshot ?? {};
+      const now = [connectionsOf(workspace), openQuestions(workspace.store)];
+      if (!isDeepStrictEqual([connections, questions], now)) this.updateSoon();
     } catch (error) {
       // The next snapshot meets the same error, and shows it.
       this.unwatched = messageOf(error);
