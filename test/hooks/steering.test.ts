@@ -134,7 +134,7 @@ test("whatever goes wrong leaves the agent as it was, and the ledger says why", 
     expect([await prompt(), turn()]).toEqual([[expect.stringContaining(why)], undefined]);
   }
   jev.reset();
-  for (const text of ["Yes, go on!", "/fix-issue 12"])
+  for (const text of ["Yes, go on!", "/explain src/cart.ts"])
     expect(await prompt(text)).toEqual(["Not steered. The prompt does not stand alone"]);
   await set({ "jev.mode": "off" });
   expect([await prompt(), jev.requests]).toEqual([[], []]);
