@@ -14,7 +14,7 @@ export function readingOf(
   changes: readonly FileSummary[] = review.changes,
   mostLines?: number,
 ): Promise<Reading> {
-  const [own, shown] = [byPath(review.changes), byPath(changes)];
+  const [own, shown] = [underEachPath(review.changes), underEachPath(changes)];
   // A line's number means nothing in another version of its file, so there all of the file is flagged.
   const flags = flagsOf(review).map((flag): Flag => {
     const { path, reason, side = "after" } = flag;
@@ -23,7 +23,7 @@ export function readingOf(
   return planReading(changes, flags, sourcesOf(workspace), mostLines);
 }
 
-function byPath(changes: readonly FileSummary[]): Map<string, FileSummary> {
+function underEachPath(changes: readonly FileSummary[]): Map<string, FileSummary> {
   return new Map(changes.flatMap((change) => pathsOf(change).map((path) => [path, change])));
 }
 

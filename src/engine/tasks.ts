@@ -71,6 +71,10 @@ export class Tasks {
     return [...ids].flatMap((id) => this.find(id) ?? []);
   }
 
+  transactions(): StoredTransaction[] {
+    return this.all().flatMap(({ transactions }) => [...transactions.values()]);
+  }
+
   /** Notes which task has a transaction, so that finding it reads one log. Without the note, all are read. */
   index({ folder, task }: StoredTransaction): void {
     disk.ensureFolder(folder);
@@ -111,7 +115,7 @@ export class Tasks {
     const newest = prefix === "last" ? listTransactions(this.workspace).transactions[0] : undefined;
     if (newest) return newest.id;
     if (this.indexedTaskOf(prefix)) return prefix;
-    const ids = this.all().flatMap(({ transactions }) => [...transactions.keys()]);
+    const ids = this.transactions().map(({ id }) => id);
     const [id, ...others] = ids.filter((id) => prefix !== "" && id.startsWith(prefix));
     if (!id) throw unknown(typed);
     if (others.length === 0) return id;

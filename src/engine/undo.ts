@@ -77,8 +77,7 @@ export async function proposeUndo(workspace: Workspace, seen: Seen): Promise<Tra
     const stored = workspace.tasks.asSeen(seen);
     requireCommitted(stored);
     const begun = workspace.tasks
-      .all()
-      .flatMap(({ transactions }) => [...transactions.values()])
+      .transactions()
       .find((each) => each.reverses === stored.id && each.isInHand && each.hasWork);
     if (begun) return begun;
     const request = { text: `Undo: ${stored.request?.text ?? namePaths(stored)}`, source: "user" } as const;

@@ -41,20 +41,15 @@ export class Blobs {
 
   put(bytes: Uint8Array): Content {
     const blob = hashBytes(bytes);
-    return this.reuse(blob) ? { blob, size: bytes.length } : this.putChunks([bytes]);
+    if (!this.reuse(blob)) this.unflushed.set(blob, this.writeTemporary([bytes]));
+    return { blob, size: bytes.length };
   }
 
   readonly putFile = (path: string): Content => this.putChunks(disk.chunks(path));
 
   putChunks(chunks: Iterable<Uint8Array>): Content {
-    const temporary = join(this.folder, `${uniqueName()}.tmp`);
     const hasher = new Hasher();
-    try {
-      disk.create(temporary, hasher.through(chunks));
-    } catch (error) {
-      disk.remove(temporary);
-      throw error;
-    }
+    const temporary = this.writeTemporary(hasher.through(chunks));
     const content = hasher.finish();
     if (this.reuse(content.blob)) disk.remove(temporary);
     else this.unflushed.set(content.blob, temporary);
@@ -75,6 +70,17 @@ export class Blobs {
       // Even with nothing new: whoever named a blob that is reused here may have died before this.
       await disk.sync(this.folder);
     });
+  }
+
+  private writeTemporary(chunks: Iterable<Uint8Array>): string {
+    const temporary = join(this.folder, `${uniqueName()}.tmp`);
+    try {
+      disk.create(temporary, chunks);
+    } catch (error) {
+      disk.remove(temporary);
+      throw error;
+    }
+    return temporary;
   }
 
   /** False for a damaged blob too, so that the same content again mends it. */

@@ -42,8 +42,9 @@ export async function answerBeforeTool(
 
 /** Where the agent works in a copy: what to tell it, if one of these paths is in the real workspace. */
 function strayEdit(paths: readonly string[], start: string, root: string, copy: string): string | undefined {
+  if (copy === root) return undefined;
   const real = paths.map((path) => realPathSoFar(resolve(start, path.replace(/^~(?=[/\\])/, homedir()))));
   const inner = real.map((path) => pathWithin(root, path)).find((path) => path !== undefined);
-  if (copy === root || inner === undefined) return undefined;
+  if (inner === undefined) return undefined;
   return `${join(root, inner)} is in the real workspace, where an edit cannot be held for review. You work in a copy of it. Edit ${join(copy, inner)} instead.`;
 }

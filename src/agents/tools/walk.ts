@@ -13,7 +13,8 @@ export interface Entry {
 
 /**
  * What lies under a folder, in order, down to some depth. It enters no symlink, no `.git` and no ignored
- * folder, and leaves out what is hidden. Nothing counts as ignored that is staged, or that lies in an ignored folder which was asked for.
+ * folder, and leaves out what is hidden. Nothing counts as ignored that is staged, or that lies in an ignored
+ * folder which was asked for.
  */
 export function* walk(
   tree: StagedTree,

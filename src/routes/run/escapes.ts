@@ -92,8 +92,7 @@ export class Escapes {
     if (changes.length === 0) return [];
     const { tasks, contents } = this.workspace;
     const written = tasks
-      .all()
-      .flatMap(({ transactions }) => [...transactions.values()])
+      .transactions()
       .filter(({ decision }) => decision && decision.at >= this.startedAt)
       .flatMap((stored) => {
         const side = stored.outcome === "undone" ? "before" : stored.outcome === "committed" && "after";

@@ -14,7 +14,7 @@ interface Answer<Value> {
 const UNFOLDED: Reading = { files: [], folds: [] };
 
 /** Asks once for each `key`. A change of `occasion` asks again, and the old answer stands meanwhile. */
-function useAnswer<Value>(key: string, ask: () => Promise<Value>, occasion?: string): Answer<Value> {
+export function useAnswer<Value>(key: string, ask: () => Promise<Value>, occasion?: string): Answer<Value> {
   const [answer, setAnswer] = useState<Answer<Value> & { key: string }>();
   useEffect(() => {
     let isWanted = true;

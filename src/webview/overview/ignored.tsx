@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { IgnoredFile, IgnoredRow } from "../../model/change";
-import { messageOf } from "../../model/errors";
 import type { ShownReview } from "../../model/panel-messages";
 import { isHeld } from "../../model/states";
 import { count, printable } from "../../model/text";
+import { useAnswer } from "../changes/comparisons";
 import { Button, Icon, ShortList } from "../controls";
 import { ActionButton, usePanel } from "../panel";
 import { Plain } from "../plain";
@@ -93,18 +93,10 @@ function Row({ row, parent, files }: Props): JSX.Element {
 function ContentsFromHost({ row: { path, files: total } }: Pick<Props, "row">): JSX.Element {
   const { host, review } = usePanel();
   const { id, digest } = review;
-  const [answer, setAnswer] = useState<readonly IgnoredFile[] | string>("Reading…");
-  useEffect(() => {
-    host.ask({ type: "read-ignored", id, digest, path }, "ignored").then(
-      ({ files }) => setAnswer(files),
-      (error: unknown) => setAnswer(messageOf(error)),
-    );
-  }, [id, digest, path, total]);
-  return typeof answer === "string" ? (
-    <p class="muted">{answer}</p>
-  ) : (
-    <Contents folder={path} files={answer} />
-  );
+  const ask = async (): Promise<readonly IgnoredFile[]> =>
+    (await host.ask({ type: "read-ignored", id, digest, path }, "ignored")).files;
+  const { value: files, failure = "Reading…" } = useAnswer(path, ask, `${id} ${digest} ${total}`);
+  return files ? <Contents folder={path} files={files} /> : <p class="muted">{failure}</p>;
 }
 
 /** One level at a time, as a folder of packages has too many files to read through. */
