@@ -44,13 +44,6 @@ export function pathWithin(folder: string, path: string): WorkspacePath | undefi
   return inner.split(sep).join("/");
 }
 
-/** A folder and those above it, as far as the nearest with a `.git`. Empty if there is none. */
-export function foldersUpToTop(folder: string): string[] {
-  if (exists(join(folder, ".git"))) return [folder];
-  const above = dirname(folder) === folder ? [] : foldersUpToTop(dirname(folder));
-  return above.length > 0 ? [folder, ...above] : [];
-}
-
 /** The path that a failed system call names, if it is in this folder. */
 export function failedWithin(folder: string, error: unknown): WorkspacePath | undefined {
   const path = error instanceof Error && "path" in error ? error.path : undefined;

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { exists, foldersUpToTop, pathWithin, realPathSoFar } from "../disk/files";
+import { foldersUpToTop } from "../disk/checkout";
+import { exists, pathWithin, realPathSoFar } from "../disk/files";
 import { findOwnRepository } from "../git/git";
 import { POLICY_PATH } from "../model/policy";
 import { locateStateFolder } from "../store/state-folder";

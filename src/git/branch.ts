@@ -1,4 +1,5 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
+import { gitDirectoryOf, topAbove } from "../disk/checkout";
 import { disk } from "../disk/disk";
 import { readIfPresent } from "../disk/files";
 import type { Base } from "../model/transaction";
@@ -59,11 +60,7 @@ function goesOnFrom(git: Git, base: Base, now: Base): boolean {
   return contains(start, base.commit) && contains(`refs/heads/${base.branch}`, start);
 }
 
-/** Found without starting git, as every look at a waiting transaction asks. */
 function headFileOf(folder: string): string | undefined {
-  const dotGit = join(folder, ".git");
-  const stats = disk.stat(dotGit);
-  if (!stats) return dirname(folder) === folder ? undefined : headFileOf(dirname(folder));
-  const linked = stats.isFile() && /^gitdir: (.+)/.exec(disk.read(dotGit).toString())?.[1];
-  return join(linked ? resolve(folder, linked) : dotGit, "HEAD");
+  const top = topAbove(folder);
+  return top && join(gitDirectoryOf(top), "HEAD");
 }

@@ -1,8 +1,8 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { gitDirectoryOf, topAbove } from "../disk/checkout";
 import { disk } from "../disk/disk";
-import { foldersUpToTop, pathWithin, realPathSoFar } from "../disk/files";
+import { pathWithin, realPathSoFar } from "../disk/files";
 import { matches, type Stamp, stampOf } from "../disk/stamp";
-import { readGitFile } from "../git/copy";
 import { Git } from "../git/git";
 import { ancestorsOf, type WorkspacePath } from "../model/paths";
 import { hidesFiles, POLICY_PATH, type Policy, withOuterPolicies } from "../model/policy";
@@ -57,19 +57,13 @@ export class HiddenPaths {
   }
 
   private tracked(): WorkspacePath[] {
-    const top = this.isEmpty ? undefined : foldersUpToTop(this.root).at(-1);
+    const top = this.isEmpty ? undefined : topAbove(this.root);
     if (top === undefined) return [];
-    const [last, index] = [lastTracked.get(this.root), disk.stat(indexOf(top))];
+    const [last, index] = [lastTracked.get(this.root), disk.stat(join(gitDirectoryOf(top), "index"))];
     if (last?.globs === this.globs && matches(last.index, index)) return last.paths;
     const stamp = stampOf(index);
     const paths = new Git(this.root).paths(["ls-files", "-z", "--recurse-submodules"]).filter(this.names);
     lastTracked.set(this.root, { globs: this.globs, index: stamp, paths });
     return paths;
   }
-}
-
-/** In a linked worktree or a submodule, `.git` is a file that names the folder. */
-function indexOf(top: string): string {
-  const [, folder = ".git"] = /^gitdir: (.+)/.exec(readGitFile(join(top, ".git"))) ?? [];
-  return resolve(top, folder, "index");
 }

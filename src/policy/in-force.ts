@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { foldersUpToTop, pathWithin, readIfPresent } from "../disk/files";
+import { foldersUpToTop } from "../disk/checkout";
+import { pathWithin, readIfPresent } from "../disk/files";
 import { messageOf } from "../model/errors";
 import { EMPTY_POLICY, type Policy, policyPathAbove, profileSchema } from "../model/policy";
 import { parsePolicy } from "./policy-file";

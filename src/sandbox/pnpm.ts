@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import which from "which";
-import { exists, foldersUpToTop, realPathSoFar } from "../disk/files";
+import { foldersUpToTop } from "../disk/checkout";
+import { exists, realPathSoFar } from "../disk/files";
 import { readGitFile as textOf } from "../git/copy";
 
 /** pnpm 11 reads the second spelling alone. */

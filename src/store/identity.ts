@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
+import { firstLineOf, gitDirectoriesOf, ifAllowed, topAbove } from "../disk/checkout";
 import { disk } from "../disk/disk";
-import { foldersUpToTop, pathWithin, readIfPresent, realPathSoFar } from "../disk/files";
+import { pathWithin, readIfPresent } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
-import { hasErrno } from "../model/errors";
 import { folderId } from "./hook-files";
 
 /** What a workspace is known by when its path changes. Reading it starts no process, and writes nothing. */
@@ -29,7 +29,7 @@ export const identitySchema = z.object({
 export type Identity = z.infer<typeof identitySchema>;
 
 export function identify(root: string): Identity {
-  const top = foldersUpToTop(root).at(-1);
+  const top = topAbove(root);
   const folder = folderId(disk.stat(root));
   if (top === undefined) return { root, folder };
   const { own, common } = gitDirectoriesOf(top);
@@ -49,9 +49,9 @@ export function identify(root: string): Identity {
 /** Whether the very folder is still somewhere: where it was, beside that, or beside `near`. */
 export function isStillAround({ root, folder, git }: Identity, near: Identity, ...alsoAt: string[]): boolean {
   const parents = new Set([topOf({ root, git }), topOf(near)].map(dirname));
-  const isIt = (path: string): boolean => attempt(() => folderId(disk.stat(path))) === folder;
+  const isIt = (path: string): boolean => ifAllowed(() => folderId(disk.stat(path))) === folder;
   const isBeside = (parent: string): boolean =>
-    (attempt(() => disk.list(parent)) ?? []).some((name) => isIt(join(parent, name, git?.prefix ?? "")));
+    (ifAllowed(() => disk.list(parent)) ?? []).some((name) => isIt(join(parent, name, git?.prefix ?? "")));
   return folder !== undefined && ([root, ...alsoAt].some(isIt) || [...parents].some(isBeside));
 }
 
@@ -74,27 +74,4 @@ export function lacksMainWorktree(identity: Identity): boolean {
 
 function topOf({ root, git }: Identity): string {
   return resolve(root, git?.prefix.replace(/[^/]+/g, "..") ?? "");
-}
-
-function gitDirectoriesOf(top: string): { own: string; common: string } {
-  const pointer = firstLineOf(join(top, ".git"))?.replace(/^gitdir: /, "");
-  const own = realPathSoFar(resolve(top, pointer ?? ".git"));
-  return { own, common: resolve(own, firstLineOf(join(own, "commondir")) ?? "") };
-}
-
-/** Undefined for anything but a file with something in it. */
-function firstLineOf(path: string): string | undefined {
-  if (!attempt(() => disk.stat(path))?.isFile()) return undefined;
-  const [start] = attempt(() => Array.from(disk.chunks(path, 0, 8192), String)) ?? [];
-  return start?.split(/\r?\n/, 1)[0] || undefined;
-}
-
-/** These are all clues, and one that may not be read is one clue less. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (hasErrno(error, "EACCES", "EPERM", "ELOOP")) return undefined;
-    throw error;
-  }
 }

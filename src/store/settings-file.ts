@@ -1,7 +1,8 @@
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import * as z from "zod";
+import { gitDirectoriesOf, topAbove } from "../disk/checkout";
 import { disk } from "../disk/disk";
-import { foldersUpToTop, readIfPresent, realPathSoFar, replaceDurably } from "../disk/files";
+import { replaceDurably } from "../disk/files";
 import { readJson } from "../disk/json";
 import { DEFAULT_SETTINGS, type SettingKey, type Settings, settingsSchema } from "../model/settings";
 
@@ -51,17 +52,11 @@ function writeIn(path: string, key: SettingKey, value: unknown): Promise<void> {
   return replaceDurably(path, `${JSON.stringify({ ...chosenIn(path), [key]: value }, null, 2)}\n`);
 }
 
-/** For a folder of a linked worktree, the same folder of its repository's main checkout. It is read too often to ask git. */
+/** For a folder of a linked worktree, the same folder of its repository's main checkout. */
 export function inMainCheckout(root: string): string | undefined {
-  const top = foldersUpToTop(root).at(-1);
-  if (top === undefined || !disk.stat(join(top, ".git"))?.isFile()) return undefined;
-  const own = /^gitdir: (.+?)\r?$/m.exec(disk.read(join(top, ".git")).toString())?.[1];
-  const common =
-    own &&
-    readIfPresent(resolve(top, own, "commondir"))
-      ?.toString()
-      .trim();
-  if (!own || !common) return undefined;
-  const repository = realPathSoFar(resolve(top, own, common));
+  const top = topAbove(root);
+  if (top === undefined) return undefined;
+  const { own, common: repository } = gitDirectoriesOf(top);
+  if (own === repository) return undefined;
   return join(basename(repository) === ".git" ? dirname(repository) : repository, relative(top, root));
 }

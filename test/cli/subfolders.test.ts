@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { mkdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readPolicy } from "../../src/engine/policy";
 import { findWorkspaceRoot } from "../../src/engine/workspace-root";
@@ -34,6 +35,13 @@ describe("from a folder of a repository", () => {
     expect(await project.json("list")).toMatchObject([{ id: held.id }]);
     await inApp(["commit", held.id, "--only", "got"]);
     expect(project.read("packages/app/got")).toBe("shared\nhoisted\n");
+  });
+
+  test("an empty .git on the way up, as Codex's sandbox leaves one, is not the top", async () => {
+    const { project, inApp } = monorepo({ protectedPaths: ["/packages/app"] });
+    mkdirSync(project.path("packages/app/.git"));
+    const held = await inApp(["propose"], create("a"));
+    expect(held).toMatchObject({ state: "denied", findings: [{ path: "packages/app/a" }] });
   });
 
   test.each([

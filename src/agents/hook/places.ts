@@ -41,11 +41,11 @@ export function renamedPlace(places: readonly Place[], cwd: string): string | un
 
 /** Whether a policy at or above a folder seems to hide files. Only then does a read need the engine. */
 export function mayHideFiles(folder: string): boolean {
-  const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
+  const isRoot = dirname(folder) === folder;
   try {
     // Without the zero bytes of UTF-16.
     const policy = textOf(join(folder, ".anteroom", "policy.json"))?.replaceAll("\0", "");
-    return /hidden/i.test(policy ?? "") || (!isTop && mayHideFiles(dirname(folder)));
+    return /hidden/i.test(policy ?? "") || (!isRoot && mayHideFiles(dirname(folder)));
   } catch {
     return true;
   }
