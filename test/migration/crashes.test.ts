@@ -1,5 +1,7 @@
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import timers from "node:timers/promises";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { disk } from "../../src/disk/disk";
 import { reviewOf } from "../../src/engine/review";
 import { listTransactions } from "../../src/engine/status";
@@ -12,7 +14,14 @@ import { readTree } from "../commit/support/trees";
 import { unpack } from "./fixtures";
 
 // There is no other process here to wait for.
-vi.mock("node:timers/promises", () => ({ setTimeout: async () => undefined }));
+beforeEach(() => {
+  const sleep = vi.spyOn(timers, "setTimeout").mockResolvedValue(undefined);
+  syncBuiltinESMExports();
+  return () => {
+    sleep.mockRestore();
+    syncBuiltinESMExports();
+  };
+});
 
 function diskWith(name: string, spoil = (_transactions: string, _ids) => {}) {
   const { memory, workspace } = Machine.with({});
