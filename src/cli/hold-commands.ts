@@ -5,9 +5,10 @@ import { unmentionedOffer } from "../engine/check-offer";
 import { advance } from "../engine/judging";
 import { pruneIfDue } from "../engine/prune";
 import { reviewOf } from "../engine/review";
+import { areExperimentsDue } from "../engine/run-checks";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError, messageOf } from "../model/errors";
-import { describeOffer } from "../model/experiment";
+import { describeOffer, type Experiments } from "../model/experiment";
 import type { Phase } from "../routes/run/guarded-run";
 import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
@@ -24,6 +25,8 @@ const PROGRESS: Record<Exclude<Phase, "running">, string> = {
   capturing: "Collecting the changes…",
   judging: "Checking the changes…",
 };
+
+const STARTING: Experiments = { results: [], isCurrent: false, running: "Starting" };
 
 interface RunFlags {
   intent?: string;
@@ -60,6 +63,7 @@ export function addHoldCommands(program: Command, session: Session): void {
       const workspace = await session.openAsUser();
       if (checks) await requireChecks(output, workspace);
       session.sayWhoAsksJev(workspace);
+      let hasStartedExperiments = false;
       const { id, exitCode } = await startRun(workspace, {
         ...options,
         continues,
@@ -68,12 +72,17 @@ export function addHoldCommands(program: Command, session: Session): void {
         folder: session.folderIn(workspace),
         stdio: output.commandStdio,
         onPhase: (...news): void => showPhase(output, ...news),
-        onIdle: (idle): void => experimentInBackground(workspace, idle),
+        onIdle: (idle): void => {
+          experimentInBackground(workspace, idle);
+          hasStartedExperiments = true;
+        },
         beforeJudging: checks
           ? (held): Promise<void> => checkOrNotify(output, workspace, held, options)
           : undefined,
       });
-      const review = reviewOf(workspace, id);
+      // Their process has yet to say that it is running.
+      const areStarting = hasStartedExperiments && areExperimentsDue(workspace.tasks.transaction(id));
+      const review = reviewOf(workspace, id, { experiments: areStarting ? STARTING : undefined });
       // Standard output is the command's, unless JSON was asked for.
       if (output.isJson) output.result({ ...reviewJson(review), exitCode }, () => []);
       else {

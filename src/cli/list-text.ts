@@ -29,7 +29,7 @@ export function renderRows(rows: readonly Row[], colors: Colors): string[] {
   });
 }
 
-export function inColumns(rows: readonly string[][]): string[] {
+function inColumns(rows: readonly string[][]): string[] {
   const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
   const widths: number[] = [];
   for (const row of rows)

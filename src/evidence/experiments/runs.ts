@@ -67,7 +67,7 @@ export function failuresBeyond({ failures }: Run, other: Run): Failure[] {
   return failures.filter((failure) => !isAmong(failure, [...other.failures, ...other.flaky]));
 }
 
-export function runOf(attempts: readonly Attempt[]): Run {
+function runOf(attempts: readonly Attempt[]): Run {
   const unfinished = attempts.find(({ problem }) => problem !== undefined);
   const failed = attempts.filter(({ exitCode }) => exitCode !== 0);
   const { output = "", problem } = unfinished ?? failed[0] ?? attempts[0] ?? {};

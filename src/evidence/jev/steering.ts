@@ -51,7 +51,7 @@ export const ROUTE_DESCRIPTIONS: Record<string, string> = {
   reasoning: "Hard or wide work: design, a bug whose cause is unknown, or a change across many files.",
 };
 
-export function noPlan(reason: string): Plan {
+function noPlan(reason: string): Plan {
   return { hidden: [], skills: [], route: null, reason };
 }
 
@@ -83,7 +83,7 @@ export async function consult(
   }
 }
 
-export function planFrom(reply: JevReply, menu: Menu, settings: Settings): Plan {
+function planFrom(reply: JevReply, menu: Menu, settings: Settings): Plan {
   if (yesOf(reply, "leans_on_earlier") >= settings["jev.reviewAt"]) return LEANS_ON_EARLIER;
   const hidden = namesIn(menu, "categories").filter((name) => yesOf(reply, `tools:${name}`) <= UNLIKELY);
   const fitOf = (name: string): number => yesOf(reply, `skill:${name}`);

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { AnteroomError } from "../../model/errors";
 import type { PanelAddress } from "../../model/panel-messages";
-import { configuredChecks } from "../../model/settings";
 import { listSome, shorten } from "../../model/text";
 import type { Transaction } from "../../model/transaction";
 import type { EngineProcess } from "../engine-process";
@@ -99,8 +98,7 @@ export class Terminals extends Owner {
   /** On what a commit would write at this moment. */
   async tryCommand({ root, id }: ReviewRef): Promise<void> {
     requireTrust();
-    const settings = await this.engine.api.settings(root);
-    const line = await this.picker.check(configuredChecks(settings));
+    const line = await this.picker.check(await this.engine.api.configuredChecks(root));
     if (!line || (await saveCorrections(this.folders, id)) === "refused") return;
     const { digest } = await this.engine.api.record(root, id);
     (await this.trialTerminal(root, `Try: ${line}`, { kind: "try", line, id, digest })).show();

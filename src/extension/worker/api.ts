@@ -36,6 +36,7 @@ import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verif
 import { OlderVersionAtWork } from "../../migration/older-processes";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { reachFor } from "../../model/review";
+import { configuredChecks } from "../../model/settings";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { type Answer, answerQuestion } from "../../store/questions";
 import { agentOf, knownAgents, writeWrapper } from "./agents";
@@ -94,6 +95,7 @@ export class EngineApi {
   readonly answerQuestion = this.inWorkspace(({ store }, id: string, answer: Answer) =>
     answerQuestion(store, id, answer),
   );
+  readonly configuredChecks = this.inWorkspace(({ store }) => configuredChecks(store.settings.read()));
   readonly answerOffer = this.inWorkspace(answerOffer);
   readonly requireCheckable = this.inWorkspace(requireCheckable);
   readonly cancelChecks = this.inWorkspace(cancelChecks);
