@@ -7,7 +7,7 @@ import { TEMPORARY_PREFIX } from "../disk/swap";
 import { moveSchema } from "../model/change";
 import { logEntrySchema } from "../model/events";
 import { repositoryMoveSchema } from "../model/git-work";
-import { idSchema } from "../model/transaction";
+import { idSchema } from "../model/id";
 import { stepSchema } from "./plan";
 
 const entrySchema = z.object({

@@ -4,9 +4,10 @@ import { disk } from "../disk/disk";
 import { exists, readIfPresent, replaceFile } from "../disk/files";
 import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
+import { ID_LENGTH, idSchema } from "../model/id";
 import { isHeld } from "../model/states";
 import { listSome } from "../model/text";
-import { idSchema, type TaskRequest, type Transaction } from "../model/transaction";
+import type { TaskRequest, Transaction } from "../model/transaction";
 import { listTransactions } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import { asking, Task } from "./task";
@@ -14,7 +15,6 @@ import type { Locked, Workspace } from "./workspace";
 
 /** Without the letters and digits that are mistaken for each other. */
 const ID_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789";
-const ID_LENGTH = 6;
 const SHORTEST_DIGEST = 8;
 
 /** A transaction as someone saw it. With a digest, acting on any other content is refused. */

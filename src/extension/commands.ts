@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { AnteroomError } from "../model/errors";
+import { idSchema } from "../model/id";
 import { workspacePathSchema } from "../model/paths";
 import { isHeld, isRestorable, type State } from "../model/states";
-import { idSchema } from "../model/transaction";
 import type { Connector } from "./agents/connector";
 import type { Decisions } from "./decisions";
 import type { EngineProcess } from "./engine-process";

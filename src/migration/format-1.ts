@@ -1,4 +1,5 @@
 // What format 1 stored, and how to read it.
+
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { stepSchema } from "../commit/plan";
@@ -9,8 +10,9 @@ import { deltaSchema } from "../model/change";
 import { type Effect, effectSchema, newEffectSchema } from "../model/effect";
 import { fileSummarySchema } from "../model/file-diff";
 import { findingSchema } from "../model/finding";
+import { idSchema } from "../model/id";
 import { stateSchema } from "../model/states";
-import { deciderSchema, idSchema, requestSchema } from "../model/transaction";
+import { deciderSchema, requestSchema } from "../model/transaction";
 import { type Judgement, judgementSchema } from "../model/verdict";
 import { sessionsFolder } from "../store/hook-files";
 

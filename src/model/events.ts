@@ -3,11 +3,11 @@ import { deltaSchema, ignoredRowSchema } from "./change";
 import { effectSchema, newEffectSchema } from "./effect";
 import { blobIdSchema } from "./file-state";
 import { landedSchema, repositoryMoveSchema } from "./git-work";
+import { idSchema } from "./id";
 import { markSchema } from "./marks";
 import {
   baseSchema,
   deciderSchema,
-  idSchema,
   progressSchema,
   requestSchema,
   revisionSchema,

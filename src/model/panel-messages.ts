@@ -3,12 +3,12 @@ import { ignoredFileSchema, selectionSchema } from "./change";
 import { checkOfferSchema } from "./experiment";
 import { type FileSummary, fileDiffSchema, fileSummarySchema } from "./file-diff";
 import { stateKey } from "./file-state";
+import { idSchema } from "./id";
 import { commentDraftSchema } from "./marks";
 import { workspacePathSchema } from "./paths";
 import { readingSchema } from "./reading";
 import { reviewSchema } from "./review";
 import { commitReachSchema } from "./settings";
-import { idSchema } from "./transaction";
 import { evidenceGapSchema } from "./verdict";
 
 /*

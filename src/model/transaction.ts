@@ -3,11 +3,9 @@ import { conflictSchema, type Delta } from "./change";
 import type { FileSummary } from "./file-diff";
 import { blobIdSchema } from "./file-state";
 import { type GitWork, landedSchema } from "./git-work";
+import { idSchema } from "./id";
 import { stateSchema } from "./states";
 import { evidenceGapSchema } from "./verdict";
-
-/** Tasks and transactions take their ids from one supply, so a command can accept either. */
-export const idSchema = z.string().regex(/^[a-z0-9]{6}$/);
 
 export const isolationSchema = z.enum(["mount", "copy"]);
 export type Isolation = z.infer<typeof isolationSchema>;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { replaceDurably } from "../disk/files";
-import { idSchema } from "../model/transaction";
+import { idSchema } from "../model/id";
 import type { Store } from "./store";
 
 /** The transactions that may be `approved`, so that nothing has to read every record to find them. */

@@ -4,7 +4,7 @@ import { exists, replaceDurably, syncAll } from "../disk/files";
 import { readJson, unlessDamaged } from "../disk/json";
 import { hashBytes } from "../disk/read-state";
 import { AnteroomError, hasErrno } from "../model/errors";
-import { idSchema } from "../model/transaction";
+import { idSchema } from "../model/id";
 import { AuditLog } from "./audit-log";
 import { Blobs } from "./blobs";
 import { identityFile, signalFile } from "./hook-files";

@@ -65,7 +65,9 @@ test.runIf(hasMount)(
     await configure(workspace, "run.sandbox", false);
     const weak = await project.run("touch a", "copy");
     await configure(workspace, "run.sandbox", true);
-    const { id } = await project.run("mkdir deps; touch deps/lib b", "mount");
+    const { stderr } = await project.cli(["run", "--", "sh", "-c", "mkdir deps; touch deps/lib b"]);
+    expect(stderr).toContain("The experiments are still running");
+    const id = workspace.tasks.resolve("last");
     await expect
       .poll(() => reviewOf(workspace, id).experiments.isCurrent && !isOccupied(project.root))
       .toBe(true);

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { pathWithin } from "../../disk/files";
+import { idSchema } from "../../model/id";
 import { nameFromBytes, nameToBytes } from "../../model/name-bytes";
 import { imageTypeOf, workspacePathSchema } from "../../model/paths";
-import { idSchema } from "../../model/transaction";
 import type { FileAddress } from "../worker/proposed-files";
 
 export const PROPOSAL_SCHEME = "anteroom";

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { copyTree, readIfPresent, realPathSoFar, removeTree } from "../../disk/files";
 import type { Workspace } from "../../engine/workspace";
-import { idSchema } from "../../model/transaction";
+import { idSchema } from "../../model/id";
 import { locateStateFolder } from "../../store/state-folder";
 import { Store } from "../../store/store";
 
