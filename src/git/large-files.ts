@@ -36,7 +36,7 @@ function placeOf(gitFolder: string, blob: BlobId): string {
   return join(gitFolder, "lfs", "objects", blob.slice(0, 2), blob.slice(2, 4), blob);
 }
 
-interface Borrower {
+export interface Borrower {
   real: Repository;
   borrowed: string;
 }

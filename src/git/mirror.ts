@@ -2,7 +2,6 @@ import { dirname, join, relative } from "node:path";
 import * as z from "zod";
 import { disk } from "../disk/disk";
 import { copyTree, exists, isPlainFolder, linkTree, pathWithin, removeTree } from "../disk/files";
-import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
 import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA } from "./copy";
@@ -11,6 +10,7 @@ import { holdPushes } from "./held-pushes";
 import { escapePattern } from "./ignore-rules";
 import { lendLargeFiles } from "./large-files";
 import { settingsLostByMoving } from "./mirror-settings";
+import { pinnedObjects, pinObjects } from "./pinned-objects";
 import { type GitState, gitStateSchema, readGitState, readHistory, sameHistory } from "./state";
 
 /** A git directory of the shadow's own. It borrows the real objects, and nothing in it is ever applied. */
@@ -92,11 +92,6 @@ export function openMirror(
 export function stateOf(mirror: Pick<Mirror, "top" | "borrowed">): GitState {
   using git = openMirror(mirror);
   return readGitState(git, join(mirror.top, ".git"));
-}
-
-/** Hard links to the real objects, which keep the agent's history whole when the user's git prunes them. */
-export function pinnedObjects({ real, borrowed }: Pick<Mirror, "real" | "borrowed">): string {
-  return join(borrowed, "..", "..", "pinned", hashBytes(real.top).slice(0, 12));
 }
 
 /** Mends a mirror whose workspace has been moved, and its slot with it. */
@@ -226,15 +221,6 @@ export function worktreeData(gitFolder: string): string[] {
   return ["logs/HEAD", ...disk.list(gitFolder).filter((name) => WORKTREE_DATA.test(name))];
 }
 
-/** The packs and loose objects in a folder of objects. */
-export function objectFiles(objects: string): string[] {
-  return disk
-    .list(objects)
-    .filter((folder) => /^([0-9a-f]{2}|pack)$/.test(folder))
-    .flatMap((folder) => disk.list(join(objects, folder)).map((name) => `${folder}/${name}`))
-    .filter((name) => /\/[0-9a-f]+$|\.(pack|idx)$/.test(name));
-}
-
 function copyHistory(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): void {
   const { real, top } = mirror;
   const gitFolder = join(top, ".git");
@@ -243,25 +229,9 @@ function copyHistory(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): v
   // HEAD's log starts empty, so that it tells of the agent's moves alone.
   for (const name of disk.list(real.gitFolder).filter((name) => WORKTREE_DATA.test(name)))
     copyContent(join(real.gitFolder, name), join(gitFolder, name));
-  pin(join(real.commonFolder, "objects"), pinnedObjects(mirror));
+  pinObjects(mirror);
   const prefix = pathWithin(real.top, workspaceRoot);
   if (prefix) hideFilesOutside(mirror, prefix);
-}
-
-/** No commit of the agent's needs the links that go, as it has none whenever this is called. */
-function pin(objects: string, pinned: string): void {
-  disk.ensureFolder(pinned);
-  const [known, wanted] = [new Set(objectFiles(pinned)), new Set(objectFiles(objects))];
-  for (const name of known) if (!wanted.has(name)) disk.remove(join(pinned, name));
-  for (const name of [...wanted].filter((name) => !known.has(name))) {
-    try {
-      disk.ensureFolder(dirname(join(pinned, name)));
-      disk.hardLink(join(objects, name), join(pinned, name));
-    } catch (error) {
-      // Where there can be no links, the objects are copied when the work is parked.
-      if (!hasErrno(error, "ENOENT")) return;
-    }
-  }
 }
 
 /** A symlink is copied as what it leads to, or the agent's git would write through it. */

@@ -4,17 +4,8 @@ import { disk } from "../disk/disk";
 import { copyTree, exists, linkTree, removeTree } from "../disk/files";
 import { GitCopy, SHARED_DATA } from "./copy";
 import { HELD_PUSHES } from "./held-pushes";
-import {
-  type Mirror,
-  mirrorSchema,
-  objectFiles,
-  openMirror,
-  pinnedObjects,
-  restage,
-  SETUP,
-  stateOf,
-  worktreeData,
-} from "./mirror";
+import { type Mirror, mirrorSchema, openMirror, restage, SETUP, stateOf, worktreeData } from "./mirror";
+import { objectFiles, pinnedObjects } from "./pinned-objects";
 import { type GitState, gitStateSchema, STASH, sameHistory } from "./state";
 
 export const parkedMirrorSchema = mirrorSchema.pick({ baseline: true, earlier: true }).extend({

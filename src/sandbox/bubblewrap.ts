@@ -13,7 +13,8 @@ import {
 } from "../disk/files";
 import { findPrograms } from "../disk/programs";
 import { lentLargeFiles } from "../git/large-files";
-import { type Mirror, pinnedObjects } from "../git/mirror";
+import type { Mirror } from "../git/mirror";
+import { pinnedObjects } from "../git/pinned-objects";
 import type { Shadow } from "../shadow/shadow";
 import { canBeReadOnly, holdsEssentials } from "./folders";
 import type { Access, Sandbox, Wrapped } from "./sandbox";
