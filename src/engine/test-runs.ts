@@ -114,7 +114,10 @@ export class TestRuns {
       onlyFillsGaps: given === "what-is-missing",
       asItWouldLand: true,
     });
-    const isOfKey = checkKey(this.stored) === this.surroundings;
+    // The copy's own digest spares a scan, except where it lacks a hidden file.
+    const isOfKey =
+      checkKey(this.stored, shadow.baseDigest) === this.surroundings ||
+      checkKey(this.stored) === this.surroundings;
     // What the agent built is newer than the old code, and a build tool would take it for up to date.
     const tree = new TreeView(shadow.root);
     for (const path of paths)

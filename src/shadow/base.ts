@@ -33,6 +33,12 @@ export class BaseIndex extends StampIndex<BaseEntry> {
     return this.get(path)?.state ?? ABSENT;
   }
 
+  /** Of the names, modes and content of its files. */
+  digest(): string {
+    const folders = this.folders().sort(byPath);
+    return hashBytes(folders.map(({ summary }) => summary.content).join(""));
+  }
+
   /** Scans ask the ignore rules only about new paths. When this changes, the known ones must be asked about. */
   hashRules(rules: IgnoreRules): string {
     const ruleFiles = this.outline()

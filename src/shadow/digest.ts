@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { readIfPresent, replaceFile } from "../disk/files";
-import { hashBytes, readState } from "../disk/read-state";
+import { readState } from "../disk/read-state";
 import { stampOf } from "../disk/stamp";
 import { findOwnRepository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
 import { hasErrno } from "../model/errors";
 import { ABSENT } from "../model/file-state";
-import { byPath } from "../model/paths";
 import type { Store } from "../store/store";
 import { BaseIndex } from "./base";
 import { Scanner, WHOLE_TREE } from "./scanner";
@@ -44,9 +43,5 @@ export function treeDigest({ root, folder }: Store): string {
     for (const { path } of index.ignoredBy(rules)) index.delete(path);
   index.save();
   if (lastRules !== rulesNow) replaceFile(rulesFile, rulesNow);
-  const contents = index
-    .folders()
-    .toSorted(byPath)
-    .map(({ summary }) => summary.content);
-  return hashBytes(contents.join(""));
+  return index.digest();
 }

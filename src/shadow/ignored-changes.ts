@@ -60,9 +60,12 @@ export function includableAmong(tree: ShadowTree, changes: readonly IgnoredChang
 }
 
 /** Lists those changes, and stores the files that the reviewer or the rules are to read. */
-export function listIgnored(tree: ShadowTree, isLast: boolean): IgnoredListing {
+export function listIgnored(
+  tree: ShadowTree,
+  changes: readonly IgnoredChange[],
+  isLast: boolean,
+): IgnoredListing {
   const { scanner } = tree.held;
-  const changes = ownChanges(tree);
   const tooLong = changes.filter(({ path }) => scanner.isTooLong(path) && !scanner.isTooLong(parentOf(path)));
   const listing: IgnoredListing = { notices: [], ignored: [], kept: [], unlisted: [], tooLong };
   const workspace = tree.reader.workspace();

@@ -5,7 +5,7 @@ import { hashBytes } from "../disk/read-state";
 import { walk } from "../disk/walk";
 import { parkMirror } from "../git/parked";
 import { ancestorsOf } from "../model/paths";
-import { includableAmong, ownChanges } from "./ignored-changes";
+import { includableAmong } from "./ignored-changes";
 import type { IgnoredChange } from "./ignored-clones";
 import { type Entry, FILES_FOLDER, LIST_FILE } from "./parked";
 import type { ShadowTree } from "./tree";
@@ -19,21 +19,13 @@ export class Parking {
 
   constructor(private readonly tree: ShadowTree) {}
 
-  park(folder: string): Promise<void> {
-    return this.keep(folder, this.changes());
+  async parkSoFar(folder: string, ignored: readonly IgnoredChange[]): Promise<void> {
+    if (versionOf(this.parkable(ignored)) !== (this.last?.version ?? "")) await this.park(folder, ignored);
   }
 
-  async parkSoFar(folder: string): Promise<void> {
-    const changes = this.changes();
-    if (versionOf(changes) !== (this.last?.version ?? "")) await this.keep(folder, changes);
-  }
-
-  private changes(): IgnoredChange[] {
-    return ownChanges(this.tree).filter(({ path }) => !this.tree.held.scanner.isTooLong(path));
-  }
-
-  private async keep(folder: string, changes: readonly IgnoredChange[]): Promise<void> {
+  async park(folder: string, ignored: readonly IgnoredChange[]): Promise<void> {
     const { tree } = this;
+    const changes = this.parkable(ignored);
     const [name, version] = [uniqueName(), versionOf(changes)];
     const repositories = [...walk(tree.root, tree.newRepositories())].map(
       ([path, stats]): IgnoredChange => ({
@@ -62,6 +54,10 @@ export class Parking {
     const needed = [LIST_FILE, FILES_FOLDER, name, this.last?.name];
     for (const old of disk.list(folder)) if (!needed.includes(old)) removeTree(join(folder, old));
     this.last = { name, version };
+  }
+
+  private parkable(ignored: readonly IgnoredChange[]): IgnoredChange[] {
+    return ignored.filter(({ path }) => !this.tree.held.scanner.isTooLong(path));
   }
 }
 

@@ -1,29 +1,27 @@
 import { join } from "node:path";
-import { afterMoves, applyMoves } from "../commit/moves";
 import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
 import { findOwnRepository } from "../git/git";
-import { ignoredMoves } from "../git/ignored-moves";
-import { followRealHistory, type Mirror, refreshIndex } from "../git/mirror";
+import { followRealHistory, type Mirror } from "../git/mirror";
 import type { Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
 import { type BlobId, sameState } from "../model/file-state";
 import type { GitWork } from "../model/git-work";
 import { LIMITS } from "../model/limits";
-import { isAtOrUnder, parentOf, type WorkspacePath } from "../model/paths";
+import { parentOf, type WorkspacePath } from "../model/paths";
 import { leavesHiddenReadable } from "../model/policy";
-import type { Isolation } from "../model/transaction";
+import { type Checkout, checkOutTree } from "./checkout";
 import { GitWorkReader } from "./git-work";
-import { deltaOf } from "./ignored-changes";
+import { deltaOf, ownChanges } from "./ignored-changes";
+import type { IgnoredChange } from "./ignored-clones";
 import { linkTargetOutside } from "./ignored-files";
 import { isOccupied } from "./occupants";
 import { changesBehindClones } from "./outdated-clones";
 import type { Overlay } from "./overlays";
 import { Parked } from "./parked";
 import { Parking } from "./parking";
-import { adopt, applyWork, type Decision } from "./reconcile";
-import { relocate } from "./relocation";
+import { adopt, type Decision } from "./reconcile";
 import { WHOLE_TREE } from "./scanner";
 import { type LeftOut, SideEffects } from "./side-effects";
 import type { Slot } from "./slot";
@@ -31,23 +29,6 @@ import { rebaseStaleWrites } from "./stale-writes";
 import type { WorkspaceChange } from "./tracked-files";
 import { ShadowTree } from "./tree";
 import { type Scope, Watcher } from "./watcher";
-
-export interface Checkout {
-  sandbox: { isolation: Isolation; hasOverlays: boolean };
-  /** Written over the workspace's files. In path order, and made against the workspace as it is now. */
-  work?: readonly Delta[];
-  /** A folder that `park` has filled, or may have. It is only read. */
-  parked?: string;
-  /** Takes a parked file only where the workspace has none, so the user's own packages and builds stay. */
-  onlyFillsGaps?: boolean;
-  /** Leaves out the parked git state, so that the repository is set up as the user has it. */
-  withUsersGit?: boolean;
-  /** Keeps to the workspace's files and `work`, even if the agent had switched to a branch with others. */
-  asItWouldLand?: boolean;
-  onStart?(isFirstCopy: boolean): void;
-  /** Takes what was written to the slot while it was idle, or a sentence that says where that is kept. */
-  rescue?(leftovers: Delta[] | string): Promise<void>;
-}
 
 /** A look at both sides, which `sync` acts on. */
 export interface Scan extends Scope {
@@ -73,6 +54,10 @@ export interface Snapshot {
   git(): GitWork | undefined;
   /** What no commit will carry. This takes longer. With `isLast`, files are moved into `keptFolder`. */
   leftOut(keptFolder: string, isLast: boolean): LeftOut;
+  /** Keeps all that the run made and that is no delta in a folder of its own, in place of what that held. */
+  park(folder: string): Promise<void>;
+  /** The same while the command runs, if its ignored files have changed. */
+  parkSoFar(folder: string): Promise<void>;
 }
 
 export const EVERYTHING: Scope = { inWorkspace: WHOLE_TREE, inShadow: WHOLE_TREE, isGitMoved: true };
@@ -89,26 +74,10 @@ export class Shadow {
   private readonly parking: Parking;
 
   /** Makes the slot's shadow the same as the workspace, and adds `work` and what was parked. */
-  static async checkout(
-    slot: Slot,
-    { sandbox, work = [], parked, onlyFillsGaps, withUsersGit, asItWouldLand, onStart, rescue }: Checkout,
-  ): Promise<Shadow> {
+  static async checkout(slot: Slot, checkout: Checkout): Promise<Shadow> {
+    const { parked, withUsersGit } = checkout;
     const kept = parked === undefined ? undefined : Parked.read(parked, withUsersGit);
-    const repository = findOwnRepository(slot.store.root);
-    const found = ShadowTree.find(slot, repository);
-    onStart?.(!found);
-    const refusal = found?.scan(WHOLE_TREE);
-    if (found)
-      await rescue?.(
-        refusal ? `${refusal.message} They are kept at ${slot.setAside(found.root)}.` : found.held.deltas(),
-      );
-    const tree =
-      !refusal && found?.isWorthReusing() ? found : ShadowTree.create(slot, repository, sandbox.isolation);
-    fill(tree, sandbox.hasOverlays, work, kept, onlyFillsGaps);
-    if (kept && !asItWouldLand) switchToOwnBranches(tree);
-    if (tree === found) for (const mirror of tree.mirrors) refreshIndex(mirror);
-    tree.save();
-    return new Shadow(slot, tree, kept !== undefined);
+    return new Shadow(slot, await checkOutTree(slot, checkout, kept), kept !== undefined);
   }
 
   /** The shadow of a run that was killed. For a damaged one, the folder that its files are moved to. */
@@ -140,6 +109,11 @@ export class Shadow {
 
   get mirrors(): readonly Mirror[] {
     return this.tree.mirrors;
+  }
+
+  /** The `treeDigest` of the workspace as it was copied, unless the copy lacks some of its files. */
+  get baseDigest(): string {
+    return this.tree.base.digest();
   }
 
   /** Whether the policy hides files that the command can still read by their real paths. */
@@ -184,21 +158,19 @@ export class Shadow {
   /** What the shadow holds, as of the latest scan. */
   snapshot(): Snapshot {
     const deltas = this.tree.own.deltas();
+    let found: IgnoredChange[] | undefined;
+    // Finding these walks every ignored file.
+    const ignored = (): IgnoredChange[] => {
+      found ??= ownChanges(this.tree);
+      return found;
+    };
     return {
       deltas,
       git: (): GitWork | undefined => this.gitWork.read(deltas),
-      leftOut: (keptFolder, isLast): LeftOut => this.sideEffects.observe(keptFolder, isLast),
+      leftOut: (keptFolder, isLast): LeftOut => this.sideEffects.observe(ignored(), keptFolder, isLast),
+      park: (folder): Promise<void> => this.parking.park(folder, ignored()),
+      parkSoFar: (folder): Promise<void> => this.parking.parkSoFar(folder, ignored()),
     };
-  }
-
-  /** Keeps all that the run made and that is no delta in a folder of its own, in place of what that held. */
-  park(folder: string): Promise<void> {
-    return this.parking.park(folder);
-  }
-
-  /** The same while the command runs, if its ignored files have changed. */
-  parkSoFar(folder: string): Promise<void> {
-    return this.parking.parkSoFar(folder);
   }
 
   /** Frees the slot for the next checkout, once the last snapshot is stored and the rest is parked. */
@@ -269,40 +241,4 @@ export class Shadow {
       repositories: scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path))),
     };
   }
-}
-
-function fill(
-  tree: ShadowTree,
-  hasOverlays: boolean,
-  work: readonly Delta[],
-  parked: Parked | undefined,
-  onlyFillsGaps = false,
-): void {
-  const moves = ignoredMoves(tree.store.root, work, tree.store.blobs.read);
-  const removed = work.filter(({ after }) => after.kind === "absent").map(({ path }) => path);
-  // Nothing but a mount can remove or move what is in an overlay.
-  const isDisturbed = (folder: WorkspacePath): boolean =>
-    removed.some((path) => isAtOrUnder(path, folder) || isAtOrUnder(folder, path)) ||
-    parked?.deletesIn(folder) === true;
-  tree.reset((folder) => hasOverlays && !isDisturbed(folder));
-  applyWork(tree, work);
-  applyMoves(tree.root, moves);
-  if (parked) {
-    tree.updateMirrors((mirror) => parked.restoreMirror(tree, mirror));
-    const reviewed = new Set(work.map(({ path }) => path));
-    // The policy may have hidden a file since the agent changed it.
-    const isLeftOut = (path: WorkspacePath): boolean =>
-      reviewed.has(path) || tree.hidden.has(path) || (onlyFillsGaps && exists(`${tree.store.root}/${path}`));
-    parked.restoreFiles(tree, (path) => (isLeftOut(path) ? undefined : afterMoves(path, moves)));
-  }
-  if (parked || work.length > 0) tree.scan(WHOLE_TREE);
-  // Included launchers are to start the shadow's programs, as the cloned ones do.
-  for (const { path } of tree.agentRoot === tree.store.root ? [] : work)
-    if (!tree.tracks(path)) relocate(`${tree.root}/${path}`, tree.store.root, tree.agentRoot);
-}
-
-function switchToOwnBranches(tree: ShadowTree): void {
-  const switched = tree.mirrors.flatMap((mirror) => tree.own.gitBaseOf(mirror).toOwnBranch());
-  applyWork(tree, switched);
-  if (switched.length > 0) tree.scan(WHOLE_TREE);
 }

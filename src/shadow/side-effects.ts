@@ -51,10 +51,10 @@ export class SideEffects {
   }
 
   /** `keptFolder` takes what would otherwise go with the shadow. With `isLast`, files are moved there. */
-  observe(keptFolder: string, isLast: boolean): LeftOut {
+  observe(ignored: readonly IgnoredChange[], keptFolder: string, isLast: boolean): LeftOut {
     const keep = (file: string, name: string): string =>
       isLast && exists(file) ? ` It is kept at ${moveInto(keptFolder, file, name)}.` : "";
-    const { notices, tooLong, ...listed } = listIgnored(this.shadow, isLast);
+    const { notices, tooLong, ...listed } = listIgnored(this.shadow, ignored, isLast);
     // Before one that lies beside the workspace is moved away.
     const worktrees = worktreeWork(this.shadow);
     const uncarried = this.uncarried(tooLong, keep);

@@ -7,11 +7,11 @@ import { unlessDamaged } from "../disk/json";
 import { TreeView } from "../disk/tree-view";
 import type { Repository } from "../git/git";
 import { IgnoreRules } from "../git/ignore-rules";
-import { createMirrors, type Mirror, moveMirror, nestedRepositories } from "../git/mirror";
+import { type Mirror, moveMirror } from "../git/mirror";
 import type { Move } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { ABSENT, type FileState } from "../model/file-state";
-import { ancestorsOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath } from "../model/paths";
+import { ancestorsOf, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import { HiddenPaths } from "../policy/hidden-paths";
 import type { Store } from "../store/store";
@@ -24,8 +24,7 @@ import { IgnoredReader } from "./ignored-reader";
 import { OwnWork } from "./own-work";
 import { Relocation } from "./relocation";
 import { Scanner, WHOLE_TREE } from "./scanner";
-import type { Slot } from "./slot";
-import { type Layout, LayoutFile } from "./slot";
+import { type Layout, LayoutFile, type Slot } from "./slot";
 import { TrackedFiles, type WorkspaceChange } from "./tracked-files";
 import { isLinkedWorktree } from "./worktrees";
 import { ShadowWriter } from "./writer";
@@ -36,6 +35,8 @@ export class ShadowTree {
   readonly root: string;
   /** Where the agent sees it. */
   readonly agentRoot: string;
+  /** The copy of its repository's top folder. */
+  readonly top: string;
   readonly links: Relocation;
   readonly rules: IgnoreRules;
   readonly hidden: HiddenPaths;
@@ -52,7 +53,7 @@ export class ShadowTree {
   readonly writer: ShadowWriter;
   private readonly worktrees = new Map<WorkspacePath, boolean>();
   private readonly generated: GeneratedFolders;
-  private readonly top: string;
+
   private readonly layoutFile: LayoutFile;
 
   /** The shadow that a slot already has, if it is whole. */
@@ -91,8 +92,8 @@ export class ShadowTree {
   private constructor(
     readonly store: Store,
     readonly folder: string,
-    private readonly repository: Repository | undefined,
-    private readonly layout: Layout,
+    readonly repository: Repository | undefined,
+    readonly layout: Layout,
   ) {
     // Named as the real folder is, since tools and agents take the project's name from it.
     const made = layout.madeAt ?? { root: store.root, slot: folder };
@@ -164,34 +165,6 @@ export class ShadowTree {
     }
   }
 
-  /** Makes a scanned shadow the same as the workspace. Whatever it held must be in the store by now, and it is not whole until it is saved. */
-  reset(canOverlay: (folder: WorkspacePath) => boolean): void {
-    // So that a reset that is cut short leaves nothing that looks like work.
-    this.layoutFile.remove();
-    this.clearLeftovers();
-
-    this.writer.isAlone = true;
-    this.tracked.scanWorkspace(WHOLE_TREE);
-    this.followTracked();
-    this.untrack([...this.newlyIgnored(), ...this.unreadable()]);
-    this.ignored.reset(canOverlay);
-    // Clones that have just gone may have kept a folder from going.
-    this.followTracked();
-    this.ignored.markStart();
-
-    const own = this.repository ? [{ real: this.repository, top: this.top }] : [];
-    const nested = nestedRepositories(this.store.root, this.tracked.scanner.pathsWith("git"), this.root);
-    this.layout.mirrors = createMirrors(
-      [...own, ...nested],
-      this.folder,
-      this.store.root,
-      this.store.settings.read()["git.holdPushes"],
-    );
-    this.tracked.replaced.clear();
-    this.writer.clear();
-    this.writer.isAlone = false;
-  }
-
   /** Lets go of the held changes, so that the next reset writes over them. */
   release(): void {
     for (const path of this.held.paths()) this.tracked.moveBase(path, this.held.stateOf(path));
@@ -259,6 +232,11 @@ export class ShadowTree {
     return this.held.scanner.pathsWith("git").filter((path) => !mirrored.includes(parentOf(path)));
   }
 
+  /** Until it is saved, the slot has no whole shadow. So a reset that is cut short leaves nothing that looks like work. */
+  markUnfinished(): void {
+    this.layoutFile.remove();
+  }
+
   save(): void {
     this.base.save();
     this.ignored.clones.save();
@@ -279,45 +257,6 @@ export class ShadowTree {
       this.worktrees.set(folder, isLinkedWorktree(join(root, inner)));
     }
     return this.worktrees.get(folder) === true;
-  }
-
-  /** Takes away all that the last command left but tracked files, which `follow` puts right. */
-  private clearLeftovers(): void {
-    const { scanner } = this.held;
-    for (const path of scanner.lockedFolders) disk.chmod(`${this.root}/${path}`, 0o755);
-    for (const { file } of this.besideRoot()) removeTree(file);
-    this.release();
-    this.writer.clear();
-    removeTree(join(this.top, ".git"));
-    for (const [path, obstacle] of scanner.obstacles)
-      if (obstacle !== "ignored") removeTree(`${this.root}/${path}`);
-    this.ignored.clones.dropChanges(scanner.pathsWith("ignored"));
-    scanner.obstacles.clear();
-  }
-
-  private newlyIgnored(): WorkspacePath[] {
-    const rules = this.base.hashRules(this.rules);
-    // The first scan has just asked about every path.
-    const isUnchanged = this.layout.rules === "" || this.layout.rules === rules;
-    const exceptions = this.layout.exceptions.flatMap((path) => this.base.get(path) ?? []);
-    this.layout.rules = rules;
-    this.layout.exceptions = [];
-    return this.base.ignoredBy(this.rules, isUnchanged ? exceptions : undefined).map(({ path }) => path);
-  }
-
-  /** What the shadow has from before the user lost the right to read it, and can no longer keep in step. */
-  private unreadable(): WorkspacePath[] {
-    const tops = this.tracked.scanner.pathsWith("unreadable").filter((path) => this.base.get(path));
-    const paths = tops.length > 0 ? this.base.all().map(({ path }) => path) : [];
-    return paths.filter((path) => tops.some((top) => isAtOrUnder(path, top)));
-  }
-
-  private untrack(paths: readonly WorkspacePath[]): void {
-    for (const path of paths) {
-      removeTree(`${this.root}/${path}`);
-      this.base.delete(path);
-    }
-    this.tracked.scanWorkspace(paths);
   }
 }
 

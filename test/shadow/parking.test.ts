@@ -22,10 +22,10 @@ async function sit(project: Project, isolation, task: string, script: string, wo
   const printed = fs.readFileSync(output, "utf8");
   expect(code, printed).toBe(0);
   shadow.sync(shadow.scan(SHADOW_ONLY));
-  const { deltas, leftOut } = shadow.snapshot();
+  const { deltas, leftOut, park } = shadow.snapshot();
   const left = leftOut(join(store.folder, "kept"), true);
   await store.blobs.flush();
-  await shadow.park(parked);
+  await park(parked);
   await shadow.release();
   return { printed, deltas, paths: deltas.map(({ path }) => path), ...left };
 }

@@ -11,7 +11,7 @@ import type { EventOf, TaskEvent } from "../../model/events";
 import type { GitWork } from "../../model/git-work";
 import { idSchema } from "../../model/id";
 import type { Progress } from "../../model/transaction";
-import type { LastScan, Scan, Shadow, Synced } from "../../shadow/shadow";
+import type { LastScan, Scan, Shadow, Snapshot, Synced } from "../../shadow/shadow";
 import { unreportedWrites } from "./ledger-entries";
 import { holdWorktree } from "./worktrees";
 
@@ -97,16 +97,16 @@ export class Capture {
   }
 
   /** Lists and keeps what no commit will carry. */
-  async saveLeftOut(locked: Locked, progress: Progress, isLast: boolean): Promise<void> {
+  async saveLeftOut(locked: Locked, snapshot: Snapshot, progress: Progress, isLast: boolean): Promise<void> {
     const { id, task, workspace } = this.stored;
     const {
       effects: found,
       worktrees,
       ...leftOut
-    } = this.shadow.snapshot().leftOut(workspace.store.keptFolder(id), isLast);
+    } = snapshot.leftOut(workspace.store.keptFolder(id), isLast);
     for (const work of worktrees) await holdWorktree(locked, this.stored, work, this.work().deltas, progress);
     // A try, or a reviewer who includes a folder, must not have to wait for the agent to leave.
-    if (!isLast) await this.shadow.parkSoFar(task.parkedFolder);
+    if (!isLast) await snapshot.parkSoFar(task.parkedFolder);
     // An earlier run, or an earlier look at this one, may have said it.
     const said = new Set(this.stored.effects.map(({ summary }) => summary));
     const effects = found.filter(({ kind, summary }) => kind === "git" || !said.has(summary));
@@ -127,8 +127,9 @@ export class Capture {
   ): Promise<string> {
     const { stored, shadow } = this;
     const ended = { type: "progressed", transaction: stored.id, ...progress } as const;
+    const snapshot = shadow.snapshot();
     if (refusal) {
-      await shadow.park(stored.task.parkedFolder);
+      await snapshot.park(stored.task.parkedFolder);
       // Past a limit, the whole tree is kept as it is, and the slot starts afresh.
       const summary = `${refusal.message} Its whole working tree is kept at ${shadow.slot.setAside(shadow.root)}.`;
       const leftOut = { ignored: [], kept: [], unlisted: [], uncarried: [summary] };
@@ -138,11 +139,11 @@ export class Capture {
       throw new AnteroomError("invalid", summary);
     }
     // First, so that nothing is decided on this ending before its gaps are known.
-    await this.saveLeftOut(locked, progress.to, true);
+    await this.saveLeftOut(locked, snapshot, progress.to, true);
     await this.save(locked, ended);
     const shown = (stored.latest.number === 0 && !stored.hasLeftOut && this.previous) || stored;
     shown.log([closing]);
-    await shadow.park(stored.task.parkedFolder);
+    await snapshot.park(stored.task.parkedFolder);
     await this.leave(isInUse);
     // An agent that worked in a worktree alone has left nothing else to show.
     const beside = [...stored.task.transactions.values()].findLast(
@@ -157,8 +158,9 @@ export class Capture {
     await this.sync(locked, scan);
     if (!scan.refusal && this.isBehind()) await this.save(locked);
     if (this.isLatestRun && !scan.refusal && !scan.isInUse) {
-      await this.saveLeftOut(locked, this.stored.progress, true);
-      await this.shadow.park(task.parkedFolder);
+      const snapshot = this.shadow.snapshot();
+      await this.saveLeftOut(locked, snapshot, this.stored.progress, true);
+      await snapshot.park(task.parkedFolder);
     }
     // Past a limit, the next checkout sets the whole tree aside.
     if (scan.refusal && !scan.isInUse) await this.shadow.slot.clearOwner();

@@ -152,7 +152,7 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
     if (!options.onIdle || task.turns.latest.turn === idleTurn || !isDue(id)) return;
     idleTurn = task.turns.latest.turn;
     // They run with what the agent has installed.
-    await shadow.park(task.parkedFolder);
+    await shadow.snapshot().park(task.parkedFolder);
     options.onIdle(id);
   };
   const { exitCode, judged } = await supervise(workspace, running, watcher, live, experimentIfDue);

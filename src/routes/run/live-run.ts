@@ -61,7 +61,7 @@ export class LiveRun {
       if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
       if (due.isQuiet) conversation.noteQuiet();
       if (conversation.isAtRest && (isChanged || isFull))
-        await capture.saveLeftOut(locked, conversation.progress, false);
+        await capture.saveLeftOut(locked, shadow.snapshot(), conversation.progress, false);
       const progressed = {
         type: "progressed",
         transaction: stored.id,
