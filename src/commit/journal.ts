@@ -17,9 +17,8 @@ const entrySchema = z.object({
   moves: z.array(moveSchema).optional(),
   /** Made after the steps, and taken back before them. */
   repository: repositoryMoveSchema.optional(),
-  task: idSchema,
-  /** Appended to the task's log once the steps have all been taken, and never otherwise. */
-  decision: logEntrySchema,
+  /** Each is appended to its task's log once the steps have all been taken, and never otherwise. */
+  decisions: z.array(z.object({ task: idSchema, entry: logEntrySchema })),
 });
 export type JournalEntry = z.infer<typeof entrySchema>;
 

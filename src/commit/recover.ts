@@ -45,12 +45,13 @@ export async function recover(
 
 async function rollForward(
   store: Store,
-  { transaction, steps, moves = [], task, decision }: JournalEntry,
+  { transaction, steps, moves = [], decisions }: JournalEntry,
 ): Promise<Kept[]> {
-  const log = new TaskLog(join(store.tasksFolder, task));
-  // Giving up a damaged task by deleting its folder must not block the workspace.
-  if (exists(log.folder)) {
-    log.appendOnce(decision);
+  for (const { task, entry } of decisions) {
+    const log = new TaskLog(join(store.tasksFolder, task));
+    // Giving up a damaged task by deleting its folder must not block the workspace.
+    if (!exists(log.folder)) continue;
+    log.appendOnce(entry);
     await log.sync();
   }
   const tree = new TreeView(store.root);

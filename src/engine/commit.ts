@@ -13,7 +13,7 @@ import { unsavedAmong } from "../store/unsaved-buffers";
 import { approve, conclude, isAgentsToWrite } from "./approval";
 import { basedHere, moveHere, requireOwnBranch } from "./branches";
 import { concernsAbout } from "./commit-preview";
-import { auditDecision, type Decision, decide, namePaths } from "./decisions";
+import { auditDecision, type Decision, namePaths } from "./decisions";
 import { checkRules, currentFindings } from "./evidence";
 import { type GitChoices, keepsCommits, type Prepared, prepareGitCommit } from "./git-commit/prepare";
 import { sendPushes } from "./git-commit/push";
@@ -177,46 +177,47 @@ async function choose(locked: Locked, stored: StoredTransaction, part?: Part): P
 
 /** The files and the decision change together, or neither does. `before` is logged with the decision. */
 export async function writeToWorkspace(
-  locked: Locked,
+  _locked: Locked,
   stored: StoredTransaction,
   deltas: readonly Delta[],
   decision: Decision,
   before: readonly TaskEvent[] = [],
   repository = decision.git?.move,
 ): Promise<Transaction> {
-  const { workspace, task, id: transaction } = stored;
-  const events = [...before, { type: "decided", transaction, ...decision } as const];
-  const entry = { at: new Date().toISOString(), events };
+  const { workspace, id: transaction } = stored;
+  const hasRest = stored.rest !== undefined || before.some(({ type }) => type === "opened");
+  const decided: Decided[] = [{ stored, decision, before }, ...(hasRest ? [] : onReversed(stored, decision))];
+  const at = new Date().toISOString();
+  const decisions = decided.map(({ stored, decision, before = [] }) => ({
+    task: stored.task.id,
+    entry: { at, events: [...before, { type: "decided", transaction: stored.id, ...decision } as const] },
+  }));
   const hidden = new HiddenPaths(workspace.root);
   // A renamed folder must not take a hidden file to where the policy no longer names it.
   const moves = ignoredMoves(workspace.root, deltas, workspace.store.blobs.read).filter(
     ({ from, to }) => !hidden.names(from) || hidden.names(to),
   );
-  const raced = await applyDeltas(workspace.store, deltas, {
-    transaction,
-    task: task.id,
-    decision: entry,
-    moves,
-    repository,
-  });
-  task.catchUp();
+  const raced = await applyDeltas(workspace.store, deltas, { transaction, decisions, moves, repository });
+  for (const each of decided) each.stored.task.catchUp();
   workspace.store.announce();
   workspace.tell(transaction, raced);
-  const written = await auditDecision(stored, decision);
-  await settleReversed(locked, stored);
-  return written;
+  for (const each of decided) await auditDecision(each.stored, each.decision);
+  return statusOf(stored);
+}
+
+interface Decided {
+  stored: StoredTransaction;
+  decision: Decision;
+  before?: readonly TaskEvent[];
 }
 
 /** A commit stands undone for as long as the last of its reverse stands committed. */
-async function settleReversed(locked: Locked, reverse: StoredTransaction): Promise<void> {
-  const { id, reverses, rest, outcome, workspace } = reverse;
-  const original = reverses === undefined || rest ? undefined : workspace.tasks.findTransaction(reverses);
-  if (!original || original.outcome !== outcome) return;
+function onReversed({ id, reverses, workspace }: StoredTransaction, { outcome }: Decision): Decided[] {
+  const original = reverses === undefined ? undefined : workspace.tasks.findTransaction(reverses);
+  if (original?.outcome !== outcome) return [];
   const paths = namePaths(original);
   const reason = `Undone by ${id}.${original.inGit ? " Its git commits stay." : ""}`;
-  await decide(
-    locked,
-    original,
+  const decision: Decision =
     outcome === "committed"
       ? {
           outcome: "undone",
@@ -224,8 +225,8 @@ async function settleReversed(locked: Locked, reverse: StoredTransaction): Promi
           reason,
           summary: `Undid the changes to ${paths}, around later edits.`,
         }
-      : { outcome: "committed", by: "user", summary: `Put back the changes to ${paths}.` },
-  );
+      : { outcome: "committed", by: "user", summary: `Put back the changes to ${paths}.` };
+  return [{ stored: original, decision }];
 }
 
 export function requireSaved(workspace: Workspace, deltas: readonly Delta[]): void {

@@ -15,8 +15,8 @@ export function ignoredWork(stored: StoredTransaction): Content {
   return stored.workspace.contents.describe(listedDeltas(stored));
 }
 
-/** One for each ignored folder or single file in which there is something to include. */
-export function ignoredRows(stored: StoredTransaction): IgnoredRow[] {
+/** One for each ignored folder or single file in which there is something to include, given its `ignoredWork`. */
+export function ignoredRows(stored: StoredTransaction, { deltas: listed }: Content): IgnoredRow[] {
   const { kept, ignored } = stored.leftOut;
   if (kept.length + ignored.length === 0) return [];
   const rows = rowsOf(stored);
@@ -30,9 +30,8 @@ export function ignoredRows(stored: StoredTransaction): IgnoredRow[] {
   };
   // The whole list can be long, so it is read only once some of it has been taken.
   const isIntact =
-    listedDeltas(stored).length === ignored.length &&
-    ![...takenPaths(stored)].some((path) => nearestOf(rows, path));
-  const left = isIntact ? undefined : tally(ignoredFiles(stored).map(({ path }) => path));
+    listed.length === ignored.length && ![...takenPaths(stored)].some((path) => nearestOf(rows, path));
+  const left = isIntact ? undefined : tally(withParked(stored, listed).map(({ path }) => path));
   return [...rows.values()]
     .map((row) => (left ? { ...row, files: left.get(row.path) ?? 0 } : row))
     .filter(({ files }) => files > 0);
@@ -40,15 +39,18 @@ export function ignoredRows(stored: StoredTransaction): IgnoredRow[] {
 
 /** The files of those rows, or of what is at or under a path. */
 export function ignoredFiles(stored: StoredTransaction, folder: WorkspacePath = ""): IgnoredFile[] {
-  const listed = listedDeltas(stored).map(({ path, after }) => ({
-    path,
-    isDeleted: after.kind === "absent",
-  }));
-  const parked = Parked.read(stored.task.parkedFolder)?.files() ?? [];
-  const isUnlisted = unlistedIn(stored);
-  return [...listed, ...parked.filter(({ path }) => isUnlisted(path))]
+  return withParked(stored, listedDeltas(stored))
     .filter(({ path }) => isAtOrUnder(path, folder))
     .sort(byPath);
+}
+
+function withParked(stored: StoredTransaction, listed: readonly Delta[]): IgnoredFile[] {
+  const parked = Parked.read(stored.task.parkedFolder)?.files() ?? [];
+  const isUnlisted = unlistedIn(stored);
+  return [
+    ...listed.map(({ path, after }) => ({ path, isDeleted: after.kind === "absent" })),
+    ...parked.filter(({ path }) => isUnlisted(path)),
+  ];
 }
 
 /** What naming some paths includes. A folder that only has an ignored one in it, such as `src`, includes nothing. */

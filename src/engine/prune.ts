@@ -81,7 +81,7 @@ function finishedTasks(workspace: Workspace): Candidate[] {
   return workspace.tasks.all().flatMap((task) => {
     const transactions = [...task.transactions.values()];
     const isUnfinished = transactions
-      .map(statusOf)
+      .map((stored) => statusOf(stored))
       .some(({ state }) => isHeld(state) || state === "approved");
     if (isUnfinished || task.isRunning || task.isListening || damaged.includes(task.id)) return [];
     // The log goes last, so that an interrupted removal leaves no folder that nothing names.

@@ -40,7 +40,8 @@ interface Supposing {
 /** A transaction with all its evidence, and the gate's answer as things stand. Writes nothing. */
 export function reviewOf(workspace: Workspace, id: string, supposing: Supposing = {}): Review {
   const stored = workspace.tasks.transaction(id);
-  const status = statusOf(stored);
+  const tree = workspace.files();
+  const status = statusOf(stored, tree);
   const content = workspace.contents.of(stored);
   const { digest, request, route } = status;
   const settings = workspace.store.settings.read();
@@ -66,7 +67,6 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
   const isAsking = supposing.isAsking ?? liveClaims(stored.lockOf("jev")).length > 0;
   const { git } = content;
   const ignored = ignoredWork(stored);
-  const tree = workspace.files();
   const marks = marksOf(workspace, { id });
 
   return {
@@ -76,7 +76,7 @@ export function reviewOf(workspace: Workspace, id: string, supposing: Supposing 
     findings: [...findings, ...findingsOnIgnored(stored, ignored)],
     ignored: ignored.changes,
     includable: ignored.deltas.map(({ path }) => path),
-    ignoredRows: ignoredRows(stored),
+    ignoredRows: ignoredRows(stored, ignored),
     installs: installsAfter(stored),
     git: git && {
       branch: git.branch,

@@ -108,7 +108,7 @@ export function isSameContent(content: Content, deltas: readonly Delta[], git: G
 export async function followWorkspace(locked: Locked, stored: StoredTransaction): Promise<void> {
   if (!isBehindWorkspace(stored)) return;
   const { contents, store } = stored.workspace;
-  const { deltas, moved } = mergedNow(stored, store.blobs);
+  const { deltas, moved } = mergedNow(stored, stored.workspace.files(), store.blobs);
   const summary =
     moved.length > 0 ? `Merged with the workspace's changes to ${listSome(moved)}` : "Followed the workspace";
   await stored.task.record(locked, {

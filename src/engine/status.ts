@@ -3,6 +3,7 @@ import { type MergeBlobs, type Rebased, rebase } from "../commit/rebase";
 import { disk } from "../disk/disk";
 import { unlessDamaged } from "../disk/json";
 import { hashBytes, hashFile } from "../disk/read-state";
+import type { TreeView } from "../disk/tree-view";
 import { AnteroomError } from "../model/errors";
 import type { BlobId } from "../model/file-state";
 import { hasHistory } from "../model/git-work";
@@ -23,14 +24,16 @@ export interface Listing {
   damaged: Damage[];
 }
 
-export function listTransactions({ tasks, store }: Workspace): Listing {
+export function listTransactions(workspace: Workspace): Listing {
+  const { tasks, store } = workspace;
+  const tree = workspace.files();
   const committing = new Journal(store.journalFolder).read()?.entry.transaction;
   const listing: Listing = { transactions: [], runs: [], damaged: [] };
   const [indexed, found] = [disk.list(store.transactionsFolder), new Set<string>()];
   for (const task of tasks.all()) {
     for (const stored of task.transactions.values()) {
       found.add(stored.id);
-      const status = statusOf(stored);
+      const status = statusOf(stored, tree);
       if (stored === task.current && task.isRunning) listing.runs.push(status);
       if (stored.id === committing) listing.transactions.push({ ...status, state: "committing" });
       else if (!isPlaceholder(stored, status)) listing.transactions.push(status);
@@ -55,14 +58,14 @@ export function transactionOf({ tasks }: Workspace, id: string): Transaction {
 }
 
 /** A transaction as it stands, by its log, its evidence and the workspace as it is now. Writes nothing. */
-export function statusOf(stored: StoredTransaction): Transaction {
+export function statusOf(stored: StoredTransaction, tree?: TreeView): Transaction {
   const { id, task, createdAt, updatedAt, joined, request, latest, hasLeftOut, awaitsAgent, decision } =
     stored;
   const live = stored.isLive;
   const isAbandoned = stored.isInHand && stored.progress.progress === "working" && !live;
   const progress: Progress = isAbandoned ? { progress: "lost" } : stored.progress;
   // What is damaged stays in the list, so that it can be discarded.
-  const merged = stored.isInHand ? unlessDamaged(() => mergedNow(stored)) : undefined;
+  const merged = stored.isInHand ? unlessDamaged(() => mergedNow(stored, tree)) : undefined;
   const elsewhere = merged && (latest.stats.files > 0 || latest.git) ? elsewhereOf(stored) : undefined;
   return {
     ...{ id, task: task.id, createdAt, updatedAt, agent: joined.agent, route: joined.route, live, request },
@@ -96,11 +99,12 @@ function undecidedState(
 /** What the transaction's author proposed, carried over to the workspace as it is now. */
 export function mergedNow(
   stored: StoredTransaction,
+  tree = stored.workspace.files(),
   blobs = inMemory(stored.workspace.store.blobs),
 ): Rebased {
   const { workspace, authored, latest } = stored;
   const { deltas, changes } = workspace.contents.of(stored, authored);
-  const merged = rebase(workspace.files(), blobs, deltas, changes);
+  const merged = rebase(tree, blobs, deltas, changes);
   // Another branch may have all of it, while its own still lacks it.
   if (merged.deltas.length === 0 && latest.stats.files > 0 && elsewhereOf(stored) !== undefined)
     return { ...merged, deltas: workspace.contents.of(stored).deltas };

@@ -36,6 +36,9 @@ export function moveRepository(root: string, move: RepositoryMove): void {
   if (moved.length > 0)
     throw new AnteroomError("conflict", `Nothing was written, as ${listSome(moved)} changed meanwhile.`);
   apply(git, due);
+  // New entries have no file times, and git's plumbing takes such files for changed. A failure here loses nothing.
+  if (due.index.length > 0)
+    git.bytes([...DURABLY, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
 }
 
 /** Takes back as much of a move as was made, and leaves alone what the user has changed since. It can be repeated. */

@@ -52,7 +52,7 @@ export async function convert(workspace: Workspace, tasksFolder: string): Promis
   }
   await store.blobs.flush();
   await syncAll(toSync);
-  if (commit) await rewriteJournal(commit, taskOf.get(commit.entry.transaction));
+  if (commit) await rewriteJournal(commit);
 }
 
 /** A commit that got past its commit point counts as if it had published its records. */
@@ -108,9 +108,9 @@ function interruptedCommit({ journalFolder }: Store): InterruptedCommit | undefi
 }
 
 /** It keeps the fields of format 1, so that it serves on either side of the commit point. */
-function rewriteJournal({ path, entry }: InterruptedCommit, task = entry.transaction): Promise<void> {
+function rewriteJournal({ path, entry }: InterruptedCommit): Promise<void> {
   // The log has the outcome already, so recovery has only the workspace to see to.
-  const rewritten: JournalEntry = { ...entry, task, decision: { at: new Date().toISOString(), events: [] } };
+  const rewritten: JournalEntry = { ...entry, decisions: [] };
   return replaceDurably(path, JSON.stringify(rewritten));
 }
 

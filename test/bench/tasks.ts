@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { ADAPTERS } from "../../src/agents/adapters/adapters";
 import { writeTool } from "../../src/agents/tools/write-tools";
+import { refresh, revise } from "../../src/engine/revise";
+import { asking } from "../../src/engine/task";
 import { Conversation } from "../../src/routes/hook/conversation";
 import { holdEdit } from "../../src/routes/hook/hold";
+import { WorkspaceDraft } from "../../src/routes/staging/draft";
 import { StagingSession } from "../../src/routes/staging/session";
 import { LiveShell } from "./live-shell";
 import { inTurns, type Row, timed } from "./measure";
@@ -46,7 +49,7 @@ function writes() {
 const staged: Grow = async (repository, size) => {
   const [session, next] = [new StagingSession(repository.workspace(), "bench"), writes()];
   const step = () => writeTool.call(session, next());
-  for (let made = 0; made < size; made += 1) await step();
+  for (let made = 0; made < size; made += 1) await session.stage({ kind: "write", ...next() });
   return { step, end: () => session.close() };
 };
 
@@ -80,10 +83,29 @@ const hooked: Grow = async (repository, size) => {
   return { step: () => hold() };
 };
 
+/** The first turn is a guarded run. Each later one logs what a run would, without the processes and the scans. */
 const turns: Grow = async (repository, size) => {
-  const turn = (number: number, ...more: string[]) =>
-    repository.cli(["run", ...more, "--", "sh", "-c", repository.editScript(5, number)]);
-  const { id } = turn(1);
-  for (let number = 2; number <= size; number += 1) turn(number, "--continue", id);
+  const { id } = repository.cli(["run", "--", "sh", "-c", repository.editScript(5, 1)]);
+  const workspace = repository.workspace();
+  const stored = workspace.tasks.transaction(id);
+  for (let turn = 2; turn <= size; turn += 1) {
+    await workspace.write(async (locked) => {
+      stored.task.note(
+        { ...stored.joined, transaction: id },
+        asking({ source: "user", text: `Add the constant of turn ${turn}` }, false, id),
+        { type: "progressed", transaction: id, to: { progress: "working" } },
+      );
+      const draft = new WorkspaceDraft(workspace.store, workspace.contents.of(stored).deltas);
+      for (const { path } of draft.deltas())
+        draft.write(path, Buffer.concat([draft.tree.bytesOf(path), Buffer.from(sourceText(`t${turn}`, 1))]));
+      const exited = {
+        type: "progressed",
+        transaction: id,
+        to: { progress: "exited", exitCode: 0 },
+      } as const;
+      await revise(locked, stored, { author: "agent", deltas: draft.deltas() }, exited);
+    });
+    await refresh(workspace, id);
+  }
   return { step: () => [repository.cli(["show", id]), repository.cli(["list"])] };
 };

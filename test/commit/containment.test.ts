@@ -109,9 +109,9 @@ test.each(GIT_SPELLINGS)("%j is denied by the rules, and by the commit itself", 
   expect(state).toBe("denied");
   await expect(commit(workspace, { id })).rejects.toMatchObject(DENIED);
   const deltas = [{ path: folder, before: ABSENT, after: DIRECTORY }];
-  await expect(applyDeltas(workspace.store, deltas, { transaction: id, records: [] })).rejects.toMatchObject(
-    DENIED,
-  );
+  await expect(
+    applyDeltas(workspace.store, deltas, { transaction: id, decisions: [] }),
+  ).rejects.toMatchObject(DENIED);
   expect(machine.tree()).toEqual({});
 });
 

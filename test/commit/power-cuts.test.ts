@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { commit } from "../../src/engine/commit";
 import { discard, restore } from "../../src/engine/decisions";
 import { editProposal } from "../../src/engine/reviewer-edits";
-import { listTransactions } from "../../src/engine/status";
+import { listTransactions, statusOf } from "../../src/engine/status";
+import { proposeUndo } from "../../src/engine/undo";
 import type { Workspace } from "../../src/engine/workspace";
 import { recoverWorkspace } from "../../src/routes/recovery";
 import { Project } from "../support/project";
@@ -65,6 +66,19 @@ describe.each([...EVERY_CHANGE, ...ODD_FILE_SYSTEMS])("$name", (scenario) => {
       }
     }
   });
+});
+
+test("a commit is undone together with the landing of its reverse, wherever a kill comes", async () => {
+  const { ready, id, act } = await stageScenario(SMALL);
+  const machine = Machine.from(ready);
+  await act(machine);
+  const reverse = await proposeUndo(machine.workspace, { id });
+  const pairs = new Set<string>();
+  for (const { memory } of await machine.killsDuring(() => commit(machine.workspace, reverse))) {
+    const { tasks } = (await Machine.restart(memory)).workspace;
+    pairs.add([id, reverse.id].map((each) => statusOf(tasks.transaction(each)).state).join());
+  }
+  expect(pairs).toEqual(new Set(["committed,pending", "undone,committed"]));
 });
 
 test("a first proposal is whole or absent after a power cut, and lasts once it is announced", async () => {

@@ -42,6 +42,8 @@ test.each(ISOLATIONS)(
     });
     expect([git("branch --show-current"), git("rev-parse HEAD~")]).toEqual(["work", held.git.commits[0].id]);
     expect(subjects()).toEqual(["Change the first lines", "One", "base"]);
+    // Unlike `status`, this goes by the file times in the index.
+    expect(git("diff-files --name-only")).toBe("b\nc");
     expect(git("status --short")).toBe("MM b\n M c\n?? untracked");
     expect([git("show HEAD:c"), project.read("c")]).toEqual([
       lines({ 1: "left over" }).trimEnd(),
