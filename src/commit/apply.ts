@@ -1,7 +1,9 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { failedWithin, isPlainFolder, syncAll } from "../disk/files";
+import { FileHashes } from "../disk/stamp";
 import { moveIfPresent, moveIfVacant } from "../disk/swap";
+import { TreeView } from "../disk/tree-view";
 import { moveRepository } from "../git/move";
 import type { Delta } from "../model/change";
 import { AnteroomError, hasErrno, messageOf, reasonOf } from "../model/errors";
@@ -24,10 +26,12 @@ export async function applyDeltas(
   store: Store,
   deltas: readonly Delta[],
   outcome: Omit<JournalEntry, "steps">,
+  hashes = new FileHashes(),
 ): Promise<string[]> {
   const journal = new Journal(store.journalFolder);
-  // 1. Check every base, before anything is written.
-  const steps = unreadableAsConflict(store.root, () => planSteps(store.root, deltas));
+  // 1. Check every base, before anything is written. A hash that is known will do, as the swap reads the bytes.
+  const tree = new TreeView(store.root, hashes.of);
+  const steps = unreadableAsConflict(store.root, () => planSteps(tree, deltas));
   await keepOldContent(store, steps);
   try {
     // 2. Name every temporary file before making it, so that recovery finds them all.

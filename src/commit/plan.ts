@@ -42,12 +42,11 @@ export function holdsOnly(path: string, state: FileState): boolean {
 }
 
 /**
- * Turns deltas into steps in path order, after checking every base against the bytes on disk.
+ * Turns deltas into steps in path order, after checking every base.
  * Folders are lenient: a missing one is made, and one that still holds other files stays.
  */
-export function planSteps(root: string, deltas: readonly Delta[]): Step[] {
-  checkContainment(root, deltas);
-  const tree = new TreeView(root);
+export function planSteps(tree: TreeView, deltas: readonly Delta[]): Step[] {
+  checkContainment(tree.root, deltas);
   const planned = new Map<WorkspacePath, Delta>();
 
   // Deepest first, so that a folder's fate is decided after that of its contents.

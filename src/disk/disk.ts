@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { open } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
+import { promisify } from "node:util";
 import { hasErrno } from "../model/errors";
 import { nameFromBytes, nameToBytes } from "../model/name-bytes";
 
@@ -14,6 +14,8 @@ const O_PATH = 0o10000000;
 const isWindows = process.platform === "win32";
 /** Never the user's PATH, which may lead into the workspace. */
 const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
+
+const fsync = promisify(fs.fsync);
 
 /** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
 function native(path: string): string | Buffer {
@@ -217,18 +219,18 @@ export const disk = {
 
   /** Makes a file's bytes, or a folder's names, outlast a power cut. */
   async sync(path: string): Promise<void> {
-    // Windows flushes only what is open for writing, which a folder or a read-only file cannot be.
-    const file = await open(native(path), isWindows ? "r+" : "r").catch((error: unknown) => {
-      if (isWindows && hasErrno(error, "EISDIR", "EPERM")) return undefined;
-      throw error;
-    });
+    let file: number | undefined;
     try {
-      await file?.sync();
+      file = fs.openSync(native(path), isWindows ? "r+" : "r");
+      // Only this call waits for the drive, so only this one is worth a trip to another thread.
+      await fsync(file);
     } catch (error) {
+      // Windows flushes only what is open for writing, which a folder or a read-only file cannot be.
+      if (isWindows && hasErrno(error, "EISDIR", "EPERM")) return;
       // Some network and FUSE file systems have no such call for folders.
-      if (!hasErrno(error, "EINVAL", "ENOTSUP") && !(isWindows && hasErrno(error, "EPERM"))) throw error;
+      if (file === undefined || !hasErrno(error, "EINVAL", "ENOTSUP")) throw error;
     } finally {
-      await file?.close();
+      if (file !== undefined) fs.closeSync(file);
     }
   },
 

@@ -55,7 +55,8 @@ export function isPlainFolder(root: string, folder: WorkspacePath): boolean {
   const absolute = `${root}/${folder}`;
   try {
     const real = disk.realPath(absolute);
-    return disk.stat(real)?.isDirectory() === true && pathWithin(root, real) === folder;
+    const isDirect = real === absolute || pathWithin(root, real) === folder;
+    return isDirect && disk.stat(real)?.isDirectory() === true;
   } catch (error) {
     if (hasErrno(error, "ENOENT", "ENOTDIR", "ELOOP")) return false;
     throw error;

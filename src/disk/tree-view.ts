@@ -33,6 +33,11 @@ export class TreeView {
     return names;
   }
 
+  /** Whether something has been listed in it already, which takes no call to tell. */
+  isKnownFolder(path: WorkspacePath): boolean {
+    return Boolean(this.listings.get(path)?.size);
+  }
+
   isListed(path: WorkspacePath): boolean {
     return path === "" || (this.names(parentOf(path)).has(nameOf(path)) && !this.isHidden(path));
   }

@@ -166,11 +166,11 @@ async function choose(locked: Locked, stored: StoredTransaction, part?: Part): P
   const { workspace, id, latest: reviewed } = stored;
   // One that has come back since the workspace had all of it has nothing to cut yet.
   const parts = reviewed.stats.files > 0 ? partOf(stored, part) : undefined;
-  await followWorkspace(locked, stored);
+  const conflicts = await followWorkspace(locked, stored);
   const { chosen, rest } = parts ?? partOf(stored, part);
   requireOwnBranch(stored, `anteroom commit ${id} --here`);
   checkContainment(workspace.root, chosen);
-  requireNoConflict(statusOf(stored), chosen);
+  requireNoConflict({ conflicts }, chosen);
   if (stored.latest.digest === reviewed.digest) return { chosen, rest };
   throw new MergedMeanwhile(id, reviewed.digest);
 }
@@ -197,7 +197,8 @@ export async function writeToWorkspace(
   const moves = ignoredMoves(workspace.root, deltas, workspace.store.blobs.read).filter(
     ({ from, to }) => !hidden.names(from) || hidden.names(to),
   );
-  const raced = await applyDeltas(workspace.store, deltas, { transaction, decisions, moves, repository });
+  const outcome = { transaction, decisions, moves, repository };
+  const raced = await applyDeltas(workspace.store, deltas, outcome, workspace.hashes);
   for (const each of decided) each.stored.task.catchUp();
   workspace.store.announce();
   workspace.tell(transaction, raced);

@@ -1,5 +1,6 @@
+import type { Rebased } from "../commit/rebase";
 import { digestOf } from "../diff/digest";
-import type { Delta } from "../model/change";
+import type { Conflict, Delta } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { EventOf, TaskEvent } from "../model/events";
 import type { GitWork } from "../model/git-work";
@@ -104,30 +105,35 @@ export function isSameContent(content: Content, deltas: readonly Delta[], git: G
   );
 }
 
-/** Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed. */
-export async function followWorkspace(locked: Locked, stored: StoredTransaction): Promise<void> {
-  if (!isBehindWorkspace(stored)) return;
+/**
+ * Where the workspace has moved under a transaction, the merge becomes the revision that is reviewed.
+ * Returns what could not be merged.
+ */
+export async function followWorkspace(locked: Locked, stored: StoredTransaction): Promise<Conflict[]> {
+  if (!stored.isInHand) return [];
+  const seen = mergedNow(stored);
+  if (isLatest(stored, seen)) return seen.conflicts;
   const { contents, store } = stored.workspace;
-  const { deltas, moved } = mergedNow(stored, stored.workspace.files(), store.blobs);
+  const { deltas, moved, conflicts } = mergedNow(stored, stored.workspace.files(), store.blobs);
   const summary =
     moved.length > 0 ? `Merged with the workspace's changes to ${listSome(moved)}` : "Followed the workspace";
   await stored.task.record(locked, {
     ...(await contents.prepare(stored.id, stored, "merge", deltas, contents.of(stored).git)),
     summary,
   });
+  return conflicts;
 }
 
-function isBehindWorkspace(stored: StoredTransaction): boolean {
-  if (!stored.isInHand) return false;
-  return (
-    digestOf(mergedNow(stored).deltas, stored.workspace.contents.of(stored).git) !== stored.latest.digest
-  );
+function isLatest(stored: StoredTransaction, { deltas }: Rebased): boolean {
+  return digestOf(deltas, stored.workspace.contents.of(stored).git) === stored.latest.digest;
 }
 
 /** Brings a transaction and its findings up to date with the workspace and the policy. Call it before showing one. */
 export async function refresh(workspace: Workspace, id: string): Promise<Transaction> {
   const find = (): StoredTransaction => workspace.tasks.transaction(id);
-  if (isBehindWorkspace(find())) await workspace.write((locked) => followWorkspace(locked, find()));
+  const found = find();
+  if (found.isInHand && !isLatest(found, mergedNow(found)))
+    await workspace.write((locked) => followWorkspace(locked, find()));
   const stored = find();
   if (stored.isInHand) {
     await checkRules(stored, workspace.contents.of(stored));

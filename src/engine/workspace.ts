@@ -40,7 +40,7 @@ export class Workspace {
   readonly store: Store;
   readonly tasks: Tasks = new Tasks(this);
   readonly contents: Contents;
-  private readonly hashes = new FileHashes();
+  readonly hashes: FileHashes = new FileHashes();
   private readonly oneAtATime: LimitFunction = pLimit(1);
 
   /** Writes nothing. */

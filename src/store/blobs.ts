@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { disk } from "../disk/disk";
-import { exists, syncAll, uniqueName } from "../disk/files";
+import { exists, readIfPresent, syncAll, uniqueName } from "../disk/files";
 import { type Content, Hasher, hashBytes, hashFile } from "../disk/read-state";
 import { AnteroomError } from "../model/errors";
 import type { BlobId, ReadBlob } from "../model/file-state";
@@ -24,7 +24,7 @@ export class Blobs {
   }
 
   readonly read: ReadBlob = (blob) => {
-    const bytes = this.has(blob) ? disk.read(this.pathOf(blob)) : undefined;
+    const bytes = readIfPresent(this.pathOf(blob));
     if (!bytes || hashBytes(bytes) !== blob) throw this.damaged(blob);
     return bytes;
   };

@@ -4,7 +4,7 @@ import { isSpecial } from "../../disk/read-state";
 import { TreeView } from "../../disk/tree-view";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { type FileState, sameState } from "../../model/file-state";
+import { DIRECTORY, type FileState, sameState } from "../../model/file-state";
 import { byPath, childOf, foldPath, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
 import { HiddenPaths } from "../../policy/hidden-paths";
 import type { Store } from "../../store/store";
@@ -39,10 +39,10 @@ export class StagedTree {
 
   /** A path's state. A file that is not staged has no blob, as its content is not read. */
   shapeOf(path: WorkspacePath): FileState {
-    return (
-      this.staged.get(path)?.after ??
-      this.workspace.state(path, (file) => ({ blob: "", size: disk.stat(file)?.size ?? 0 }))
-    );
+    const staged = this.staged.get(path)?.after;
+    if (staged) return staged;
+    if (this.workspace.isKnownFolder(path)) return DIRECTORY;
+    return this.workspace.state(path, (_file, { size }) => ({ blob: "", size }));
   }
 
   /** Of a path whose shape is a file. */

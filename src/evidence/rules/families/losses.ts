@@ -23,6 +23,7 @@ function linesOf(text: string): string[] {
 
 /** To rewrite uncommitted lines is ordinary work. To put the committed ones back in their place is not. */
 function linesTakenBack(file: ChangedFile, committed: Uint8Array | undefined): number {
+  if (committed && Buffer.compare(committed, file.bytes("before")) === 0) return 0;
   const same = (line: string): string => line;
   const [base, before, after] = [
     (committed && decodeText(committed)) ?? "",
