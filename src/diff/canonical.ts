@@ -1,22 +1,24 @@
 import { type Change, type Delta, isFolderOnly } from "../model/change";
 import { type ReadBlob, sameState } from "../model/file-state";
-import { ancestorsOf, byPath } from "../model/paths";
+import { ancestorsOf, byPath, parentOf } from "../model/paths";
 import { findRenames } from "./renames";
 
 /** Deltas as a person reads them. The result depends on the deltas alone, not on their order or the machine. */
 export function canonicalChanges(deltas: readonly Delta[], read: ReadBlob): Change[] {
   const real = deltas.filter(({ before, after }) => !sameState(before, after)).sort(byPath);
-  const explainedFolders = new Set(real.flatMap(({ path }) => ancestorsOf(path)));
+  const parents = new Set(real.map(({ path }) => parentOf(path)));
+  const explainedFolders = new Set([...parents].flatMap((folder) => [folder, ...ancestorsOf(folder)]));
   const renames = findRenames(real, read);
   const renamedAway = new Set(renames.values());
 
-  return real.flatMap((delta): Change[] => {
-    const { path, before, after } = delta;
-    if (renamedAway.has(delta) || (isFolderOnly(delta) && explainedFolders.has(path))) return [];
-    const source = renames.get(delta);
-    if (source) return [{ path, before: source.before, after, kind: "rename", from: source.path }];
-    return [{ path, before, after, kind: kindOf(delta) }];
-  });
+  return real
+    .filter((delta) => !renamedAway.has(delta) && !(isFolderOnly(delta) && explainedFolders.has(delta.path)))
+    .map((delta): Change => {
+      const { path, before, after } = delta;
+      const source = renames.get(delta);
+      if (source) return { path, before: source.before, after, kind: "rename", from: source.path };
+      return { path, before, after, kind: kindOf(delta) };
+    });
 }
 
 function kindOf({ before, after }: Delta): Change["kind"] {

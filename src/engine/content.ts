@@ -7,7 +7,7 @@ import { type Change, type Delta, deltaSchema } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
 import { type FileDiff, type FileSummary, fileSummarySchema } from "../model/file-diff";
-import { type BlobId, sameState } from "../model/file-state";
+import { type BlobId, type FileState, sameState } from "../model/file-state";
 import { type GitWork, gitWorkSchema } from "../model/git-work";
 import { byPath, type WorkspacePath } from "../model/paths";
 import type { Content, Revision } from "../model/transaction";
@@ -187,22 +187,29 @@ function keyOf(transaction: string, { number, digest }: Revision): string {
 }
 
 function isSame(a: Delta & Partial<Change>, b: Delta & Partial<Change>): boolean {
-  const isEqual = (side: "before" | "after"): boolean =>
-    a[side] === b[side] || isDeepStrictEqual(a[side], b[side]);
-  return a.from === b.from && isEqual("before") && isEqual("after");
+  return a.from === b.from && isEqual(a.before, b.before) && isEqual(a.after, b.after);
 }
 
+/** Unlike `sameState`, it counts every bit of a mode. */
+function isEqual(a: FileState, b: FileState): boolean {
+  return a === b || isDeepStrictEqual(a, b);
+}
+
+/** Both are ordered by path. */
 function differenceOf<Item extends Delta>(
   earlier: readonly Item[],
   later: readonly Item[],
 ): Difference<Item> {
-  const unmatched = new Map(earlier.map((item) => [item.path, item]));
+  const gone: string[] = [];
+  let at = 0;
   const set = later.filter((item) => {
-    const was = unmatched.get(item.path);
-    unmatched.delete(item.path);
-    return !was || !isSame(was, item);
+    let was = earlier[at];
+    for (; was && byPath(was, item) < 0; was = earlier[++at]) gone.push(was.path);
+    if (was?.path !== item.path) return true;
+    at += 1;
+    return !isSame(was, item);
   });
-  return { set, gone: [...unmatched.keys()] };
+  return { set, gone: [...gone, ...earlier.slice(at).map(({ path }) => path)] };
 }
 
 function patched<Item extends Delta>(start: readonly Item[], steps: readonly Difference<Item>[]): Item[] {

@@ -130,9 +130,9 @@ function circumstancesOf(stored: StoredTransaction, { changes }: Content): Circu
 /** The user's own words: their prompts, and their messages when they sent the work back. */
 export function promptsOf({ effects, marks }: StoredTransaction): string[] {
   return [
-    ...effects.flatMap(({ kind, origin, summary }) =>
-      kind === "request" && origin === "user" ? summary : [],
-    ),
+    ...effects
+      .filter(({ kind, origin }) => kind === "request" && origin === "user")
+      .map(({ summary }) => summary),
     ...marks.flatMap((mark) => (mark.kind === "round" ? mark.message : [])),
   ];
 }

@@ -25,7 +25,7 @@ import { findingsOnIgnored, ignoredRows, ignoredWork } from "./ignored";
 import { installsAfter } from "./installs";
 import { marksOf } from "./marks";
 import { readPolicy } from "./policy";
-import { statusOf } from "./status";
+import { mergedNow, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
 import type { Workspace } from "./workspace";
 
@@ -41,7 +41,7 @@ interface Supposing {
 export function reviewOf(workspace: Workspace, id: string, supposing: Supposing = {}): Review {
   const stored = workspace.tasks.transaction(id);
   const tree = workspace.files();
-  const status = statusOf(stored, tree);
+  const status = statusOf(stored, () => mergedNow(stored, tree));
   const content = workspace.contents.of(stored);
   const { digest, request, route } = status;
   const settings = workspace.store.settings.read();

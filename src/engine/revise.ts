@@ -99,6 +99,7 @@ export async function reviseFrom(
 /** A switch of branch alone is in no digest, and is a change all the same. */
 export function isSameContent(content: Content, deltas: readonly Delta[], git: GitWork | undefined): boolean {
   return (
+    deltas.length === content.deltas.length &&
     digestOf(deltas, git) === content.digest &&
     git?.branch === content.git?.branch &&
     git?.head === content.git?.head

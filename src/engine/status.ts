@@ -3,7 +3,6 @@ import { type MergeBlobs, type Rebased, rebase } from "../commit/rebase";
 import { disk } from "../disk/disk";
 import { unlessDamaged } from "../disk/json";
 import { hashBytes, hashFile } from "../disk/read-state";
-import type { TreeView } from "../disk/tree-view";
 import { AnteroomError } from "../model/errors";
 import type { BlobId } from "../model/file-state";
 import { hasHistory } from "../model/git-work";
@@ -33,7 +32,7 @@ export function listTransactions(workspace: Workspace): Listing {
   for (const task of tasks.all()) {
     for (const stored of task.transactions.values()) {
       found.add(stored.id);
-      const status = statusOf(stored, tree);
+      const status = statusOf(stored, () => mergedNow(stored, tree));
       if (stored === task.current && task.isRunning) listing.runs.push(status);
       if (stored.id === committing) listing.transactions.push({ ...status, state: "committing" });
       else if (!isPlaceholder(stored, status)) listing.transactions.push(status);
@@ -58,14 +57,14 @@ export function transactionOf({ tasks }: Workspace, id: string): Transaction {
 }
 
 /** A transaction as it stands, by its log, its evidence and the workspace as it is now. Writes nothing. */
-export function statusOf(stored: StoredTransaction, tree?: TreeView): Transaction {
+export function statusOf(stored: StoredTransaction, merge = (): Rebased => mergedNow(stored)): Transaction {
   const { id, task, createdAt, updatedAt, joined, request, latest, hasLeftOut, awaitsAgent, decision } =
     stored;
   const live = stored.isLive;
   const isAbandoned = stored.isInHand && stored.progress.progress === "working" && !live;
   const progress: Progress = isAbandoned ? { progress: "lost" } : stored.progress;
   // What is damaged stays in the list, so that it can be discarded.
-  const merged = stored.isInHand ? unlessDamaged(() => mergedNow(stored, tree)) : undefined;
+  const merged = stored.isInHand ? unlessDamaged(merge) : undefined;
   const elsewhere = merged && (latest.stats.files > 0 || latest.git) ? elsewhereOf(stored) : undefined;
   return {
     ...{ id, task: task.id, createdAt, updatedAt, agent: joined.agent, route: joined.route, live, request },

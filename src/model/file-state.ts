@@ -41,5 +41,6 @@ export function stateKey(state: FileState): string {
 }
 
 export function sameState(a: FileState, b: FileState): boolean {
-  return a === b || stateKey(a) === stateKey(b);
+  if (a.kind !== "file" || b.kind !== "file") return stateKey(a) === stateKey(b);
+  return a.blob === b.blob && significantMode(a.mode) === significantMode(b.mode);
 }

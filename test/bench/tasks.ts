@@ -1,12 +1,14 @@
-import { join } from "node:path";
-import { ADAPTERS } from "../../src/agents/adapters/adapters";
+import { execFile } from "node:child_process";
+import { appendFileSync, readFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { writeTool } from "../../src/agents/tools/write-tools";
+import { discard } from "../../src/engine/decisions";
 import { refresh, revise } from "../../src/engine/revise";
-import { asking } from "../../src/engine/task";
-import { Conversation } from "../../src/routes/hook/conversation";
-import { holdEdit } from "../../src/routes/hook/hold";
+import { asking, type Task } from "../../src/engine/task";
+import { waitUntil } from "../../src/engine/waiting";
 import { WorkspaceDraft } from "../../src/routes/staging/draft";
 import { StagingSession } from "../../src/routes/staging/session";
+import { CLI } from "../support/built";
 import { LiveShell } from "./live-shell";
 import { inTurns, type Row, timed } from "./measure";
 import { Repository, sourcePath, sourceText } from "./repository";
@@ -20,7 +22,7 @@ type Grow = (repository: Repository, size: number) => Promise<{ step(): unknown;
 export async function* taskRows(): AsyncGenerator<Row> {
   yield await compare("One more staged edit, 2,000 files against 20", [2000, 20], staged);
   yield await compare("One more edit shown in a live run, 2,000 files against 20", [2000, 20], live);
-  yield await compare("One more hooked edit, after 200 against 20", [200, 20], hooked);
+  yield await compare("One more hooked edit, after 2,000 against 20", [2000, 20], hooked);
   yield await compare("`show` and `list`, 200 turns against 2", [200, 2], turns);
 }
 
@@ -59,28 +61,47 @@ const live: Grow = async (repository, size) => {
   return { step: () => shell.edit(1), end: () => shell[Symbol.asyncDispose]() };
 };
 
-/** Each hooked edit is a transaction of its own, so here it is the conversation that grows. */
+/**
+ * Each hooked edit is a transaction of its own, so here it is the conversation that grows. The step is a whole hook,
+ * whose edit is discarded as soon as it is up for review.
+ */
 const hooked: Grow = async (repository, size) => {
-  const [folder, next] = [join(repository.temp, "conversations", "bench"), writes()];
-  const hold = (workspace = repository.workspace()) => {
-    const write = next();
-    return holdEdit(
-      workspace,
-      (work) => Conversation.update(workspace, "bench", folder, work),
-      {
-        key: write.path,
-        tool: "Write",
-        cwd: repository.root,
-        edits: [{ kind: "write", ...write }],
-        editing: ADAPTERS.claude.editing,
-      },
-      AbortSignal.abort(),
+  const [workspace, next] = [repository.workspace(), writes()];
+  repository.cli(["connect", "claude", "--hooks", "--yes"]);
+  let task: Task | undefined;
+  const step = async () => {
+    const { path, content } = next();
+    const { root: cwd, env } = repository;
+    const hook = promisify(execFile)(process.execPath, [CLI, "hook", "claude", "PreToolUse"], { cwd, env });
+    const call = { tool_name: "Write", tool_input: { file_path: `${cwd}/${path}`, content } };
+    hook.child.stdin?.end(
+      JSON.stringify({ session_id: "bench", cwd, hook_event_name: "PreToolUse", ...call }),
     );
+    await waitUntil(
+      workspace,
+      () => {
+        [task] = workspace.tasks.all();
+        return Boolean(task?.current?.isInHand && task.current.proposedDigest);
+      },
+      {},
+    );
+    await discard(workspace, { id: task.current.id });
+    await hook;
   };
-  const workspace = repository.workspace();
-  for (let made = 0; made < size; made += 1) await hold(workspace);
-  // A hook is a new process, which has read nothing yet.
-  return { step: () => hold() };
+  await step();
+  // The rest of the conversation is that edit's lines of the log again, each time under another id.
+  const [{ log, current }] = workspace.tasks.all();
+  const edit = readFileSync(log.path, "utf8")
+    .split(/(?<=\n)/)
+    .filter((line) => !line.includes('"joined"'))
+    .join("");
+  for (let made = 1; made < size; made += 1)
+    appendFileSync(
+      log.path,
+      edit.replaceAll(current.id, workspace.tasks.newId()).replace('"news":[0]', `"news":[${made}]`),
+    );
+  workspace.tasks.all();
+  return { step };
 };
 
 /** The first turn is a guarded run. Each later one logs what a run would, without the processes and the scans. */

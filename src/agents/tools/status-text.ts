@@ -1,4 +1,5 @@
 import { findingsOn } from "../../engine/evidence";
+import type { Delta } from "../../model/change";
 import type { Finding } from "../../model/finding";
 import type { State } from "../../model/states";
 import { count, listSome, printable } from "../../model/text";
@@ -27,11 +28,14 @@ const MEANINGS: Record<State, string> = {
 };
 
 /** Where the agent's work stands, and what keeps any of it from being committed. */
-export function describeStatus(session: StagingSession, ofEdit?: readonly Finding[]): string {
-  const record = session.transaction();
+export function describeStatus(
+  session: StagingSession,
+  edit?: { steps: readonly Delta[]; findings: readonly Finding[] },
+): string {
+  const record = edit ? session.transactionAfter(edit.steps) : session.transaction();
   if (!record) return "Nothing is staged.";
   const { id, state, stats, conflicts, awaitsAgent } = record;
-  const findings = ofEdit ?? findingsOn(session.workspace.tasks.transaction(id)) ?? [];
+  const findings = edit?.findings ?? findingsOn(session.workspace.tasks.transaction(id)) ?? [];
   // Warnings are for the reviewer. Telling the agent would teach it to word its way around them.
   const denials = findings
     .filter(({ severity }) => severity === "deny")

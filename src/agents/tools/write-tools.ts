@@ -12,7 +12,8 @@ async function stage(session: StagingSession, edit: Edit, signal?: AbortSignal):
   const steps = await session.stage(edit, signal);
   const paths = steps.map(({ path }) => printable(path));
   if (paths.length === 0) return "That changes nothing.";
-  return `Staged: ${listSome(paths, 10)}.\n${describeStatus(session, await session.check(steps))}`;
+  const findings = await session.check(steps);
+  return `Staged: ${listSome(paths, 10)}.\n${describeStatus(session, { steps, findings })}`;
 }
 
 export const writeTool = defineTool({

@@ -1,9 +1,9 @@
 import { movedDeltas } from "../../commit/rebase";
 import { hashBytes } from "../../disk/read-state";
+import { TreeView } from "../../disk/tree-view";
 import { existingBytes } from "../../edits/draft";
 import { applyEdit, type Edit } from "../../edits/edit";
 import { amended } from "../../engine/amend";
-import { deltasBetween } from "../../engine/content";
 import { checkRules } from "../../engine/evidence";
 import { followWorkspace, openTransaction, refresh, revise } from "../../engine/revise";
 import { statusOf } from "../../engine/status";
@@ -63,6 +63,14 @@ export class StagingSession {
     return current && statusOf(current);
   }
 
+  /** The same just after an edit. Unless the workspace bears on that edit, the other files are not looked at. */
+  transactionAfter(steps: readonly Delta[]): Transaction | undefined {
+    const stored = this.inHand();
+    if (!stored || !this.standsApart(stored, steps)) return this.transaction();
+    const { deltas } = this.workspace.contents.of(stored);
+    return statusOf(stored, () => ({ deltas, conflicts: [], moved: [] }));
+  }
+
   /** The workspace as it is now, with the staged edits. */
   view(): Promise<AgentDraft> {
     return this.workspace.write(async (locked) => this.draftOf(await this.merged(locked)));
@@ -108,14 +116,9 @@ export class StagingSession {
 
   /** What the rules find in the files of one edit. They see the whole when it is submitted, or looked at. */
   async check(steps: readonly Delta[]): Promise<Finding[]> {
-    const paths = new Set(steps.map(({ path }) => path));
-    const findings = await this.afterwards((stored) => {
-      const whole = this.workspace.contents.of(stored);
-      return checkRules(
-        stored,
-        this.workspace.contents.describe(whole.deltas.filter(({ path }) => paths.has(path))),
-      );
-    });
+    const findings = await this.afterwards((stored) =>
+      checkRules(stored, this.workspace.contents.describe(this.deltasAt(stored, steps))),
+    );
     return findings ?? [];
   }
 
@@ -204,27 +207,34 @@ export class StagingSession {
 
   private applied(stored: StoredTransaction | undefined, edit: Edit): Applied {
     const draft = this.draftOf(stored);
-    const earlier = draft.deltas();
     this.known.requireUpToDate(draft, edit);
     applyEdit(draft, edit);
-    const deltas = draft.deltas();
-    return { deltas, steps: deltasBetween({ deltas: earlier }, { deltas }) };
+    return { deltas: draft.deltas(), steps: draft.tree.steps() };
   }
 
   /** Most edits need no look at the rest of the work. Undefined if the workspace may bear on this one. */
   private quickly(stored: StoredTransaction | undefined, edit: Edit): Applied | undefined {
-    if (!stored || stored.latest !== stored.authored) return undefined;
+    if (!stored) return undefined;
     try {
       const applied = this.applied(stored, edit);
-      const touched = new Set(applied.steps.map(({ path }) => path));
-      const bases = this.workspace.contents.of(stored).deltas.filter(({ path }) => touched.has(path));
-      return touched.size > 0 && movedDeltas(this.workspace.files(), bases).length === 0
-        ? applied
-        : undefined;
+      return applied.steps.length > 0 && this.standsApart(stored, applied.steps) ? applied : undefined;
     } catch (error) {
       if (error instanceof AnteroomError) return undefined;
       throw error;
     }
+  }
+
+  /** Whether nothing has been merged, and the workspace still has the bases of an edit's files. */
+  private standsApart(stored: StoredTransaction, steps: readonly Delta[]): boolean {
+    if (stored.latest !== stored.authored) return false;
+    // No edit reaches a hidden file, so this needs no policy.
+    const tree = new TreeView(this.workspace.root);
+    return movedDeltas(tree, this.deltasAt(stored, steps)).length === 0;
+  }
+
+  private deltasAt(stored: StoredTransaction, steps: readonly Delta[]): Delta[] {
+    const paths = new Set(steps.map(({ path }) => path));
+    return this.workspace.contents.of(stored).deltas.filter(({ path }) => paths.has(path));
   }
 
   private async refresh(): Promise<void> {

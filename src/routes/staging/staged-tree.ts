@@ -19,6 +19,7 @@ export class StagedTree {
   private readonly workspace: TreeView;
   private readonly staged = new Map<WorkspacePath, Delta>();
   private readonly stagedNames = new Map<WorkspacePath, Set<string>>();
+  private readonly sinceMade = new Map<WorkspacePath, Delta>();
 
   constructor(
     readonly store: Store,
@@ -26,11 +27,16 @@ export class StagedTree {
   ) {
     this.workspace = new TreeView(store.root);
     this.isHidden = new HiddenPaths(store.root).has;
-    for (const delta of deltas) this.stage(delta);
+    for (const delta of deltas) this.lay(delta);
   }
 
   deltas(): Delta[] {
-    return [...this.staged.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+    return changesAmong(this.staged);
+  }
+
+  /** What has been staged here, on top of the deltas that it was made with. */
+  steps(): Delta[] {
+    return changesAmong(this.sinceMade);
   }
 
   stagedAt(path: WorkspacePath): Delta | undefined {
@@ -80,8 +86,19 @@ export class StagedTree {
   }
 
   stage(delta: Delta): void {
+    const { path } = delta;
+    const before = this.sinceMade.get(path)?.before ?? this.staged.get(path)?.after ?? delta.before;
+    this.sinceMade.set(path, { ...delta, before });
+    this.lay(delta);
+  }
+
+  private lay(delta: Delta): void {
     const folder = parentOf(delta.path);
     this.staged.set(delta.path, delta);
     this.stagedNames.set(folder, (this.stagedNames.get(folder) ?? new Set<string>()).add(nameOf(delta.path)));
   }
+}
+
+function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
+  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
 }
