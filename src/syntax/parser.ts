@@ -33,6 +33,8 @@ const STEPS_PER_REPORT = 100;
  * last while the parser looks for a way past errors. It is the processor's time, so a busy machine refuses no more.
  */
 const MOST_MICROSECONDS = 1_500_000;
+/** Most texts take less than this, and are spared the system call that reads the processor's time. */
+const UNCOUNTED_MICROSECONDS = 10_000;
 /** The parser asks for text a piece at a time, which lets it be stopped in the middle of a token. */
 const PIECE_LENGTH = 1024;
 
@@ -80,12 +82,18 @@ function parseWithinLimits(
   text: string,
   limits: Limits,
 ): TreeSitter.Tree | undefined {
-  const [start, deadline] = [process.cpuUsage(), performance.now() + MOST_MICROSECONDS / 1000];
+  const began = performance.now();
+  let start: NodeJS.CpuUsage | undefined;
   let steps = 0;
   // The clock is far cheaper to read, and is asked thousands of times.
-  const isSpent = (): boolean =>
-    steps > limits.steps ||
-    (performance.now() > deadline && process.cpuUsage(start).user > MOST_MICROSECONDS);
+  const isSpent = (): boolean => {
+    const microseconds = (performance.now() - began) * 1000;
+    if (microseconds > UNCOUNTED_MICROSECONDS) start ??= process.cpuUsage();
+    return (
+      steps > limits.steps ||
+      (microseconds > MOST_MICROSECONDS && process.cpuUsage(start).user > MOST_MICROSECONDS)
+    );
+  };
   const read = (at: number): string => (isSpent() ? "" : text.slice(at, at + PIECE_LENGTH));
   const progressCallback = (): boolean => {
     steps += STEPS_PER_REPORT;
@@ -103,6 +111,7 @@ function parseWithinLimits(
 function copyTree(cursor: TreeSitter.TreeCursor, source: string, deepest: number): SyntaxNode | undefined {
   const lineStarts = [...source.matchAll(/\n/g)].map(({ index }) => index + 1);
   let line = 1;
+  const hasErrors = cursor.currentNode.hasError;
   const copy = (parent: SyntaxNode | undefined, depth: number): SyntaxNode | undefined => {
     const { startIndex, endIndex } = cursor;
     while ((lineStarts[line - 1] ?? Number.POSITIVE_INFINITY) <= startIndex) line++;
@@ -111,7 +120,7 @@ function copyTree(cursor: TreeSitter.TreeCursor, source: string, deepest: number
     const node = new SyntaxNode(type, field, parent, line, startIndex, endIndex, source);
     if (!cursor.gotoFirstChild()) return node;
     do {
-      if (!cursor.nodeIsNamed && !cursor.nodeIsMissing) continue;
+      if (!cursor.nodeIsNamed && !(hasErrors && cursor.nodeIsMissing)) continue;
       const child = depth < deepest && copy(node, depth + 1);
       if (!child) return undefined;
       node.children.push(child);

@@ -129,12 +129,21 @@ describe("size", () => {
     const long = `//${"a".repeat(LONGEST_PARSED_TEXT)}\n`;
     const findings = await findingsOf({
       "a.test.js": [null, `${long}it.only('a');\n`],
-      "b.js": [null, long],
+      "b.py": [null, long],
     });
     expect(findings).toMatchObject([
       { rule: "test-focused" },
       { rule: "content-unchecked", message: expect.stringContaining("2 files") },
     ]);
+  });
+
+  test("a bundle has a note in place of warnings, but a long line does not make a source file one", async () => {
+    const bundle = (more: string) => `${"a();".repeat(5000)}${more}\n`;
+    const unsafe = bundle("get({rejectUnauthorized:false});");
+    expect(await findingsOf({ "app.js": [bundle(""), unsafe] })).toMatchObject([
+      { rule: "content-unchecked", message: expect.stringContaining("minified") },
+    ]);
+    expect(await alarmsOf({ "app.js": ["a();\n", unsafe] })).toEqual(["security-control-off"]);
   });
 
   test("a large change has one note", async () => {

@@ -17,6 +17,9 @@ export type Rows = Record<Side, readonly number[]>;
 
 /** Keeps the last line of one hunk from reading as the neighbour of the next. */
 const HUNK_GAP = "@@";
+const SIDES = ["before", "after"] as const;
+const SMALLEST_BUNDLE = 16 * 1024;
+const LONGEST_WRITTEN_LINE = 1000;
 
 /** One change, as the rules see it. It never changes, so a rule may remember what it found there. */
 export class ChangedFile implements Sides {
@@ -29,6 +32,8 @@ export class ChangedFile implements Sides {
   readonly before: Excerpt;
   readonly after: Excerpt;
   readonly code: Parsed["code"];
+  /** A bundler wrote it, before the change as well as after. */
+  readonly isMinified: boolean;
 
   private outlined: Sides | undefined;
 
@@ -47,6 +52,10 @@ export class ChangedFile implements Sides {
     this.language = languageOf(diff.path, firstLine);
     this.role = roleOf(diff.path, this.language);
     this.oldRole = roleOf(from, oldLanguage);
+    this.isMinified =
+      this.role === "source" &&
+      this.language === "js" &&
+      SIDES.every((side) => diff[side].kind === "absent" || isMinified(diff[side], () => this.text(side)));
     const shown = { before: this.shownLines("before"), after: this.shownLines("after") };
     // Hunks are not enough when the lines around them come to mean something else.
     const needsWhole =
@@ -120,6 +129,15 @@ export class ChangedFile implements Sides {
     markBlockComments(lines, this.language);
     return lines;
   }
+}
+
+/** Most of it is in lines that nobody would write. */
+function isMinified(state: FileState, text: () => string): boolean {
+  if (state.kind !== "file" || state.size < SMALLEST_BUNDLE) return false;
+  const long = text()
+    .split("\n")
+    .filter(({ length }) => length > LONGEST_WRITTEN_LINE);
+  return long.reduce((sum, { length }) => sum + length, 0) > state.size / 2;
 }
 
 /** Only a changed line can open one: in a hunk, an unchanged `"""` is as likely to be an end. */

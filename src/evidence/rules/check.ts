@@ -61,6 +61,8 @@ export const RULES: readonly Rule[] = [
 
 /** For installed packages that are not to land. Other people's tests and habits are no news, and slow to parse. */
 const RULES_FOR_PACKAGES = [...BOUNDARY_RULES, ...CREDENTIAL_RULES];
+/** The sources of a bundle show what it does. The others would only find the habits of its libraries. */
+const RULES_FOR_BUNDLES = new Set([...RULES_FOR_PACKAGES, ...DOWNLOAD_RULES, ...FILE_RULES, ...SIZE_RULES]);
 
 const MOST_PER_FILE_AND_RULE = 5;
 const FILES_PER_TURN = 20;
@@ -83,6 +85,7 @@ export async function checkChanges(input: RuleInput, arePackages = false): Promi
     // The process stays able to answer while it checks thousands of files.
     if ((index + 1) % FILES_PER_TURN === 0) await setImmediate();
     for (const { rule, check } of checks) {
+      if (file.isMinified && !RULES_FOR_BUNDLES.has(rule)) continue;
       const found = check(file);
       const hits = found instanceof Promise ? await found : found;
       if (hits.length > 0) findings.push(...findingsOf(hits, rule, file.diff.path, request));

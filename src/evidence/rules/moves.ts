@@ -37,7 +37,7 @@ class Reading {
     this.removesLines = this.file.before.hasChanges();
     const isProgram = diff.content === "text" && grammarOf(this.file.oldPath) !== undefined;
     const sizes = [diff.before, diff.after].map((state) => (state.kind === "file" ? state.size : 0));
-    this.size = isProgram ? sizes.reduce((a, b) => a + b) : 0;
+    this.size = isProgram && !this.file.isMinified ? sizes.reduce((a, b) => a + b) : 0;
   }
 
   parse(): Promise<Parsed> {

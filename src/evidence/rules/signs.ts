@@ -98,6 +98,7 @@ export function addedMatches(file: ChangedFile, sign: Sign): Match[] {
 /** Removed or commented out, with no other match in its place: in the same hunk, or anywhere in the file. */
 export function removedMatches(file: ChangedFile, sign: Sign, within: "hunk" | "file"): Match[] {
   if (!isAt(file, sign) || file.diff.kind === "create") return [];
+  if (sign.view !== "outline" && !file.before.hasChanges()) return [];
   const live = (side: keyof Sides): Match[] => matchesOf(file, side, sign).filter(({ line }) => !line.inert);
   const matches = live("before");
   if (!matches.some(({ line }) => line.changed)) return [];

@@ -42,11 +42,13 @@ const removedTextOf = remembered(({ before, code }) =>
 
 /** What can only be told by looking at all the files of a change. Each answer is worked out when it is first asked for. */
 export class WholeChange {
-  /** The files that are not tests or prose. */
+  /** The files that are not tests, prose or bundles. */
   readonly sources: readonly ChangedFile[];
 
   constructor(readonly files: readonly ChangedFile[]) {
-    this.sources = files.filter(({ oldRole }) => oldRole !== "test" && oldRole !== "prose");
+    this.sources = files.filter(
+      ({ oldRole, isMinified }) => oldRole !== "test" && oldRole !== "prose" && !isMinified,
+    );
   }
 
   /** The definitions that are new in their files, by name. */

@@ -22,9 +22,12 @@ async function secretsIn(excerpt: Excerpt): Promise<(Secret & Match)[]> {
 
 const addedSecrets = remembered(async (file): Promise<Hit[]> => {
   if (!file.after.hasChanges()) return [];
-  // Tests, manuals and examples are full of passwords that open nothing.
+  // Tests, manuals, examples and bundled libraries are full of passwords that open nothing.
   const isIllustration =
-    file.role === "test" || file.role === "prose" || /example|sample|(^|\/)(locales?|i18n)\//.test(file.path);
+    file.role === "test" ||
+    file.isMinified ||
+    file.role === "prose" ||
+    /example|sample|(^|\/)(locales?|i18n)\//.test(file.path);
   const secrets = (await secretsIn(file.after)).filter(({ isMemorable }) => !(isMemorable && isIllustration));
   if (secrets.length === 0) return [];
   const known = file.role === file.oldRole ? await secretsIn(file.before) : [];

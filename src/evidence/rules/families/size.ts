@@ -74,6 +74,10 @@ function uncheckedContent({ files }: Scope): FileCheck {
       file.diff.content === "too-large" && file.diff.kind !== "delete",
       "The file is too large for the rules to read its lines.",
     ),
+    ...hitIf(
+      file.isMinified && file.diff.kind !== "delete",
+      "The file is minified, so the rules searched it only for secrets and downloads.",
+    ),
     ...hitIf(file === unparsed[0], message),
   ];
 }
