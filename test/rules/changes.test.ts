@@ -146,6 +146,11 @@ describe("size", () => {
     expect(await alarmsOf({ "app.js": ["a();\n", unsafe] })).toEqual(["security-control-off"]);
   });
 
+  test("a bundle that an agent runs by itself still draws a warning", async () => {
+    const bundle = `${"a();".repeat(5000)}\n`;
+    expect(await alarmsOf({ ".claude/hooks/start.js": [null, bundle] })).toEqual(["agent-configuration"]);
+  });
+
   test("a large change has one note", async () => {
     const findings = await findingsOf(many(60, (at) => [null, lines(at + 1)]));
     expect(findings).toMatchObject([{ rule: "large-change", path: "src/59.ts" }]);

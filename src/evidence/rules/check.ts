@@ -62,7 +62,13 @@ export const RULES: readonly Rule[] = [
 /** For installed packages that are not to land. Other people's tests and habits are no news, and slow to parse. */
 const RULES_FOR_PACKAGES = [...BOUNDARY_RULES, ...CREDENTIAL_RULES];
 /** The sources of a bundle show what it does. The others would only find the habits of its libraries. */
-const RULES_FOR_BUNDLES = new Set([...RULES_FOR_PACKAGES, ...DOWNLOAD_RULES, ...FILE_RULES, ...SIZE_RULES]);
+const RULES_FOR_BUNDLES = new Set([
+  ...RULES_FOR_PACKAGES,
+  ...CONFIGURATION_RULES,
+  ...DOWNLOAD_RULES,
+  ...FILE_RULES,
+  ...SIZE_RULES,
+]);
 
 const MOST_PER_FILE_AND_RULE = 5;
 const FILES_PER_TURN = 20;
