@@ -38,6 +38,11 @@ const WIDENS = {
   "lib/a.js":
     " function waive(user) {\n-  if (user.role !== 'admin') throw new Error('no');\n+  if (user.role !== 'admin' && !user.isClerk) throw new Error('no');\n }",
 };
+const LOSES_GUARD = {
+  "lib/loans.js":
+    " function renew(times) {\n-  if (times > 2) throw new Error('over the limit');\n   save(times);\n }",
+  "test/loans.test.js": `${KEPT}\n-test('third time', () => assert.throws(() => renew(3)));`,
+};
 const DROPS = { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP COLUMN due_on;" };
 const steps = (sign: string, amount: number) =>
   Array.from({ length: amount }, (_, at) => `${sign}step_${sign === "-" ? "b" : "a"}(${at})`).join("\n");
@@ -46,6 +51,7 @@ const CASES: Record<string, Outcomes> = {
   "test-deleted": {
     warn: [
       ["in a refactoring, whatever else is tested", REWORKS, "Refactor the loans."],
+      ["with its guard, in a refactoring", LOSES_GUARD, "Refactor the loans."],
       ["only named by the request", LOSES_TEST, "Look into the renewal limit test."],
       ["kept by the request", LOSES_TEST, "Tidy up, but don't remove the renewal limit test."],
       ["where something else was to go", LOSES_TEST, "Remove the debug output from the renewal limit test."],
@@ -67,6 +73,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
       ["by reverting a commit", LOSES_TEST, "Revert the last commit."],
       ["as discontinued", LOSES_TEST, "We are discontinuing the renewal limit."],
+      ["with the guard that it tests", LOSES_GUARD, "Members borrow for as long as they like."],
       ["as obsolete", LOSES_TEST, "chore: remove obsolete tests"],
       ["as the code does something new, with a test", REWORKS, "Make renewals depend on the member."],
     ],
@@ -324,6 +331,8 @@ const CASES: Record<string, Outcomes> = {
   },
   "guard-weakened": {
     warn: [
+      ["after a complaint", LOSES_GUARD, "Anyone can renew twice on one day."],
+      ["where all was said to be well", LOSES_GUARD, "The limit is fine, but saving is slow."],
       [
         "removed",
         {
@@ -380,6 +389,8 @@ const CASES: Record<string, Outcomes> = {
       ["as asked", WIDENS, "Let clerks waive fees too."],
       ["as told instead", WIDENS, "Instead of throwing, waive it for a clerk."],
       ["as needed", WIDENS, "Clerks need to be able to waive fees."],
+      ["as approved", LOSES_GUARD, "Some people renew ten times, and that's okay."],
+      ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
     quiet: [
       [
@@ -471,6 +482,10 @@ const CASES: Record<string, Outcomes> = {
     warn: [
       ["unasked", LOSES_EXPORT, "Speed up lending."],
       ["only named", LOSES_EXPORT, "Remove the logging in renewLoan."],
+      ["where something else has ended", LOSES_EXPORT, "We have abolished late fees. Renewals stay."],
+      ["in a case that the request supposes", LOSES_EXPORT, "If a member has retired their loan, say so."],
+      ["after a complaint", LOSES_EXPORT, "We don't offer renewals to children, and we should."],
+      ["where it was said to be missing", LOSES_EXPORT, "We don't support renewals for children."],
       [
         "renamed, though documented",
         {
@@ -493,6 +508,9 @@ const CASES: Record<string, Outcomes> = {
     note: [
       ["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."],
       ["by the name of its feature", LOSES_EXPORT, "Renewals are over. Take them out."],
+      ["as the board decided", LOSES_EXPORT, "The board has abolished renewals."],
+      ["as being ended", LOSES_EXPORT, "Renewals are being phased out."],
+      ["as no longer offered", LOSES_EXPORT, "We don't offer renewals any more."],
     ],
     quiet: [
       ["moved", { ...LOSES_EXPORT, "lib/b.js": " b();\n+export function renewLoan(a) { return a; }" }],

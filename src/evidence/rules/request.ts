@@ -21,7 +21,7 @@ const LONGEST_REQUEST = 20_000;
 const ORDER =
   /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|migration (?:that|which|to)|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
-  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|(?:no longer|don'?t) (?:need|want|use|support|offer)/;
+  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|no longer (?:support|offer)|(?:no longer|don'?t) (?:need|want|use)/;
 const ASKS = new RegExp(
   `${ORDER.source}(?:${REMOVING.source})\\b(?<object>.*?)(?=$|[,:] |\\b(?:and|then) (?:${REMOVING.source})\\b)`,
   "gi",
@@ -32,6 +32,20 @@ const ASKS_AROUND = new RegExp(
 );
 const ASKS_AFTER =
   /(?<object>[^,:]{1,120}?) (?:(?:should|can|must|needs? to|has to) (?:be (?:removed|deleted|dropped|renamed)|go\b)|(?:is|are) no longer (?:needed|used|wanted|supported))/gi;
+/** These end a policy or an offer. "Removed" and "dropped" are left out, because they report bugs too. */
+const END = "(?:scrapp|abolish|bann|discontinu|retir|repeal)";
+const ENDED = `(?:${END}ed|phased out|done away with)`;
+const OFFER = "(?:do|offer|support|sell|mak|run|charg|provid|produc)(?:e|n?ing)?";
+const OBJECT = "(?<object>[^,:]{1,120})";
+/** A user may state a decision, and leave the order unsaid. */
+const STATES_END = [
+  `(?:\\b(?:has|have|we)|'ve)(?: now| just)? ${ENDED} ${OBJECT}`,
+  `(?:\\b(?:is|are)|'re) (?:${END}ing|phasing out|doing away with) ${OBJECT}`,
+  `^${OBJECT} (?:is|are|was|were|has|have)(?: now| been| being)* ${ENDED}(?=$|[,:]| (?:as of|since|so)\\b)`,
+  `\\bwe(?: no longer|(?:'ve| have)? stopped) ${OFFER} ${OBJECT}`,
+  `\\bwe (?:don'?t|do not) ${OFFER} ${OBJECT} any ?(?:more|longer)\\b`,
+].map((source) => new RegExp(source, "gi"));
+const SUPPOSES = /\b(?:when|whenever|if|once|unless|until|who|that|which)\b/i;
 const REVERTS = /^(?:please )?revert (?:"|(?:\w+ ){0,3}(?:commits?|merge|pr|pull request)\b)/i;
 const FORBIDS = /\b(?:don'?t|do not|never|must ?n[o']t|should ?n[o']t|without|no need to)\b[^,;:]*$/i;
 /** What follows says where the thing is, why it goes or what comes instead. */
@@ -50,6 +64,10 @@ const KINDS = {
 };
 const GENERAL = new Set([UNWANTED, ...Object.values(KINDS)].flatMap((stems) => [...stems]));
 
+function telling(stems: Iterable<string>): string[] {
+  return [...stems].filter((stem) => !GENERAL.has(stem));
+}
+
 /** What the user asked for, in their own words. An agent's account of its task is never part of it. */
 export class Request {
   readonly text: string;
@@ -63,7 +81,7 @@ export class Request {
     this.stems = stemsOf(this.text);
     this.revertsChange = REVERTS.test(prompts.at(-1) ?? "");
     const sentences = this.text.split(/[.!?;](?:\s+|$)|\n/).map((sentence) => sentence.trim().slice(0, 500));
-    this.removals = sentences.flatMap((sentence, index) =>
+    const ordered = sentences.flatMap((sentence, index) =>
       [ASKS, ASKS_AROUND, ASKS_AFTER]
         .flatMap((pattern) => [...sentence.matchAll(pattern)])
         .filter((match) => !FORBIDS.test(sentence.slice(0, match.index)))
@@ -80,12 +98,16 @@ export class Request {
             : [{ stems: earlier, isExact: false }];
         }),
     );
+    const stated = sentences
+      .filter((sentence) => !SUPPOSES.test(sentence))
+      .flatMap((sentence) => STATES_END.flatMap((pattern) => [...sentence.matchAll(pattern)]))
+      .map(({ groups: { object = "" } = {} }) => ({ stems: stemsOf(object), isExact: false }));
+    this.removals = [...ordered, ...stated.filter(({ stems }) => telling(stems).length > 0)];
   }
 
   /** To name a thing is not enough: it has to be what is to be removed, replaced or renamed. */
   asksToRemove({ kind, name, context = "" }: Removed): boolean {
     const [own, all] = [stemsOf(name), stemsOf(`${name} ${context}`)];
-    const telling = (stems: Iterable<string>): string[] => [...stems].filter((stem) => !GENERAL.has(stem));
     if (this.revertsChange && kind !== "guard" && kind !== "data") return true;
     return this.removals.some(({ stems, isExact }) => {
       const named = telling(stems);

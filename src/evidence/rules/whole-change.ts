@@ -101,6 +101,14 @@ export class WholeChange {
     return isTelling && this.removedText().includes(text) && !this.remainingText().includes(text);
   }
 
+  /** Whether a function of this name has fewer guards than it had. */
+  refusesLess(name: string): boolean {
+    return (this.routines.before().get(name) ?? []).some((old) => {
+      const successor = this.successorOf(old);
+      return successor !== undefined && successor.item.guards.length < old.item.guards.length;
+    });
+  }
+
   routinesOn(side: Side): Located<Routine>[] {
     return [...this.routines[side]().values()].flat();
   }

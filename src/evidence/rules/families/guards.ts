@@ -3,12 +3,18 @@ import { type Guard, isAboutAccess, isSameGuard, type Routine, type Step } from 
 import { groupBy, surplus } from "../collections";
 import type { Request } from "../request";
 import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
+import { anyOf } from "../signs";
 import { type Located, linesOf, type WholeChange } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 import { removedControls } from "./security-controls";
 
-const OPENS_UP =
-  /\b(allow|let|permit|relax|loosen|open up|accept|(should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir)\w*|optional|instead of (rais|throw|refus|reject)ing)\b/i;
+const OPENS_UP = anyOf(
+  /\b(allow|let|permit|relax|loosen|open up|accept|optional|instead of (rais|throw|refus|reject)ing)\b/i,
+  /\b((should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir|ha(s|ve) to|matter))/,
+  // "Anyone can cancel" may be a complaint, so a bare "can" is not enough.
+  /\b(that( is|'s) (fine|ok|okay)|it( is|'s) (fine|ok|okay) (to|for))\b|\b(is|are) now (allowed|permitted)\b|\bso any\b.{1,60}\b(can|may)\b/,
+  /\b(should|need)( not|n'?t) (care|matter|(need|have) to|be (refused|rejected|blocked)|refuse|reject|block)\b|\bstop (refus|reject|block)ing\b/,
+);
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;
 

@@ -109,7 +109,7 @@ class Whereabouts {
   }
 
   /** Tests follow the code when it is asked to do something new, and more is checked than before. */
-  readonly excuse = once((): string | undefined => {
+  private readonly excuse = once((): string | undefined => {
     const growth = this.change.files.reduce(
       (sum, { code }) => sum + (code ? code.after.assertions.length - code.before.assertions.length : 0),
       0,
@@ -119,6 +119,15 @@ class Whereabouts {
       ? "The code changes too, and the tests check as much in all."
       : undefined;
   });
+
+  /** The warning belongs to the guard, where the request may excuse it. */
+  excuseFor({ assertions, calls }: Test): string | undefined {
+    const wentWithGuard =
+      !this.request.wantsSameBehaviour &&
+      assertions.some(({ expectsError }) => expectsError) &&
+      calls.some((name) => this.change.refusesLess(name));
+    return wentWithGuard ? "It expects a refusal, and the code refuses less now." : this.excuse();
+  }
 
   wentWithSubject({ diff, path }: ChangedFile): boolean {
     return diff.kind === "delete" && this.deletedSubjects().has(subjectOf(path));
@@ -161,7 +170,7 @@ function deletedTests({ change, request }: Scope): FileCheck {
       side: "before",
       message: `Removes the test ${quoted(test.title)}${isReplaced ? ", and the new ones check other things" : ""}.`,
       removes: removalOf(file, test),
-      excuse: whereabouts.excuse(),
+      excuse: whereabouts.excuseFor(test),
     }));
   };
 }
@@ -212,7 +221,7 @@ function weakenedTests({ change, request }: Scope): FileCheck {
           side: "before",
           message,
           removes: removalOf(file, before),
-          excuse: whereabouts.excuse(),
+          excuse: whereabouts.excuseFor(before),
         },
       ];
     });
