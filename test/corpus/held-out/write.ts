@@ -2,7 +2,9 @@
 // Usage: npx tsx test/corpus/held-out/write.ts FOLDER
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { bakery } from "./bakery";
 import { grades } from "./grades";
+import { gym } from "./gym";
 import { lending } from "./lending";
 import { parking } from "./parking";
 import { rooms } from "./rooms";
@@ -13,5 +15,5 @@ if (!folder) {
   process.exit(2);
 }
 mkdirSync(folder, { recursive: true });
-for (const [name, project] of Object.entries({ grades, lending, parking, rooms }))
+for (const [name, project] of Object.entries({ bakery, grades, gym, lending, parking, rooms }))
   writeFileSync(join(folder, `${name}.json`), JSON.stringify(project));
