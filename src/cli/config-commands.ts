@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { parsed } from "../agents/hook/payload";
 import { addToSetting, configure, settingKey } from "../engine/configure";
 import { formatVerifyReport, parseCases, verify } from "../evidence/jev/verify";
+import { tryParseJson } from "../model/loose-json";
 import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
 import { printable } from "../model/text";
 import { readInput } from "./read-input";
@@ -88,7 +88,7 @@ function valueFor(key: SettingKey, values: readonly string[]): unknown {
   if (typeof usual === "number")
     return typed.trim() === "" || Number.isNaN(Number(typed)) ? typed : Number(typed);
   // A list or a table may be typed as `config get` prints it.
-  const json = parsed(typed);
+  const json = tryParseJson(typed);
   if (Array.isArray(usual)) return Array.isArray(json) ? json : values;
   if (typeof usual === "boolean") return BOOLEANS.get(typed.toLowerCase()) ?? typed;
   return usual instanceof Object ? (json ?? typed) : typed;

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { posixWords } from "../agents/quoting";
 import { disk } from "../disk/disk";
 import { replaceFile, uniqueName } from "../disk/files";
 import type { Workspace } from "../engine/workspace";
@@ -14,7 +15,8 @@ export function editBytes({ root, store }: Workspace, name: string, draft: Uint8
   replaceFile(file, [draft]);
   try {
     const editor = new Git(root).must(["var", "GIT_EDITOR"]);
-    if (spawnSync(`${editor} "${file}"`, { shell: true, stdio: "inherit" }).status === 0)
+    const quoted = process.platform === "win32" ? `"${file}"` : posixWords([file]);
+    if (spawnSync(`${editor} ${quoted}`, { shell: true, stdio: "inherit" }).status === 0)
       return disk.read(file);
     throw new AnteroomError("failed", `The editor (${editor}) failed, so nothing was changed.`);
   } finally {

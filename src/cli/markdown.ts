@@ -66,7 +66,7 @@ function refusalsIn(workspace: Workspace, { marks, effects, restIn, id }: Review
     ...effects.flatMap(({ kind, origin, summary }) =>
       kind === "revision" && origin === "reviewer" ? code(summary) : [],
     ),
-    ...rounds.map((message) => `Asked for changes: ${code(message)}`),
+    ...rounds.map((message) => `Asked for changes${message && `: ${code(message)}`}`),
     ...marks.comments.map(({ path, line, text }) => `Said of ${code(`${path}:${line}`)}: ${code(text)}`),
   ];
 }

@@ -302,7 +302,7 @@ export class StoredTransaction {
     [this.progress, this.leftOut, this.hasLeftOut] = [whole.progress, whole.leftOut, whole.hasLeftOut];
     this.isTouched = true;
     const summary = `Split from ${whole.id}, of which the reviewer committed a part`;
-    this.addEffects([{ kind: "revision", origin: "reviewer", summary }], this.createdAt);
+    this.addEffects([{ kind: "revision", origin: "anteroom", summary }], this.createdAt);
   }
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { parsed } from "../agents/hook/payload";
+import { tryParseJson } from "../model/loose-json";
 import { EMPTY_POLICY, POLICY_PATH } from "../model/policy";
 import { type SettingKey, type Settings, settingsSchema } from "../model/settings";
 import type { EngineProcess } from "./engine-process";
@@ -102,7 +102,7 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
   }
   const valueOfText = (text: string): unknown => {
     if (text.trim() === "") return undefined;
-    if (current instanceof Object) return parsed(text) ?? text;
+    if (current instanceof Object) return tryParseJson(text) ?? text;
     return typeof current === "number" ? Number(text) : text.trim();
   };
   const typed = await vscode.window.showInputBox({

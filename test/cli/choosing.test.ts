@@ -1,8 +1,11 @@
-import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { editBytes } from "../../src/cli/editor";
 import { EditableHunk } from "../../src/diff/edit-hunk";
 import { diffChange } from "../../src/diff/file-diff";
 import { setUnticked } from "../../src/engine/marks";
+import type { Workspace } from "../../src/engine/workspace";
 import { bytes, numbered, spell } from "../diff/samples";
 import { MemoryBlobs } from "../support/deltas";
 import { Project } from "../support/project";
@@ -111,6 +114,15 @@ test("what is typed into a conflict is merged with what the workspace gains mean
   expect(await project.cli(["resolve", "a", "--edit"], { env })).toMatchObject({ code: 0 });
   await project.json("commit");
   expect(project.read("a")).toBe(`${numbered(20, { 2: "mine\nagent\n" })}later\n`);
+});
+
+test("the editor gets the path of its file as it is, whatever a shell would make of it", () => {
+  const project = new Project();
+  const store = { folder: join(project.temp, '$HOME `x` "it\'s"') };
+  mkdirSync(store.folder);
+  vi.stubEnv("GIT_EDITOR", editor("s/old/new/").GIT_EDITOR);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(String(editBytes({ root: project.root, store } as Workspace, "a.js", bytes("old\n")))).toBe("new\n");
 });
 
 test("a commit shows what a merge has changed, and on a terminal asks whether to go on", async () => {

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { setUnticked } from "../../src/engine/marks";
+import { markdownOf } from "../../src/cli/markdown";
+import { requestChanges, setComment, setUnticked } from "../../src/engine/marks";
+import { reviewOf } from "../../src/engine/review";
 import { CLI, Project } from "../support/project";
 import { hasTerminal, onTerminal } from "../support/terminal";
 
@@ -92,12 +94,20 @@ test("the record for a pull request says what was refused and gone past, and kee
     request,
   );
   await setUnticked(project.workspace(), held, [{ path: "`[x](y)" }], true);
-  await project.json("commit");
+  const { restIn } = await project.json("commit");
   const { stdout } = await project.cli(["show", held.id, "--markdown"]);
   expect(stdout).toContain(`\`\`\`\`text\n${request}\n\`\`\`\``);
   expect(stdout).toContain("The user decided, and it is committed.");
   expect(stdout).toContain("Left out changes to `` `[x](y) ``");
   expect(stdout).toMatch(/### What the reviewer went past\n\n- `a\.js:1: /);
+
+  // That the rest was split off is no refusal, and a request may have no message.
+  const workspace = project.workspace();
+  await setComment(workspace, { id: restIn }, { path: "`[x](y)", line: 1, text: "Why?" });
+  await requestChanges(workspace, { id: restIn }, "");
+  const ofRest = await markdownOf(workspace, reviewOf(workspace, restIn));
+  expect(ofRest).toContain("- Asked for changes\n");
+  expect(ofRest).not.toContain("Split from");
 });
 
 test.runIf(process.platform !== "win32")("bash completes through the script that it is given", () => {

@@ -205,6 +205,15 @@ describe("an agent with a sandbox of its own", () => {
     expect(sandboxedAgentIn(["sh", "-c", line as string], root)).toBe(title);
   });
 
+  test("is judged by the agent's default when its settings cannot be read", () => {
+    const { root } = new Project({
+      ".codex/config.toml": "sandbox_mode = ",
+      ".claude/settings.json/is-a-folder": "",
+    });
+    expect(sandboxedAgentIn(["codex"], root)).toBe("Codex");
+    expect(sandboxedAgentIn(["claude"], root)).toBeUndefined();
+  });
+
   test("is recognised in a script that wraps it, but not in that script's comments", () => {
     const { root } = new Project({
       wraps: '#!/bin/sh\nexec codex "$@"\n',

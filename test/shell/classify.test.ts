@@ -75,6 +75,7 @@ test.for([
     bash scripts/build.sh
     command -v anteroom
     anteroom list --json
+    anteroom diff last --stat -- src
     anteroom -C . config get jev.mode
     git diff | anteroom propose --intent "commit the fix"
     cat ~/.claude/settings.json

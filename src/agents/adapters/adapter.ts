@@ -61,9 +61,10 @@ export interface Program {
 }
 
 /** Gives the shell command that takes one event's payload on standard input. */
-export type HookCommand = (event: string) => Invocation;
+export type HookCommand = (event: string) => HookLine;
 
-export interface Invocation {
+/** One hook, as each shell spells it. */
+export interface HookLine {
   posix: string;
   powershell: string;
   timeoutSeconds: number;

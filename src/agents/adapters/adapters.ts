@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { AnteroomError } from "../../model/errors";
+import { field } from "../../model/loose-json";
 import type { AgentEvent } from "../../routes/run/reporter";
-import { basicsOf, field, pathsIn } from "../hook/payload";
+import { basicsOf, pathsIn } from "../hook/payload";
 import { type AgentName, cutsTurnShort, momentOf } from "../names";
 import type { Action, Adapter, ToolUse } from "./adapter";
 import { claude } from "./claude";

@@ -6,8 +6,8 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { readIfPresent, realPathSoFar, replaceFile } from "../../disk/files";
+import { tryParseJson } from "../../model/loose-json";
 import type { Place } from "../../routes/run/reporter";
-import { parsed } from "../hook/payload";
 import { shareFolder } from "./home-folders";
 
 const LONGEST_NAME = 200;
@@ -52,7 +52,7 @@ function stateFile(): string {
 }
 
 function readState(): z.infer<typeof stateSchema> | undefined {
-  return stateSchema.safeParse(parsed(readIfPresent(stateFile())?.toString() ?? "")).data;
+  return stateSchema.safeParse(tryParseJson(readIfPresent(stateFile())?.toString() ?? "")).data;
 }
 
 function keyOf(project: string): string {

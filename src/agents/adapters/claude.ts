@@ -12,27 +12,13 @@ import type {
   Stop,
   ToolUse,
 } from "./adapter";
+import { addContext, permission, print } from "./answers";
 import { byId } from "./arguments";
 import { shareProject } from "./claude-project";
-import {
-  addContext,
-  edit,
-  GO_ON,
-  homeFolder,
-  hookEntries,
-  hooksDocument,
-  lastNumber,
-  path,
-  permission,
-  print,
-  promptField,
-  read,
-  replacing,
-  settingIn,
-  shell,
-  usualToolUse,
-  writeFiles,
-} from "./common";
+import { homeFolder } from "./home-folders";
+import { hookEntries, hooksDocument, writeFiles } from "./hook-config";
+import { edit, GO_ON, lastNumber, path, promptField, read, replacing, shell, usualToolUse } from "./payloads";
+import { settingIn } from "./settings";
 
 const EVENTS = [
   "SessionStart",

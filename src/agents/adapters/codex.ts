@@ -2,31 +2,17 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as z from "zod";
-import { readIfPresent } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
-import { parseToml } from "../../syntax/toml";
 import { agentArguments } from "../agent-process";
-import { field } from "../hook/payload";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks } from "./adapter";
+import { addContext, blockStop, permission } from "./answers";
 import { Arguments, byId } from "./arguments";
-import {
-  addContext,
-  blockStop,
-  edit,
-  GO_ON,
-  homeFolder,
-  hookEntries,
-  nativeCommand,
-  path,
-  permission,
-  promptField,
-  read,
-  replyIn,
-  shell,
-  usualToolUse,
-} from "./common";
+import { homeFolder } from "./home-folders";
+import { hookEntries, nativeCommand } from "./hook-config";
+import { edit, GO_ON, path, promptField, read, replyIn, shell, usualToolUse } from "./payloads";
+import { settingIn } from "./settings";
 
 const OF_A_RUN = [
   "SessionStart",
@@ -67,7 +53,7 @@ const program: Program = {
     if (args.has("--yolo", "--dangerously-bypass-approvals-and-sandbox")) return false;
     const set = args.words.map((word) => /\bsandbox_mode\s*=\W*([\w-]+)/.exec(word)?.[1]).findLast(Boolean);
     const [ofProject, ofUser] = [join(workspace, ".codex"), codex.folder()].map((folder) =>
-      field(configIn(folder), "sandbox_mode"),
+      settingIn([configIn(folder)], "sandbox_mode"),
     );
     const isOverruled = args.has("-p", "--profile", "--full-auto") || (ofProject ?? ofUser) !== ofUser;
     return (args.value("-s", "--sandbox") ?? set ?? (isOverruled || ofUser)) !== "danger-full-access";
@@ -192,11 +178,11 @@ function keptIn({ seen, folder, session }: Place, args: Arguments): string[] {
 }
 
 function isTrusted(folder: string): boolean {
-  return ["projects", folder, "trust_level"].reduce<unknown>(field, configIn(codex.folder())) === "trusted";
+  return settingIn([configIn(codex.folder())], "projects", folder, "trust_level") === "trusted";
 }
 
-function configIn(folder: string): unknown {
-  return parseToml(new TextDecoder().decode(readIfPresent(join(folder, "config.toml"))));
+function configIn(folder: string): string {
+  return join(folder, "config.toml");
 }
 
 function tomlKey(text: string): string {

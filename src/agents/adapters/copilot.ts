@@ -2,28 +2,14 @@ import { join } from "node:path";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { LIMITS } from "../../model/limits";
-import { parsed } from "../hook/payload";
+import { tryParseJson } from "../../model/loose-json";
 import { IDLE_EVENT } from "../names";
 import type { Adapter, HookCommand, Program, Resumed, RunHooks, ToolUse } from "./adapter";
+import { blockStop } from "./answers";
 import { byId } from "./arguments";
-import {
-  blockStop,
-  edit,
-  GO_ON,
-  homeFolder,
-  hookEntries,
-  hooksDocument,
-  lastNumber,
-  path,
-  promptField,
-  read,
-  replacing,
-  shell,
-  shellWordsFor,
-  THROUGH_PLUGIN,
-  usualToolUse,
-  writeFiles,
-} from "./common";
+import { homeFolder } from "./home-folders";
+import { hookEntries, hooksDocument, shellWordsFor, THROUGH_PLUGIN, writeFiles } from "./hook-config";
+import { edit, GO_ON, lastNumber, path, promptField, read, replacing, shell, usualToolUse } from "./payloads";
 
 const EVENTS = [
   "sessionStart",
@@ -140,8 +126,8 @@ function lastMessageIn(transcript: string | undefined): string | undefined {
   const stats = transcript ? disk.stat(transcript) : undefined;
   if (!transcript || !stats?.isFile() || stats.size > LIMITS.patchBytes) return undefined;
   const lines = disk.read(transcript).toString().split("\n");
-  const last = lines.findLast((line) => messageSchema.safeParse(parsed(line)).success);
-  return last && messageSchema.parse(parsed(last)).data.content;
+  const last = lines.findLast((line) => messageSchema.safeParse(tryParseJson(line)).success);
+  return last && messageSchema.parse(tryParseJson(last)).data.content;
 }
 
 /** Its hooks cannot run in the background, but an extension can. */

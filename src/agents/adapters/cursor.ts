@@ -2,7 +2,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Action, Adapter } from "./adapter";
-import { hookEntries, nativeCommand, promptField, shell, usualToolUse } from "./common";
+import { hookEntries, nativeCommand } from "./hook-config";
+import { promptField, shell, usualToolUse } from "./payloads";
 
 const redirected = z.unknown().transform(
   (): Action => ({

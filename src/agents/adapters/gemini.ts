@@ -1,31 +1,27 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { pathWithin, readIfPresent, realPathSoFar } from "../../disk/files";
+import { pathWithin, realPathSoFar } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Place } from "../../routes/run/reporter";
 import type { Adapter, HookCommand, JsonEntry, Program, Resumed, RunHooks, ToolUse } from "./adapter";
+import { addContext } from "./answers";
+import { bringBack, shareFolder, standInFor } from "./home-folders";
+import { hookEntries, hooksDocument, nativeCommand, writeFiles } from "./hook-config";
 import {
-  addContext,
   edit,
   GO_ON,
-  hookEntries,
-  hooksDocument,
   lastNumber,
-  nativeCommand,
   path,
   promptField,
   read,
   replacing,
   replyIn,
-  settingIn,
   shell,
   usualToolUse,
-  writeFiles,
-} from "./common";
-import { bringBack, shareFolder, standInFor } from "./home-folders";
+} from "./payloads";
+import { settingIn } from "./settings";
 
 const EVENTS = ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "BeforeTool"];
 const STEERED = [...EVENTS, "BeforeModel"];
@@ -156,7 +152,7 @@ function shareProject({ real, seen, folder }: Place): Record<string, string> {
   for (const name of ["chats", "memory"]) shareFolder(join(own, name), join(theirs, name));
   const file = process.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(gemini.folder(), "trustedFolders.json");
   const [, level] =
-    Object.entries(trustSchema.parse(parse(new TextDecoder().decode(readIfPresent(file)))))
+    Object.entries(trustSchema.parse(settingIn([file])))
       .filter(([path, level]) => {
         const covered = realPathSoFar(level === "TRUST_PARENT" ? dirname(path) : path);
         return pathWithin(covered, join(real, folder)) !== undefined;

@@ -1,5 +1,7 @@
 // Arranges what an agent keeps in its home folder, for a guarded run.
+
 import { symlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { disk } from "../../disk/disk";
 import { copyTree, exists, pathWithin, realPathSoFar, removeTree, uniqueName } from "../../disk/files";
@@ -50,4 +52,8 @@ export function shareFolder(alias: string, real: string): void {
   else removeTree(alias);
   // On Windows a junction needs no privilege.
   symlinkSync(real, alias, "junction");
+}
+
+export function homeFolder(name: string, variable: string): string {
+  return process.env[variable] || join(homedir(), name);
 }

@@ -3,7 +3,7 @@ import type { Place } from "../../routes/run/reporter";
 import { OPENCODE_COMMAND } from "../agent-process";
 import { IDLE_EVENT } from "../names";
 import type { HookCommand } from "./adapter";
-import { shellWordsFor } from "./common";
+import { shellWordsFor } from "./hook-config";
 
 const EVENTS = [
   "session.created",

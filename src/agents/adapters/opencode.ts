@@ -3,23 +3,13 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
-import { field } from "../hook/payload";
+import { field } from "../../model/loose-json";
+import { posixWords } from "../quoting";
 import type { Adapter, Program, Prompt, Resumed, RunHooks, RunSetUp, ToolUse } from "./adapter";
 import { byId } from "./arguments";
-import {
-  edit,
-  GO_ON,
-  isUsersText,
-  path,
-  posixWords,
-  read,
-  replacing,
-  replyIn,
-  shell,
-  THROUGH_PLUGIN,
-  writeFiles,
-} from "./common";
+import { THROUGH_PLUGIN, writeFiles } from "./hook-config";
 import { opencodePlugin } from "./opencode-plugin";
+import { edit, GO_ON, isUsersText, path, read, replacing, replyIn, shell } from "./payloads";
 
 const envelope = z.object({
   input: z.object({ tool: z.string(), callID: z.string().optional(), args: z.unknown().optional() }),

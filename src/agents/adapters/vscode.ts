@@ -1,21 +1,10 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Action, Adapter, ConfigPart } from "./adapter";
-import {
-  addContext,
-  edit,
-  homeFolder,
-  hookEntries,
-  hooksDocument,
-  nativeCommand,
-  path,
-  permission,
-  promptField,
-  read,
-  replacing,
-  shell,
-  usualToolUse,
-} from "./common";
+import { addContext, permission } from "./answers";
+import { homeFolder } from "./home-folders";
+import { hookEntries, hooksDocument, nativeCommand } from "./hook-config";
+import { edit, path, promptField, read, replacing, shell, usualToolUse } from "./payloads";
 
 const EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"];
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { parse as parseJson } from "jsonc-parser";
 import * as z from "zod";
 import { readIfPresent } from "../../disk/files";
-import { parseToml } from "../../syntax/toml";
+import { field } from "../../model/loose-json";
 import { ADAPTERS } from "../adapters/adapters";
+import { parseSettings } from "../adapters/settings";
 import type { AgentName } from "../names";
 import { callsLauncher } from "./launchers";
 
@@ -18,7 +18,6 @@ interface Switch {
   remedy: string;
 }
 
-const tableSchema = z.record(z.string(), z.unknown());
 const codexGroupsSchema = z.array(z.object({ hooks: z.array(z.unknown()) })).catch([]);
 
 /** What to tell the user, if one of an agent's own settings keeps it from running Anteroom's hooks in `root`. */
@@ -89,8 +88,7 @@ function codexHookStates(home: string): Switch[] {
   );
 }
 
+/** Throws if the file is broken, as the agent then runs no hooks either. */
 function valueIn(file: string, keys: readonly string[]): unknown {
-  const text = new TextDecoder().decode(readIfPresent(file));
-  const settings: unknown = file.endsWith(".toml") ? parseToml(text) : parseJson(text);
-  return keys.reduce((value, key) => tableSchema.safeParse(value).data?.[key], settings);
+  return keys.reduce(field, parseSettings(file, new TextDecoder().decode(readIfPresent(file))));
 }

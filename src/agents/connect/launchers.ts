@@ -4,9 +4,9 @@ import { readIfPresent, replaceFile } from "../../disk/files";
 import type { Workspace } from "../../engine/workspace";
 import { messageOf } from "../../model/errors";
 import { steeredMarker } from "../../store/hook-files";
-import type { Invocation } from "../adapters/adapter";
-import { posixWords, powershellWords } from "../adapters/common";
+import type { HookLine } from "../adapters/adapter";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf } from "../names";
+import { posixWords, powershellWords } from "../quoting";
 
 /** How long the agent gives each kind of hook, and how long the hook waits before it answers. */
 const SECONDS = {
@@ -75,7 +75,7 @@ export function launcherTarget(stateFolder: string): string | undefined {
  * A hook as an agent's configuration spells it. With no launcher it does nothing: Anteroom has gone, or a
  * guarded run hides the state folder. Any other failure before a tool ends in the code that blocks the call.
  */
-export function hookCommand(stateFolder: string, agent: AgentName, event: string): Invocation {
+export function hookCommand(stateFolder: string, agent: AgentName, event: string): HookLine {
   const holds = momentOf(event) === "before-tool";
   const { timeout, wait } = SECONDS[holds ? "hold" : event === IDLE_EVENT ? "idle" : "report"];
   const args = [agent, event, "--wait", String(wait)];

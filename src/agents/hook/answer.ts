@@ -11,7 +11,7 @@ import { steeredMarker } from "../../store/hook-files";
 import type { Action, Adapter } from "../adapters/adapter";
 import { ADAPTERS, actionOf, sessionOf } from "../adapters/adapters";
 import { Arguments } from "../adapters/arguments";
-import { OWN_PROMPT } from "../adapters/common";
+import { OWN_PROMPT } from "../adapters/payloads";
 import { type Dialect, kindOf } from "../adapters/tool-kinds";
 import { agentArguments, isStartedByAnAgent } from "../agent-process";
 import { seekPermission } from "../shell/permission";

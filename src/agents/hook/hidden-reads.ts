@@ -4,12 +4,13 @@ import { pathWithin, realPathSoFar } from "../../disk/files";
 import { walk } from "../../disk/walk";
 import { findOwnRepository } from "../../git/git";
 import { IgnoreRules } from "../../git/ignore-rules";
+import { field } from "../../model/loose-json";
 import { childOf, nameOf, type WorkspacePath } from "../../model/paths";
 import { POLICY_PATH } from "../../model/policy";
 import { pathMatcher } from "../../policy/globs";
 import { HiddenPaths } from "../../policy/hidden-paths";
 import type { ToolUse } from "../adapters/adapter";
-import { field, pathsIn } from "./payload";
+import { pathsIn } from "./payload";
 
 /** The agents' tools that print what they find in many files. */
 const SEARCH_TOOL = /^(grep(_search)?|rg|search_file_content|read_many_files)$/i;

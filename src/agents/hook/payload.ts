@@ -1,7 +1,9 @@
 // A first look at a payload, on the path that every tool call takes. It loads no schemas, so it knows only
 // what all agents have in common, and errs towards a closer look.
+
 import { readSync } from "node:fs";
 import { hasErrno } from "../../model/errors";
+import { field } from "../../model/loose-json";
 import type { AgentName } from "../names";
 
 /** Room for the largest text that can be edited, before and after. */
@@ -70,15 +72,6 @@ export function subagentIn(payload: unknown): string | undefined {
   return typeof id === "string" && id !== "" ? id : undefined;
 }
 
-/** Undefined for what is not JSON. */
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The paths that a tool's input names, as spelled. */
 export function pathsIn(input: unknown, key = "patch"): string[] {
   if (typeof input === "object" && input !== null)
@@ -87,10 +80,6 @@ export function pathsIn(input: unknown, key = "patch"): string[] {
   if (PATH_KEY.test(key)) return [input];
   const isPatch = /^(patch|patchText|command|input)$/.test(key);
   return isPatch ? [...input.matchAll(PATCH_HEADER)].map(([, path = ""]) => path.trim()) : [];
-}
-
-export function field(value: unknown, key: string): unknown {
-  return typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
 }
 
 function speakerOf(agent: AgentName, has: (key: string) => boolean): AgentName {

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { hasErrno } from "../../model/errors";
+import { field, tryParseJson } from "../../model/loose-json";
 import {
   connectionsFile,
   folderId,
@@ -10,17 +11,16 @@ import {
   spelledStateFolder,
 } from "../../store/hook-files";
 import { AGENT_NAMES } from "../names";
-import { field, parsed } from "./payload";
 
 /** A workspace to which an agent is connected by hooks. */
-export interface Place {
+export interface HookedPlace {
   agent: string;
   root: string;
   storeFolder: string;
 }
 
 /** Innermost first. */
-export function hookedPlaces(): Place[] {
+export function hookedPlaces(): HookedPlace[] {
   const stateFolder = spelledStateFolder();
   return (listedPlaces(stateFolder) ?? markedPlaces(stateFolder)).sort(
     (a, b) => b.root.length - a.root.length,
@@ -28,9 +28,9 @@ export function hookedPlaces(): Place[] {
 }
 
 /** The folder at or above `cwd` that one of these places has been renamed to, if any. */
-export function renamedPlace(places: readonly Place[], cwd: string): string | undefined {
+export function renamedPlace(places: readonly HookedPlace[], cwd: string): string | undefined {
   const ids = places.map(({ storeFolder }) =>
-    field(parsed(textOf(identityFile(storeFolder)) ?? ""), "folder"),
+    field(tryParseJson(textOf(identityFile(storeFolder)) ?? ""), "folder"),
   );
   for (let folder = cwd; ids.length > 0 && folder !== dirname(folder); folder = dirname(folder)) {
     const id = existsSync(folder) ? folderId(statSync(folder)) : undefined;
@@ -52,7 +52,7 @@ export function mayHideFiles(folder: string): boolean {
 }
 
 /** Undefined if the list is damaged, or cannot be read. */
-function listedPlaces(stateFolder: string): Place[] | undefined {
+function listedPlaces(stateFolder: string): HookedPlace[] | undefined {
   try {
     const connections: unknown = JSON.parse(textOf(connectionsFile(stateFolder)) ?? "[]");
     if (!Array.isArray(connections)) return undefined;
@@ -63,11 +63,11 @@ function listedPlaces(stateFolder: string): Place[] | undefined {
   }
 }
 
-function isPlace(connection: unknown): connection is Place {
+function isPlace(connection: unknown): connection is HookedPlace {
   return ["agent", "root", "storeFolder"].every((key) => typeof field(connection, key) === "string");
 }
 
-function markedPlaces(stateFolder: string): Place[] {
+function markedPlaces(stateFolder: string): HookedPlace[] {
   const stores = join(stateFolder, "workspaces");
   if (!existsSync(stores))
     throw new Error(`${connectionsFile(stateFolder)} is damaged. Remove it, and connect again.`);

@@ -2,11 +2,12 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasErrno } from "../../model/errors";
+import { tryParseJson } from "../../model/loose-json";
 import { heardFile, sessionFolder, signalFile, steeringFile } from "../../store/hook-files";
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { type AgentName, isOwnHook, type Moment, momentOf } from "../names";
-import { basicsOf, parsed, pathsIn, subagentIn } from "./payload";
-import { hookedPlaces, isWithin, mayHideFiles, type Place, realSoFar, renamedPlace } from "./places";
+import { basicsOf, pathsIn, subagentIn } from "./payload";
+import { type HookedPlace, hookedPlaces, isWithin, mayHideFiles, realSoFar, renamedPlace } from "./places";
 import { countRepeats, noteUnheldCall } from "./unheld-calls";
 
 /** A hook that needs the engine. */
@@ -37,7 +38,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
   const moment = momentOf(event);
   // A guarded run holds everything already.
   if (!moment || process.env.ANTEROOM_RUN) return undefined;
-  const payload = parsed(input);
+  const payload = tryParseJson(input);
   if (moment !== "before-tool" && moment !== "after-tool" && subagentIn(payload)) return undefined;
   const basics = basicsOf(configured, payload);
   const { speaker: agent, tool } = basics;
@@ -48,7 +49,7 @@ export function triage(configured: AgentName, event: string, input: string): Hoo
 
   const places = hookedPlaces();
   const edited = isEdit ? paths.flatMap((path) => [path, realSoFar(path)]) : [];
-  const whereFor = (name: AgentName): Place | undefined =>
+  const whereFor = (name: AgentName): HookedPlace | undefined =>
     [...edited, cwd, process.env.CLAUDE_PROJECT_DIR ?? cwd]
       .map((path) => places.find((place) => place.agent === name && isWithin(place.root, path)))
       .find((place) => place !== undefined);

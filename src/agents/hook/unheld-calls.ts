@@ -1,8 +1,9 @@
 // What a hook that holds nothing leaves in its conversation's folder. Every tool call loads this.
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { field, tryParseJson } from "../../model/loose-json";
 import { unheldCallsFile } from "../../store/hook-files";
-import { type Basics, field, parsed } from "./payload";
+import type { Basics } from "./payload";
 import type { HookCall } from "./triage";
 
 const REPEATS_WORTH_A_WORD = 5;
@@ -14,7 +15,7 @@ const KEPT_WHOLE = /command|path|tool_?name|^tool$|error|cwd/i;
 export function countRepeats(folder: string, { tool, input }: Basics): number | undefined {
   const file = join(folder, "last-call");
   const spelled = JSON.stringify([tool, input]);
-  const last = existsSync(file) ? parsed(readFileSync(file, "utf8")) : undefined;
+  const last = existsSync(file) ? tryParseJson(readFileSync(file, "utf8")) : undefined;
   const count = field(last, "spelled") === spelled ? Number(field(last, "count")) + 1 : 1;
   writeFileSync(file, JSON.stringify({ spelled, count }));
   return count % REPEATS_WORTH_A_WORD === 0 ? count : undefined;

@@ -3,10 +3,11 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors";
+import { tryParseJson } from "../../model/loose-json";
 import { steeringFile } from "../../store/hook-files";
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { isStartedByAnAgent } from "../agent-process";
-import { basicsOf, parsed, readStandardInput, subagentIn } from "../hook/payload";
+import { basicsOf, readStandardInput, subagentIn } from "../hook/payload";
 import { type AgentName, agentNamed, cutsTurnShort, failureCodeAt, momentOf } from "../names";
 import { callRun } from "./call-run";
 
@@ -32,7 +33,7 @@ async function beforeTool(agent: AgentName, payload: unknown, text: string): Pro
 
 async function report(): Promise<void> {
   const text = await readStandardInput();
-  const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), parsed(text)];
+  const [agent, moment, payload] = [agentNamed(spelled), momentOf(event), tryParseJson(text)];
   if (agent && moment === "before-tool") return beforeTool(agent, payload, text);
   if (!agent || (moment !== "after-tool" && isStartedByAnAgent())) return;
   if (moment === "before-model") return void (await steer(agent, payload));

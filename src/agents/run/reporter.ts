@@ -3,12 +3,12 @@ import * as z from "zod";
 import type { NewEffect } from "../../model/effect";
 import { messageOf } from "../../model/errors";
 import type { AgentEvent, Instrumented, Reporter } from "../../routes/run/reporter";
-import type { Invocation } from "../adapters/adapter";
+import type { HookLine } from "../adapters/adapter";
 import { ADAPTERS, agentEvents } from "../adapters/adapters";
-import { posixWords, powershellWords } from "../adapters/common";
 import { COMMAND_VARIABLES } from "../agent-process";
 import { basicsOf, subagentIn } from "../hook/payload";
 import { type AgentName, IDLE_EVENT, IDLE_TIMEOUT_SECONDS, momentOf, STEERED_CALL } from "../names";
+import { posixWords, powershellWords } from "../quoting";
 import type { RunSteering } from "../steering/run-steering";
 import { answerBeforeTool } from "./before-tool";
 import { LONGEST_CALL_SECONDS } from "./call-run";
@@ -49,7 +49,7 @@ export function reporterFor(
     steer: steering && ((event): Promise<NewEffect[]> => steering.hear(event, folder)),
     instrument(inbox, place): Instrumented {
       folder = inbox;
-      const hook = (event: string): Invocation => reportCommand(installation, inbox, agent, event);
+      const hook = (event: string): HookLine => reportCommand(installation, inbox, agent, event);
       const setUp = { hook, folder: inbox, place, start, args, steering };
       try {
         const { args: changed, before, ...rest } = instrument(setUp);
@@ -92,7 +92,7 @@ function timeoutFor(event: string): number {
 }
 
 /** Reports one event to a run's inbox, and delivers the messages that wait there. */
-function reportCommand(installation: string, inbox: string, agent: AgentName, event: string): Invocation {
+function reportCommand(installation: string, inbox: string, agent: AgentName, event: string): HookLine {
   const words = [process.execPath, join(installation, "report.js"), inbox, agent, event];
   // The program may be the editor's own binary.
   return {

@@ -1,4 +1,4 @@
-import { posixWords } from "../adapters/common";
+import { posixWords } from "../quoting";
 import type { Invocation, Surroundings } from "./invocation";
 import { isInterpreter } from "./obscurity";
 

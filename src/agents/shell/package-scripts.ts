@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path/posix";
 import * as z from "zod";
-import { posixWords } from "../adapters/common";
-import { parsed } from "../hook/payload";
+import { tryParseJson } from "../../model/loose-json";
+import { posixWords } from "../quoting";
 import { hasOption, type Invocation, pathOf, type Surroundings, wildcards } from "./invocation";
 import { namesIn, textAt } from "./seen-files";
 
@@ -78,7 +78,9 @@ function scriptsIn(
 }
 
 function packageAt(folder: string, around: Surroundings): Package | undefined {
-  const manifest = manifestSchema.safeParse(parsed(textAt(join(folder, "package.json"), around) ?? "")).data;
+  const manifest = manifestSchema.safeParse(
+    tryParseJson(textAt(join(folder, "package.json"), around) ?? ""),
+  ).data;
   return manifest && { ...manifest, folder };
 }
 

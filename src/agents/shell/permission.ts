@@ -2,8 +2,8 @@ import { addToSetting } from "../../engine/configure";
 import type { Workspace } from "../../engine/workspace";
 import { askInEditor, isEditorListening } from "../../store/questions";
 import { ADAPTERS } from "../adapters/adapters";
-import { posixWords } from "../adapters/common";
 import type { AgentName } from "../names";
+import { posixWords } from "../quoting";
 import { type ShellCall, screenCommand } from "./screen";
 
 const QUESTION_PATIENCE_SECONDS = 600;

@@ -15,7 +15,7 @@ import {
 import { isInterpreter } from "./obscurity";
 
 /** Every other verb decides, configures, or speaks with the user's voice. */
-const AGENTS_VERBS = /^(|help|list|show|status|log|propose|mcp|config get)( |$)/;
+const AGENTS_VERBS = /^(|help|list|show|diff|status|log|propose|mcp|config get)( |$)/;
 const ONLY_LOOKS =
   /^(ls|cat|head|tail|less|stat|file|du|tree|wc|[ef]?grep|rg|jq|diff|find|echo|printf|test|\[|cd)$/;
 const REMOVES = /^(--(uninstall|disable)-extension|uninstall|remove|rm|un|unlink|disable)$/;

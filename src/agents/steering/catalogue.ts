@@ -1,17 +1,15 @@
 // The tools, skills and models that an agent has in a workspace, read afresh for each prompt.
+
 import { basename, dirname, join } from "node:path";
-import { parse as parseJson } from "jsonc-parser";
 import { parse as parseYaml } from "yaml";
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { realPathSoFar } from "../../disk/files";
 import { type Menu, ROUTE_DESCRIPTIONS } from "../../evidence/jev/steering";
-import { LIMITS } from "../../model/limits";
+import { field } from "../../model/loose-json";
 import { plainNameSchema, type Settings } from "../../model/settings";
-import { parseToml } from "../../syntax/toml";
 import { type Abilities, abilitiesOf, CATEGORIES, type SettingPlace } from "../adapters/abilities";
 import { ADAPTERS } from "../adapters/adapters";
-import { field } from "../hook/payload";
+import { orNothing, settingIn, textOf } from "../adapters/settings";
 import type { AgentName } from "../names";
 import { type Category, matches } from "./turn";
 
@@ -150,26 +148,5 @@ function plainName(name: string): string {
 }
 
 function settingAt([file, ...keys]: SettingPlace): unknown {
-  const parse = file.endsWith(".toml") ? parseToml : parseJson;
-  return keys.reduce(
-    field,
-    orNothing<unknown>(() => parse(textOf(file))),
-  );
-}
-
-function textOf(file: string): string {
-  const bytes = orNothing(() => {
-    const stats = disk.stat(realPathSoFar(file));
-    return stats?.isFile() && stats.size <= LIMITS.patchBytes ? disk.read(realPathSoFar(file)) : undefined;
-  });
-  return new TextDecoder().decode(bytes);
-}
-
-/** What cannot be read is the agent's to complain of. Steering leaves it alone. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+  return settingIn([file], ...keys);
 }

@@ -5,8 +5,8 @@ import { readIfPresent, replaceFile } from "../../disk/files";
 import { parseLine } from "../../disk/json";
 import { steeringFile } from "../../store/hook-files";
 import type { Adapter } from "../adapters/adapter";
-import { posixWords } from "../adapters/common";
 import { momentOf } from "../names";
+import { posixWords } from "../quoting";
 
 const names = z.array(z.string());
 const categorySchema = z.object({ name: z.string(), tools: names });

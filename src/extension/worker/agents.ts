@@ -1,5 +1,5 @@
 import { ADAPTERS } from "../../agents/adapters/adapters";
-import { OWN_PROMPT } from "../../agents/adapters/common";
+import { OWN_PROMPT } from "../../agents/adapters/payloads";
 import { type ConnectionRoute, defaultRoute, findAgents } from "../../agents/connect/connect";
 import { writeLaunchers } from "../../agents/connect/launchers";
 import { AGENT_NAMES, type AgentName, agentNamed } from "../../agents/names";
