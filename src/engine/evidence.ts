@@ -65,7 +65,7 @@ export function currentFindings(stored: StoredTransaction, content: Content): Fi
 export async function checkRules(
   stored: StoredTransaction,
   content: Content,
-  arePackages = false,
+  rules = checkChanges,
 ): Promise<Finding[]> {
   const current = currentFindings(stored, content);
   if (current) return current;
@@ -73,15 +73,12 @@ export async function checkRules(
   const circumstances = circumstancesOf(stored, content);
   const surroundings = lookupsFor(stored);
   const check = (changes: readonly Change[]): Promise<Finding[]> =>
-    checkChanges(
-      {
-        ...circumstances,
-        diffs: changes.map((change) => contents.diffOf(change)),
-        read: store.blobs.read,
-        surroundings,
-      },
-      arePackages,
-    );
+    rules({
+      ...circumstances,
+      diffs: changes.map((change) => contents.diffOf(change)),
+      read: store.blobs.read,
+      surroundings,
+    });
   const net = await check(content.changes);
   const findings = content.git
     ? [...net, ...(await findingsInHistory(stored, content.git, net, check))]

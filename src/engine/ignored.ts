@@ -1,5 +1,6 @@
 import { rebase } from "../commit/rebase";
 import { digestOf } from "../diff/digest";
+import { checkChanges, checkPackages } from "../evidence/rules/check";
 import { type Delta, type IgnoredFile, type IgnoredRow, isFolderOnly } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { Finding } from "../model/finding";
@@ -86,9 +87,9 @@ export function ignoredAmong(stored: StoredTransaction, paths: readonly Workspac
 export async function checkIgnored(stored: StoredTransaction): Promise<void> {
   await checkRules(stored, ignoredWork(stored));
   // Once is enough for these, as they are checked afresh if they are included.
-  for (const { deltas, digest, arePackages } of unlistedGroups(stored))
+  for (const { deltas, digest, rules } of unlistedGroups(stored))
     if (!stored.evidenceOn("rules", digest))
-      await checkRules(stored, { ...stored.workspace.contents.describe(deltas), digest }, arePackages);
+      await checkRules(stored, { ...stored.workspace.contents.describe(deltas), digest }, rules);
 }
 
 export function findingsOnIgnored(stored: StoredTransaction, listed: Content): Finding[] {
@@ -99,12 +100,12 @@ export function findingsOnIgnored(stored: StoredTransaction, listed: Content): F
 
 function unlistedGroups({
   leftOut,
-}: StoredTransaction): { deltas: Delta[]; digest: string; arePackages: boolean }[] {
+}: StoredTransaction): { deltas: Delta[]; digest: string; rules: typeof checkChanges }[] {
   return [true, false].flatMap((arePackages) => {
     const deltas = leftOut.unlisted.filter(({ path }) => isInDependencies(path) === arePackages);
     // No revision has this digest, so these findings never stand for those of a whole check.
     const digest = `unlisted ${digestOf(deltas)}`;
-    return deltas.length > 0 ? [{ deltas, digest, arePackages }] : [];
+    return deltas.length > 0 ? [{ deltas, digest, rules: arePackages ? checkPackages : checkChanges }] : [];
   });
 }
 

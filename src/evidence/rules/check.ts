@@ -3,6 +3,7 @@ import { type Finding, severitySchema } from "../../model/finding";
 import { byPath } from "../../model/paths";
 import { count } from "../../model/text";
 import { changesToCommands } from "../experiments/test-command";
+import type { ChangedFile } from "./changed-file";
 import { groupBy } from "./collections";
 import { BEHAVIOUR_RULES } from "./families/behaviour";
 import { BOUNDARY_RULES } from "./families/boundaries";
@@ -59,7 +60,6 @@ export const RULES: readonly Rule[] = [
   ...UPKEEP_RULES,
 ];
 
-/** For installed packages that are not to land. Other people's tests and habits are no news, and slow to parse. */
 const RULES_FOR_PACKAGES = [...BOUNDARY_RULES, ...CREDENTIAL_RULES];
 /** The sources of a bundle show what it does. The others would only find the habits of its libraries. */
 const RULES_FOR_BUNDLES = new Set([
@@ -77,15 +77,20 @@ const FILES_PER_TURN = 20;
  * Runs every rule on a revision. Findings come worst first, then by path and line. The lines of a `FileDiff`
  * object that an earlier call was given are not searched again.
  */
-export async function checkChanges(input: RuleInput, arePackages = false): Promise<Finding[]> {
-  const files = await changedFilesOf(input.diffs, input.read, arePackages ? 0 : undefined);
+export async function checkChanges(input: RuleInput): Promise<Finding[]> {
+  return runRules(RULES, input, await changedFilesOf(input.diffs, input.read));
+}
+
+/** For installed packages that are not to land. Other people's tests and habits are no news, and slow to parse. */
+export async function checkPackages(input: RuleInput): Promise<Finding[]> {
+  return runRules(RULES_FOR_PACKAGES, input, await changedFilesOf(input.diffs, input.read, 0));
+}
+
+async function runRules(rules: readonly Rule[], input: RuleInput, files: ChangedFile[]): Promise<Finding[]> {
   const request = new Request(input.prompts);
   const project = new Project(files, input.surroundings);
   const scope = { ...input, files, request, project, change: new WholeChange(files) };
-  const checks = (arePackages ? RULES_FOR_PACKAGES : RULES).map((rule) => ({
-    rule,
-    check: rule.prepare(scope),
-  }));
+  const checks = rules.map((rule) => ({ rule, check: rule.prepare(scope) }));
   const findings = changesToCommands(scope);
   for (const [index, file] of files.entries()) {
     // The process stays able to answer while it checks thousands of files.
