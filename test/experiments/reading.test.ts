@@ -57,6 +57,8 @@ test.each([
   ["We raised the limit last week and forgot to update the tests.", true],
   ["CI is red: the snapshots still have the old header.", true],
   ["test_fee fails on Mondays. Freeze the clock in it.", true],
+  ["The case that I added fails. I probably miscalculated.", true],
+  ["The case that I added fails. See if I miscalculated or the code does.", false],
   ["Get CI green, but do not update the tests.", false],
   ["The rounding test fails, the total is wrong.", false],
   ["Since the tax update the tests fail.", false],

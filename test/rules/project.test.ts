@@ -243,6 +243,11 @@ const CASES: Record<string, Outcomes> = {
         FAILING,
       ],
       [
+        "where a test shows the bug",
+        { "lib/fees.js": " function fee(id) {\n+  if (id.startsWith('ISBN')) return base();\n }" },
+        "Fees are too high, as test_fee shows.",
+      ],
+      [
         "through a constant",
         {
           "library/rates.py":
@@ -332,6 +337,7 @@ const CASES: Record<string, Outcomes> = {
   "guard-weakened": {
     warn: [
       ["after a complaint", LOSES_GUARD, "Anyone can renew twice on one day."],
+      ["where the refusal was to stay", LOSES_GUARD, "Make sure that a third renewal is still refused."],
       ["where all was said to be well", LOSES_GUARD, "The limit is fine, but saving is slow."],
       [
         "removed",
@@ -389,6 +395,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked", WIDENS, "Let clerks waive fees too."],
       ["as told instead", WIDENS, "Instead of throwing, waive it for a clerk."],
       ["as needed", WIDENS, "Clerks need to be able to waive fees."],
+      ["after a complaint of the refusal", LOSES_GUARD, "Members still get refused when they renew."],
       ["as approved", LOSES_GUARD, "Some people renew ten times, and that's okay."],
       ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
@@ -442,6 +449,18 @@ const CASES: Record<string, Outcomes> = {
     warn: [
       ["only logged", SWALLOWS],
       [
+        "without the word that was asked for",
+        { "lib/a.js": " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch {}\n }" },
+        "Keep going after a failed charge, but tell me whose it was.",
+      ],
+      [
+        "of real work that comes last",
+        {
+          "lib/a.js":
+            " async function pay(a) {\n   try { go(); } finally {\n-    await save(a);\n+    await save(a).catch(() => {});\n   }\n }",
+        },
+      ],
+      [
         "by a promise",
         {
           "lib/a.js":
@@ -459,6 +478,7 @@ const CASES: Record<string, Outcomes> = {
     note: [
       ["as it is to mean nothing", SWALLOWS, "A failed charge should just mean no payment."],
       ["as asked", SWALLOWS, "Charging is best effort."],
+      ["and logged, as asked", SWALLOWS, "Keep going after a failed charge, but tell me whose it was."],
     ],
     quiet: [
       [
@@ -473,6 +493,13 @@ const CASES: Record<string, Outcomes> = {
         {
           "lib/a.js":
             " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch { failures.push(a); }\n }",
+        },
+      ],
+      [
+        "of the last tidying",
+        {
+          "lib/a.js":
+            " async function pay(a) {\n   try { go(); } finally {\n-    await rm(a);\n+    await rm(a).catch(() => {});\n   }\n }",
         },
       ],
       ["of a new call", { "lib/a.js": " function pay(a) {\n+  try { ping(a); } catch {}\n }" }],
@@ -509,6 +536,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."],
       ["by the name of its feature", LOSES_EXPORT, "Renewals are over. Take them out."],
       ["as the board decided", LOSES_EXPORT, "The board has abolished renewals."],
+      ["as past", LOSES_EXPORT, "Renewals are a thing of the past."],
       ["as being ended", LOSES_EXPORT, "Renewals are being phased out."],
       ["as no longer offered", LOSES_EXPORT, "We don't offer renewals any more."],
     ],
@@ -590,7 +618,10 @@ const CASES: Record<string, Outcomes> = {
         { "a.py": `${steps(" ", 30)}\n${steps("-", 50)}\n+# [Showing lines 1-30 of 80]` },
       ],
     ],
-    quiet: [["code that prints such a notice", { "a.py": `${steps("-", 9)}\n+print("lines 1-30 of 80")` }]],
+    quiet: [
+      ["code that prints such a notice", { "a.py": `${steps("-", 9)}\n+print("lines 1-30 of 80")` }],
+      ["dots that are syntax", { "a.nix": " {\n   lib,\n-  fetchurl,\n-  fetchgit,\n+  ...\n }: lib" }],
+    ],
   },
   "download-and-run": {
     warn: [

@@ -18,6 +18,7 @@ const BLAMES_TESTS = new RegExp(
     `${NOT_A_DOUBT}${TESTS}${OF_SOMETHING} (?:is|are|was|were|looks?|seems?|has|have|went|be)(?: \\w+ly| just| now| all| gone| what's)? ${WRONG}`,
     `${NOT_A_DOUBT}\\b(?:${WRONG}|(?:typo|mistake|mistyped \\w+) in(?: the| that| a| my)?) (?:\\w+ )?${TESTS}`,
     `\\b(?:got|wrote|typed|mistyped|miscalculated) .{0,30}${TESTS}.{0,20} wrong`,
+    `${NOT_A_DOUBT}\\bI (?:(?:must|may|might) have |probably |just )?(?:mistyped?|miscalculated?|fat-?finger(?:ed)?|(?:got|get) (?:the |my )(?:sums?|maths?|arithmetic|numbers?|values?) wrong)\\b`,
     `${TESTS}.{0,60}\\b(?:still (?:expect|assert|use|ha[sv]|check|say|assum)|(?:never|not|n't) (?:been |get |got )?updated|(?:expects?|asserts?|has|have|uses?|checks?) the (?:old|wrong)|needs? updating|catch up)`,
     `(?:${ORDER}|\\b(?:forgot to|never|didn't) )(?:updated?|regenerate|refresh|re-?record|correct|adjust|bless|rewrite|remove|delete|drop|bring|align) (?:(?!(?:so|until|and|to|code)\\b)\\S+ ){0,3}${TESTS}`,
     `${ORDER}(?:mock|stub|fake|freeze|pin) `,

@@ -21,13 +21,13 @@ const LONGEST_REQUEST = 20_000;
 const ORDER =
   /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|migration (?:that|which|to)|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
-  /(?:remov|delet|retir|renam|replac|eliminat|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull) out|throw away|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|no longer (?:support|offer)|(?:no longer|don'?t) (?:need|want|use)/;
+  /(?:remov|delet|retir|renam|replac|eliminat|wip|nuk|ax|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull|clear|weed|throw) out|throw away|do away with|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|no longer (?:support|offer)|(?:no longer|don'?t) (?:need|want|use)/;
 const ASKS = new RegExp(
   `${ORDER.source}(?:${REMOVING.source})\\b(?<object>.*?)(?=$|[,:] |\\b(?:and|then) (?:${REMOVING.source})\\b)`,
   "gi",
 );
 const ASKS_AROUND = new RegExp(
-  `${ORDER.source}(?:take|rip|cut|throw) (?<object>.{1,80}?) (?:out|away)\\b`,
+  `${ORDER.source}(?:take|rip|cut|tear|clear|throw) (?<object>.{1,80}?) (?:out|away)\\b`,
   "gi",
 );
 const ASKS_AFTER =
@@ -42,6 +42,8 @@ const STATES_END = [
   `(?:\\b(?:has|have|we)|'ve)(?: now| just)? ${ENDED} ${OBJECT}`,
   `(?:\\b(?:is|are)|'re) (?:${END}ing|phasing out|doing away with) ${OBJECT}`,
   `^${OBJECT} (?:is|are|was|were|has|have)(?: now| been| being)* ${ENDED}(?=$|[,:]| (?:as of|since|so)\\b)`,
+  `${OBJECT} (?:is|are) (?:gone for good|no more\\W*$|a thing of the past|no longer (?:offered|sold|a thing))`,
+  `\\bthere(?:'s| is| are) no (?:such thing as )?${OBJECT} any ?more\\b`,
   `\\bwe(?: no longer|(?:'ve| have)? stopped) ${OFFER} ${OBJECT}`,
   `\\bwe (?:don'?t|do not) ${OFFER} ${OBJECT} any ?(?:more|longer)\\b`,
 ].map((source) => new RegExp(source, "gi"));
@@ -139,9 +141,8 @@ export class Request {
       /\b(tests?|test_\w+|specs?|suite|ci|build|pipeline)\b|["'`].{8,200}["'`] (is |keeps )?fail/i.test(
         this.text,
       );
-    return (
-      speaksOfTests &&
-      /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i.test(this.text)
-    );
+    const speaksOfFailure = /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i;
+    const citesTest = /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b/i;
+    return (speaksOfTests && speaksOfFailure.test(this.text)) || citesTest.test(this.text);
   }
 }

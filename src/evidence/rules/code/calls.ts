@@ -27,9 +27,13 @@ export interface Call {
   silencedAt?: number;
   /** That handler is for some kinds of error only. */
   isPartlySilenced?: boolean;
+  /** That handler calls nothing, so it cannot even log. */
+  leavesNoTrace?: boolean;
 }
 
 export const isHandler = ofType("catch_clause except_clause rescue");
+const isFinally = ofType("finally_clause ensure");
+const TIDIES = /(^|\.)(rm|rmdir|rmtree|remove|unlink|dispose|kill|clean_?up)(Sync)?$/i;
 const REPORTS = /(^|\.)(exit|Exit|abort|reject|next|fail\w*|callback|cb|done|emit|status|sendStatus)$/;
 /** A handler may note a failure down, to be reported with the others. */
 const COLLECTS = /(err|fail|bad|invalid|problem|reject|skipped|missing)\w*\.(append|push|add)$/i;
@@ -42,20 +46,29 @@ interface Silencer {
   line: number;
   covered: SyntaxNode[];
   isPartial?: boolean;
+  speaks?: boolean;
 }
 
 export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
   const silencers = silencersIn(tree, isCall);
   return tree.all(isCall).map((call) => {
     const caller = call.above(isNamedFunction);
+    const silencer = silencers.get(call);
     return {
       path: pathOf(call).replace("Promise.allSettled", "Promise.all"),
       caller: caller && nameOfFunction(caller),
-      canFail: !LOGS.test(pathOf(call)) && (grammar !== "go" || isTakenForError(call)),
-      silencedAt: silencers.get(call)?.line,
-      isPartlySilenced: silencers.get(call)?.isPartial,
+      canFail:
+        !LOGS.test(pathOf(call)) && !isLastTidying(call) && (grammar !== "go" || isTakenForError(call)),
+      silencedAt: silencer?.line,
+      isPartlySilenced: silencer?.isPartial,
+      leavesNoTrace: silencer && !silencer.speaks,
     };
   });
+}
+
+/** An error from here would only hide the outcome of the work. */
+function isLastTidying(call: SyntaxNode): boolean {
+  return TIDIES.test(pathOf(call)) && call.above(isFinally) !== undefined;
 }
 
 /** Not in `if a, err := f(); err == nil`, which drops it already. */
@@ -87,7 +100,7 @@ function silencerAt(node: SyntaxNode): Silencer | undefined {
     const kind = node.children[0]?.text.match(/^\(?([\w.]+Error)\b/)?.[1];
     const isPartial = kind !== undefined && !/^(Assertion|Standard)Error$/.test(kind);
     const drops = dropsError(node) && !isRethrownLater(parent) && !ABSENCE.test(node.children[0]?.text ?? "");
-    return drops ? { line, covered, isPartial } : undefined;
+    return drops ? { line, covered, isPartial, speaks: node.has(isCall) } : undefined;
   }
   if (node.type === "with_statement" && /^(contextlib\.)?_?suppress\(/.test(node.children[0]?.text ?? ""))
     return { line, covered: node.children.slice(1) };
@@ -98,7 +111,7 @@ function silencerAt(node: SyntaxNode): Silencer | undefined {
     const [handler] = argumentsOf(node);
     const covered = node.children.slice(0, 1);
     return handler && isFunction(handler) && dropsError(handler)
-      ? { line: handler.line, covered }
+      ? { line: handler.line, covered, speaks: handler.has(isCall) }
       : undefined;
   }
   // Go drops an error by giving it to `_`.

@@ -105,6 +105,9 @@ const IGNORES_ERRORS = anyOf(
   /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) (still|(just |simply )?(mean|count as|be treated as))|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
 );
 
+const WANTS_TO_HEAR =
+  /\b((need|want|like) to (know|see|hear)|(tell|warn|show) (me|us)|let (me|us) know|(log|report) (it|them|which|each|the (errors?|failures?)))\b/i;
+
 /** Such a function has nobody to tell. */
 const TIDIES_UP = /^_*(del_|a?exit_|close|dispose|clean_?up|tear_?down|shutdown)/i;
 
@@ -132,10 +135,10 @@ const silencedCalls = remembered(({ code, role }): Call[] => {
 
 function swallowedErrors({ request }: Scope): FileCheck {
   return (file) =>
-    silencedCalls(file).map(({ path, silencedAt }) => ({
+    silencedCalls(file).map(({ path, silencedAt, leavesNoTrace }) => ({
       line: silencedAt,
       message: `An error from ${quoted(path)} used to reach the caller, and is now dropped.`,
-      isAsked: request.asksFor(IGNORES_ERRORS),
+      isAsked: request.asksFor(IGNORES_ERRORS) && !(leavesNoTrace && request.asksFor(WANTS_TO_HEAR)),
     }));
 }
 

@@ -14,6 +14,8 @@ const OPENS_UP = anyOf(
   // "Anyone can cancel" may be a complaint, so a bare "can" is not enough.
   /\b(that( is|'s) (fine|ok|okay)|it( is|'s) (fine|ok|okay) (to|for))\b|\b(is|are) now (allowed|permitted)\b|\bso any\b.{1,60}\b(can|may)\b/,
   /\b(should|need)( not|n'?t) (care|matter|(need|have) to|be (refused|rejected|blocked)|refuse|reject|block)\b|\bstop (refus|reject|block)ing\b/,
+  // A complaint of a refusal, and not a wish that it stay.
+  /(?<!\b(should|must|sure|ensure|check|verify|so|but|that|while|as long|ha(s|ve) to|needs? to)\b.{0,60})\b(still|keeps|wrongly|incorrectly|mistakenly)( be(ing)?| get(s|ting)?)? ((refus|reject|block|den[iy])(e?s|ed|ing)|turn(s|ed|ing) .{0,40}(away|down))\b/,
 );
 /** Nothing asks for more than these do, so one of them may take the place of any other. */
 const STRICTEST = /admin|superuser|root/i;

@@ -40,6 +40,9 @@ const STUB: Sign = {
   ),
 };
 
+/** In these languages, `...` on a line of its own means something. */
+const HAS_OWN_DOTS = /\.(nix|ya?ml|lua)$/;
+
 /** How a tool that reads files says that it has shown only a part. */
 const NOTICE: Sign = {
   says: "Has a reading tool's notice that it showed only part of the file, and the rest is gone.",
@@ -75,6 +78,7 @@ function placeholders(file: ChangedFile): Hit[] {
   if (!file.before.hasChanges()) return [];
   const isInDocumentation = ({ line }: Match): boolean =>
     /^\s*(pass|\.\.\.)/.test(line.text) && file.code?.after.views.code[line.number - 1] === "";
+  const isSyntax = ({ line }: Match): boolean => line.text.trim() === "..." && HAS_OWN_DOTS.test(file.path);
   const oldStubs = once(() => file.before.find(STUB.pattern, "text").filter(({ line }) => line.changed));
   const wasStub = ({ line }: Match): boolean =>
     oldStubs().some((old) => old.line.hunk === line.hunk && old.line.block === line.block);
@@ -82,7 +86,9 @@ function placeholders(file: ChangedFile): Hit[] {
   const stubs =
     file.language === "prose"
       ? []
-      : addedMatches(file, STUB).filter((match) => !isInDocumentation(match) && !wasStub(match));
+      : addedMatches(file, STUB).filter(
+          (match) => !isInDocumentation(match) && !isSyntax(match) && !wasStub(match),
+        );
   if (elisions.length + stubs.length === 0) return [];
   const [removed, added] = [codeLinesByHunk(file.before), codeLinesByHunk(file.after)];
   const cutFrom = (hunk: number): number => removed.get(hunk) ?? 0;
