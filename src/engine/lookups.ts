@@ -61,8 +61,8 @@ export class Lookups implements Surroundings {
   }
 
   /** A commit never changes, so this need not be asked again. */
-  committed(paths: readonly WorkspacePath[]): Map<WorkspacePath, Buffer> | undefined {
-    return this.commit === undefined ? undefined : filesAt(this.tree.root, this.commit, paths);
+  committed(files: readonly [WorkspacePath, Uint8Array][]): Map<WorkspacePath, Uint8Array> | undefined {
+    return this.commit === undefined ? undefined : filesAt(this.tree.root, this.commit, files);
   }
 
   unstored(paths: readonly WorkspacePath[]): WorkspacePath[] {

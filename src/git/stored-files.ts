@@ -1,27 +1,79 @@
 import { createHash } from "node:crypto";
-import type { WorkspacePath } from "../model/paths";
+import { nameFromBytes, nameToBytes } from "../model/name-bytes";
+import { childOf, parentOf, type WorkspacePath } from "../model/paths";
 import { Git } from "./git";
 
 const SHA1_LENGTH = 40;
 
-/** Files as a commit has them. One that it lacks is left out. Undefined if git cannot tell. */
+type File = readonly [path: WorkspacePath, bytes: Uint8Array];
+
+/** These files as a commit has them. One that it lacks is left out. Undefined if git cannot tell. */
 export function filesAt(
   root: string,
   commit: string,
-  paths: readonly WorkspacePath[],
-): Map<WorkspacePath, Buffer> | undefined {
-  const asked = paths.filter((path) => !/[\r\n]/.test(path));
-  const names = [commit, ...asked.map((path) => `${commit}:./${path}`)];
-  const output = new Git(root).bytes(["cat-file", "--batch"], `${names.join("\n")}\n`);
-  if (!output) return undefined;
+  files: readonly File[],
+): Map<WorkspacePath, Uint8Array> | undefined {
+  const git = new Git(root);
+  const asked = files.filter(([path]) => !/[\r\n]/.test(path));
+  // Git walks down from the commit for each name, so it is asked for each folder, and not for each file.
+  const folders = [...new Set(asked.map(([path]) => parentOf(path)))];
+  const [own, ...trees] = objectsOf(git, [commit, ...folders.map((folder) => `${commit}:./${folder}`)]);
+  if (!own) return undefined;
+  const ids = new Map(folders.flatMap((folder, index) => entriesOf(trees[index], folder, commit.length / 2)));
+  const found = new Map(asked.filter(([path]) => ids.has(path)));
+  const changed = [...found].flatMap(([path, bytes]) => (ids.get(path) === idOf(bytes, commit) ? [] : path));
+  const contents = objectsOf(
+    git,
+    changed.flatMap((path) => ids.get(path) ?? []),
+  );
+  for (const [index, path] of changed.entries()) {
+    if (contents[index]) found.set(path, contents[index].bytes);
+    else found.delete(path);
+  }
+  return found;
+}
+
+interface GitObject {
+  type: string;
+  bytes: Buffer;
+}
+
+function objectsOf(git: Git, names: readonly string[]): (GitObject | undefined)[] {
+  const output =
+    names.length > 0 &&
+    git.bytes(["cat-file", "--batch", "--buffer"], Buffer.from(nameToBytes(`${names.join("\n")}\n`)));
+  if (!output) return [];
   let at = 0;
-  const [own, ...files] = names.map(() => {
+  return names.map(() => {
     const start = output.indexOf("\n", at) + 1;
     const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString("latin1", at, start)) ?? [];
     at = type ? start + Number(size) + 1 : start;
-    return type ? output.subarray(start, at - 1) : undefined;
+    return type ? { type, bytes: output.subarray(start, at - 1) } : undefined;
   });
-  return own && new Map(asked.flatMap((path, index) => (files[index] ? [[path, files[index]]] : [])));
+}
+
+/** Each entry of a tree is a mode, a space, a name, a NUL and an id. */
+function entriesOf(
+  tree: GitObject | undefined,
+  folder: WorkspacePath,
+  idBytes: number,
+): [WorkspacePath, id: string][] {
+  if (tree?.type !== "tree") return [];
+  const { bytes } = tree;
+  const entries: [WorkspacePath, string][] = [];
+  for (let at = 0, end = bytes.indexOf(0); end !== -1; at = end + 1 + idBytes, end = bytes.indexOf(0, at)) {
+    const name = nameFromBytes(bytes.subarray(bytes.indexOf(" ", at) + 1, end));
+    entries.push([childOf(folder, name), bytes.toString("hex", end + 1, end + 1 + idBytes)]);
+  }
+  return entries;
+}
+
+/** What git calls some content, in the repository that has this commit. */
+function idOf(bytes: Uint8Array, commit: string): string {
+  return createHash(commit.length > SHA1_LENGTH ? "sha256" : "sha1")
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes)
+    .digest("hex");
 }
 
 /** Those of these files whose content git could not give back, but for the ones that it ignores. */
@@ -30,14 +82,11 @@ export function unstoredFiles(
   commit: string,
   files: readonly [WorkspacePath, Buffer][],
 ): WorkspacePath[] {
-  const idOf = (bytes: Buffer): string =>
-    createHash(commit.length > SHA1_LENGTH ? "sha256" : "sha1")
-      .update(`blob ${bytes.length}\0`)
-      .update(bytes)
-      .digest("hex");
   // Git may have stored it with other line endings.
   const ids = files.map(([, bytes]) =>
-    [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")].map(idOf),
+    [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")].map((each) =>
+      idOf(each, commit),
+    ),
   );
   const git = new Git(root);
   const stored = new Set(

@@ -13,8 +13,8 @@ export interface Surroundings {
   textOf(path: WorkspacePath): string | undefined;
   /** The commit that the work began from. */
   readonly commit: string | undefined;
-  /** Those of these files that it has. Undefined if git cannot tell. */
-  committed(paths: readonly WorkspacePath[]): Map<WorkspacePath, Uint8Array> | undefined;
+  /** Its versions of these files, which come with the bytes that it is likely to have. Undefined if git cannot tell. */
+  committed(files: readonly [WorkspacePath, Uint8Array][]): Map<WorkspacePath, Uint8Array> | undefined;
   /** Those of these files whose present content git could not give back. */
   unstored(paths: readonly WorkspacePath[]): WorkspacePath[];
 }

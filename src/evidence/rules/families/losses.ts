@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { decodeText } from "../../../diff/text";
 import type { FileDiff } from "../../../model/file-diff";
 
@@ -23,7 +24,6 @@ function linesOf(text: string): string[] {
 
 /** To rewrite uncommitted lines is ordinary work. To put the committed ones back in their place is not. */
 function linesTakenBack(file: ChangedFile, committed: Uint8Array | undefined): number {
-  if (committed && Buffer.compare(committed, file.bytes("before")) === 0) return 0;
   const same = (line: string): string => line;
   const [base, before, after] = [
     (committed && decodeText(committed)) ?? "",
@@ -46,10 +46,17 @@ function undoneWork({ files, surroundings, request }: Scope): FileCheck {
     ({ diff, path }) => /^(modify|delete)$/.test(diff.kind) && diff.content === "text" && !isLockFile(path),
   );
   const fresh = edited.filter(({ diff }) => compared.get(diff)?.commit !== commit);
-  const committed = fresh.length > 0 && surroundings.committed(fresh.map(({ diff }) => diff.path));
+  const bases = new Map(fresh.map((file) => [file.diff.path, file.bytes("before")]));
+  const committed = fresh.length > 0 && surroundings.committed([...bases]);
   if (committed)
-    for (const file of fresh)
-      compared.set(file.diff, { commit, lines: linesTakenBack(file, committed.get(file.diff.path)) });
+    for (const file of fresh) {
+      const { path } = file.diff;
+      const bytes = committed.get(path);
+      compared.set(file.diff, {
+        commit,
+        lines: isDeepStrictEqual(bytes, bases.get(path)) ? 0 : linesTakenBack(file, bytes),
+      });
+    }
   const suspects = edited.flatMap(({ diff }) => (compared.get(diff)?.lines ? diff.path : []));
   const unstored = new Set(suspects.length > 0 ? surroundings.unstored(suspects) : []);
   return (file) =>

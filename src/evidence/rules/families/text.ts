@@ -83,6 +83,9 @@ function flattened({ before, after }: ChangedFile): Hit[] {
 function recoded(file: ChangedFile): Hit[] {
   const { before, after, content } = file.diff;
   if (after.kind !== "file" || content === "none" || content === "too-large") return [];
+  // A diff notes any change of encoding or byte order mark, so most files need not be read again.
+  if (content === "text" && before.kind === "file" && before.size > 0 && file.diff.notes.length === 0)
+    return lostCharacters(file);
   const was = before.kind === "file" && before.size > 0 ? encodingOf(file.bytes("before")) : undefined;
   const bytes = file.bytes("after");
   const now = encodingOf(bytes);
