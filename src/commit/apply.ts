@@ -119,7 +119,7 @@ function takeAway(root: string, step: Step): void {
     moveIfVacant(aside, place);
     throw changedMeanwhile(parentOf(step.path));
   }
-  if (!holdsOnly(aside, step.before)) throw changedMeanwhile(step.path);
+  if (!holdsOnly(aside, step.before, moved)) throw changedMeanwhile(step.path);
 }
 
 function putInPlace(root: string, step: Step): void {

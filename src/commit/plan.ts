@@ -35,8 +35,7 @@ export function foldersOf(root: string, steps: readonly Step[]): string[] {
 }
 
 /** Whether an absolute path has this state and nothing more: a folder must be empty. */
-export function holdsOnly(path: string, state: FileState): boolean {
-  const stats = disk.stat(path);
+export function holdsOnly(path: string, state: FileState, stats = disk.stat(path)): boolean {
   if (state.kind === "directory") return stats?.isDirectory() === true && disk.list(path).length === 0;
   return sameState(readState(path, stats), state);
 }

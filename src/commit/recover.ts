@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { exists, removeTree, syncAll } from "../disk/files";
+import { disk } from "../disk/disk";
+import { exists, inParallel, removeTree, syncAll } from "../disk/files";
 import { TreeView } from "../disk/tree-view";
 import { takeBack } from "../git/move";
 import type { Store } from "../store/store";
@@ -7,7 +8,7 @@ import { TaskLog } from "../store/task-log";
 import { Journal, type JournalEntry } from "./journal";
 import { type Kept, KeptCopy } from "./kept";
 import { applyMoves } from "./moves";
-import { foldersOf, holdsOnly } from "./plan";
+import { foldersOf, holdsOnly, type Step } from "./plan";
 import { rollBack } from "./roll-back";
 
 export interface Recovery {
@@ -55,15 +56,20 @@ async function rollForward(
     await log.sync();
   }
   const tree = new TreeView(store.root);
-  const kept: Kept[] = [];
-  for (const { path, before, staged, aside } of steps) {
-    const copy = new KeptCopy(store, transaction, path, aside);
+  const copyOf = ({ path, aside }: Step): KeptCopy => new KeptCopy(store, transaction, path, aside);
+  await inParallel(steps, async (step) => {
+    if (tree.stat(step.staged)) removeTree(tree.absolute(step.staged));
+    const [old, stats] = [tree.absolute(step.aside), tree.stat(step.aside)];
+    if (!stats) return;
     // A program that had the old version open may have written to it since it was checked.
-    if (tree.stat(aside) && !holdsOnly(tree.absolute(aside), before)) await copy.take();
-    for (const name of [staged, aside]) if (tree.stat(name)) removeTree(tree.absolute(name));
-    const lateVersion = copy.find();
-    if (lateVersion) kept.push({ path, lateVersion });
-  }
+    if (!holdsOnly(old, step.before, stats)) await copyOf(step).take();
+    else if (stats.isFile()) await disk.removeAsync(old);
+    else removeTree(old);
+  });
   applyMoves(store.root, moves);
-  return kept;
+  if (!exists(store.keptFolder(transaction))) return [];
+  return steps.flatMap((step) => {
+    const lateVersion = copyOf(step).find();
+    return lateVersion ? { path: step.path, lateVersion } : [];
+  });
 }

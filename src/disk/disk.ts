@@ -16,6 +16,11 @@ const isWindows = process.platform === "win32";
 const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 const fsync = promisify(fs.fsync);
+const unlink = promisify(fs.unlink);
+
+function unlessAbsent(error: unknown): void {
+  if (!hasErrno(error, "ENOENT", "ENOTDIR")) throw error;
+}
 
 /** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
 function native(path: string): string | Buffer {
@@ -88,8 +93,11 @@ export const disk = {
   /** Like `create`, for a file that is there already, and that keeps its attributes. */
   rewrite(path: string, chunks: Iterable<Uint8Array>, mode: number): void {
     const { O_NOFOLLOW, O_TRUNC, O_WRONLY } = fs.constants;
-    if ((fs.lstatSync(native(path)).mode & 0o200) === 0) fs.chmodSync(native(path), 0o600);
-    writeAndClose(fs.openSync(native(path), O_WRONLY | O_TRUNC | O_NOFOLLOW), chunks, mode);
+    const stats = fs.lstatSync(native(path));
+    if ((stats.mode & 0o200) === 0) fs.chmodSync(native(path), 0o600);
+    // Closing a file that was truncated, even an empty one, waits for ext4 to start writing it out.
+    const flags = O_WRONLY | O_NOFOLLOW | (stats.size > 0 ? O_TRUNC : 0);
+    writeAndClose(fs.openSync(native(path), flags), chunks, mode);
   },
 
   append(path: string, content: string | Uint8Array): void {
@@ -167,8 +175,13 @@ export const disk = {
     try {
       fs.unlinkSync(native(path));
     } catch (error) {
-      if (!hasErrno(error, "ENOENT", "ENOTDIR")) throw error;
+      unlessAbsent(error);
     }
+  },
+
+  /** The same. Freeing a file's blocks can wait for the drive, so many go faster side by side. */
+  async removeAsync(path: string): Promise<void> {
+    await unlink(native(path)).catch(unlessAbsent);
   },
 
   removeEmptyFolder(path: string): void {

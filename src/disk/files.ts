@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import pLimit from "p-limit";
 import { hasErrno } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import { disk } from "./disk";
 
-const PARALLEL_SYNCS = 16;
+const PARALLEL_CALLS = 16;
 const FEW_SYNCS = 3;
 const DEEPEST_REMOVAL = 400;
 
@@ -64,12 +63,20 @@ export function isPlainFolder(root: string, folder: WorkspacePath): boolean {
 }
 
 /** Waits for every call, even after one has failed, so that none is still running during a rollback. */
-export async function syncAll(paths: Iterable<string>): Promise<void> {
-  const limit = pLimit(PARALLEL_SYNCS);
-  const results = await Promise.allSettled(
-    stillToSync([...new Set(paths)]).map((path) => limit(() => disk.sync(path))),
-  );
+export async function inParallel<Item>(
+  items: readonly Item[],
+  call: (item: Item) => Promise<void>,
+): Promise<void> {
+  const queue = items.values();
+  const work = async (): Promise<void> => {
+    for (const item of queue) await call(item);
+  };
+  const results = await Promise.allSettled(Array.from({ length: PARALLEL_CALLS }, work));
   for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
+export function syncAll(paths: Iterable<string>): Promise<void> {
+  return inParallel(stillToSync([...new Set(paths)]), (path) => disk.sync(path));
 }
 
 /** On macOS each sync empties the drive's whole cache, which is slow. Once all is in there, one for each drive will do. */

@@ -72,7 +72,9 @@ export async function intercepting<T>(hook: Hook, work: () => T | Promise<T>) {
       }
       return make(...args);
     };
-    return method === "sync" ? async (...args: unknown[]) => wrapped(...args) : wrapped;
+    return method === "sync" || method === "removeAsync"
+      ? async (...args: unknown[]) => wrapped(...args)
+      : wrapped;
   };
   Object.assign(disk, Object.fromEntries(METHODS.map((method) => [method, wrap(method)])));
   try {

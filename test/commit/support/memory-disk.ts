@@ -204,6 +204,7 @@ export class MemoryDisk {
       if (this.inode(entry.ino).entries) throw errno("EISDIR", path);
       this.change(path, entry.ino, [{ folder, key }]);
     },
+    removeAsync: async (path) => this.calls.remove(path),
     removeEmptyFolder: (path) => {
       const { folder, key, ino } = this.existing(path, false);
       const { entries } = this.inode(ino);
