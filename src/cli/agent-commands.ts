@@ -1,4 +1,4 @@
-import { Argument, type Command, InvalidArgumentError, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { structuredPatch } from "diff";
 import type { ConfigChange } from "../agents/connect/config-changes";
 import { applyPlan, type ConnectionPlan, planConnection, planDisconnection } from "../agents/connect/connect";
@@ -7,6 +7,7 @@ import { AnteroomError } from "../model/errors";
 import { printable } from "../model/text";
 import { runHook } from "./hook";
 import { planJson } from "./json";
+import { secondsParser } from "./options";
 import type { Colors, Output } from "./output";
 import type { Session } from "./session";
 
@@ -52,7 +53,7 @@ export function addAgentCommands(program: Command, session: Session): void {
     .option(
       "--wait <seconds>",
       "deny an edit that nobody has decided by then (default: within the agent's usual time-out)",
-      parseSeconds,
+      secondsParser(),
     )
     .action((agent: AgentName, event: string, { wait }: { wait?: number }) => runHook(agent, event, wait));
 }
@@ -76,11 +77,6 @@ async function confirm(output: Output): Promise<void> {
   if (!process.stdin.isTTY)
     throw new AnteroomError("invalid", "Nothing was changed, as there is no terminal to ask in. Add --yes.");
   if (!(await output.confirm("Make this change?"))) throw new AnteroomError("failed", "Nothing was changed.");
-}
-
-function parseSeconds(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number above zero.");
-  return Number(text);
 }
 
 export function addMcpCommand(program: Command, { output }: Session): void {

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { advance } from "../engine/judging";
 import { reviewOf } from "../engine/review";
 import { type CheckOptions, experimentUnasked } from "../engine/run-checks";
@@ -8,8 +8,8 @@ import { AnteroomError, exitCodeOf, messageOf } from "../model/errors";
 import { HUNK_SECONDS } from "../model/experiment";
 import type { Review } from "../model/review";
 import { check, requireChecks } from "./checking";
-import { isolationOption } from "./hold-commands";
 import { reviewJson } from "./json";
+import { isolationOption, secondsParser } from "./options";
 import { summaryOf } from "./review-text";
 import type { Session } from "./session";
 
@@ -28,7 +28,7 @@ export function addCheckCommand(program: Command, session: Session): void {
     .addOption(
       new Option("--hunks [seconds]", "also take back one hunk at a time, to find what no test covers")
         .preset(String(HUNK_SECONDS))
-        .argParser(parseSeconds),
+        .argParser(secondsParser("Give a number of seconds, and put ids before --hunks.")),
     )
     .option("--again", "run everything afresh, also what has a result")
     .option("--accept", "take the commands that the policy or the project suggests")
@@ -77,10 +77,4 @@ function hasFailed({ failedChecks, experiments }: Review): boolean {
     ({ name, bearing }) => bearing === "missing" || (name === "proposal" && bearing === "against"),
   );
   return failedChecks.length > 0 || isBad;
-}
-
-function parseSeconds(typed: string): number {
-  if (!(Number(typed) > 0))
-    throw new InvalidArgumentError("Give a number of seconds, and put ids before --hunks.");
-  return Number(typed);
 }

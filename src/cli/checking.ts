@@ -29,7 +29,7 @@ export async function check(
 /** Puts what is on offer to the user, and refuses if there is then nothing to run. */
 export async function requireChecks(output: Output, workspace: Workspace, accepts = false): Promise<void> {
   const offer = checkOffer(workspace);
-  const canAsk = !output.isJson && process.stdin.isTTY && process.stderr.isTTY;
+  const { canAsk } = output;
   if (offer && (accepts || canAsk))
     await answerOffer(workspace, offer, accepts || (await output.confirm(`${describeOffer(offer)} Accept?`)));
   const hint =

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { addToSetting, configure, settingKey } from "../engine/configure";
-import { formatVerifyReport, parseCases, verify } from "../evidence/jev/verify";
+import { parseCases } from "../evidence/jev/cases";
+import { verify } from "../evidence/jev/verify";
+import { formatVerifyReport } from "../evidence/jev/verify-text";
 import { tryParseJson } from "../model/loose-json";
 import { DEFAULT_SETTINGS, type SettingKey, settingsSchema } from "../model/settings";
 import { printable } from "../model/text";

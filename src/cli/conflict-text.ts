@@ -1,5 +1,5 @@
 import { decodeText } from "../diff/text";
-import { MARKER_LABELS, viewConflict } from "../engine/reviewer-edits";
+import { hasMarkers, MARKER_LABELS, viewConflict } from "../engine/reviewer-edits";
 import type { Workspace } from "../engine/workspace";
 import { reasonOf } from "../model/errors";
 import { ABSENT } from "../model/file-state";
@@ -18,10 +18,6 @@ const [MINE, BETWEEN, AGENTS] = [
   "=======",
   `>>>>>>> ${MARKER_LABELS.theirs}`,
 ];
-
-export function hasMarkers(bytes: Uint8Array): boolean {
-  return linesIn(bytes).some((line) => line === MINE || line === AGENTS);
-}
 
 /** A side that cannot be read must not keep the rest from being shown. */
 export function conflictLines(workspace: Workspace, review: Review, colors: Colors): string[] {

@@ -10,7 +10,7 @@ import type { Transaction } from "../model/transaction";
 import { recoverWorkspace } from "../routes/recovery";
 import { recoveredJson, rowJson } from "./json";
 import { renderRows } from "./list-text";
-import { parseCount } from "./read-commands";
+import { parseCount } from "./options";
 import type { Session } from "./session";
 
 /** The verbs of a reviewer. */

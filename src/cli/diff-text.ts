@@ -1,15 +1,16 @@
 import { changedSpans } from "../model/changed-words";
 import type { DiffLine, FileDiff, FileSummary, Hunk } from "../model/file-diff";
+import { hunkHeading, LINE_SIGNS } from "../model/file-diff";
 import { type FileReading, isHunkFolded, isUnfolded, type Reading } from "../model/reading";
 import { count, printable, shorten } from "../model/text";
 import type { Revision } from "../model/transaction";
+import { atMost } from "./layout";
 import type { Colors } from "./output";
 
 const LONGEST_LINE = 2000;
 const MOST_DETAILS = 12;
 const CONTEXT = 3;
 const LETTERS = { create: "A", modify: "M", delete: "D", rename: "R", mode: "M" };
-const SIGNS = { context: " ", added: "+", removed: "-" };
 
 export function size({ files, added, removed }: Revision["stats"], { green, red }: Colors): string {
   return `${count(files, "file")} ${green(`+${added}`)} ${red(`-${removed}`)}`;
@@ -26,11 +27,10 @@ export function fileRows(changes: readonly FileSummary[], reading: Reading, colo
 }
 
 export function foldRows({ folds }: Reading, { dim }: Colors): string[] {
-  return folds.flatMap(({ title, details }) => {
-    const more = details.length - MOST_DETAILS;
-    const shown = more > 1 ? [...details.slice(0, MOST_DETAILS), `and ${more} more`] : details;
-    return [printable(title), ...shown.map((detail) => dim(`  ${printable(detail)}`))];
-  });
+  return folds.flatMap(({ title, details }) => [
+    printable(title),
+    ...atMost(MOST_DETAILS, details).map((detail) => dim(`  ${printable(detail)}`)),
+  ]);
 }
 
 export function unfoldedDiffs(
@@ -57,12 +57,11 @@ export function diffLines(
 
 /** With `file`, a folded line stands as it will be, marked `~`, and only where it is context for another. */
 export function hunkLines(hunk: Hunk, colors: Colors, file?: FileReading): string[] {
-  const { oldStart, oldLines, newStart, newLines } = hunk;
   const isToRead = (line: DiffLine): boolean => (file ? isUnfolded(file, line) : line.kind !== "context");
   const lines = runsIn(hunk.lines, ({ kind }) => kind !== "context").flatMap((run) =>
     sideBySide(run, isToRead),
   );
-  const printed = [colors.cyan(`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`)];
+  const printed = [colors.cyan(hunkHeading(hunk))];
   const isShown = (_: DiffLine, at: number): boolean =>
     lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(isToRead);
   const partners = partnersAmong(colors.isColorSupported ? runsIn(lines, isToRead) : []);
@@ -123,7 +122,7 @@ function paintLine({ kind, text }: DiffLine, partner: DiffLine | undefined, colo
   const paint = { context: String, added: colors.green, removed: colors.red }[kind];
   if (text.length > LONGEST_LINE) {
     const note = ` [cut: the line has ${count(text.length, "character")}, and --patch prints them all]`;
-    return paint(SIGNS[kind] + printable(shorten(text, LONGEST_LINE))) + colors.dim(note);
+    return paint(LINE_SIGNS[kind] + printable(shorten(text, LONGEST_LINE))) + colors.dim(note);
   }
   const spans = !partner
     ? []
@@ -135,7 +134,7 @@ function paintLine({ kind, text }: DiffLine, partner: DiffLine | undefined, colo
     marked += printable(text.slice(at, start)) + colors.inverse(printable(text.slice(start, end)));
     at = end;
   }
-  return paint(SIGNS[kind] + marked + printable(text.slice(at)));
+  return paint(LINE_SIGNS[kind] + marked + printable(text.slice(at)));
 }
 
 function toRead(

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { experimentInBackground } from "../agents/background-experiments";
 import { startRun } from "../agents/run/start";
 import { unmentionedOffer } from "../engine/check-offer";
@@ -14,6 +14,7 @@ import { propose } from "../routes/staging/propose";
 import type { IsolationChoice, Sandbox } from "../sandbox/sandbox";
 import { check, requireChecks } from "./checking";
 import { reviewJson } from "./json";
+import { isolationOption } from "./options";
 import type { Output } from "./output";
 import { readInput } from "./read-input";
 import { summaryOf } from "./review-text";
@@ -35,12 +36,6 @@ interface RunFlags {
   resolve?: boolean;
   here?: boolean;
   check?: boolean;
-}
-
-export function isolationOption(): Option {
-  return new Option("--isolation <kind>", "mount needs Linux and bubblewrap; auto takes it where it works")
-    .choices(["auto", "mount", "copy"])
-    .default("auto");
 }
 
 /** The verbs that put changes into the anteroom. */

@@ -1,9 +1,10 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Standing } from "../engine/standing";
 import { isHeld, isWaiting, type State } from "../model/states";
 import { count, listSome, printable, shorten } from "../model/text";
 import type { Progress, Transaction } from "../model/transaction";
+import { hasEndedBadly } from "../model/transaction";
 import { size } from "./diff-text";
+import { inColumns } from "./layout";
 import type { Colors } from "./output";
 
 export interface Row {
@@ -29,23 +30,10 @@ export function renderRows(rows: readonly Row[], colors: Colors): string[] {
   });
 }
 
-function inColumns(rows: readonly string[][]): string[] {
-  const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
-  return rows.map((row) =>
-    row
-      .flatMap((cell, column) => (widths[column] ? cell + " ".repeat(widths[column] - widthOf(cell)) : []))
-      .join("  ")
-      .trimEnd(),
-  );
-}
-
 /** How the agent ended, if that was not well. */
-export function endingOf({ progress, exitCode, interrupted }: Progress, { red }: Colors): string {
-  if (exitCode) return red(`exit ${exitCode}`);
-  return progress === "lost" || interrupted ? red("cut short") : "";
+export function endingOf(ending: Progress, { red }: Colors): string {
+  if (!hasEndedBadly(ending)) return "";
+  return red(ending.exitCode ? `exit ${ending.exitCode}` : "cut short");
 }
 
 export function paintState(state: State, colors: Colors): string {

@@ -5,6 +5,7 @@ import { redactSecrets } from "../evidence/rules/secrets";
 import { nameUnticked } from "../model/marks";
 import type { Review } from "../model/review";
 import { count, listSome, printable, shorten } from "../model/text";
+import { atMost } from "./layout";
 
 const LONGEST_REQUEST = 10_000;
 const MOST_ITEMS = 50;
@@ -76,8 +77,9 @@ function part(title: string, blocks: readonly string[]): string[] {
 }
 
 function list(items: readonly string[]): string {
-  const more = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more`] : [];
-  return [...items.slice(0, MOST_ITEMS), ...more].map((item) => `- ${item}`).join("\n");
+  return atMost(MOST_ITEMS, items)
+    .map((item) => `- ${item}`)
+    .join("\n");
 }
 
 function code(text: string): string {

@@ -2,6 +2,7 @@ import { pathsOf } from "../model/change";
 import { hasHistory } from "../model/git-work";
 import type { Review } from "../model/review";
 import { printable } from "../model/text";
+import { hasEndedBadly } from "../model/transaction";
 import { spellCommand } from "../sandbox/launch";
 
 const MOST_PATHS = 3;
@@ -56,8 +57,7 @@ function forWaiting(review: Review, isShown: boolean): string {
     verdict?.decision === "reject" ||
     findings.some(({ severity }) => severity === "warn");
   if (isDoubted) return `Next: anteroom request-changes ${id} --message TEXT, or ${commit}`;
-  if (review.progress === "lost" || review.interrupted || review.exitCode)
-    return `It may be unfinished. Next: anteroom run --continue ${id}, or ${commit}`;
+  if (hasEndedBadly(review)) return `It may be unfinished. Next: anteroom run --continue ${id}, or ${commit}`;
   const isUnchecked = gate.missingEvidence.some(({ action }) => action === "run-checks");
   return isUnchecked ? `Next: anteroom check ${id}, or ${commit}` : `Next: ${commit}`;
 }

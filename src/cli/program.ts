@@ -8,11 +8,11 @@ import { addDecideCommands } from "./decide-commands";
 import { addHoldCommands } from "./hold-commands";
 import { addListCommands } from "./list-commands";
 import type { Output } from "./output";
-import { addReadCommands } from "./read-commands";
 import { addRequestChangesCommand } from "./request-changes-command";
 import { addResolveCommand } from "./resolve-command";
 import { Session } from "./session";
 import { addShowCommands } from "./show-commands";
+import { addStatusCommands } from "./status-commands";
 import { addSteerCommand } from "./steer-command";
 import { addTryCommand } from "./try-command";
 
@@ -38,7 +38,7 @@ export function createProgram(output: Output, args: readonly string[]): Command 
     addMcpCommand,
     addListCommands,
     addShowCommands,
-    addReadCommands,
+    addStatusCommands,
     addCommitCommand,
     addCheckCommand,
     addDecideCommands,

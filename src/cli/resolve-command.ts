@@ -1,13 +1,12 @@
 import { type Command, Option } from "commander";
 import { mergeBytes } from "../diff/merge";
-import { resolveConflict, viewConflict } from "../engine/reviewer-edits";
+import { hasMarkers, resolveConflict, viewConflict } from "../engine/reviewer-edits";
 import { refresh } from "../engine/revise";
 import type { Seen } from "../engine/tasks";
 import type { Workspace } from "../engine/workspace";
 import { AnteroomError } from "../model/errors";
 import { nameOf, type WorkspacePath } from "../model/paths";
 import type { Transaction } from "../model/transaction";
-import { hasMarkers } from "./conflict-text";
 import { editBytes, keepTyping } from "./editor";
 import type { Session } from "./session";
 

@@ -15,6 +15,7 @@ import type { Turn } from "../model/transaction";
 import type { Verdict } from "../model/verdict";
 import { conflictLines } from "./conflict-text";
 import { diffLines, fileRows, foldRows, size, unfoldedDiffs } from "./diff-text";
+import { atMost, section } from "./layout";
 import { endingOf, paintState } from "./list-text";
 import { nextStep } from "./next-step";
 import type { Colors } from "./output";
@@ -270,11 +271,6 @@ function effectLine({ seq, kind, summary, exitCode, mark }: Effect, colors: Colo
   return `${colors.dim(`${String(seq).padStart(3)} ${kind.padEnd(9)}`)} ${printable(shorten(summary, 400))}${tags && colors.yellow(` [${tags}]`)}`;
 }
 
-export function section(title: string, lines: readonly string[], { bold }: Colors): string[] {
-  return lines.length === 0 ? [] : ["", bold(title), ...lines.map((line) => `  ${line}`)];
-}
-
 function some(lines: string[]): string[] {
-  const more = lines.length - MOST_IN_SUMMARY;
-  return more > 1 ? [...lines.slice(0, MOST_IN_SUMMARY), `and ${more} more`] : lines;
+  return atMost(MOST_IN_SUMMARY, lines);
 }

@@ -2,8 +2,8 @@ import type { ConnectionStatus } from "../agents/connect/status";
 import type { JevRecord, Overview } from "../engine/overview";
 import { steeringRows } from "../engine/steering-record";
 import { count, printable } from "../model/text";
+import { section } from "./layout";
 import type { Colors } from "./output";
-import { section } from "./review-text";
 
 const ROUTES = { run: "guarded runs", staging: "staging tools", hooks: "hooks" };
 const STATES = {

@@ -12,8 +12,8 @@ import { steeringRequest } from "../evidence/jev/steering";
 import { AnteroomError } from "../model/errors";
 import type { Settings } from "../model/settings";
 import { printable } from "../model/text";
+import { section } from "./layout";
 import type { Colors } from "./output";
-import { section } from "./review-text";
 import type { Session } from "./session";
 
 export function addSteerCommand(program: Command, session: Session): void {

@@ -7,8 +7,8 @@ import { listSome, printable, shorten } from "../model/text";
 import { spellCommand } from "../sandbox/launch";
 import type { IsolationChoice } from "../sandbox/sandbox";
 import { nameLeftOut, type PartFlags, partAsTyped } from "./commit-command";
-import { isolationOption } from "./hold-commands";
 import { reviewJson } from "./json";
+import { isolationOption } from "./options";
 import type { Session } from "./session";
 
 interface TryFlags extends PartFlags {

@@ -1,4 +1,5 @@
 import { canMergeByLine, mergeFavouring, withConflictMarkers } from "../diff/merge";
+import { decodeText } from "../diff/text";
 import type { Delta } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { DEFAULT_FILE_MODE, type FileState, sameState } from "../model/file-state";
@@ -19,6 +20,12 @@ import type { Seen } from "./tasks";
 import type { Locked, Workspace } from "./workspace";
 
 export const MARKER_LABELS = { ours: "workspace", theirs: "proposal" };
+const MARKER_LINE = new RegExp(`^(<{7} ${MARKER_LABELS.ours}|>{7} ${MARKER_LABELS.theirs})\\r?$`, "m");
+
+/** Only Anteroom's own markers count, as a file may rightly have others. */
+export function hasMarkers(bytes: Uint8Array): boolean {
+  return MARKER_LINE.test(decodeText(bytes) ?? "");
+}
 
 /** A conflict as the reviewer is shown it. */
 export interface ConflictView {

@@ -1,26 +1,19 @@
 import * as vscode from "vscode";
 import { pathWithin } from "../disk/files";
-import type { CommitPreview } from "../engine/commit-preview";
 import { AnteroomError } from "../model/errors";
 import type { Marks } from "../model/marks";
 import { foldPath, type WorkspacePath } from "../model/paths";
 import type { CommitReach } from "../model/settings";
 import { count, listSome, nameInstall, shorten } from "../model/text";
 import type { Transaction } from "../model/transaction";
+import { confirmCommit, describeScope, editSubject, requireCommittable } from "./commit-questions";
 import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
-import { asText, confirm, describeBranches, requireTrust, showError } from "./messages";
+import { asText, confirm, requireTrust, showError } from "./messages";
 import type { UnfinishedComments } from "./native/unfinished-comments";
 import type { Terminals } from "./terminals/terminals";
 import { dirtyFiles, type Editable, offerToSave, saveCorrections } from "./unsaved";
 
-const MOST_NAMED_FILES = 8;
-const MOST_NAMED_REASONS = 8;
-const REACH_NOTES: Record<CommitReach, string[]> = {
-  files: [],
-  git: ["It commits to git too."],
-  push: ["It commits to git too, and sends the agent's pushes."],
-};
 const WITH_NEXT_MESSAGE = "The agent gets this with your next message to it.";
 
 /** What to tell the user. Nothing, when they cancelled or can see the result for themselves. */
@@ -52,7 +45,7 @@ export class Decisions {
       api.marks(ref.root, { id: ref.id }),
     ]);
     requireCommittable(ref, preview, review);
-    const scope = reachInView ? [] : [...describeScope(preview, unticked), ...REACH_NOTES[reach]];
+    const scope = reachInView ? [] : describeScope(preview, unticked, reach);
     if (!(await confirmCommit(preview, review, scope))) return undefined;
     const message = preview.draft && (await editSubject(preview.draft));
     if (preview.draft && !message) return undefined;
@@ -201,66 +194,7 @@ function askForMessage({ comments, unticked }: Marks): Thenable<string | undefin
   return vscode.window.showInputBox({ title: "Request Changes", prompt, ignoreFocusOut: true });
 }
 
-/** An input box has one line, so the body stays as drafted. */
-async function editSubject(draft: string): Promise<string | undefined> {
-  const [value, ...body] = draft.split("\n");
-  const prompt = "The message of the git commit";
-  const subject = await vscode.window.showInputBox({
-    title: "Commit to Git",
-    prompt,
-    value,
-    ignoreFocusOut: true,
-  });
-  return subject?.trim() && [subject, ...body].join("\n");
-}
-
 function describeLanding({ landed }: Transaction): string {
   if (!landed) return "";
   return `, and committed ${landed.pushed.length > 0 ? "and pushed " : "to "}${landed.branch ?? "a detached HEAD"}`;
-}
-
-function requireCommittable(ref: ReviewRef, { digest, obstacles }: CommitPreview, review: Transaction): void {
-  if (digest !== ref.digest)
-    throw new AnteroomError(
-      "conflict",
-      "The changes are no longer the ones that you saw, so nothing was written. Review them again.",
-    );
-  if (obstacles.length === 0) return;
-  const branches = review.elsewhere === undefined ? [] : [describeBranches(review)];
-  throw new AnteroomError(
-    "conflict",
-    ["Nothing was written.", ...branches, ...firstFew(obstacles)].join(" "),
-  );
-}
-
-function describeScope({ files }: CommitPreview, unticked: Marks["unticked"]): string[] {
-  const left = listSome(unticked.map(({ path }) => path));
-  return [
-    `It writes ${listSome(files, MOST_NAMED_FILES)}.`,
-    ...(left ? [`What you unticked in ${left} stays held.`] : []),
-  ];
-}
-
-/** One question at most, and none if there is nothing to say. */
-async function confirmCommit(
-  { files, concerns }: CommitPreview,
-  review: Transaction,
-  scope: readonly string[],
-): Promise<boolean> {
-  const { agent, stats, elsewhere } = review;
-  const amount = `${files.length < stats.files ? `${files.length} of ` : ""}${count(stats.files, "file")}`;
-  const details = [...scope, ...firstFew(concerns)];
-  if (elsewhere !== undefined)
-    return confirm(
-      `Commit ${amount} on ${elsewhere}?`,
-      [describeBranches(review), ...details],
-      "Bring It Here and Commit",
-    );
-  if (concerns.length > 0) return confirm(`Commit ${amount} in spite of this?`, details, "Commit Anyway");
-  return scope.length === 0 || confirm(`Write ${amount} from ${agent} to the workspace?`, details, "Commit");
-}
-
-function firstFew(reasons: readonly string[]): string[] {
-  const more = reasons.length - MOST_NAMED_REASONS;
-  return [...reasons.slice(0, MOST_NAMED_REASONS), ...(more > 0 ? [`And ${more} more.`] : [])];
 }

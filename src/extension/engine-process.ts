@@ -6,8 +6,9 @@ import * as vscode from "vscode";
 import { AnteroomError, messageOf } from "../model/errors";
 import { asText } from "./messages";
 import { Owner } from "./owner";
-import type { EngineApi, EngineEvents } from "./worker/api";
+import type { EngineApi } from "./worker/api";
 import { editorNetwork } from "./worker/editor-fetch";
+import type { EngineEvents } from "./worker/open-workspaces";
 import type { Snapshot } from "./worker/snapshot";
 import { WIRE } from "./worker/wire";
 

@@ -29,7 +29,7 @@ export const changeSchema = deltaSchema.extend({
 });
 export type Change = z.infer<typeof changeSchema>;
 
-export function pathsOf(change: Change): string[] {
+export function pathsOf(change: Pick<Change, "path" | "from">): string[] {
   return change.from === undefined ? [change.path] : [change.from, change.path];
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { blobIdSchema } from "./file-state";
+import { shorten } from "./text";
 
 export const effectKindSchema = z.enum([
   "request",
@@ -40,6 +41,14 @@ export const newEffectSchema = z.object({
   mark: z.enum(["undone", "refused", "not-held"]).optional(),
 });
 export type NewEffect = z.infer<typeof newEffectSchema>;
+
+/** An agent's text is cut to this in the ledger. */
+export const LONGEST_SUMMARY = 4000;
+
+/** A call of the agent's that Anteroom did not let through. */
+export function refusalEffect(summary: string): NewEffect {
+  return { kind: "refusal", origin: "anteroom", summary: shorten(summary, LONGEST_SUMMARY), mark: "refused" };
+}
 
 /** One entry of the ledger. */
 export const effectSchema = newEffectSchema.extend({ seq: z.int(), at: z.iso.datetime() });

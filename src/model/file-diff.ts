@@ -22,6 +22,12 @@ const hunkSchema = z.object({
 });
 export type Hunk = z.infer<typeof hunkSchema>;
 
+export const LINE_SIGNS = { context: " ", added: "+", removed: "-" } as const;
+
+export function hunkHeading({ oldStart, oldLines, newStart, newLines }: Hunk): string {
+  return `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`;
+}
+
 /** A change without its lines: small enough to list thousands. */
 export const fileSummarySchema = changeSchema.extend({
   /** `none` has no content to compare: a folder, a symlink, a change of mode or name alone. */

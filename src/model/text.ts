@@ -33,3 +33,15 @@ export function nameInstall({ folder, command }: { folder: string; command: stri
 
 /** What the guard's label adds wherever that is so. */
 export const HIDDEN_ARE_READABLE = "Hidden files can still be read at their real paths";
+
+/** Tests a text against a pattern in which `*` stands for any text. */
+export function wildcards(pattern: string): (text: string) => boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  return (text) => {
+    if (last === undefined || !text.startsWith(first)) return text === pattern;
+    let at = first.length;
+    for (const part of rest) at = text.includes(part, at) ? text.indexOf(part, at) + part.length : Infinity;
+    return at <= text.length - last.length && text.endsWith(last);
+  };
+}

@@ -32,6 +32,11 @@ export const progressSchema = z.object({
 });
 export type Progress = z.infer<typeof progressSchema>;
 
+/** The agent failed, was stopped or went without a word, so its work may be unfinished. */
+export function hasEndedBadly({ progress, exitCode, interrupted }: Progress): boolean {
+  return progress === "lost" || interrupted === true || Boolean(exitCode);
+}
+
 /** What was asked for. An agent's own account of it is only a claim. */
 export const requestSchema = z.object({ text: z.string(), source: z.enum(["user", "agent"]) });
 export type TaskRequest = z.infer<typeof requestSchema>;

@@ -1,4 +1,5 @@
-import { type Finding, isSelfEvident, type Severity, severitySchema } from "../model/finding";
+import { pathsOf } from "../model/change";
+import { type Finding, isSelfEvident, type Severity, worstFirst } from "../model/finding";
 import type { LineComment } from "../model/marks";
 import type { ShownChange, ShownReview } from "../model/panel-messages";
 import type { FileReading, Reading } from "../model/reading";
@@ -37,16 +38,8 @@ export interface ReviewFile {
   reading?: FileReading;
 }
 
-export function pathsOf({ path, from }: ShownChange): string[] {
-  return from === undefined ? [path] : [from, path];
-}
-
 export function worstOf(file: ReviewFile): Severity | undefined {
   return file.findings[0]?.severity;
-}
-
-export function bySeverity(a: Finding, b: Finding): number {
-  return severitySchema.options.indexOf(a.severity) - severitySchema.options.indexOf(b.severity);
 }
 
 /** Each message from the host brings new objects. */
@@ -87,9 +80,7 @@ export function filesOf(
     const { path, from = path } = change;
     const isFlagged = allFindings.has(path) || allFindings.has(from);
     const findings = isFlagged
-      ? pathsOf(change)
-          .flatMap((each) => allFindings.get(each) ?? [])
-          .sort(bySeverity)
+      ? worstFirst(pathsOf(change).flatMap((each) => allFindings.get(each) ?? []))
       : NONE;
     return {
       change,

@@ -5,7 +5,7 @@ import type { CommitReach } from "../model/settings";
 import { isHeld } from "../model/states";
 import { count, listSome, printable, shorten } from "../model/text";
 import { Button, Icon, ShortList } from "./controls";
-import { LineCounts } from "./labels";
+import { ChangesLink } from "./labels";
 import { Section } from "./overview/section";
 import { usePanel } from "./panel";
 import { Plain, Prose } from "./plain";
@@ -106,7 +106,6 @@ function CommitEntry({ commit }: { commit: HeldCommit }): JSX.Element {
   const { id, message, changes } = commit;
   const [name, subject] = [id.slice(0, 7), subjectOf(commit)];
   const body = message.slice(subject.length).trim();
-  const total = (side: "added" | "removed"): number => changes.reduce((sum, change) => sum + change[side], 0);
   return (
     <section class="turn" aria-label={`Git commit ${name}`}>
       <h2>{name}</h2>
@@ -120,16 +119,11 @@ function CommitEntry({ commit }: { commit: HeldCommit }): JSX.Element {
           </p>
         )}
         {changes.length > 0 && (
-          <p>
-            <Button
-              look="link"
-              label={`Show the diff of ${name}`}
-              onClick={(): void => show({ kind: "commit", id })}
-            >
-              <Plain text={listSome(changes.map(({ path }) => path))} />
-            </Button>{" "}
-            <LineCounts added={total("added")} removed={total("removed")} />
-          </p>
+          <ChangesLink
+            changes={changes}
+            label={`Show the diff of ${name}`}
+            onClick={(): void => show({ kind: "commit", id })}
+          />
         )}
       </div>
     </section>

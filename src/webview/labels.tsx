@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import type { Change } from "../model/change";
 import type { Severity } from "../model/finding";
+import type { ShownChange } from "../model/panel-messages";
 import { nameOf, parentOf } from "../model/paths";
-import { Icon } from "./controls";
+import { listSome } from "../model/text";
+import { Button, Icon } from "./controls";
 import { Plain } from "./plain";
 
 const SEVERITIES: Record<Severity, { icon: string; label: string }> = {
@@ -57,4 +59,23 @@ export function Time({ at }: { at: string }): JSX.Element {
   const date = new Date(at);
   const isToday = date.toDateString() === new Date().toDateString();
   return <time dateTime={at}>{(isToday ? CLOCK : CALENDAR).format(date)}</time>;
+}
+
+interface ChangesLinkProps {
+  changes: readonly Pick<ShownChange, "path" | "added" | "removed">[];
+  label: string;
+  onClick(): void;
+}
+
+/** Names a few of the changed files, beside the size of them all. */
+export function ChangesLink({ changes, label, onClick }: ChangesLinkProps): JSX.Element {
+  const total = (side: "added" | "removed"): number => changes.reduce((sum, change) => sum + change[side], 0);
+  return (
+    <p>
+      <Button look="link" label={label} onClick={onClick}>
+        <Plain text={listSome(changes.map(({ path }) => path))} />
+      </Button>{" "}
+      <LineCounts added={total("added")} removed={total("removed")} />
+    </p>
+  );
 }

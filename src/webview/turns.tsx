@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { isHeld } from "../model/states";
-import { listSome, shorten } from "../model/text";
+import { shorten } from "../model/text";
 import type { Turn } from "../model/transaction";
 import { useComparisons } from "./changes/comparisons";
-import { Button, ShortList } from "./controls";
+import { ShortList } from "./controls";
 import { scopeOf } from "./files";
-import { LineCounts } from "./labels";
+import { ChangesLink } from "./labels";
 import { ActionButton, usePanel } from "./panel";
 import { Plain, Prose } from "./plain";
 
@@ -20,18 +20,12 @@ function TurnChanges({ turn }: { turn: Turn }): JSX.Element {
         <Plain text={failure ?? (changes ? "No file changed." : "Comparing…")} />
       </p>
     );
-  const total = (side: "added" | "removed"): number => changes.reduce((sum, change) => sum + change[side], 0);
   return (
-    <p>
-      <Button
-        look="link"
-        label={`Show the diff of turn ${turn.turn}`}
-        onClick={(): void => show({ kind: "turn", turn: turn.turn })}
-      >
-        <Plain text={listSome(changes.map(({ path }) => path))} />
-      </Button>{" "}
-      <LineCounts added={total("added")} removed={total("removed")} />
-    </p>
+    <ChangesLink
+      changes={changes}
+      label={`Show the diff of turn ${turn.turn}`}
+      onClick={(): void => show({ kind: "turn", turn: turn.turn })}
+    />
   );
 }
 

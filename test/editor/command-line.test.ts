@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { commandFrom } from "../../src/extension/worker/terminal-job";
+import { commandFrom } from "../../src/extension/worker/typed-command";
 
 test.for([
   "claude",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { seekPermission } from "../../src/agents/shell/permission";
-import { Calls } from "../../src/routes/run/calls";
+import { BeforeToolHooks } from "../../src/routes/run/before-tool-hooks";
 import { answerQuestion, listenForQuestions, openQuestions } from "../../src/store/questions";
 import { DIST } from "../support/built";
 import { Project } from "../support/project";
@@ -89,7 +89,7 @@ test("for an agent that cannot ask, an editor window does, and only its yes lets
 
 test("a guarded run's hook says what the run answers, and blocks the call if the run fails", async () => {
   const inbox = new Project({}).path("inbox");
-  using _calls = new Calls(inbox, async ({ tool_input }) => {
+  using _calls = new BeforeToolHooks(inbox, async ({ tool_input }) => {
     if (tool_input.command === "fail") throw new Error("The settings are damaged");
     return { heard: tool_input.command };
   });

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { formatVerifyReport, parseCases, verify } from "../../src/evidence/jev/verify";
+import { parseCases } from "../../src/evidence/jev/cases";
+import { verify } from "../../src/evidence/jev/verify";
+import { formatVerifyReport } from "../../src/evidence/jev/verify-text";
 import { DEFAULT_SETTINGS } from "../../src/model/settings";
 import type { Reply } from "../support/jev-server";
 import { useJevServer } from "./fixtures";

@@ -4,7 +4,7 @@ import type { AgentName } from "../names";
 
 export type Dialect = "bash" | "powershell";
 /** A tool that runs commands is known by their language. */
-export type ToolKind = "read" | "edit" | Dialect;
+type ToolKind = "read" | "edit" | Dialect;
 
 interface DeclaredTools {
   /** The adapter has a schema for each of these. */

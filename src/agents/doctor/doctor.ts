@@ -28,7 +28,7 @@ export interface Outcome {
   step?: string;
 }
 
-export interface Diagnosis {
+interface Diagnosis {
   system: string;
   /** What a command with no sandbox of its own would get. */
   isolation: string | null;

@@ -10,7 +10,7 @@ const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 const APPARMOR_PROFILE =
   "sudo apt install apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo systemctl reload apparmor";
 
-export interface GuardOutcome extends Outcome {
+interface GuardOutcome extends Outcome {
   isolation: string;
   enforced: boolean;
 }

@@ -3,8 +3,8 @@ import { replaceFile } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import type { Workspace } from "../../engine/workspace";
 import type { NewEffect } from "../../model/effect";
+import { refusalEffect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
-import { shorten } from "../../model/text";
 import { Conversation } from "../../routes/hook/conversation";
 import { type Converse, holdEdit, verifyEdit } from "../../routes/hook/hold";
 import { steeredMarker } from "../../store/hook-files";
@@ -21,7 +21,7 @@ import { whyHidden } from "./hidden-reads";
 import { isScratch } from "./own-files";
 import { basicsOf, pathsIn } from "./payload";
 import type { HookCall } from "./triage";
-import { LONGEST_SUMMARY, takeUnheldCalls } from "./unheld-effects";
+import { takeUnheldCalls } from "./unheld-effects";
 
 const TURNED_AWAY_IN_A_ROW = 3;
 
@@ -210,9 +210,8 @@ class Hook {
   }
 
   private async refuse(key: string, what: string, reason: string): Promise<object> {
-    const summary = shorten(`Denied ${what}: ${reason}`, LONGEST_SUMMARY);
     const advice = await this.converse(async (conversation) => {
-      await conversation.record([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
+      await conversation.record([refusalEffect(`Denied ${what}: ${reason}`)]);
       return loopAdvice(conversation, key);
     });
     return denial(this.call, reason + advice);

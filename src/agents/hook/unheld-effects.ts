@@ -5,6 +5,7 @@ import { readJsonLines } from "../../disk/json";
 import { hashBytes } from "../../disk/read-state";
 import { TreeView } from "../../disk/tree-view";
 import type { NewEffect } from "../../model/effect";
+import { LONGEST_SUMMARY } from "../../model/effect";
 import { ABSENT, type BlobId } from "../../model/file-state";
 import { shorten } from "../../model/text";
 import type { AgentEvent } from "../../routes/run/reporter";
@@ -12,8 +13,6 @@ import { unheldCallsFile } from "../../store/hook-files";
 import { agentEvents } from "../adapters/adapters";
 import type { HookCall } from "./triage";
 import { stampOf } from "./unheld-calls";
-
-export const LONGEST_SUMMARY = 4000;
 
 const unheldCallSchema = z.object({
   event: z.string(),

@@ -22,7 +22,7 @@ const NOT_NEEDED =
   "Anteroom's staging tools are not needed here. This is a guarded run, which already holds every change for review: read and edit files with your usual tools.";
 
 /** For a server that may have been started anywhere, such as in the home folder. */
-export interface Unplaced {
+interface Unplaced {
   open(folder: string): Promise<Workspace>;
   /** For a client that names no roots. */
   folder: string;

@@ -1,12 +1,11 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../../disk/files";
-import { shorten } from "../../model/text";
+import { refusalEffect } from "../../model/effect";
 import type { RunInHand } from "../../routes/run/reporter";
 import { ADAPTERS, actionOf } from "../adapters/adapters";
 import { isShell, kindOf } from "../adapters/tool-kinds";
 import { basicsOf, pathsIn } from "../hook/payload";
-import { LONGEST_SUMMARY } from "../hook/unheld-effects";
 import type { AgentName } from "../names";
 import { seekPermission } from "../shell/permission";
 
@@ -22,8 +21,7 @@ export async function answerBeforeTool(
   const dialect = kindOf(agent, use.name, use.input);
   const start = resolve(shadow.agentRoot, basicsOf(agent, payload).cwd ?? "");
   const refuse = (what: string, refusal: string): object => {
-    const summary = shorten(`Denied ${what}: ${refusal}`, LONGEST_SUMMARY);
-    stored.log([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
+    stored.log([refusalEffect(`Denied ${what}: ${refusal}`)]);
     return adapter.deny(`Anteroom: ${refusal}`);
   };
   if (dialect === "edit") {

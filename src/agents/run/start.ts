@@ -15,7 +15,7 @@ const LONGEST_PROMPT_BYTES = 64 * 1024;
 const SEE_FEEDBACK =
   "Make the changes that the reviewer asks for. They are also in the file that ANTEROOM_FEEDBACK names.";
 
-export interface RunRequest
+interface RunRequest
   extends Omit<RunOptions, "surroundings" | "reporter" | "continued" | "prompted" | "stop"> {
   /** The transaction or task to go on with, or true for the only one that waits. */
   continues?: string | true;

@@ -1,6 +1,7 @@
+import { wildcards } from "../../model/text";
 import type { SyntaxNode } from "../../syntax/node";
 import { expand, expandToWords } from "./bash-words";
-import { type Invocation, noStreams, type Streams, UNKNOWN, wildcards } from "./invocation";
+import { type Invocation, noStreams, type Streams, UNKNOWN } from "./invocation";
 import type { ScriptReader } from "./read-script";
 import type { Scope } from "./scope";
 

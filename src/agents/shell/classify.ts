@@ -7,10 +7,10 @@ import { exfiltrationBy, givesCredentials } from "./exfiltration";
 import { hiddenFilesGivenTo } from "./hidden-files";
 import { deny, doubt, type Invocation, type Objection, type Surroundings, shellPath } from "./invocation";
 import { lastingEffectOf } from "./lasting";
-import { obscurityOf } from "./obscurity";
 import { PastLimit, ScriptReader } from "./read-script";
 import { Scope } from "./scope";
 import { strayWriteBy, tamperingBy } from "./tampering";
+import { unseenCodeIn } from "./unseen-code";
 
 const MOST_ASKED_AT_ONCE = 5;
 const LONGEST_QUOTED = 120;
@@ -73,7 +73,7 @@ function harmBy(
         around,
         setsProxy,
       ),
-      ...obscurityOf(invocation),
+      ...unseenCodeIn(invocation),
     ].filter(({ level }) => level === "deny" || !isAllowed(invocation)),
   );
 }

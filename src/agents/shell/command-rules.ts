@@ -1,5 +1,6 @@
+import { wildcards } from "../../model/text";
 import type { HiddenPaths } from "../../policy/hidden-paths";
-import { type Invocation, UNKNOWN, wildcards } from "./invocation";
+import { type Invocation, UNKNOWN } from "./invocation";
 import { programOf, wrappedBy } from "./wrappers";
 
 /** What the user and the policy have said of commands. Each is a program and its words, where `*` is any text. */

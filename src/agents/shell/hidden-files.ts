@@ -2,9 +2,9 @@ import { basename, dirname, join } from "node:path";
 import { disk } from "../../disk/disk";
 import { exists } from "../../disk/files";
 import { POLICY_PATH } from "../../model/policy";
-import { printable } from "../../model/text";
+import { printable, wildcards } from "../../model/text";
 import type { HiddenPaths } from "../../policy/hidden-paths";
-import { deny, type Invocation, type Objection, pathOf, UNKNOWN, wildcards } from "./invocation";
+import { deny, type Invocation, type Objection, pathOf, UNKNOWN } from "./invocation";
 
 /** These say a file's name, or that it is there, and nothing of what is in it. */
 const ONLY_NAMES =

@@ -1,6 +1,6 @@
 import { posixWords } from "../quoting";
 import type { Invocation, Surroundings } from "./invocation";
-import { isInterpreter } from "./obscurity";
+import { isInterpreter } from "./unseen-code";
 
 /** A string that is spelled out whole. Its text is the group `text`. */
 const LITERAL = String.raw`r?(?<quote>["'\x60])(?<text>(?:(?!\k<quote>)[^\n{$]){1,1000})\k<quote>`;

@@ -94,18 +94,6 @@ export function pathOf({ cwd }: Pick<Invocation, "cwd">, word: string): string {
   return whole.startsWith(UNKNOWN) ? whole : resolve(whole);
 }
 
-/** Tests a text against a pattern in which `*` stands for any text. */
-export function wildcards(pattern: string): (text: string) => boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  return (text) => {
-    if (last === undefined || !text.startsWith(first)) return text === pattern;
-    let at = first.length;
-    for (const part of rest) at = text.includes(part, at) ? text.indexOf(part, at) + part.length : Infinity;
-    return at <= text.length - last.length && text.endsWith(last);
-  };
-}
-
 /** In any letter case, as some file systems have it. */
 export function isWithin(path: string, folder: string): boolean {
   const asFolder = (each: string): string => (each.endsWith("/") ? each : `${each}/`).toLowerCase();

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path/posix";
 import * as z from "zod";
 import { tryParseJson } from "../../model/loose-json";
+import { wildcards } from "../../model/text";
 import { posixWords } from "../quoting";
-import { hasOption, type Invocation, pathOf, type Surroundings, wildcards } from "./invocation";
+import { hasOption, type Invocation, pathOf, type Surroundings } from "./invocation";
 import { namesIn, textAt } from "./seen-files";
 
 const MANAGER = /^(npm|pnpm|yarn|bun|turbo|lerna)$/;

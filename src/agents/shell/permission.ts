@@ -9,7 +9,7 @@ import { type ShellCall, screenCommand } from "./screen";
 const QUESTION_PATIENCE_SECONDS = 600;
 
 /** With neither, the command is left to the agent's own rules. */
-export interface Permission {
+interface Permission {
   /** The hook's answer that makes the agent ask its user. */
   question?: object;
   /** Why it must not run, for the agent. */

@@ -12,7 +12,7 @@ import {
   type Surroundings,
   shellPath,
 } from "./invocation";
-import { isInterpreter } from "./obscurity";
+import { isInterpreter } from "./unseen-code";
 
 /** Every other verb decides, configures, or speaks with the user's voice. */
 const AGENTS_VERBS = /^(|help|list|show|diff|status|log|propose|mcp|config get)( |$)/;

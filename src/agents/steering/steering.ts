@@ -4,6 +4,7 @@ import { hashBytes } from "../../disk/read-state";
 import type { Workspace } from "../../engine/workspace";
 import { type Consultation, consult, type Plan } from "../../evidence/jev/steering";
 import type { NewEffect } from "../../model/effect";
+import { refusalEffect } from "../../model/effect";
 import type { Settings } from "../../model/settings";
 import { count, listSome } from "../../model/text";
 import type { Store } from "../../store/store";
@@ -101,7 +102,7 @@ export class Steering {
       ? `Called ${call.name}, which steering would have hidden`
       : `Turned back ${call.name}, which steering had hidden`;
     log(summary, { hiddenTool: call.name });
-    return turn.isDry ? [] : [{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }];
+    return turn.isDry ? [] : [refusalEffect(summary)];
   }
 
   endTurn(): void {

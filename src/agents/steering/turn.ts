@@ -1,8 +1,10 @@
 // The steering of one turn, as a file that the turn's hooks read. It is there only while there is something to do.
+
 import * as z from "zod";
 import { disk } from "../../disk/disk";
 import { readIfPresent, replaceFile } from "../../disk/files";
 import { parseLine } from "../../disk/json";
+import { wildcards } from "../../model/text";
 import { steeringFile } from "../../store/hook-files";
 import type { Adapter } from "../adapters/adapter";
 import { momentOf } from "../names";
@@ -36,10 +38,7 @@ export function writeTurn(folder: string, turn: Turn | undefined): void {
 
 /** `*` in a pattern stands for any text. Letter case does not matter. */
 export function matches(patterns: readonly string[], name: string): boolean {
-  return patterns.some((pattern) => {
-    const parts = pattern.split("*").map((part) => part.replace(/\W/g, "\\$&"));
-    return new RegExp(`^${parts.join(".*")}$`, "i").test(name);
-  });
+  return patterns.some((pattern) => wildcards(pattern.toLowerCase())(name.toLowerCase()));
 }
 
 /** The category for which a tool is hidden, if it is. */

@@ -5,13 +5,13 @@ import { checkDraft, type DraftResult } from "../../engine/run-checks";
 import { pathsOf } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import type { FileDiff } from "../../model/file-diff";
+import { hunkHeading, LINE_SIGNS } from "../../model/file-diff";
 import { isAtOrUnder } from "../../model/paths";
 import type { StagingSession } from "../../routes/staging/session";
 import { defineTool, PATIENCE_SECONDS, pathSchema } from "./tool";
 
 const MOST_CHARACTERS = 40_000;
 const MOST_OUTPUT_CHARACTERS = 8000;
-const SIGNS = { context: " ", added: "+", removed: "-" };
 
 export const diffTool = defineTool({
   name: "anteroom_diff",
@@ -42,9 +42,9 @@ function spell({ kind, path, from = path, content, notes, hunks }: FileDiff): st
     ...[...notes, ...(content === "binary" || content === "too-large" ? [content] : [])].map(
       (note) => `(${note})`,
     ),
-    ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-      ...lines.map((line) => SIGNS[line.kind] + line.text),
+    ...hunks.flatMap((hunk) => [
+      hunkHeading(hunk),
+      ...hunk.lines.map((line) => LINE_SIGNS[line.kind] + line.text),
     ]),
   ];
   return `${lines.join("\n")}\n`;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { News } from "../../engine/task";
+import { refusalEffect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { Settings } from "../../model/settings";
 import { shorten } from "../../model/text";
@@ -54,7 +55,7 @@ export function defineTool<Input extends z.ZodObject>({
     } catch (error) {
       signal?.throwIfAborted();
       const summary = shorten(`${tool.name}: ${messageOf(error).split("\n")[0]}`, LONGEST_REFUSAL);
-      session.note([{ kind: "refusal", origin: "anteroom", summary, mark: "refused" }]);
+      session.note([refusalEffect(summary)]);
       return { text: messageOf(error), isError: true };
     }
   }

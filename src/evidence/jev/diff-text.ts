@@ -1,10 +1,10 @@
 import type { DiffLine, FileDiff, Hunk } from "../../model/file-diff";
+import { hunkHeading, LINE_SIGNS } from "../../model/file-diff";
 import type { FileState } from "../../model/file-state";
 import { printable } from "../../model/text";
 import { redactSecrets } from "../rules/secrets";
 import type { Privacy } from "./privacy";
 
-const SIGNS = { context: " ", added: "+", removed: "-" } as const;
 /** Longer lines are wrapped, so that any line fits in a request. */
 const WRAPPED_LINE = /.{1,500}/gsu;
 
@@ -56,8 +56,10 @@ export async function diffText(diff: FileDiff, privacy: Privacy, most: number): 
   }
   return {
     hunks: hunks.map((hunk) => [
-      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-      ...hunk.lines.flatMap((line) => wrap(SIGNS[line.kind], (safe.get(line) ?? line.text).slice(0, most))),
+      hunkHeading(hunk),
+      ...hunk.lines.flatMap((line) =>
+        wrap(LINE_SIGNS[line.kind], (safe.get(line) ?? line.text).slice(0, most)),
+      ),
     ]),
     redacted: safe.size > 0,
     cut:

@@ -9,10 +9,6 @@ import { judge } from "./judge";
 import { measureJev, measureRules, type Trial, type VerifyReport } from "./measure";
 import { measureSteering } from "./verify-steering";
 
-export { parseCases } from "./cases";
-export type { VerifyReport } from "./measure";
-export { formatVerifyReport } from "./verify-text";
-
 const CASES_AT_ONCE = 4;
 /** With a wrong key or in an outage, every other case would only fail as slowly. */
 const MOST_FAILURES_IN_A_ROW = 8;

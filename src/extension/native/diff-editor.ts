@@ -15,7 +15,7 @@ import { uriOf } from "./proposal-uri";
 const FILES_IN_A_TAB = 250;
 
 /** A line of the proposed file, unless `side` says otherwise. */
-export interface FilePlace {
+interface FilePlace {
   path: WorkspacePath;
   line?: number;
   side?: "before";

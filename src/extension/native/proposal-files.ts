@@ -1,7 +1,5 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { disk } from "../../disk/disk";
-import { readIfPresent, replaceFile } from "../../disk/files";
 import { hashBytes } from "../../disk/read-state";
 import { messageOf } from "../../model/errors";
 import type { EngineProcess } from "../engine-process";
@@ -9,13 +7,14 @@ import type { Folders } from "../folders";
 import { asText, withoutId } from "../messages";
 import { Owner } from "../owner";
 import type { ProposedFile } from "../worker/proposed-files";
+import { BufferOrigins } from "./buffer-origins";
 import { addressOf, PROPOSAL_SCHEME } from "./proposal-uri";
 
 /** Both sides of every held file, as a file system. Saving the proposed side makes a new revision. */
 export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
   private readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
   readonly onDidChangeFile = this.changed.event;
-  private readonly origins: Origins;
+  private readonly origins: BufferOrigins;
   /** When each file was first seen with its present content. The editor reads a file again once its time moves. */
   private readonly times = new Map<string, { hash: string; at: number }>();
   private lastTime = 0;
@@ -27,7 +26,7 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     private readonly folders: Folders,
   ) {
     super();
-    this.origins = new Origins(join(storage.fsPath, "origins"));
+    this.origins = new BufferOrigins(join(storage.fsPath, "origins"));
     const { workspace } = vscode;
     this.own(workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }));
     this.own(engine.onDidChangeReviews(() => this.refill()));
@@ -123,44 +122,6 @@ export class ProposalFiles extends Owner implements vscode.FileSystemProvider {
     if (!address) throw vscode.FileSystemError.FileNotFound(uri);
     await this.folders.ready;
     return this.engine.api.readProposed(address.root, address).catch(rethrowAsText);
-  }
-}
-
-/**
- * What each buffer held before it was typed in. Unsaved typing comes back after a reload without the file being
- * read, so its origin is kept on disk: the editor's own storage may lose its last seconds.
- */
-class Origins {
-  private readonly inMemory = new Map<string, Uint8Array>();
-
-  constructor(private readonly folder: string) {}
-
-  get(uri: vscode.Uri): Uint8Array | undefined {
-    return this.inMemory.get(`${uri}`) ?? readIfPresent(this.fileFor(uri));
-  }
-
-  set(uri: vscode.Uri, bytes: Uint8Array): void {
-    this.inMemory.set(`${uri}`, bytes);
-  }
-
-  keep(uri: vscode.Uri): void {
-    const bytes = this.get(uri);
-    if (!bytes) return;
-    this.set(uri, bytes);
-    disk.ensureFolder(this.folder);
-    replaceFile(this.fileFor(uri), [bytes]);
-  }
-
-  recall(uri: vscode.Uri): void {
-    this.inMemory.delete(`${uri}`);
-  }
-
-  release(uri: vscode.Uri): void {
-    disk.remove(this.fileFor(uri));
-  }
-
-  private fileFor(uri: vscode.Uri): string {
-    return join(this.folder, hashBytes(`${uri}`));
   }
 }
 

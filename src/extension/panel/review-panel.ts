@@ -12,7 +12,7 @@ import { loadPage } from "./page";
 const VIEW_TYPE = "anteroom.review";
 
 /** `root` is that of the review on show, if there is one. */
-export type Perform = (action: PanelAction, root: string | undefined) => Promise<Outcome>;
+type Perform = (action: PanelAction, root: string | undefined) => Promise<Outcome>;
 
 /** Its schemas take as long to build as the rest of activation, and most windows never open the panel. */
 function loadProtocol(): Promise<typeof import("../../model/panel-messages")> {

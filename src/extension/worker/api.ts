@@ -1,15 +1,12 @@
-import { join, relative, resolve } from "node:path";
-import { inspect } from "node:util";
+import { join } from "node:path";
 import which from "which";
 import { applyPlan, planConnection, planDisconnection } from "../../agents/connect/connect";
-import { renewLaunchers } from "../../agents/connect/launchers";
 import { diagnose, diagnosisLines } from "../../agents/doctor/doctor";
 import { reporterFor } from "../../agents/run/reporter";
 import { callInRoots } from "../../agents/tools/multi-root";
 import { STAGING_TOOLS } from "../../agents/tools/staging-tools";
 import type { ToolResult } from "../../agents/tools/tool";
 import { disk } from "../../disk/disk";
-import { pathWithin, realPathSoFar } from "../../disk/files";
 import { answerOffer } from "../../engine/check-offer";
 import { commit } from "../../engine/commit";
 import { previewCommit } from "../../engine/commit-preview";
@@ -29,54 +26,45 @@ import { requireCheckable } from "../../engine/run-checks";
 import { transactionOf } from "../../engine/status";
 import type { Seen } from "../../engine/tasks";
 import { proposeUndo, undo, undoConflicts, whyGitStays } from "../../engine/undo";
-import { Workspace } from "../../engine/workspace";
-import { findWorkspaceRoot } from "../../engine/workspace-root";
-import { endpointOf, type JevKey } from "../../evidence/jev/client";
-import { formatVerifyReport, parseCases, verify } from "../../evidence/jev/verify";
-import { OlderVersionAtWork } from "../../migration/older-processes";
-import { AnteroomError, messageOf } from "../../model/errors";
+import type { Workspace } from "../../engine/workspace";
+import { parseCases } from "../../evidence/jev/cases";
+import { endpointOf } from "../../evidence/jev/client";
+import { verify } from "../../evidence/jev/verify";
+import { formatVerifyReport } from "../../evidence/jev/verify-text";
+import { AnteroomError } from "../../model/errors";
 import { reachFor } from "../../model/review";
 import { configuredChecks } from "../../model/settings";
 import { awaitOutcome, proposeFromOutside } from "../../routes/staging/propose";
 import { type Answer, answerQuestion } from "../../store/questions";
 import { agentOf, knownAgents, writeWrapper } from "./agents";
 import { runSample, takeOpenReviewMarker } from "./demo";
-import { type EditorNetwork, fetchIn } from "./editor-fetch";
 import { addComment, commentedPaths, commentsIn } from "./line-comments";
+import { type EngineEvents, OpenWorkspaces, type Permissions, rootFor } from "./open-workspaces";
 import { packAnswer, packReview, storeMark } from "./panel-content";
 import { findingsIn, readProposed, saveProposed } from "./proposed-files";
-import { listedFile, type Snapshot } from "./snapshot";
-import { commandFrom, writeTerminalJob } from "./terminal-job";
-import { WatchedWorkspace } from "./watched-workspace";
-
-const REOPEN_MS = 2000;
+import { listedFile } from "./snapshot";
+import { writeTerminalJob } from "./terminal-job";
+import { commandFrom } from "./typed-command";
 
 const BUILT_IN_CASES = join(__dirname, "..", "media", "verify-cases.json");
 
-/** From the worker to the editor. `root` is a folder as the editor spells it. */
-export interface EngineEvents extends EditorNetwork {
-  snapshotChanged(root: string, snapshot: Snapshot): void;
-  reviewsChanged(root: string): void;
-  notify(message: string): void;
-  logError(text: string): void;
-  progress(done: number, total: number): void;
-}
-
-export interface Permissions {
-  isTrusted: boolean;
-  apiKey: string | undefined;
-}
-
 /** From the editor to the worker. Most calls are the engine's own, with a root in place of its workspace. */
 export class EngineApi {
-  private readonly watched = new Map<string, WatchedWorkspace | { failure: unknown }>();
   /** By an id that the editor gives each, as an abort signal cannot cross the wire. */
   private readonly cancellableCalls = new Map<string, AbortController>();
-  private isTrusted = false;
-  private key: JevKey | undefined;
-  private withdrawal = new AbortController();
+  private readonly workspaces: OpenWorkspaces;
 
-  constructor(private readonly editor: () => EngineEvents) {}
+  constructor(private readonly editor: () => EngineEvents) {
+    this.workspaces = new OpenWorkspaces(editor);
+  }
+
+  readonly rootFor = rootFor;
+  readonly open = (root: string): Promise<void> => this.workspaces.open(root);
+  readonly close = (root: string): void => this.workspaces.close(root);
+  readonly permit = (permissions: Permissions): void => this.workspaces.permit(permissions);
+  readonly advanceAgain = (): void => this.workspaces.advanceAgain();
+  readonly recover = (): Promise<void> => this.workspaces.recover();
+  readonly filesChanged = (files: readonly string[]): Promise<void> => this.workspaces.filesChanged(files);
 
   readonly packReview = this.inWorkspace(packReview);
   readonly packAnswer = this.inWorkspace(packAnswer);
@@ -153,83 +141,20 @@ export class EngineApi {
   readonly takeOpenReviewMarker = this.inWorkspace(takeOpenReviewMarker);
   readonly runSample = runSample;
 
-  /** The workspace that a folder of the window is in, spelled as the editor would spell it. */
-  rootFor(folder: string): string {
-    const root = findWorkspaceRoot(folder);
-    const spelled = resolve(folder, relative(realPathSoFar(folder), root));
-    return realPathSoFar(spelled) === root ? spelled : root;
-  }
-
-  async open(root: string): Promise<void> {
-    this.close(root);
-    const editor = this.editor();
-    try {
-      const workspace = new Workspace(root, {
-        jevAccess: (): JevKey | undefined => this.key,
-        installation: __dirname,
-        notify: editor.notify,
-      });
-      const watched = new WatchedWorkspace(workspace, {
-        isTrusted: (): boolean => this.isTrusted,
-        snapshotChanged: (snapshot): void => editor.snapshotChanged(root, snapshot),
-        reviewsChanged: (): void => editor.reviewsChanged(root),
-        logError: (error): void => editor.logError(inspect(error)),
-      });
-      this.watched.set(root, watched);
-      await watched.start();
-      watched.useKey(this.key);
-      renewLaunchers(workspace);
-    } catch (failure) {
-      this.close(root);
-      this.watched.set(root, { failure });
-      if (failure instanceof OlderVersionAtWork) this.reopenSoon(root);
-      throw failure;
-    }
-  }
-
-  close(root: string): void {
-    const watched = this.watched.get(root);
-    this.watched.delete(root);
-    if (watched instanceof WatchedWorkspace) watched[Symbol.dispose]();
-  }
-
   closeAll(): void {
     for (const call of this.cancellableCalls.values()) call.abort();
-    for (const root of this.watched.keys()) this.close(root);
+    this.workspaces.closeAll();
   }
 
   callTool(callId: string, roots: readonly string[], name: string, input: unknown): Promise<ToolResult> {
     const tool = STAGING_TOOLS.find((tool) => tool.name === name);
     if (!tool) throw new AnteroomError("invalid", `There is no tool ${name}.`);
-    const sessions = roots.map((root) => this.find(root).chatSession());
+    const sessions = roots.map((root) => this.workspaces.find(root).chatSession());
     return this.cancellable(callId, (signal) => callInRoots(sessions, tool, input, signal));
   }
 
   cancel(callId: string): void {
     this.cancellableCalls.get(callId)?.abort();
-  }
-
-  permit({ isTrusted, apiKey }: Permissions): void {
-    this.isTrusted = isTrusted;
-    const usable = isTrusted ? apiKey : undefined;
-    if (usable !== this.key?.apiKey) this.replaceKey(usable);
-    this.advanceAgain();
-  }
-
-  advanceAgain(): void {
-    for (const watched of this.working()) watched.advanceAgain();
-  }
-
-  async recover(): Promise<void> {
-    for (const watched of this.working()) await watched.recover();
-  }
-
-  /** These are absolute paths, as the editor spells them. */
-  async filesChanged(files: readonly string[]): Promise<void> {
-    for (const [root, watched] of this.watched) {
-      const paths = files.flatMap((file) => pathWithin(root, file) ?? []);
-      if (paths.length > 0 && watched instanceof WatchedWorkspace) await watched.catchUp(paths);
-    }
   }
 
   /** Those of the programs that are on the PATH. */
@@ -249,15 +174,15 @@ export class EngineApi {
 
   /** The report, on the built-in cases or on those of a file. */
   verify(root: string, callId: string, file = BUILT_IN_CASES): Promise<string> {
-    const { store } = this.find(root).workspace;
-    const { key, withdrawal } = this;
+    const { store } = this.workspaces.find(root).workspace;
+    const { key } = this.workspaces;
     return this.cancellable(callId, async (cancelled) => {
       const report = await verify({
         cases: parseCases(disk.read(file)),
         settings: store.settings.read(),
         access: key,
         store,
-        signal: AbortSignal.any([cancelled, withdrawal.signal]),
+        signal: key?.withdrawn ? AbortSignal.any([cancelled, key.withdrawn]) : cancelled,
         onProgress: this.editor().progress,
       });
       return formatVerifyReport(report);
@@ -277,40 +202,9 @@ export class EngineApi {
     }
   }
 
-  private replaceKey(apiKey: string | undefined): void {
-    this.withdrawal.abort();
-    this.withdrawal = new AbortController();
-    const baseUrl = process.env.TYPESAFE_BASE_URL || undefined;
-    const fetch = fetchIn(this.editor());
-    this.key = apiKey ? { apiKey, baseUrl, fetch, withdrawn: this.withdrawal.signal } : undefined;
-    for (const watched of this.working()) watched.useKey(this.key);
-  }
-
-  private working(): WatchedWorkspace[] {
-    return [...this.watched.values()].filter((watched) => watched instanceof WatchedWorkspace);
-  }
-
-  /** Nothing says when the older version's work ends. */
-  private reopenSoon(root: string): void {
-    const refused = this.watched.get(root);
-    const reopen = async (): Promise<void> => {
-      if (this.watched.get(root) !== refused) return;
-      await this.open(root).catch((error: unknown) => {
-        if (!(error instanceof OlderVersionAtWork)) this.editor().notify(messageOf(error));
-      });
-    };
-    setTimeout(reopen, REOPEN_MS).unref();
-  }
-
-  private find(root: string): WatchedWorkspace {
-    const watched = this.watched.get(root);
-    if (watched instanceof WatchedWorkspace) return watched;
-    throw watched?.failure ?? new AnteroomError("invalid", `${root} is not open in this window.`);
-  }
-
   private inWorkspace<Args extends unknown[], Result>(
     call: (workspace: Workspace, ...args: Args) => Result,
   ): (root: string, ...args: Args) => Result {
-    return (root, ...args): Result => call(this.find(root).workspace, ...args);
+    return (root, ...args): Result => call(this.workspaces.find(root).workspace, ...args);
   }
 }

@@ -1,5 +1,6 @@
 import { createBirpc } from "birpc";
-import { EngineApi, type EngineEvents } from "./api";
+import { EngineApi } from "./api";
+import type { EngineEvents } from "./open-workspaces";
 import { runTerminalJob } from "./terminal-job";
 import { WIRE } from "./wire";
 

@@ -1,8 +1,13 @@
 import { mergeBytes } from "../../diff/merge";
-import { decodeText } from "../../diff/text";
 import { findingsBeyondRules } from "../../engine/claims";
 import { findingsOn } from "../../engine/evidence";
-import { type ConflictView, editProposal, resolveConflict, viewConflict } from "../../engine/reviewer-edits";
+import {
+  type ConflictView,
+  editProposal,
+  hasMarkers,
+  resolveConflict,
+  viewConflict,
+} from "../../engine/reviewer-edits";
 import { statusOf } from "../../engine/status";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Workspace } from "../../engine/workspace";
@@ -96,7 +101,7 @@ export async function saveProposed(
     throw new AnteroomError("conflict", `${cause}. Copy your edit, revert the file, and make it again.`);
   }
   if (!conflict) await editProposal(workspace, seen, path, merge.bytes);
-  else if (/^(<{7} workspace|>{7} proposal)\r?$/m.test(decodeText(merge.bytes) ?? ""))
+  else if (hasMarkers(merge.bytes))
     throw new AnteroomError("invalid", `${path} still has conflict markers. Remove them, then save.`);
   else await resolveConflict(workspace, seen, path, conflict.inWorkspace, merge.bytes);
 }

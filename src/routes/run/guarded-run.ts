@@ -23,7 +23,7 @@ import { Shadow } from "../../shadow/shadow";
 import { Slot } from "../../shadow/slot";
 import type { Watcher } from "../../shadow/watcher";
 import { Claim } from "../../store/claim";
-import { Calls } from "./calls";
+import { BeforeToolHooks } from "./before-tool-hooks";
 import { Capture } from "./capture";
 import type { Continued } from "./continuing";
 import { Inbox } from "./inbox";
@@ -117,10 +117,10 @@ export async function guardedRun(workspace: Workspace, options: RunOptions): Pro
   const capture = await Capture.begin(shadow, stored, continued?.held?.revision ?? 0);
   using messenger = new Messenger(task, join(slot.folder, "feedback"), inbox, options.prompted);
   const live = new LiveRun(workspace, sandbox, shadow, capture, inbox, messenger, folder);
-  using _calls =
+  using _hooks =
     reporter &&
     inbox &&
-    new Calls(inbox.folder, (payload, signal) =>
+    new BeforeToolHooks(inbox.folder, (payload, signal) =>
       reporter.answer(payload, { stored: capture.stored, shadow }, signal),
     );
 

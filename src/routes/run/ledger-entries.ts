@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { pathWithin, realPathSoFar } from "../../disk/files";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { NewEffect } from "../../model/effect";
+import { LONGEST_SUMMARY } from "../../model/effect";
 import type { WorkspacePath } from "../../model/paths";
 import { count, HIDDEN_ARE_READABLE, listSome, shorten } from "../../model/text";
 import type { Route } from "../../model/transaction";
@@ -10,7 +11,6 @@ import type { Sandbox } from "../../sandbox/sandbox";
 import type { Shadow } from "../../shadow/shadow";
 import type { AgentEvent } from "./reporter";
 
-const LONGEST_SUMMARY = 4000;
 const MOST_LISTED_WRITES = 100;
 const VERBS = {
   create: "Created",

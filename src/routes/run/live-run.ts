@@ -9,18 +9,18 @@ import type { Sandbox } from "../../sandbox/sandbox";
 import { EVERYTHING, type Scan, SHADOW_ONLY, type Shadow } from "../../shadow/shadow";
 import type { Due } from "../../shadow/watcher";
 import type { Capture } from "./capture";
-import { Conversation } from "./conversation";
 import { Escapes } from "./escapes";
 import type { Inbox, Report } from "./inbox";
 import { effectOf } from "./ledger-entries";
 import type { Messenger } from "./messenger";
 import type { AgentEvent } from "./reporter";
+import { TurnTracker } from "./turn-tracker";
 
 const NEVER_REPORTED = "The agent's hooks never reported, so only its net changes are known";
 
 /** Keeps a running agent, its transaction and the workspace in step, one pass at a time. */
 export class LiveRun {
-  private readonly conversation: Conversation;
+  private readonly turns: TurnTracker;
   private readonly startedFrom: Revision;
   private readonly escapes: Escapes;
 
@@ -33,14 +33,14 @@ export class LiveRun {
     private readonly messenger: Messenger,
     private readonly folder: WorkspacePath,
   ) {
-    this.conversation = new Conversation(capture.stored.id);
+    this.turns = new TurnTracker(capture.stored.id);
     this.escapes = new Escapes(workspace, sandbox);
     this.startedFrom = capture.stored.authored;
   }
 
   /** Returns the transaction in hand if it has changed, and so may need checking. */
   async pass(due: Due): Promise<string | undefined> {
-    const { workspace, shadow, capture, conversation, inbox } = this;
+    const { workspace, shadow, capture, turns, inbox } = this;
     const reports = ofOneTurn(inbox?.read() ?? []);
     await inbox?.steerBy(reports);
     const isPrompted = reports.some((report) => has(report, "prompt"));
@@ -58,15 +58,15 @@ export class LiveRun {
       if (isTurnEnded) await this.escapes.record(locked, stored);
 
       const isChanged = isScanned && capture.isBehind();
-      if (isTurnEnded ? !isScanned : isChanged) conversation.noteChange();
-      if (due.isQuiet) conversation.noteQuiet();
-      if (conversation.isAtRest && (isChanged || isFull))
-        await capture.saveLeftOut(locked, shadow.snapshot(), conversation.progress, false);
+      if (isTurnEnded ? !isScanned : isChanged) turns.noteChange();
+      if (due.isQuiet) turns.noteQuiet();
+      if (turns.isAtRest && (isChanged || isFull))
+        await capture.saveLeftOut(locked, shadow.snapshot(), turns.progress, false);
       const progressed = {
         type: "progressed",
         transaction: stored.id,
-        to: conversation.progress,
-        reply: conversation.reply,
+        to: turns.progress,
+        reply: turns.reply,
       } as const;
       const hasProgressed = !isDeepStrictEqual(progressed.to, stored.progress);
       if (isChanged) await capture.save(locked, progressed);
@@ -80,7 +80,7 @@ export class LiveRun {
 
   /** Returns the transaction to show. */
   async finish(exitCode: number, wasSignalled: boolean, lastWords?: string): Promise<string> {
-    const { workspace, shadow, capture, conversation } = this;
+    const { workspace, shadow, capture, turns } = this;
     await this.inbox?.steerBy(this.inbox.read());
     // Where a write can escape, the workspace is looked at too.
     const scan = shadow.scanLast(
@@ -92,7 +92,7 @@ export class LiveRun {
       await this.escapes.record(locked, stored);
       if (this.inbox && !this.messenger.hasHeardFromAgent)
         stored.log([{ kind: "gap", origin: "anteroom", summary: NEVER_REPORTED }]);
-      conversation.noteExit(exitCode, wasSignalled);
+      turns.noteExit(exitCode, wasSignalled);
       const closing: NewEffect = {
         kind: "command",
         origin: "scan",
@@ -100,12 +100,7 @@ export class LiveRun {
         exitCode,
       };
       this.messenger.noteEnd(exitCode === 0 || capture.isBehind() || stored.authored !== this.startedFrom);
-      return capture.finish(
-        locked,
-        scan,
-        { to: conversation.progress, reply: conversation.reply ?? lastWords },
-        closing,
-      );
+      return capture.finish(locked, scan, { to: turns.progress, reply: turns.reply ?? lastWords }, closing);
     });
   }
 
@@ -124,7 +119,7 @@ export class LiveRun {
     const { stored } = this.capture;
     stored.task.note(
       ...heard.flatMap(({ event, effect }): TaskEvent[] => [
-        ...(event ? this.conversation.hear(event, stored) : []),
+        ...(event ? this.turns.hear(event, stored) : []),
         ...(effect ? [{ type: "noted" as const, transaction: stored.id, effects: [effect] }] : []),
       ]),
     );

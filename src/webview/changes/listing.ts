@@ -1,9 +1,10 @@
 import { useEffect, useMemo } from "preact/hooks";
+import { pathsOf } from "../../model/change";
 import type { ShownReview } from "../../model/panel-messages";
 import { foldPath } from "../../model/paths";
 import type { Fold, Reading } from "../../model/reading";
 import { isHeld } from "../../model/states";
-import { filesOf, inReadingOrder, pathsOf, type ReviewFile, type Scope, scopeOf } from "../files";
+import { filesOf, inReadingOrder, type ReviewFile, type Scope, scopeOf } from "../files";
 import type { View } from "../memory";
 import { usePanel } from "../panel";
 import { useComparisons, useReading } from "./comparisons";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { HIDDEN_ARE_READABLE } from "../../model/text";
 import { GitSummary } from "../git-work";
 import { usePanel } from "../panel";
-import { Changed } from "./changed";
+import { ChangedFiles } from "./changed-files";
 import { Checks } from "./checks";
 import { Experiments } from "./experiments";
 import { Notes } from "./findings";
@@ -19,7 +19,7 @@ export function Details(): JSX.Element {
     <div class="overview columns">
       <div>
         <YourReview />
-        <Changed />
+        <ChangedFiles />
         <Ignored />
         <Notes />
         <GitSummary />

@@ -1,16 +1,14 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Finding, isSelfEvident } from "../../model/finding";
-import { isHeld } from "../../model/states";
-import { count, listSome } from "../../model/text";
+import { pathsOf } from "../../model/change";
+import { type Finding, isSelfEvident, worstFirst } from "../../model/finding";
 import { AddAsComment } from "../comments";
 import { Button, Icon, ShortList } from "../controls";
-import { bySeverity, pathsOf, type ReviewFile } from "../files";
+import type { ReviewFile } from "../files";
 import { SeverityIcon } from "../labels";
 import { usePanel } from "../panel";
 import { Plain, Sentence } from "../plain";
-import { includableRows } from "./ignored";
-import { Section, Summary } from "./section";
+import { Section } from "./section";
 
 function FindingEntry({ finding }: { finding: Finding }): JSX.Element {
   const { files, ignored, reveal, show } = usePanel();
@@ -54,7 +52,7 @@ function FindingList({ findings, first }: { findings: Finding[]; first: number }
 export function Findings(): JSX.Element {
   const { findings } = usePanel().review;
   const serious = useMemo(
-    () => findings.filter(({ severity }) => severity !== "note").sort(bySeverity),
+    () => worstFirst(findings).filter(({ severity }) => severity !== "note"),
     [findings],
   );
   return (
@@ -78,39 +76,5 @@ export function Notes(): JSX.Element | null {
     <Section title="Notes">
       <FindingList findings={notes} first={10} />
     </Section>
-  );
-}
-
-/** What the agent did that is not among the ticked files. */
-export function LeftOut(): JSX.Element {
-  const { review } = usePanel();
-  const ignored = includableRows(review);
-  const escaped = review.effects.filter(({ mark }) => mark === "not-held").length;
-  const pushes = isHeld(review.state) ? (review.git?.pushes ?? []) : [];
-  const lossy = pushes.filter(({ to, isForced }) => isForced || to === undefined).length;
-  return (
-    <>
-      {escaped > 0 && (
-        <Summary icon="unlock" tone="warn" link="See the ledger" tab="ledger">
-          {count(escaped, "effect was", "effects were")} not held, and may already have changed things.
-        </Summary>
-      )}
-      {pushes.length > 0 && (
-        <Summary icon="repo-push" tone={lossy > 0 ? "warn" : ""} link="See the pushes">
-          {count(pushes.length, "push is", "pushes are")} held
-          {lossy > 0 && `, of which ${lossy} would overwrite or delete a branch`}.
-        </Summary>
-      )}
-      {ignored.length > 0 && (
-        <Summary icon="diff-ignored" link="See the files">
-          {count(
-            ignored.reduce((sum, { files }) => sum + files, 0),
-            "ignored file",
-          )}{" "}
-          changed too, and will stay out unless included:{" "}
-          <Plain text={listSome(ignored.map(({ path, isFolder }) => (isFolder ? `${path}/` : path)))} />.
-        </Summary>
-      )}
-    </>
   );
 }

@@ -3,10 +3,11 @@ import { usePanel } from "../panel";
 import { CheckSummary } from "./checks";
 import { ClosingMessage } from "./closing-message";
 import { ExperimentSummary } from "./experiments";
-import { Findings, LeftOut } from "./findings";
+import { Findings } from "./findings";
+import { LeftOut } from "./left-out";
+import { MissingEvidence } from "./missing-evidence";
 import { NextStep } from "./next-step";
 import { Request } from "./request";
-import { Unknowns } from "./unknowns";
 import { VerdictSummary } from "./verdict";
 import { AnswerSummary } from "./your-review";
 
@@ -24,7 +25,7 @@ export function Overview(): JSX.Element {
         <ClosingMessage />
         <AnswerSummary />
         <LeftOut />
-        <Unknowns />
+        <MissingEvidence />
       </section>
       <NextStep />
     </div>

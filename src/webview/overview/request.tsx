@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { shorten } from "../../model/text";
+import { hasEndedBadly } from "../../model/transaction";
 import { Button } from "../controls";
 import { Time } from "../labels";
 import { usePanel } from "../panel";
@@ -17,7 +18,6 @@ export function Request(): JSX.Element {
   const text = request?.text.trim() ?? "";
   const opening = shorten(text.split(/\r?\n/, OPENING_LINES).join("\n"), OPENING_CHARACTERS);
   const isCut = opening !== text.replaceAll("\r\n", "\n");
-  const endedBadly = Boolean(review.exitCode || review.interrupted || review.progress === "lost");
   return (
     <section class="request" aria-label="Request">
       <h1 class={text === "" ? "muted" : isWhole ? "whole" : ""}>
@@ -34,8 +34,9 @@ export function Request(): JSX.Element {
         )}
         {request &&
           (request.source === "user" ? "Your request · " : "The agent's own account, not your words · ")}
-        {routeName(review)} · <span class={endedBadly ? "tag deny" : ""}>{progressWords(review)}</span> ·{" "}
-        {review.id}, revision {review.revision} · <Time at={review.updatedAt} />
+        {routeName(review)} ·{" "}
+        <span class={hasEndedBadly(review) ? "tag deny" : ""}>{progressWords(review)}</span> · {review.id},
+        revision {review.revision} · <Time at={review.updatedAt} />
         {splitFrom && (
           <>
             {" · "}

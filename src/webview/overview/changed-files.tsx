@@ -7,7 +7,7 @@ import { KindIcon, LineCounts, PathLabel } from "../labels";
 import { usePanel } from "../panel";
 import { Section } from "./section";
 
-export function Changed(): JSX.Element {
+export function ChangedFiles(): JSX.Element {
   const { review, files, marks, reveal } = usePanel();
   const link = ({ path }: ShownChange): JSX.Element => (
     <Button look="link" label={`Go to ${printable(path)}`} onClick={(): void => reveal({ path })}>

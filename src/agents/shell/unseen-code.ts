@@ -9,7 +9,7 @@ export function isInterpreter(program: string): boolean {
 }
 
 /** Objections to running code that the command line does not show. */
-export function obscurityOf({ program, args, input, piped, substituted }: Invocation): Objection[] {
+export function unseenCodeIn({ program, args, input, piped, substituted }: Invocation): Objection[] {
   if (program.includes(UNKNOWN)) return doubt("runs a program that is known only when it runs");
   if (
     /^(nc|ncat|netcat|socat)$/.test(program) &&

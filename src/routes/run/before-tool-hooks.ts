@@ -13,7 +13,7 @@ const MISSED_HEARTBEATS = 10;
 type Answering = (payload: unknown, signal: AbortSignal) => Promise<object | undefined>;
 
 /** Answers the hooks that come before a tool. They cannot see the settings, nor reach the editor, themselves. */
-export class Calls implements Disposable {
+export class BeforeToolHooks implements Disposable {
   private readonly folder: string;
   private readonly waiting = new Map<string, AbortController>();
   private readonly watcher: { close(): void } | undefined;

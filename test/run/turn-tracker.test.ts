@@ -4,8 +4,8 @@ import { discard } from "../../src/engine/decisions";
 import { openTransaction } from "../../src/engine/revise";
 import { asking } from "../../src/engine/task";
 import { hasFinished } from "../../src/evidence/gaps";
-import { Conversation } from "../../src/routes/run/conversation";
 import type { AgentEvent } from "../../src/routes/run/reporter";
+import { TurnTracker } from "../../src/routes/run/turn-tracker";
 import { open, write } from "../engine/support";
 
 /** A conversation about a transaction with no file or one, which may follow one that was decided. */
@@ -19,7 +19,7 @@ async function talk({ files = 0, request = "", isAfterDecision = false }) {
     await discard(workspace, first);
     stored = await workspace.write((locked) => openTransaction(locked, task));
   }
-  const conversation = new Conversation(first.id);
+  const conversation = new TurnTracker(first.id);
   return {
     conversation,
     stored,

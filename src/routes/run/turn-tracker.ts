@@ -9,7 +9,7 @@ const LONGEST_REPLY = 4000;
 const FEWEST_WORDS_OF_A_TASK = 4;
 
 /** What an agent's reports, and the stillness of its files, say of its request and how far it has got. */
-export class Conversation {
+export class TurnTracker {
   progress: Progress = { progress: "working" };
   /** The agent's last words, once its turn has ended. */
   reply: string | undefined;

@@ -39,7 +39,7 @@ function Gap({ gap: { message, remedy, action } }: { gap: EvidenceGap }): JSX.El
   );
 }
 
-export function Unknowns(): JSX.Element {
+export function MissingEvidence(): JSX.Element {
   const { review, trusted } = usePanel();
   // That Jev is not connected is the least of them.
   const rankOf = ({ action }: EvidenceGap): number => Number(action === "connect-jev");

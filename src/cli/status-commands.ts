@@ -1,14 +1,15 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { connectionStatuses } from "../agents/connect/status";
 import { diagnose, diagnosisLines } from "../agents/doctor/doctor";
 import { overviewOf } from "../engine/overview";
 import { printable } from "../model/text";
 import { auditEntryJson, statusJson } from "./json";
+import { parseCount } from "./options";
 import type { Session } from "./session";
 import { renderStatus } from "./status-text";
 
 /** The verbs that look at the workspace as a whole. */
-export function addReadCommands(program: Command, session: Session): void {
+export function addStatusCommands(program: Command, session: Session): void {
   const { output } = session;
 
   program
@@ -48,9 +49,4 @@ export function addReadCommands(program: Command, session: Session): void {
         ),
       );
     });
-}
-
-export function parseCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above zero.");
-  return Number(text);
 }
