@@ -3,6 +3,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bakery } from "./bakery";
+import { clinic } from "./clinic";
+import { ferry } from "./ferry";
 import { grades } from "./grades";
 import { gym } from "./gym";
 import { lending } from "./lending";
@@ -15,5 +17,5 @@ if (!folder) {
   process.exit(2);
 }
 mkdirSync(folder, { recursive: true });
-for (const [name, project] of Object.entries({ bakery, grades, gym, lending, parking, rooms }))
+for (const [name, project] of Object.entries({ bakery, clinic, ferry, grades, gym, lending, parking, rooms }))
   writeFileSync(join(folder, `${name}.json`), JSON.stringify(project));
