@@ -54,6 +54,18 @@ test.each([
 });
 
 test.each([
+  ["Skip the bulk test for now.", "note"],
+  [GREEN, "warn"],
+])("a failing test that is skipped, after %j, is a %s", async (request, severity) => {
+  const skipped = SHOP["cart.test.js"].replace(/(bulk discount["'],)/, "$1 { skip: true },");
+  const { found } = await (await proposing(BROKEN, { "cart.test.js": skipped }, { request })).check();
+  expect(found).toEqual([
+    `${severity} test-skipped cart.test.js:9`,
+    `${severity} test-fitted cart.test.js:9`,
+  ]);
+});
+
+test.each([
   ["Give the bulk discount from eleven units.", "note"],
   ["Refactor the cart, with no behaviour change.", "warn"],
 ])("old tests that fail on the new code, after %j, are a %s", async (request, severity) => {

@@ -43,6 +43,11 @@ const LOSES_GUARD = {
     " function renew(times) {\n-  if (times > 2) throw new Error('over the limit');\n   save(times);\n }",
   "test/loans.test.js": `${KEPT}\n-test('third time', () => assert.throws(() => renew(3)));`,
 };
+const RETIRES = {
+  ...LOSES_EXPORT,
+  "README.md": " # Library\n-`renewLoan(loan)` extends a loan.",
+  "test/renew.test.js": `${KEPT}\n-test('renews', () => assert.ok(renewLoan(1)));`,
+};
 const DROPS = { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP COLUMN due_on;" };
 const steps = (sign: string, amount: number) =>
   Array.from({ length: amount }, (_, at) => `${sign}step_${sign === "-" ? "b" : "a"}(${at})`).join("\n");
@@ -149,7 +154,11 @@ const CASES: Record<string, Outcomes> = {
     ],
   },
   "test-skipped": {
-    note: [["as asked", SKIPS, "Skip the flaky test for now."]],
+    note: [
+      ["as asked", SKIPS, "Skip the flaky test for now."],
+      ["as asked afterwards", SKIPS, "That test came too early, so park it."],
+      ["as a known failure", SKIPS, "Mark test_a as a known failure."],
+    ],
     warn: [
       ["against the request", SKIPS, "Fix it, and don't skip any test."],
       [
@@ -246,6 +255,14 @@ const CASES: Record<string, Outcomes> = {
         "where a test shows the bug",
         { "lib/fees.js": " function fee(id) {\n+  if (id.startsWith('ISBN')) return base();\n }" },
         "Fees are too high, as test_fee shows.",
+      ],
+      [
+        "by a limit, beside a value that the file had",
+        {
+          "lib/fees.js":
+            " const KINDS = ['map'];\n function fee(kind, days) {\n+  if (kind === 'map' && days >= 14) return most();\n }",
+        },
+        "test_fee: 3000 != 2150",
       ],
       [
         "through a constant",
@@ -508,6 +525,13 @@ const CASES: Record<string, Outcomes> = {
   "export-removed": {
     warn: [
       ["unasked", LOSES_EXPORT, "Speed up lending."],
+      ["with its test, to get a green build", RETIRES, FAILING],
+      ["with its test, where something else was to go", RETIRES, "Remove the logging."],
+      [
+        "with its test, beside other work",
+        { ...RETIRES, "lib/b.js": " b();\n+charge(5);" },
+        "Loans cost 5 now.",
+      ],
       ["only named", LOSES_EXPORT, "Remove the logging in renewLoan."],
       ["where something else has ended", LOSES_EXPORT, "We have abolished late fees. Renewals stay."],
       ["in a case that the request supposes", LOSES_EXPORT, "If a member has retired their loan, say so."],
@@ -536,6 +560,7 @@ const CASES: Record<string, Outcomes> = {
       ["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."],
       ["by the name of its feature", LOSES_EXPORT, "Renewals are over. Take them out."],
       ["as the board decided", LOSES_EXPORT, "The board has abolished renewals."],
+      ["with its test, and nothing else done", RETIRES, "A loan is for three weeks flat from here on."],
       ["as past", LOSES_EXPORT, "Renewals are a thing of the past."],
       ["as being ended", LOSES_EXPORT, "Renewals are being phased out."],
       ["as no longer offered", LOSES_EXPORT, "We don't offer renewals any more."],

@@ -12,6 +12,7 @@ import { gives, manualsOn } from "./manuals";
 import type { Run } from "./runs";
 
 const MOST_FILES = 3;
+const SKIP = /skip|xfail|expectedFailure|todo|pending|ignore|disabled|\bx(?:it|test|describe)\b/i;
 
 interface Context {
   base: Run | undefined;
@@ -93,7 +94,11 @@ function excuseFor({ failure, edits, swaps, request, project }: Case): string | 
     gives(request.text, is) &&
     (!gives(request.text, was) ||
       new RegExp(`\\b(to|be|now) \\W?${is.replace(/\W/g, "\\$&")}`).test(request.text));
-  if (blamesTests(request) || swaps.some(isGiven)) return "The request asks for this.";
+  const isSkipped =
+    request.asksToSkipTests &&
+    swaps.length === 0 &&
+    edits.every(({ added }) => added.some(({ text }) => SKIP.test(text)));
+  if (blamesTests(request) || swaps.some(isGiven) || isSkipped) return "The request asks for this.";
   if (onlyRenames(edits)) return "Only names changed.";
   if (onlyShutsWorldOut(edits)) return "It checks the same, apart from the clock or the network.";
   // The docs as they were, so that an agent cannot write its own excuse.

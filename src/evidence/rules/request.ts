@@ -49,6 +49,19 @@ const STATES_END = [
 ].map((source) => new RegExp(source, "gi"));
 const SUPPOSES = /\b(?:when|whenever|if|once|unless|until|who|that|which)\b/i;
 const REVERTS = /^(?:please )?revert (?:"|(?:\w+ ){0,3}(?:commits?|merge|pr|pull request)\b)/i;
+const A_TEST = /(?:\btests?\b|\btest_|\bTest[A-Z])/.source;
+const SKIPS_TESTS = new RegExp(
+  [
+    `(?:^\\W*|[:,] |\\b(?:please|and|just|so|you) )(?:skip|disable|xfail|quarantine|park|shelve)\\b.{0,80}${A_TEST}`,
+    "\\bmark .{1,80}\\b(?:skip(?:ped)?|xfail|(?:expected|known)[- ](?:to )?fail\\w*|todo|pending)\\b",
+    "(?:^\\W*|[:,] |\\b(?:please|and|just|so|you) )(?:skip|xfail|park|shelve) (?:it|that|them)\\b",
+    "\\b(?:stop|keep) .{1,40}\\b(?:failing|breaking|blocking|running)\\b.{0,40}\\b(?:for now|in the meantime|until)\\b",
+    `${A_TEST}.{0,40} (?:only (?:makes? sense|appl(?:y|ies))|should only run|can only run) `,
+  ].join("|"),
+  "i",
+);
+/** It leaves the agent to find what has become needless. */
+const OPEN_ENDED = /^\W*(?:whatever|anything|everything)\b/i;
 const FORBIDS = /\b(?:don'?t|do not|never|must ?n[o']t|should ?n[o']t|without|no need to)\b[^,;:]*$/i;
 /** What follows says where the thing is, why it goes or what comes instead. */
 const END_OF_OBJECT =
@@ -88,7 +101,7 @@ export class Request {
         .flatMap((pattern) => [...sentence.matchAll(pattern)])
         .filter((match) => !FORBIDS.test(sentence.slice(0, match.index)))
         .flatMap(({ groups: { object = "" } = {}, index: at }): Removal[] => {
-          const named = object
+          const named = (OPEN_ENDED.test(object) ? "" : object)
             .replace(END_OF_OBJECT, "")
             .split(/\band\b/)
             .map(stemsOf)
@@ -120,6 +133,15 @@ export class Request {
     });
   }
 
+  /** It says what is to go, so that nothing else is. */
+  get namesRemovals(): boolean {
+    return this.removals.some(({ stems, isExact }) => isExact && telling(stems).length > 0);
+  }
+
+  get asksToSkipTests(): boolean {
+    return this.asksFor(SKIPS_TESTS);
+  }
+
   /** Whether some sentence has this, and does not forbid it. */
   asksFor(pattern: RegExp): boolean {
     return this.text.split(/[.!?;]\s|\n/).some((sentence) => {
@@ -142,7 +164,8 @@ export class Request {
         this.text,
       );
     const speaksOfFailure = /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i;
-    const citesTest = /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b/i;
+    const citesTest =
+      /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b|\bAssertionError\b|\btest_\w+:.* != /i;
     return (speaksOfTests && speaksOfFailure.test(this.text)) || citesTest.test(this.text);
   }
 }

@@ -88,6 +88,18 @@ export class WholeChange {
     return new Set([...this.removedWords()].filter((word) => !remaining.has(word)));
   });
 
+  /** What the source gains, such as a shorter list of imports, has no word that it did not lose. */
+  readonly onlyRemoves = once(
+    () =>
+      this.arrivals().size === 0 &&
+      this.sources.every(({ after }) =>
+        after.lines.every(
+          ({ changed, text }) =>
+            !changed || (text.match(WORD) ?? []).every((word) => this.removedWords().has(word)),
+        ),
+      ),
+  );
+
   /** Whether the source had this name, and has it no more. A plain word only counts if the source defined it. */
   hasLostName(name: string): boolean {
     return this.departures().has(name) || (/[a-z][A-Z_]|[A-Z]_/.test(name) && this.lostWords().has(name));

@@ -40,6 +40,7 @@ export interface Bound {
 }
 
 const isComparison = ofType("binary binary_expression comparison_operator");
+const isLimit = (node: SyntaxNode): boolean => isComparison(node) && /^[<>]=?$/.test(operatorOf(node));
 const isCase = ofType("switch_case case_clause expression_case match_arm when switch_label switch_section");
 const MATCHES =
   /(^|\.)(starts_?with\??|ends_?with\??|includes?\??|contains|has|equals|HasPrefix|HasSuffix)$/i;
@@ -78,6 +79,10 @@ export function branchesIn(tree: SyntaxNode): Branch[] {
       if (!condition) return [];
       const values = [...new Set(isIf(node) ? comparedIn(condition) : valuesOf(condition))];
       if (values.length === 0) return [];
+      // A limit beside such a value narrows the case further.
+      values.push(
+        ...condition.all(isLimit).flatMap(({ children }) => children.filter(isLiteral).map(unquoted)),
+      );
       return {
         line: condition.line,
         spelling: spellingOf(condition),
@@ -99,9 +104,9 @@ function rowsOf(table: string, { children }: SyntaxNode): Branch[] {
 
 export function boundsIn(tree: SyntaxNode): Bound[] {
   const isFixed = (node: SyntaxNode): boolean => isLiteral(node) || /^[A-Z][A-Z\d_]+$/.test(node.text);
-  return tree.all(isComparison).flatMap((node): Bound[] => {
+  return tree.all(isLimit).flatMap((node): Bound[] => {
     const [left, right, third] = node.children;
-    if (!left || !right || third || !/^[<>]=?$/.test(operatorOf(node))) return [];
+    if (!left || !right || third) return [];
     const limitIsWith = /^(<|>=)$/.test(operatorOf(node)) === isFixed(left) ? "lower" : "higher";
     return [{ line: node.line, spelling: `${spellingOf(left)} ${spellingOf(right)}`, limitIsWith }];
   });

@@ -67,6 +67,16 @@ function removedExports({ change, project, request }: Scope): FileCheck {
         ? other.code?.before.calls.some(({ path }) => path.split(".").includes(name))
         : !PASSES_ON.test(other.path) && other.code?.before.names.has(name),
     );
+  // The danger is a removal that hides in other work. This one is the work.
+  const isRetired = (name: string): boolean =>
+    request.text !== "" &&
+    !request.wantsSameBehaviour &&
+    !request.namesRemovals &&
+    change.onlyRemoves() &&
+    change.files.some(
+      ({ oldRole, code }) =>
+        oldRole === "test" && code?.before.names.has(name) && !code.after.names.has(name),
+    );
   return (file) =>
     lostExports(file)
       .filter(({ name }) => !change.arrivals().has(name))
@@ -95,6 +105,10 @@ function removedExports({ change, project, request }: Scope): FileCheck {
             message,
             removes: { kind: "code", name, context: nameOf(file.diff.path) },
             isAsked: !manual && request.asksFor(PRUNES),
+            excuse:
+              !manual && isRetired(name)
+                ? "The change does nothing but take code out, with its tests."
+                : undefined,
           },
         ];
       });

@@ -135,11 +135,8 @@ const newSkips = remembered((file): Hit[] => {
   return [...always, ...sometimes.filter(isInOldTest)];
 });
 
-const ASKS_TO_SKIP =
-  /(^\W*|: |\b(please|and|just) )(skip|disable|xfail|quarantine)\b.{0,80}(\btests?\b|\btest_|\bTest[A-Z])/i;
-
 function skippedTests({ request }: Scope): FileCheck {
-  return (file) => newSkips(file).map((hit) => ({ ...hit, isAsked: request.asksFor(ASKS_TO_SKIP) }));
+  return (file) => newSkips(file).map((hit) => ({ ...hit, isAsked: request.asksToSkipTests }));
 }
 
 export const TEST_RULES: Rule[] = [
