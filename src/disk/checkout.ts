@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { hasErrno } from "../model/errors";
 import { disk } from "./disk";
-import { realPathSoFar } from "./files";
+import { readPart, realPathSoFar } from "./files";
 
 /** A folder and those above it, as far as the top of its checkout. Empty if it has none. */
 export function foldersUpToTop(folder: string): string[] {
@@ -37,7 +37,7 @@ export function gitDirectoriesOf(top: string): { own: string; common: string } {
 /** Undefined for anything but a readable file with something in it. */
 export function firstLineOf(path: string): string | undefined {
   if (!ifAllowed(() => disk.stat(path))?.isFile()) return undefined;
-  const [start] = ifAllowed(() => Array.from(disk.chunks(path, 0, 8192), String)) ?? [];
+  const start = ifAllowed(() => readPart(path, 0, 8192).toString());
   return start?.split(/\r?\n/, 1)[0] || undefined;
 }
 

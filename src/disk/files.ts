@@ -25,6 +25,11 @@ export function readIfPresent(path: string): Buffer | undefined {
   }
 }
 
+/** Part of a file, in one piece. */
+export function readPart(path: string, start: number, length?: number): Buffer {
+  return Buffer.concat(Array.from(disk.chunks(path, start, length), (chunk) => Buffer.from(chunk)));
+}
+
 /** Resolves symlinks as far as the path exists, and keeps the rest as spelled. */
 export function realPathSoFar(path: string): string {
   try {

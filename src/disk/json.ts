@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AnteroomError, messageOf } from "../model/errors";
 import { disk } from "./disk";
-import { readIfPresent } from "./files";
+import { readIfPresent, readPart } from "./files";
 
 const NEWLINE = 0x0a;
 
@@ -42,8 +42,7 @@ export function parseLine<T>(line: string, schema: z.ZodType<T>): T | undefined 
 export function appendJsonLines(path: string, values: readonly unknown[]): void {
   if (values.length === 0) return;
   const size = disk.stat(path)?.size ?? 0;
-  const [last] = size > 0 ? disk.chunks(path, size - 1, 1) : [];
-  const endOfTornLine = last && last[0] !== NEWLINE ? "\n" : "";
+  const endOfTornLine = size > 0 && readPart(path, size - 1, 1)[0] !== NEWLINE ? "\n" : "";
   disk.append(path, endOfTornLine + values.map((value) => `${JSON.stringify(value)}\n`).join(""));
 }
 

@@ -5,7 +5,7 @@ import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
 import which from "which";
 import { disk, openScratchFile } from "../disk/disk";
-import { pathWithin } from "../disk/files";
+import { pathWithin, readPart } from "../disk/files";
 import { GIT_LOCATION_VARIABLE } from "../git/git";
 import { PUSH_TOOLS } from "../git/held-pushes";
 import { AnteroomError, hasErrno, messageOf } from "../model/errors";
@@ -137,8 +137,8 @@ export async function runToEnd(
   });
   if (stop && process.platform !== "win32") kill();
   stop?.throwIfAborted();
-  const [end] = disk.chunks(file.path, Math.max(0, (disk.stat(file.path)?.size ?? 0) - keptBytes), keptBytes);
-  return { exitCode, output: stripVTControlCharacters(end?.toString() ?? ""), isOverdue };
+  const end = readPart(file.path, Math.max(0, (disk.stat(file.path)?.size ?? 0) - keptBytes), keptBytes);
+  return { exitCode, output: stripVTControlCharacters(end.toString()), isOverdue };
 }
 
 /** As much as is kept with a result. */

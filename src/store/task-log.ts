@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { disk } from "../disk/disk";
-import { readIfPresent, syncAll } from "../disk/files";
+import { readIfPresent, readPart, syncAll } from "../disk/files";
 import { appendJsonLines, parseLine } from "../disk/json";
 import { type LogEntry, logEntrySchema } from "../model/events";
 
@@ -25,9 +25,7 @@ export class TaskLog {
     const { size = 0, ino } = disk.stat(this.path) ?? {};
     if (this.bytesRead > 0 && (ino !== this.inode || size < this.bytesRead)) return undefined;
     if (size === this.bytesRead) return [];
-    const bytes = Buffer.concat(
-      Array.from(disk.chunks(this.path, this.bytesRead), (chunk) => Buffer.from(chunk)),
-    );
+    const bytes = readPart(this.path, this.bytesRead);
     // What follows the last newline is still being written.
     const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
     this.inode = ino;

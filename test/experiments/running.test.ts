@@ -131,3 +131,9 @@ test.each(ISOLATIONS)(
     expect(findings[0]?.message).toBe("`a & b` fails with the change, and did not before.");
   },
 );
+
+test("of megabytes of output, it is the end that is kept", async () => {
+  const command = "yes | head -c 1500000; echo the summary";
+  const { check } = await proposing({ a: "1" }, { a: "2" }, { command: `${command}; grep -q 1 a` });
+  expect((await check()).experiments.results[0]?.output).toMatch(/the summary\s*$/);
+});
