@@ -19,9 +19,14 @@ export function readBase(root: string): Base | undefined {
   const branches = rows.map((row) => row.slice(2).split(" "));
   const [commit, branch] = branches[rows.findIndex((row) => row.startsWith("*"))] ?? [
     git.lines(["rev-parse", "-q", "--verify", "HEAD"])[0],
-    git.lines(["symbolic-ref", "-q", "--short", "HEAD"])[0],
+    branchOf(git),
   ];
   return { branch, commit, branches: branches.flatMap(([, name]) => name ?? []) };
+}
+
+/** Undefined for a detached HEAD. Git's own short name would be `heads/v2` while there is a tag `v2`. */
+export function branchOf(git: Git): string | undefined {
+  return git.lines(["symbolic-ref", "-q", "HEAD"])[0]?.replace(/^refs\/heads\//, "");
 }
 
 export function nameOfBranch({ branch }: Pick<Base, "branch">): string {

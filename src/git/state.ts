@@ -4,6 +4,7 @@ import { disk } from "../disk/disk";
 import { exists } from "../disk/files";
 import { hashBytes } from "../disk/read-state";
 import { count, listSome } from "../model/text";
+import { branchOf } from "./branch";
 import { type GitCopy, readGitFile } from "./copy";
 import type { Git } from "./git";
 
@@ -29,7 +30,7 @@ export function readHistory(git: Git): History {
   const refs = Object.fromEntries(git.lines(["show-ref", "--head"]).map((line) => line.split(" ").reverse()));
   return {
     refs,
-    branch: git.lines(["symbolic-ref", "--quiet", "--short", "HEAD"])[0] ?? "",
+    branch: branchOf(git) ?? "",
     stashes: STASH in refs ? git.lines(["rev-list", "--walk-reflogs", STASH]) : [],
   };
 }

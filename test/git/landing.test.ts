@@ -315,3 +315,11 @@ test("what can land is not listed as outside the transaction", async () => {
   const { id } = await project.run(script);
   expect((await project.cli(["show", id])).stdout).not.toMatch(/Outside|not applied/);
 });
+
+test("a tag of the same name does not change which branch the commits land on", async () => {
+  const { project, git, subjects, workspace } = repository();
+  const held = await project.run(`git checkout -qb v2 && ${TWO_COMMITS} && git tag v2`);
+  await commit(workspace, held, toGit);
+  expect(git("symbolic-ref HEAD")).toBe("refs/heads/v2");
+  expect(subjects().slice(0, 2)).toEqual(["Two", "One"]);
+});

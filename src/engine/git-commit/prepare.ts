@@ -19,7 +19,6 @@ import { type Pushes, planPushes } from "./push";
 
 const LONGEST_SUBJECT = 72;
 const OPERATIONS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
-const NO_OBJECT = "0".repeat(40);
 
 export interface GitChoices {
   /** For the commit that Anteroom makes, if it makes one. A function is given a draft to edit. */
@@ -96,7 +95,8 @@ export async function prepareGitCommit(
   const { branch, users, how } = history;
   const pushes = choices.push ? planPushes(git, work, branch?.ref, commit) : undefined;
   const pack = git.packOf([commit, staged, ...(pushes?.due ?? []).flatMap(({ to }) => to ?? [])]);
-  for (const { remote, ref, from = NO_OBJECT, to = NO_OBJECT } of pushes?.due ?? [])
+  const none = "0".repeat(commit.length);
+  for (const { remote, ref, from = none, to = none } of pushes?.due ?? [])
     await hooks?.prePush(
       remote,
       git.must(["remote", "get-url", "--push", remote]),
