@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
@@ -98,7 +98,7 @@ function scopeOf(top: string, repository: Repository | undefined): Scope {
   return {
     top,
     ignoresCase: new Git(top).lines(["config", "--bool", "core.ignoreCase"])[0] === "true",
-    excludes: [usersOwn, join(repository.commonFolder, "info", "exclude")].flatMap(linesOf),
+    excludes: [resolve(top, usersOwn), join(repository.commonFolder, "info", "exclude")].flatMap(linesOf),
   };
 }
 
