@@ -4,7 +4,7 @@ import { detectTestCommand } from "../evidence/experiments/test-command";
 import { AnteroomError } from "../model/errors";
 import type { CheckOffer } from "../model/experiment";
 import { configuredChecks } from "../model/settings";
-import { configure } from "./configure";
+import { addToSetting, configure } from "./configure";
 import { Lookups } from "./lookups";
 import { readPolicy } from "./policy";
 import type { Workspace } from "./workspace";
@@ -52,13 +52,7 @@ export async function answerOffer(
   if (commandsOf(checkOffer(workspace)) !== commandsOf(seen))
     throw new AnteroomError("conflict", "The suggested checks have changed. Look at them again.");
   const { test, required } = seen;
-  const settings = workspace.store.settings.read();
   if (isAccepted && test) await configure(workspace, "checks.test", test);
-  if (isAccepted && required.length > 0)
-    await configure(workspace, "checks.required", [...settings["checks.required"], ...required]);
-  await configure(workspace, "checks.answered", [
-    ...settings["checks.answered"],
-    ...(test ? [test] : []),
-    ...required,
-  ]);
+  if (isAccepted && required.length > 0) await addToSetting(workspace, "checks.required", required);
+  await addToSetting(workspace, "checks.answered", test ? [test, ...required] : required);
 }

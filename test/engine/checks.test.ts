@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { configure } from "../../src/engine/configure";
+import { addToSetting, configure } from "../../src/engine/configure";
 import { setUnticked } from "../../src/engine/marks";
 import { reviewOf } from "../../src/engine/review";
 import { editProposal } from "../../src/engine/reviewer-edits";
@@ -78,4 +78,10 @@ test("a failure outlasts a merge and a pass on a part, until the whole passes or
   expect((await shown({ id })).failedChecks).toEqual([]);
   await tryCommand(workspace, { id }, check("false"));
   expect((await editProposal(workspace, { id }, "bad", Buffer.from("better"))).failedChecks).toEqual([]);
+});
+
+test("two additions to one list at the same moment are both kept", async () => {
+  const { workspace } = open({});
+  await Promise.all(["a", "b"].map((command) => addToSetting(workspace, "checks.required", [command])));
+  expect(workspace.store.settings.read()["checks.required"]).toEqual(["a", "b"]);
 });
