@@ -47,6 +47,7 @@ export function prune(workspace: Workspace): Promise<void> {
     // A shadow can be made again, so it gets only the room that history leaves.
     trim(Slot.idle(store), { ...limits, bytes: room });
     removeTree(join(store.folder, "trash"));
+    removeOld(store.scratchFolder);
     removeUnnamedBlobs(workspace);
     store.announce();
   });
@@ -107,9 +108,14 @@ function removeUnnamedBlobs(workspace: Workspace): void {
   // What cannot be read may name any blob.
   if (listTransactions(workspace).damaged.length > 0 || named.includes(undefined)) return;
   const needed = new Set(named.flatMap((blobs) => [...(blobs ?? [])]));
-  for (const name of disk.list(blobs.folder)) {
-    const path = join(blobs.folder, name);
-    if (!needed.has(name) && Date.now() - (disk.stat(path)?.mtimeMs ?? 0) > DAY_MS) disk.remove(path);
+  removeOld(blobs.folder, needed);
+}
+
+/** What is newer than a day may be in use. */
+function removeOld(folder: string, spared: ReadonlySet<string> = new Set()): void {
+  for (const name of disk.list(folder).filter((name) => !spared.has(name))) {
+    const path = join(folder, name);
+    if (Date.now() - (disk.stat(path)?.mtimeMs ?? 0) > DAY_MS) removeTree(path);
   }
 }
 

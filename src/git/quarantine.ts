@@ -28,7 +28,7 @@ export class Quarantine extends Git implements Disposable {
     private readonly store: Store,
     readonly repository: Repository,
   ) {
-    const scratch = join(store.folder, "scratch", uniqueName());
+    const scratch = join(store.scratchFolder, uniqueName());
     super(join(scratch, "tree"), {
       ...withoutVariables(GIT_LOCATION_VARIABLE),
       GIT_DIR: repository.gitFolder,

@@ -36,6 +36,8 @@ export class Store {
   readonly shadowsFolder: string;
   /** Working trees that were past a limit. Only the user removes them. */
   readonly setAsideFolder: string;
+  /** For what a process needs only while it runs. */
+  readonly scratchFolder: string;
   private readonly signalFolder: string;
 
   /** `root` is a real path. */
@@ -59,6 +61,7 @@ export class Store {
     this.lockFolder = join(this.folder, "lock");
     this.shadowsFolder = join(this.folder, "shadows");
     this.setAsideFolder = join(this.folder, "set-aside");
+    this.scratchFolder = join(this.folder, "scratch");
     this.signalFolder = dirname(signalFile(this.folder));
   }
 

@@ -9,6 +9,8 @@ import { prune, pruneIfDue } from "../../src/engine/prune";
 import { listTransactions } from "../../src/engine/status";
 import { undo } from "../../src/engine/undo";
 import type { Workspace } from "../../src/engine/workspace";
+import { findRepository } from "../../src/git/git";
+import { Quarantine } from "../../src/git/quarantine";
 import { STAGING_ROUTE } from "../../src/routes/staging/propose";
 import { Slot } from "../../src/shadow/slot";
 import { open, write } from "./support";
@@ -156,4 +158,16 @@ test("pruning comes due after a day, and makes no store where there is none", as
   passDays(1.1);
   await pruneIfDue(workspace);
   expect(idsIn(workspace)).toEqual([]);
+});
+
+test("what a killed commit to git left in the store goes after a day", async () => {
+  const { project, workspace } = open({ a: "" });
+  project.sh("git init -q");
+  const { store } = workspace;
+  new Quarantine(store, findRepository(project.root));
+  await prune(workspace);
+  expect(fs.readdirSync(store.scratchFolder)).toHaveLength(1);
+  passDays(2);
+  await prune(workspace);
+  expect(fs.readdirSync(store.scratchFolder)).toEqual([]);
 });
