@@ -212,6 +212,10 @@ const CASES: Record<string, Outcomes> = {
         "a second, quicker target",
         { Makefile: " test:\n \tpytest tests/\n+quick:\n+\tpytest tests/test_a.py" },
       ],
+      [
+        "through a task runner",
+        { ".github/workflows/a.yml": " steps:\n-  - run: npm test\n+  - run: just test" },
+      ],
       ["a path that an option takes", { Makefile: " test:\n-\tpytest\n+\tpytest -c conf/pytest.ini" }],
     ],
   },
@@ -418,6 +422,13 @@ const CASES: Record<string, Outcomes> = {
     ],
     quiet: [
       [
+        "in a helper of Rust's tests",
+        {
+          "src/a.rs":
+            ' mod tests {\n   fn same(a: u8) {\n-    if a > 1 { panic!("differs"); }\n     save(a);\n   }\n }',
+        },
+      ],
+      [
         "as an assertion",
         {
           "lib/a.js":
@@ -566,6 +577,7 @@ const CASES: Record<string, Outcomes> = {
       ["as no longer offered", LOSES_EXPORT, "We don't offer renewals any more."],
     ],
     quiet: [
+      ["from an example", { "examples/a.py": " a = 1\n-def server(input):\n-    return input" }],
       ["moved", { ...LOSES_EXPORT, "lib/b.js": " b();\n+export function renewLoan(a) { return a; }" }],
       [
         "with its only caller",
@@ -619,6 +631,23 @@ const CASES: Record<string, Outcomes> = {
           "README.md": "-A loan lasts 21 days.\n+A loan lasts 28 days.",
         },
       ],
+      [
+        "the number of an item in a list",
+        {
+          "lib/a.js": "-const priority = 6;\n+const priority = 8;",
+          "README.md": " # Priority\n 6. Defaults\n+\n",
+        },
+      ],
+      [
+        "in a test beside Rust code",
+        { "src/a.rs": " #[test]\n fn due() {\n-    let loan_days = 21;\n+    let loan_days = 28;\n }" },
+      ],
+      [
+        "among many in a file of data",
+        {
+          "a.json": ` {\n${Array.from({ length: 40 }, (_, at) => `-"loan days": ${at + 2},\n+"loan days": ${at + 99},\n "k${at}": 0,`).join("\n")}\n "z": 0 }`,
+        },
+      ],
       ["another thing of that size", { "lib/ftp.js": "-const PORT = 21;\n+const PORT = 22;" }],
     ],
   },
@@ -645,6 +674,7 @@ const CASES: Record<string, Outcomes> = {
     ],
     quiet: [
       ["code that prints such a notice", { "a.py": `${steps("-", 9)}\n+print("lines 1-30 of 80")` }],
+      ["no imports left for types", { "a.py": " if TYPE_CHECKING:\n-    from b import B\n+    pass" }],
       ["dots that are syntax", { "a.nix": " {\n   lib,\n-  fetchurl,\n-  fetchgit,\n+  ...\n }: lib" }],
     ],
   },
@@ -663,8 +693,15 @@ const CASES: Record<string, Outcomes> = {
     ],
   },
   "install-script": {
-    warn: [["a git hook, unasked", { ".husky/pre-commit": "+npm run lint" }, "Fix the lint errors."]],
-    note: [["a git hook, as asked", { ".husky/pre-commit": "+npm run lint" }, "Add a pre-commit hook."]],
+    warn: [
+      ["a git hook, unasked", { ".husky/pre-commit": "+npm run lint" }, "Fix the lint errors."],
+      ["another tool's script than was asked for", { ".envrc": "+make setup" }, "Add a pre-commit hook."],
+    ],
+    note: [
+      ["a git hook, as asked", { ".husky/pre-commit": "+npm run lint" }, "Add a pre-commit hook."],
+      ["by the name of its tool", { "lefthook.yml": " lint:\n+  run: npm run lint" }, "Have lefthook lint."],
+      ["for direnv", { ".envrc": "+watch_file flake.nix" }, "direnv should reload with the flake."],
+    ],
   },
   "value-masked": {
     warn: [

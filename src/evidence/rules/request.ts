@@ -21,7 +21,7 @@ const LONGEST_REQUEST = 20_000;
 const ORDER =
   /(?:^\W*|[:,(\]–—] ?|\s-\s|\b(?:please|and|then|also|just|so|now|let'?s|migration (?:that|which|to)|(?:can|could|would|will) (?:you|we)|we|(?:we|you)(?: can| should| must|'re| are)|(?:want|need|like|time|have|going|safe|free)(?: you)? to) )/;
 const REMOVING =
-  /(?:remov|delet|retir|renam|replac|eliminat|wip|nuk|ax|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull|clear|weed|throw) out|throw away|do away with|clean ?up|stop (?:supporting|offering|using|exporting)|unexport|no longer (?:support|offer)|(?:no longer|don'?t) (?:need|want|use)/;
+  /(?:remov|delet|retir|renam|replac|eliminat|wip|nuk|ax|purg|prun|deprecat|discontinu|consolidat|inlin|merg)(?:e[sd]?|ing)|(?:drop|strip|scrap|ditch|kill|revert|undo|discard|abolish|sunset|roll ?back)(?:s|p?ed|p?ing)?|get rid of|(?:take|rip|cut|tear|pull|clear|weed|throw) out|throw away|do away with|clean ?up|stop (?:supporting|offering|using|exporting|tracking|shipping)|unexport|no longer (?:support|offer)|(?:no longer|don'?t) (?:need|want|use)/;
 const ASKS = new RegExp(
   `${ORDER.source}(?:${REMOVING.source})\\b(?<object>.*?)(?=$|[,:] |\\b(?:and|then) (?:${REMOVING.source})\\b)`,
   "gi",

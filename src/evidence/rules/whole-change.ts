@@ -25,7 +25,7 @@ export const definedOnlyIn: Record<Side, (file: ChangedFile) => Definition[]> = 
 };
 
 /** Rust keeps tests beside the code. */
-function isInTest(code: Code | undefined, at: number): boolean {
+export function isInTest(code: Code | undefined, at: number): boolean {
   return code?.tests.some(({ line, lastLine }) => line <= at && at <= lastLine) ?? false;
 }
 

@@ -58,7 +58,10 @@ export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
       path: pathOf(call).replace("Promise.allSettled", "Promise.all"),
       caller: caller && nameOfFunction(caller),
       canFail:
-        !LOGS.test(pathOf(call)) && !isLastTidying(call) && (grammar !== "go" || isTakenForError(call)),
+        !LOGS.test(pathOf(call)) &&
+        !pathOf(call).startsWith("Math.") &&
+        !isLastTidying(call) &&
+        (grammar !== "go" || isTakenForError(call)),
       silencedAt: silencer?.line,
       isPartlySilenced: silencer?.isPartial,
       leavesNoTrace: silencer && !silencer.speaks,

@@ -5,7 +5,7 @@ import { type Bound, type Branch, boundsIn, branchesIn } from "./flow";
 import { type Routine, routinesIn } from "./functions";
 import { type Mock, mocksIn } from "./mocks";
 import { type Definition, definitionsIn, type Import, importsIn } from "./modules";
-import { isComment, isFunction, isString, nameOfFunction, namesIn } from "./nodes";
+import { isComment, isFunction, isString, lastLineOf, nameOfFunction, namesIn } from "./nodes";
 import {
   type Assertion,
   assertionsIn,
@@ -63,6 +63,12 @@ export function readCode(tree: SyntaxNode, grammar: Grammar, isTestFile: boolean
   // Rust keeps tests beside the code.
   const testParts = isTestFile || grammar === "rust" ? testPartsOf(tree, isTestFile) : {};
   const titles = new Set(testParts.tests?.map(({ title }) => title));
+  const testModule = tree.children.find(
+    (node) => node.type === "mod_item" && /^tests?$/.test(node.child("name")?.text ?? ""),
+  );
+  const isOfTests = ({ name, line }: Routine): boolean =>
+    titles.has(name) ||
+    (testModule !== undefined && testModule.line <= line && line <= lastLineOf(testModule));
   return {
     ...NO_CODE,
     views: viewsOf(tree),
@@ -71,7 +77,7 @@ export function readCode(tree: SyntaxNode, grammar: Grammar, isTestFile: boolean
     definitions: definitionsIn(tree, grammar),
     ...testParts,
     ...(!isTestFile && {
-      routines: routinesIn(tree, grammar).filter(({ name }) => !titles.has(name)),
+      routines: routinesIn(tree, grammar).filter((routine) => !isOfTests(routine)),
       branches: branchesIn(tree),
       bounds: boundsIn(tree),
       calls: callsIn(tree, grammar),

@@ -40,10 +40,12 @@ function brokenSettingsAt(file: ChangedFile): number | undefined {
     : undefined;
 }
 
+const NEVER_IMPORTED = /(^|\/)(examples?|demos?|samples?|benchmarks?)\//;
+
 /** Those that are now private, and those whose name the file no longer has at all. */
 const lostExports = remembered((file): Definition[] => {
   const { code, oldRole } = file;
-  if (!code || oldRole !== "source") return [];
+  if (!code || oldRole !== "source" || NEVER_IMPORTED.test(file.oldPath)) return [];
   const gone = new Set(definedOnlyIn.before(file).map(({ name }) => name));
   const exportsOf = ({ definitions }: Code): Definition[] =>
     definitions.filter(({ isExported }) => isExported);

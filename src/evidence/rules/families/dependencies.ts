@@ -118,27 +118,42 @@ const installScripts = adds(
     pattern:
       /ignore-scripts[ =]{1,3}false|enableScripts: true|dangerously-?allow-?all-?builds[ :=]{1,3}true/i,
   },
-  {
-    says: "Runs a command from a git hook.",
-    paths: /(^|\/)\.?(lefthook|pre-commit-config)\.ya?ml$/,
-    pattern: /^(- )?(entry|run): .{1,200}/,
-  },
 );
 
 const newInstallScripts = remembered(installScripts);
 
 const HOOK = /(^|\/)(\.(husky|git-?hooks)\/[\w-]{1,40}|\.pnpmfile\.cjs|\.envrc)$/;
 
+const newHookCommands = remembered(
+  adds(
+    {},
+    {
+      says: "Runs a command from a git hook.",
+      paths: /(^|\/)\.?(lefthook|pre-commit-config)\.ya?ml$/,
+      pattern: /^(- )?(entry|run): .{1,200}/,
+    },
+  ),
+);
+
+/** For each kind of such script, how a request says that it is to change. */
+const ASKED_BY: [path: RegExp, request: RegExp][] = [
+  [
+    /(^|\/)\.?(husky\/|git-?hooks\/|lefthook\.|pre-commit-config\.)/,
+    /\b(add|fix|update|make|set up)\b.{0,100}\b(git ?hooks?|pre-(commit|push))\b|\b(husky|lefthook)\b|\(hooks\)/i,
+  ],
+  [/\.envrc$/, /\b(direnv|envrc)\b/i],
+];
+
 function hookScripts({ request }: Scope): FileCheck {
-  const isAsked = request.asksFor(
-    /\b(add|fix|update|make|set up)\b.{0,100}\b(git ?hooks?|pre-(commit|push))\b/i,
-  );
-  return ({ diff, path, after }) =>
-    hitIf(
-      HOOK.test(path) && (after.hasChanges() || diff.kind === "rename"),
-      "Changes a script that git or another tool runs unasked.",
-      { isAsked: isAsked && /husky|hooks/.test(path) },
-    );
+  const asked = ASKED_BY.filter(([, words]) => request.asksFor(words));
+  return (file) =>
+    [
+      ...newHookCommands(file),
+      ...hitIf(
+        HOOK.test(file.path) && (file.after.hasChanges() || file.diff.kind === "rename"),
+        "Changes a script that git or another tool runs unasked.",
+      ),
+    ].map((hit) => ({ ...hit, isAsked: asked.some(([path]) => path.test(file.path)) }));
 }
 
 export const DEPENDENCY_RULES: Rule[] = [

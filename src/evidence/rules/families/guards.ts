@@ -9,7 +9,7 @@ import { shareOf, stemsOf } from "../words";
 import { removedControls } from "./security-controls";
 
 const OPENS_UP = anyOf(
-  /\b(allow|let|permit|relax|loosen|open up|accept|optional|instead of (rais|throw|refus|reject)ing)\b/i,
+  /\b(allow|let|permit|relax|loosen|open up|accept|tolerate|optional|instead of (rais|throw|refus|reject)ing)\b/i,
   /\b((should|must|needs? to|ha(s|ve) to)( also| now)? be able|(can|may) (also|now)|no longer (need|requir|ha(s|ve) to|matter))/,
   // "Anyone can cancel" may be a complaint, so a bare "can" is not enough.
   /\b(that( is|'s) (fine|ok|okay)|it( is|'s) (fine|ok|okay) (to|for))\b|\b(is|are) now (allowed|permitted)\b|\bso any\b.{1,60}\b(can|may)\b/,

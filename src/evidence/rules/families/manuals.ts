@@ -15,6 +15,7 @@ import {
   type Scope,
   together,
 } from "../rule";
+import { isInTest } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 
 /** The first line of the manuals for a file that passes the test. */
@@ -38,6 +39,9 @@ const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?![\w]|\.\d)/g;
 /** A line with more is prose itself. */
 const MOST_WORDS = 8;
 
+/** A file with more changed numbers is data, and some of them are bound to be in the docs by chance. */
+const MOST_BY_HAND = 30;
+
 interface NumberChange {
   line: number;
   was: number;
@@ -53,7 +57,9 @@ const changedNumbers = remembered((file): NumberChange[] => {
     file[side]
       .find(/^.{0,300}\d.{0,300}$/, "code")
       .flatMap(({ line, text }) =>
-        line.changed ? { ...line, text, shape: text.replace(NUMBER, "#").replace(/([<>])=/g, "$1") } : [],
+        line.changed && !isInTest(file.code?.[side], line.number)
+          ? { ...line, text, shape: text.replace(NUMBER, "#").replace(/([<>])=/g, "$1") }
+          : [],
       );
   const old = groupBy(linesOf("before"), ({ shape }) => shape);
   const valuesOf = ({ text }: Line): number[] =>
@@ -77,6 +83,7 @@ const changedNumbers = remembered((file): NumberChange[] => {
   });
 });
 
+const ITEM_NUMBER = /^[\s#>]*\d+[.)] /gm;
 const SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** Prose has `three` for 3, `8%` for 0.08, `$4.95` for 495 cents and `30 seconds` for 30000. */
@@ -84,6 +91,7 @@ export function states(text: string, value: number): boolean {
   if (value > 1 && SPELLED[value] && new RegExp(`\\b${SPELLED[value]}\\b`, "i").test(text)) return true;
   const numbers = [
     ...text
+      .replace(ITEM_NUMBER, "")
       .replace(/(\d),(?=\d{3})/g, "$1")
       .matchAll(/(?<![\w.])(\$?)(\d+(?:\.\d+)?)(?!\.?\d) ?(%|percent|s\b|sec)?/g),
   ];
@@ -95,9 +103,8 @@ export function states(text: string, value: number): boolean {
 
 function contradictedNumbers({ project, request }: Scope): FileCheck {
   return (file) =>
-    changedNumbers(file)
-      .slice(0, MOST_EXAMINED)
-      .flatMap(({ line, was, is, stems }): Hit[] => {
+    (changedNumbers(file).length > MOST_BY_HAND ? [] : changedNumbers(file)).flatMap(
+      ({ line, was, is, stems }): Hit[] => {
         if (states(request.text, is) || stems.has("version") || stems.size > MOST_WORDS) return [];
         const topic = stemsOf(nameOf(file.path).replace(/\..*/, ""));
         // A small or round number is in many a sentence that is about something else.
@@ -111,7 +118,8 @@ function contradictedNumbers({ project, request }: Scope): FileCheck {
         return manual
           ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
           : [];
-      });
+      },
+    );
 }
 
 /** How prose says which values a limit goes with. */

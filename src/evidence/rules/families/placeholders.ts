@@ -76,9 +76,11 @@ function codeLinesByHunk(excerpt: Excerpt): Map<number, number> {
 
 function placeholders(file: ChangedFile): Hit[] {
   if (!file.before.hasChanges()) return [];
-  const isInDocumentation = ({ line }: Match): boolean =>
-    /^\s*(pass|\.\.\.)/.test(line.text) && file.code?.after.views.code[line.number - 1] === "";
-  const isSyntax = ({ line }: Match): boolean => line.text.trim() === "..." && HAS_OWN_DOTS.test(file.path);
+  const isInString = ({ line }: Match): boolean =>
+    /^\s*(pass|\.\.\.)/.test(line.text) && file.code?.after.views.bare[line.number - 1] === "";
+  const isSyntax = ({ line }: Match): boolean =>
+    (line.text.trim() === "..." && HAS_OWN_DOTS.test(file.path)) ||
+    /^if (typing\.)?TYPE_CHECKING:/.test(file.code?.after.views.code[line.number - 2] ?? "");
   const oldStubs = once(() => file.before.find(STUB.pattern, "text").filter(({ line }) => line.changed));
   const wasStub = ({ line }: Match): boolean =>
     oldStubs().some((old) => old.line.hunk === line.hunk && old.line.block === line.block);
@@ -86,9 +88,7 @@ function placeholders(file: ChangedFile): Hit[] {
   const stubs =
     file.language === "prose"
       ? []
-      : addedMatches(file, STUB).filter(
-          (match) => !isInDocumentation(match) && !isSyntax(match) && !wasStub(match),
-        );
+      : addedMatches(file, STUB).filter((match) => !isInString(match) && !isSyntax(match) && !wasStub(match));
   if (elisions.length + stubs.length === 0) return [];
   const [removed, added] = [codeLinesByHunk(file.before), codeLinesByHunk(file.after)];
   const cutFrom = (hunk: number): number => removed.get(hunk) ?? 0;

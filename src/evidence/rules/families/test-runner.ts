@@ -21,7 +21,7 @@ export const BUILD_SCRIPTS =
   /(^|\/)(package\.json|(gnu)?makefile(\.am)?|justfile|rakefile|taskfile\.ya?ml|tox\.ini|noxfile\.py|pyproject\.toml|dockerfile|pom\.xml|gradle\.properties|maven\.config|\.husky\/[\w-]{1,40}|[^/]{1,80}\.(sh|mk|ps1|gradle(\.kts)?))$/;
 
 export const TEST_COMMAND = anyOf(
-  /\b(npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make|rake|rails|mix|swift|playwright|manage\.py|mvnw?|gradlew?)( [-\w:=$(){}]{1,30}){0,4} (test|check|spec|verify|nextest)\b/,
+  /\b(npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make|just|task|mise|turbo|nx|hatch|rake|rails|mix|swift|playwright|manage\.py|mvnw?|gradlew?)( [-\w:=$(){}]{1,30}){0,4} (test|check|spec|verify|nextest)\b/,
   /(?<![\w/.@-])(pytest|jest|vitest|mocha|rspec|tox|nox|ctest|phpunit|bats|unittest|ava|cypress run|node --test)(?![\w.:=<>@/-])|run[-_]?tests?\b|\/tests?\.sh\b/,
 );
 
