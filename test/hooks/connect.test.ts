@@ -305,5 +305,9 @@ test("hooks that hold edits but cannot wake the agent, as an earlier version set
   expect(hooks.PreToolUse[0].hooks[0].onFailure).toBe("block");
   delete hooks.PreToolUse[0].hooks[0].onFailure;
   fs.writeFileSync(file, JSON.stringify({ hooks }));
-  expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }]);
+  await project.json("connect", "cursor", "--yes");
+  const servers = "../home/.cursor/mcp.json";
+  expect(project.read(servers)).toContain('"--from"');
+  project.write({ [servers]: project.read(servers).replace('"--from"', '"-C"') });
+  expect((await project.json("status")).agents).toMatchObject([{ state: "unheard" }, { state: "unheard" }]);
 });

@@ -55,6 +55,8 @@ function isIn(text: string): (entry: JsonEntry) => boolean {
 function essenceOf(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value ?? null), (key, part: unknown) => {
     if (key === "onFailure") return undefined;
+    // Either option tells the server which folder the editor has open.
+    if (part === "-C") return "--from";
     return Array.isArray(part) ? part.filter((each) => !JSON.stringify(each).includes(IDLE_EVENT)) : part;
   });
 }
