@@ -83,6 +83,14 @@ export function ignoredAmong(stored: StoredTransaction, paths: readonly Workspac
   return deltas;
 }
 
+/** The ignored files of migrated work, merged with the workspace. No parked folder gives them to a shadow. */
+export function unparkedIgnored(stored: StoredTransaction): Delta[] {
+  const { workspace, task } = stored;
+  const listed = listedDeltas(stored);
+  if (listed.length === 0 || Parked.read(task.parkedFolder)) return [];
+  return rebase(workspace.files(), workspace.store.blobs, listed, []).deltas;
+}
+
 /** Has the rules read the ignored files, so that an agent gains nothing by ignoring one. */
 export async function checkIgnored(stored: StoredTransaction): Promise<void> {
   await checkRules(stored, ignoredWork(stored));

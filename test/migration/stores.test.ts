@@ -176,6 +176,7 @@ describe("migrated work can be continued, on any branch", () => {
   test.each([
     ["history", "merged", "grep -q agent merged.txt && grep -q user merged.txt"],
     ["history", "rest", "test -e part3.txt"],
+    ["history", "leftOut", "test -s .env"],
     ["conversation", "waiting", "test -e waiting.txt"],
     ["run-killed-in-mount", "killed", "test -e late.txt && test ! -e gone.txt"],
     ["session-killed", "open", "test -e second.txt"],
@@ -197,6 +198,7 @@ describe("migrated work can be continued, on any branch", () => {
     expect(continued).toMatchObject({ code: 0, id: ids[which], state: "pending" });
     const paths = ({ changes }) => changes.map(({ path }) => path).sort();
     expect(paths(continued)).toEqual([...paths(answers.shown[ids[which]].review), "more.txt"].sort());
+    expect(continued.includable).toEqual(answers.shown[ids[which]].review.includable);
   });
 
   test("or rewound to what the agent made, and a check that failed on that is no longer held against it", async () => {

@@ -1,4 +1,5 @@
 import { moveHere, requireOwnBranch } from "../../engine/branches";
+import { unparkedIgnored } from "../../engine/ignored";
 import { markConflicts } from "../../engine/reviewer-edits";
 import { followWorkspace } from "../../engine/revise";
 import { listTransactions, statusOf } from "../../engine/status";
@@ -7,6 +8,7 @@ import type { Task } from "../../engine/task";
 import type { Locked, Workspace } from "../../engine/workspace";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
+import { byPath } from "../../model/paths";
 import { isWaiting } from "../../model/states";
 import { listSome } from "../../model/text";
 import { tryLock } from "../../store/claim";
@@ -109,5 +111,6 @@ async function heldWork(
       : `To hand that to the agent with conflict markers: anteroom run --continue ${id} --resolve`;
     throw new AnteroomError("conflict", `The workspace conflicts with ${listSome(conflicts, 20)}. ${wayOut}`);
   }
-  return { stored, revision: stored.latest.number, deltas: workspace.contents.of(stored).deltas };
+  const deltas = [...workspace.contents.of(stored).deltas, ...unparkedIgnored(stored)].sort(byPath);
+  return { stored, revision: stored.latest.number, deltas };
 }
