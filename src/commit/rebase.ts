@@ -16,6 +16,7 @@ export interface Rebased {
 }
 
 const UNREADABLE = "It cannot be read in the workspace, as permission is denied";
+const LEFT_OUT = "Your sparse checkout leaves it out. Bring it in with git sparse-checkout add";
 
 /** Where a merge finds content, and puts what it makes. */
 export type MergeBlobs = Pick<Blobs, "has" | "read" | "put" | "putFile">;
@@ -73,6 +74,7 @@ export function rebase(
   blobs: MergeBlobs,
   deltas: readonly Delta[],
   renames: readonly Rename[],
+  isSparseGap: (path: WorkspacePath) => boolean = () => false,
 ): Rebased {
   const result = new Map(deltas.map((delta) => [delta.path, delta]));
   const renamedTo = new Map(renames.map(({ from, path }) => [from, result.get(path)]));
@@ -81,8 +83,8 @@ export function rebase(
 
   for (const { path, before, after } of moved) {
     const current = tree.ifReadable(() => tree.state(path, blobs.putFile));
-    if (!current) {
-      conflicts.push({ path, reason: UNREADABLE });
+    if (!current || (current.kind === "absent" && isSparseGap(path))) {
+      conflicts.push({ path, reason: current ? LEFT_OUT : UNREADABLE });
       continue;
     }
     const target = renamedTo.get(path);

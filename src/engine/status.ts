@@ -3,6 +3,7 @@ import { type MergeBlobs, type Rebased, rebase } from "../commit/rebase";
 import { disk } from "../disk/disk";
 import { unlessDamaged } from "../disk/json";
 import { hashBytes, hashFile } from "../disk/read-state";
+import { sparseGapsIn } from "../git/sparse";
 import { AnteroomError } from "../model/errors";
 import type { BlobId } from "../model/file-state";
 import { hasHistory } from "../model/git-work";
@@ -103,7 +104,7 @@ export function mergedNow(
 ): Rebased {
   const { workspace, authored, latest } = stored;
   const { deltas, changes } = workspace.contents.of(stored, authored);
-  const merged = rebase(tree, blobs, deltas, changes);
+  const merged = rebase(tree, blobs, deltas, changes, sparseGapsIn(workspace.root));
   // Another branch may have all of it, while its own still lacks it.
   if (merged.deltas.length === 0 && latest.stats.files > 0 && elsewhereOf(stored) !== undefined)
     return { ...merged, deltas: workspace.contents.of(stored).deltas };

@@ -11,6 +11,7 @@ import { escapePattern } from "./ignore-rules";
 import { lendLargeFiles } from "./large-files";
 import { settingsLostByMoving } from "./mirror-settings";
 import { pinnedObjects, pinObjects } from "./pinned-objects";
+import { sparsePatternsIn } from "./sparse";
 import { type GitState, gitStateSchema, readGitState, readHistory, sameHistory } from "./state";
 
 /** A git directory of the shadow's own. It borrows the real objects, and nothing in it is ever applied. */
@@ -22,6 +23,8 @@ export const mirrorSchema = z.object({
   borrowed: z.string(),
   /** The user's repository, as it was last copied here. */
   baseline: gitStateSchema,
+  /** Those that the agent was given. */
+  sparsePatterns: z.string().optional(),
   /** For resumed work: the commit that it began from, and the user's other commits of earlier sittings. */
   earlier: z
     .object({
@@ -149,7 +152,7 @@ function createMirror(mirror: Omit<Mirror, "baseline">, workspaceRoot: string, h
 
   copyHistory(mirror, workspaceRoot);
   if (holdsPushes) holdPushes(gitFolder, new Git(real.top));
-  return { ...mirror, baseline: stateOf(mirror) };
+  return { ...mirror, baseline: stateOf(mirror), sparsePatterns: sparsePatternsIn(gitFolder) };
 }
 
 /** Follows the user's commits and branch switches, unless the agent has a history of its own by now. */

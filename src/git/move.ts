@@ -76,6 +76,10 @@ function apply(git: Git, { branch, head, index }: Parts): void {
     .toSorted((a, b) => Number(Boolean(a.to)) - Number(Boolean(b.to)))
     .map(({ path, from, to }) => `${to ?? `0 ${from?.split(" ")[1]}`}\t${path}`);
   if (entries.length > 0) git.must([...DURABLY, "update-index", "-z", "--index-info"], endedWithNul(entries));
+  // A new entry has lost its mark, and git would take the missing file for deleted.
+  const skipped = index.flatMap(({ path, to, isSkipped }) => (isSkipped && to ? [path] : []));
+  if (skipped.length > 0)
+    git.must([...DURABLY, "update-index", "--skip-worktree", "-z", "--stdin"], endedWithNul(skipped));
   if (branch?.to) git.must([...DURABLY, "update-ref", ...REASON, branch.ref, branch.to, branch.from ?? ""]);
   if (head && head.to !== head.from) {
     const command = head.to.startsWith("refs/") ? ["symbolic-ref"] : ["update-ref", "--no-deref"];

@@ -63,8 +63,10 @@ export const repositoryMoveSchema = z.object({
   branch: fromTo(objectIdSchema.optional()).extend({ ref: z.string() }).optional(),
   /** Each a ref's full name, or a commit. */
   head: fromTo(z.string()),
-  /** Each side is a mode and an object, as `git ls-files --stage` spells them. */
-  index: z.array(fromTo(z.string().optional()).extend({ path: z.string() })),
+  /** Each side is a mode and an object, as `git ls-files --stage` spells them. A sparse checkout skips some. */
+  index: z.array(
+    fromTo(z.string().optional()).extend({ path: z.string(), isSkipped: z.boolean().optional() }),
+  ),
 });
 export type RepositoryMove = z.infer<typeof repositoryMoveSchema>;
 

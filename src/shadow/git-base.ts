@@ -5,8 +5,10 @@ import { exists, pathWithin } from "../disk/files";
 import { readGitFile } from "../git/copy";
 import { Git } from "../git/git";
 import { pointedTo } from "../git/large-files";
+import { entryChanges } from "../git/log";
 import { type Mirror, openMirror } from "../git/mirror";
-import { type Point, startingPoint } from "../git/starting-point";
+import { skippedBy, sparsePatternsIn } from "../git/sparse";
+import { NO_COMMIT, ownCommits, type Point, startingPoint } from "../git/starting-point";
 import { readHistory } from "../git/state";
 import type { Delta } from "../model/change";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
@@ -26,6 +28,11 @@ interface Departure {
   stashed: "nothing" | "tracked" | "everything";
   /** The tracked files that a sparse checkout leaves out, on each side. */
   sparse: Record<"workspace" | "shadow", ReadonlySet<string>>;
+  /** The agent's commit, and those of the files left out on its side that its own commits change. */
+  head: string;
+  committedOutOfSight: string[];
+  /** Those left out on the user's side that the agent has checked out, or removed from its index. */
+  broughtIn: string[];
 }
 
 /**
@@ -35,6 +42,8 @@ interface Departure {
 export class GitBase {
   readonly versions: Versions;
   private known: { traces: string; departure: Departure | undefined } | undefined;
+  /** It only grows: the agent's work began without these, even if the user checks them out meanwhile. */
+  private readonly skippedByUser = new Set<string>();
 
   constructor(
     private readonly tree: ShadowTree,
@@ -85,6 +94,29 @@ export class GitBase {
     );
   }
 
+  /** The agent's changes that no scan can find, because a sparse checkout leaves the file out on one side. */
+  outOfSight(): Delta[] {
+    const departure = this.isSparse ? this.departure() : undefined;
+    if (!departure) return [];
+    const { point, head, sparse, broughtIn, committedOutOfSight } = departure;
+    const missing = [...broughtIn, ...committedOutOfSight].flatMap((inner) => {
+      const path = this.inWorkspace(inner);
+      const isMissing = path && this.tree.tracks(path) && this.tree.held.stateOf(path).kind === "absent";
+      return isMissing ? [{ inner, path }] : [];
+    });
+    const inner = missing.map(({ inner }) => inner);
+    const [was, is] = [this.versions.at(point, inner), this.versions.at(head, committedOutOfSight)];
+    return missing.flatMap(({ inner, path }) => {
+      const [before, after] = [was.get(inner), sparse.shadow.has(inner) ? is.get(inner) : ABSENT];
+      return before && after && !sameState(before, after) ? [{ path, before, after }] : [];
+    });
+  }
+
+  /** The repository's paths that the agent's sparse checkout leaves out. */
+  skipped(): ReadonlySet<string> {
+    return (this.isSparse ? this.departure()?.sparse.shadow : undefined) ?? new Set();
+  }
+
   /** Takes a fresh copy of the workspace to the branch that resumed work is on, wherever that merges. */
   toOwnBranch(): Delta[] {
     const departure = this.departure();
@@ -114,6 +146,10 @@ export class GitBase {
     return blob !== undefined && (!content || (content.kind === "file" && content.blob === blob));
   }
 
+  private get isSparse(): boolean {
+    return exists(join(this.mirror.top, ".git/info/sparse-checkout"));
+  }
+
   private departure(): Departure | undefined {
     const gitFolder = join(this.mirror.top, ".git");
     const head = readGitFile(join(gitFolder, "HEAD"));
@@ -121,7 +157,7 @@ export class GitBase {
     if (head === "" || (texts.join("") === "" && head.includes(this.mirror.baseline.branch)))
       return undefined;
     const stashes = readGitFile(join(gitFolder, "logs/refs/stash"));
-    const isSparse = exists(join(gitFolder, "info/sparse-checkout"));
+    const { isSparse } = this;
     const traces = [head, ...texts, stashes, isSparse && disk.stat(join(gitFolder, "index"))?.mtimeMs].join(
       "\0",
     );
@@ -136,21 +172,29 @@ export class GitBase {
     if (!origin) return undefined;
     using git = openMirror(this.mirror);
     const point = startingPoint(git, gitFolder, origin, this.usersCommits);
-    const stashes = readHistory(git).stashes.filter((id) => !baseline.stashes.includes(id));
+    const history = readHistory(git);
+    const stashes = history.stashes.filter((id) => !baseline.stashes.includes(id));
     if (point === origin && stashes.length === 0 && !isSparse) return undefined;
     // A stash keeps untracked files in its third parent.
     const hasUntracked = stashes.some((id) => git.bytes(["rev-parse", "--quiet", "--verify", `${id}^3`]));
-    const leftOutBy = (side: Git): Set<string> =>
-      new Set(
-        (isSparse ? side.paths(["ls-files", "-z", "-t"]) : []).flatMap((entry) =>
-          entry.startsWith("S ") ? [entry.slice(2)] : [],
-        ),
-      );
+    const leftOutBy = (side: Git): Set<string> => (isSparse ? skippedBy(side) : new Set());
+    for (const path of leftOutBy(new Git(real.top))) this.skippedByUser.add(path);
+    const sparse = { workspace: this.skippedByUser, shadow: leftOutBy(git) };
+    const head = history.refs.HEAD ?? NO_COMMIT;
+    const own = isSparse && head ? ownCommits(git, gitFolder, head, this.usersCommits) : [];
+    const committed = new Set(own.flatMap((id) => entryChanges(git, id)).map(({ path }) => path));
+    // Otherwise it is the user who has narrowed the checkout meanwhile.
+    const hasOwnPatterns = sparsePatternsIn(gitFolder) !== this.mirror.sparsePatterns;
+    const unskipped = [...sparse.workspace].filter((path) => !sparse.shadow.has(path));
+    const indexed = new Set(hasOwnPatterns || unskipped.length === 0 ? [] : git.paths(["ls-files", "-z"]));
     return {
       origin,
       point,
       stashed: hasUntracked ? "everything" : stashes.length > 0 ? "tracked" : "nothing",
-      sparse: { workspace: leftOutBy(new Git(real.top)), shadow: leftOutBy(git) },
+      sparse,
+      head,
+      broughtIn: unskipped.filter((path) => !indexed.has(path)),
+      committedOutOfSight: [...committed].filter((path) => sparse.shadow.has(path)),
     };
   }
 }

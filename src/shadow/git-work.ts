@@ -128,8 +128,11 @@ export class GitWorkReader {
     const { mirror, versions } = base;
     const committed = new Set(commits.flatMap(({ changes }) => changes.flatMap(pathsOf)));
     const held = new Map(deltas.map((delta) => [delta.path, delta]));
-    const paths = [...new Set([...committed, ...held.keys()])];
     const inner = (path: WorkspacePath): string => pathWithin(mirror.top, `${tree.root}/${path}`) ?? path;
+    const skipped = base.skipped();
+    const paths = [
+      ...new Set([...[...committed].filter((path) => !skipped.has(inner(path))), ...held.keys()]),
+    ];
     const [atHead, atUsers] = [head, mirror.baseline.refs.HEAD].map((commit) =>
       versions.at(commit ?? NO_COMMIT, paths.map(inner)),
     );

@@ -3,7 +3,7 @@ import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
 import type { Mirror } from "../git/mirror";
 import { type Delta, isFolderOnly } from "../model/change";
-import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { ancestorsOf, byPath, isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
 import { GitBase } from "./git-base";
@@ -42,7 +42,7 @@ export class OwnWork {
     const arriving = rebased.filter((delta) => !isFromGit(delta) && delta.after.kind !== "absent");
     const needed = new Set(arriving.flatMap(({ path }) => ancestorsOf(path)));
     const deltas = rebased.filter((delta) => !isFromGit(delta) || needed.has(delta.path));
-    return [...deltas, ...this.movedIntoIgnored(deltas)].sort(byPath);
+    return [...deltas, ...this.movedIntoIgnored(deltas), ...this.outOfSightBeside(deltas)].sort(byPath);
   }
 
   /** What git had put at each held path before the agent wrote there, where that is not the base. */
@@ -69,6 +69,23 @@ export class OwnWork {
       return true;
     };
     return this.tree.held.paths().filter((path) => !workspace.ifReadable(() => open(path)));
+  }
+
+  /** The files that the agent changed outside a sparse checkout. */
+  outOfSight(): Delta[] {
+    return this.tree.mirrors.flatMap((mirror) => this.gitBaseOf(mirror).outOfSight());
+  }
+
+  /** Those and the folders that they need, but for what is found already. */
+  private outOfSightBeside(found: readonly Delta[]): Delta[] {
+    const files = this.outOfSight();
+    if (files.length === 0) return [];
+    const needed = files.flatMap(({ path, after }) => (after.kind === "absent" ? [] : ancestorsOf(path)));
+    const folders = [...new Set(needed)]
+      .filter((path) => this.tree.base.stateOf(path).kind === "absent")
+      .map((path) => ({ path, before: ABSENT, after: DIRECTORY }));
+    const known = new Set(found.map(({ path }) => path));
+    return [...folders, ...files].filter(({ path }) => !known.has(path));
   }
 
   /** Without its other half, such a move would be committed as a deletion. */

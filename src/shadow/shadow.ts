@@ -144,7 +144,7 @@ export class Shadow {
   sync({ inWorkspace, isGitMoved }: Scan, decision?: Decision): Synced {
     const { tree } = this;
     const effects = [...(decision ? adopt(tree, decision) : []), ...rebaseStaleWrites(tree)];
-    const tracked = tree.followTracked();
+    const tracked = tree.followTracked(new Set(tree.own.outOfSight().map(({ path }) => path)));
     const behindClones = this.agentRoot === this.root ? changesBehindClones(tree) : [];
     const ignored = tree.ignored.follow(inWorkspace.includes("") ? undefined : inWorkspace);
     if (isGitMoved) tree.updateMirrors((mirror) => followRealHistory(mirror, tree.store.root));

@@ -60,11 +60,11 @@ export class TrackedFiles {
 
   /**
    * Brings the workspace's changes to the shadow, wherever the agent has not been. Returns every path that
-   * has newly changed in the workspace, followed or not.
+   * has newly changed in the workspace, followed or not. `spared` is the agent's work that no scan finds.
    */
-  follow(): WorkspaceChange[] {
+  follow(spared: ReadonlySet<WorkspacePath> = new Set()): WorkspaceChange[] {
     const workspace = this.scanner.view();
-    const paths = [...this.behind.keys()].sort(comparePaths);
+    const paths = [...this.behind.keys()].filter((path) => !spared.has(path)).sort(comparePaths);
     // What has gone goes first and deepest first, which empties folders and frees names.
     const gone = paths.filter((path) => !workspace.isListed(path)).reverse();
     const changed: WorkspaceChange[] = [];

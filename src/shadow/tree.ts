@@ -204,9 +204,9 @@ export class ShadowTree {
   }
 
   /** Returns the tracked paths that changed in the workspace. */
-  followTracked(): WorkspaceChange[] {
+  followTracked(spared?: ReadonlySet<WorkspacePath>): WorkspaceChange[] {
     for (const path of this.tracked.pending()) this.ignored.clones.disown(path);
-    return this.tracked.follow();
+    return this.tracked.follow(spared);
   }
 
   updateMirrors(update: (mirror: Mirror) => Mirror): void {

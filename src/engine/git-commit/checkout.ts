@@ -18,8 +18,11 @@ export function filesToWrite(
 ): Delta[] {
   const { git, blobs, prefix } = bench;
   const deltas = new Map(chosen.map((delta) => [delta.path, delta]));
-  const checkedOut = deltasBetweenTrees(bench, git.treeOf(history.users.commit), history.tree, (path) =>
-    history.foreign.has(path),
+  const checkedOut = deltasBetweenTrees(
+    bench,
+    git.treeOf(history.users.commit),
+    history.tree,
+    (path) => history.foreign.has(path) && !bench.isSparseGap(path),
   );
   for (const { path: inner, before, after } of checkedOut.filter(
     ({ before, after }) => !sameState(before, after),
@@ -62,6 +65,7 @@ export function indexToWrite(
   bench: Bench,
   history: History,
   workspace: TreeView,
+  written: readonly Delta[],
 ): { index: RepositoryMove["index"]; tree: string } {
   const { git, blobs, prefix } = bench;
   const [committed, staged] = [git.treeOf(history.users.commit), git.stagedTree()];
@@ -76,7 +80,13 @@ export function indexToWrite(
       `What you have staged of ${path} conflicts with the commit. Commit or unstage it first.`,
     );
   });
-  return { index: entryChanges(git, staged, tree).filter(({ path }) => landing.has(path)), tree };
+  const arriving = new Set(written.map(({ path }) => prefix + path));
+  const index = entryChanges(git, staged, tree)
+    .filter(({ path }) => landing.has(path))
+    .map((entry) =>
+      bench.isSparseGap(entry.path) && !arriving.has(entry.path) ? { ...entry, isSkipped: true } : entry,
+    );
+  return { index, tree };
 }
 
 function isNeeded(folder: string, deltas: ReadonlyMap<string, Delta>): boolean {

@@ -18,6 +18,8 @@ export interface Bench {
   blobs: Blobs;
   /** Where the workspace lies in the repository: empty, or ending in a slash. */
   prefix: string;
+  /** Whether the user's sparse checkout leaves out a path of the repository's. */
+  isSparseGap(path: string): boolean;
 }
 
 /** The history that is to land, but for the commit of what the agent left uncommitted. */

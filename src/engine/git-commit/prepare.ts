@@ -5,6 +5,7 @@ import { redactSecrets } from "../../evidence/rules/secrets";
 import { findOwnRepository, Git, type Repository } from "../../git/git";
 import { addLargeFiles } from "../../git/large-files";
 import { Quarantine } from "../../git/quarantine";
+import { sparseGapsIn } from "../../git/sparse";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import { type GitWork, type Landed, type RepositoryMove, subjectOf } from "../../model/git-work";
@@ -65,14 +66,19 @@ export async function prepareGitCommit(
   using git = new Quarantine(store, restingRepository(root));
   if (work?.pack) git.takePack(store.blobs.read(work.pack));
   const inner = pathWithin(git.repository.top, root);
-  const bench: Bench = { git, blobs: store.blobs, prefix: inner ? `${inner}/` : "" };
+  const bench: Bench = {
+    git,
+    blobs: store.blobs,
+    prefix: inner ? `${inner}/` : "",
+    isSparseGap: sparseGapsIn(git.repository.top),
+  };
   const isSquashed = !work || isPart || !keepsCommits(stored, choices);
   if (!isSquashed)
     for (const { largeFiles = [] } of work.commits) addLargeFiles(store.blobs, git.repository, largeFiles);
   const history = planHistory(bench, work, isSquashed ? chosen : undefined, stored.base?.commit);
   requireNotCheckedOutElsewhere(git, history);
   const written = filesToWrite(bench, history, workspace.files(), chosen);
-  const { index, tree: staged } = indexToWrite(bench, history, workspace.files());
+  const { index, tree: staged } = indexToWrite(bench, history, workspace.files(), written);
 
   const needsCommit = history.tree !== git.treeOf(history.parent);
   if (!needsCommit && isSquashed)
