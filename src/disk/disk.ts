@@ -1,30 +1,20 @@
-import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { hasErrno } from "../model/errors";
-import { nameFromBytes, nameToBytes } from "../model/name-bytes";
+import { nameFromBytes } from "../model/name-bytes";
+import { isWindows, native } from "./native";
+import { hasHoles, writeAndClose } from "./sparse";
+import { cloneTree, copyAttributes, writeOut } from "./system-tools";
 
 const CHUNK_BYTES = 1024 * 1024;
-/** The smallest hole that most file systems can make. */
-const EMPTY_BLOCK = Buffer.alloc(4096);
 const RENAME_PAUSES_MS = [10, 30, 100, 300, 1000];
-/** Opens a file only to name it. Node does not have this flag of Linux's. */
-const O_PATH = 0o10000000;
-const isWindows = process.platform === "win32";
-/** Never the user's PATH, which may lead into the workspace. */
-const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 const fsync = promisify(fs.fsync);
 const unlink = promisify(fs.unlink);
 
 function unlessAbsent(error: unknown): void {
   if (!hasErrno(error, "ENOENT", "ENOTDIR")) throw error;
-}
-
-/** Windows names are UTF-16 already; elsewhere, escaped bytes go back to being bytes. */
-function native(path: string): string | Buffer {
-  return isWindows || path.isWellFormed() ? path : Buffer.from(nameToBytes(path));
 }
 
 function isLossy(name: string): boolean {
@@ -107,24 +97,15 @@ export const disk = {
   /** Copies a file. It shares blocks where the file system can, and keeps holes. Fails if `to` exists. */
   clone(from: string, to: string): void {
     const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
-    const { blocks, size, mode } = fs.statSync(native(from));
+    const stats = fs.statSync(native(from));
     // The system's own copy fills holes in, unless it shares the blocks.
-    const hasHoles = !isWindows && blocks * 512 + EMPTY_BLOCK.length <= size;
-    const sharing = hasHoles ? COPYFILE_FICLONE_FORCE : COPYFILE_FICLONE;
+    const sharing = hasHoles(stats) ? COPYFILE_FICLONE_FORCE : COPYFILE_FICLONE;
     try {
       fs.copyFileSync(native(from), native(to), sharing | COPYFILE_EXCL);
     } catch (error) {
-      if (!hasHoles) throw error;
-      disk.create(to, disk.chunks(from), mode & 0o777);
+      if (!hasHoles(stats)) throw error;
+      disk.create(to, disk.chunks(from), stats.mode & 0o777);
     }
-  },
-
-  /** On APFS, copies a whole folder by sharing its blocks, which Node cannot. False if it may not all be there. */
-  cloneTree(from: string, to: string): boolean {
-    return (
-      process.platform === "darwin" &&
-      spawnSync("/bin/cp", ["-cR", from, to], { stdio: "ignore" }).status === 0
-    );
   },
 
   /** The umask narrows the mode. */
@@ -196,36 +177,6 @@ export const disk = {
     fs.lchownSync(native(path), uid, gid);
   },
 
-  /**
-   * Copies ACLs and extended attributes as far as the system allows, and perhaps modes and bytes with them.
-   * Node has no call for it, so one `cp` does them all: it copies a folder of links to the sources over a folder
-   * of links to the targets. Both are made in `scratch`, which must not exist.
-   */
-  copyAttributes(pairs: readonly (readonly [from: string, to: string])[], scratch: string): void {
-    if (isWindows) return;
-    // Each goes by way of a link to its folder. A long link takes a block of the disk, which is slow to free.
-    const parents = [...new Set(pairs.flat().map((path) => dirname(path)))];
-    const numbers = new Map(parents.map((parent, number) => [parent, number]));
-    for (const [side, folder] of ["from", "to"].entries()) {
-      fs.mkdirSync(`${scratch}/${folder}`, { recursive: true });
-      for (const [index, path] of pairs.map((pair) => pair[side] as string).entries()) {
-        const target = `../${numbers.get(dirname(path))}/${basename(path)}`;
-        fs.symlinkSync(native(target), `${scratch}/${folder}/${index}`);
-      }
-    }
-    for (const [parent, number] of numbers) fs.symlinkSync(native(parent), `${scratch}/${number}`);
-    const options = process.platform === "linux" ? ["--attributes-only", "--preserve=mode,xattr"] : ["-p"];
-    const { stderr } = spawnSync("cp", ["-RL", ...options, "from/.", "to"], {
-      cwd: scratch,
-      env: { PATH: SYSTEM_PATH, LC_ALL: "C" },
-      maxBuffer: Number.POSITIVE_INFINITY,
-    });
-    // Its other complaints are of what this file system does not have, or this user may not set.
-    const [failure] =
-      /No space left on device|Dis[ck] quota exceeded|Input\/output error/.exec(`${stderr}`) ?? [];
-    if (failure) throw new Error(`a file's attributes could not be kept (${failure})`);
-  },
-
   setModified(path: string, epochMs: number): void {
     fs.utimesSync(native(path), epochMs / 1000, epochMs / 1000);
   },
@@ -247,15 +198,9 @@ export const disk = {
     }
   },
 
-  /**
-   * Hands files and folders to the drive, and does not wait for it to empty its cache. Node has no such call on
-   * macOS, and the system's Perl has. False if it may not have been done.
-   */
-  writeOut(paths: readonly string[]): boolean {
-    const script = 'chomp; open(my $file, "<", $_) or die; $file->sync or die';
-    const input = nameToBytes(paths.map((path) => `${path}\0`).join(""));
-    return spawnSync("/usr/bin/perl", ["-MIO::Handle", "-0ne", script], { input, env: {} }).status === 0;
-  },
+  cloneTree,
+  copyAttributes,
+  writeOut,
 
   /** `name` is null when the system does not say what changed. */
   watch(folder: string, recursive: boolean, onChange: (name: string | null) => void): fs.FSWatcher {
@@ -264,71 +209,3 @@ export const disk = {
     );
   },
 };
-
-function writeAndClose(file: number, chunks: Iterable<Uint8Array>, mode: number): void {
-  try {
-    let [size, written] = [0, 0];
-    for (const chunk of chunks) {
-      for (const [start, end] of runsOfData(chunk)) {
-        for (let at = start; at < end; ) at += fs.writeSync(file, chunk, at, end - at, size + at);
-        written = size + end;
-      }
-      size += chunk.length;
-    }
-    if (written < size) fs.ftruncateSync(file, size);
-    if (!isWindows) setMode(file, mode);
-  } finally {
-    fs.closeSync(file);
-  }
-}
-
-/** What lies between the blocks of zeros. */
-function* runsOfData(chunk: Uint8Array): Generator<[start: number, end: number]> {
-  let start = 0;
-  for (let at = 0; at < chunk.length; at += EMPTY_BLOCK.length) {
-    if (chunk[at] !== 0 || !EMPTY_BLOCK.equals(chunk.subarray(at, at + EMPTY_BLOCK.length))) continue;
-    if (start < at) yield [start, at];
-    start = at + EMPTY_BLOCK.length;
-  }
-  if (start < chunk.length) yield [start, chunk.length];
-}
-
-/** An empty file for another process to write, which goes when it is disposed. */
-export function openScratchFile(path: string): { path: string; descriptor: number } & Disposable {
-  const descriptor = fs.openSync(native(path), "w", 0o600);
-  return {
-    path,
-    descriptor,
-    [Symbol.dispose](): void {
-      fs.closeSync(descriptor);
-      disk.remove(path);
-    },
-  };
-}
-
-/**
- * On Linux, a path by which another process finds this very file until it is disposed, whatever becomes of its name.
- * Undefined for a symlink, and for what is not there or out of reach.
- */
-export function pinPath(path: string): ({ path: string } & Disposable) | undefined {
-  let descriptor: number;
-  try {
-    descriptor = fs.openSync(native(path), O_PATH | fs.constants.O_NOFOLLOW);
-  } catch {
-    return undefined;
-  }
-  if (fs.fstatSync(descriptor).isSymbolicLink()) return void fs.closeSync(descriptor);
-  return {
-    path: `/proc/${process.pid}/fd/${descriptor}`,
-    [Symbol.dispose]: (): void => fs.closeSync(descriptor),
-  };
-}
-
-function setMode(file: number, mode: number): void {
-  try {
-    fs.fchmodSync(file, mode);
-  } catch (error) {
-    // FAT and many network shares have no modes to set.
-    if (!hasErrno(error, "EPERM", "ENOTSUP")) throw error;
-  }
-}

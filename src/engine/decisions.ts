@@ -1,10 +1,10 @@
 import { unlessDamaged } from "../disk/json";
-import { AnteroomError, messageOf } from "../model/errors";
+import { AnteroomError } from "../model/errors";
 import type { EventOf, TaskEvent } from "../model/events";
 import { isRestorable } from "../model/states";
 import { count, listSome } from "../model/text";
 import type { Decider, Transaction } from "../model/transaction";
-import type { AuditEntry } from "../store/audit-log";
+import { auditDecision } from "./audit";
 import { refresh } from "./revise";
 import { requireHeld, statusOf } from "./status";
 import type { StoredTransaction } from "./stored-transaction";
@@ -22,24 +22,7 @@ export async function decide(
   ...before: TaskEvent[]
 ): Promise<Transaction> {
   await stored.task.record(locked, ...before, { type: "decided", transaction: stored.id, ...decision });
-  return auditDecision(stored, decision);
-}
-
-export async function auditDecision(
-  stored: StoredTransaction,
-  {
-    outcome,
-    by,
-    summary,
-    past,
-  }: Pick<Decision, "by" | "summary" | "past"> & { outcome: AuditEntry["event"] },
-): Promise<Transaction> {
-  await stored.audit({ event: outcome, by, summary, past }).catch((error: unknown) => {
-    throw new AnteroomError(
-      "failed",
-      `${stored.id} is ${outcome}, but that could not be logged: ${messageOf(error)}.`,
-    );
-  });
+  await auditDecision(stored, decision);
   return statusOf(stored);
 }
 

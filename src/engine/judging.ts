@@ -5,8 +5,8 @@ import { buildRequests, type Evidence } from "../evidence/jev/packet";
 import { AnteroomError, messageOf } from "../model/errors";
 import type { Review } from "../model/review";
 import { isHeld } from "../model/states";
-import type { Judgement } from "../model/verdict";
 import { lock, tryLock } from "../store/claim";
+import { auditJudgement } from "./audit";
 import { commitHeld } from "./commit";
 import { turnAway } from "./decisions";
 import { addEvidence, outputOf } from "./evidence";
@@ -14,7 +14,6 @@ import { readPolicy } from "./policy";
 import { reviewOf } from "./review";
 import { followWorkspace, refresh } from "./revise";
 import { areExperimentsDue, experimentUnasked } from "./run-checks";
-import type { StoredTransaction } from "./stored-transaction";
 import { shellCommand, tryCommand } from "./try";
 import type { Workspace } from "./workspace";
 
@@ -97,17 +96,6 @@ function evidenceOf(
   const findings = all.filter(({ path }) => !includable.includes(path));
   const diffs = changes.map((change) => workspace.contents.diffOf(change));
   return { digest, request, diffs, effects, findings, policy, policyProblem: problem, settings, experiments };
-}
-
-async function auditJudgement(
-  stored: StoredTransaction,
-  { digest, verdict, failure }: Judgement,
-): Promise<void> {
-  if (verdict) {
-    const summary = `${verdict.decision}, concern ${verdict.concern}`;
-    await stored.audit({ event: "verdict", by: "jev", digest, summary, verdict, costUsd: verdict.costUsd });
-  }
-  if (failure !== null) await stored.audit({ event: "jev-failed", by: "anteroom", digest, summary: failure });
 }
 
 async function enforce(workspace: Workspace, id: string): Promise<void> {

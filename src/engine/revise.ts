@@ -8,6 +8,7 @@ import { isWaiting } from "../model/states";
 import { count, listSome } from "../model/text";
 import type { Content, Progress, Transaction } from "../model/transaction";
 import { amended } from "./amend";
+import { audit } from "./audit";
 import { basedHere } from "./branches";
 import { checkRules } from "./evidence";
 import { checkIgnored } from "./ignored";
@@ -150,6 +151,6 @@ async function auditAsProposed(_locked: Locked, stored: StoredTransaction): Prom
   const { id, latest, request } = stored;
   if (!stored.isInHand || stored.proposedDigest === latest.digest) return;
   const summary = `${count(latest.stats.files, "file")}${request ? `: ${request.text}` : ""}`;
-  await stored.audit({ event: "proposed", by: latest.author === "merge" ? "anteroom" : "agent", summary });
+  await audit(stored, { event: "proposed", by: latest.author === "merge" ? "anteroom" : "agent", summary });
   stored.task.note({ type: "proposed", transaction: id, digest: latest.digest });
 }

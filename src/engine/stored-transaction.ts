@@ -1,16 +1,14 @@
 import { join } from "node:path";
 import { digestOf } from "../diff/digest";
 import { unlessDamaged } from "../disk/json";
-import { redactSecrets } from "../evidence/rules/secrets";
 import type { Effect, NewEffect } from "../model/effect";
 import type { EventOf, Evidence, LeftOut, TaskEvent } from "../model/events";
 import type { BlobId } from "../model/file-state";
 import type { Mark } from "../model/marks";
 import { configuredChecks } from "../model/settings";
-import { shorten } from "../model/text";
 import type { Base, Progress, Revision, TaskRequest, Transaction, Turn } from "../model/transaction";
-import type { AuditEntry } from "../store/audit-log";
 import { liveClaims } from "../store/claim";
+import { effectsOf, requestEffect } from "./ledger";
 import type { Task } from "./task";
 import type { TurnSoFar } from "./turns";
 import type { Workspace } from "./workspace";
@@ -22,8 +20,6 @@ const NOTHING: StoredRevision = {
   digest: digestOf([]),
   stats: { files: 0, added: 0, removed: 0 },
 };
-const LONGEST_AUDIT_SUMMARY = 500;
-const LEDGER_ORIGINS = { user: "reviewer", jev: "anteroom", agent: "agent" } as const;
 
 export type StoredRevision = Revision & { body?: BlobId };
 type EvidenceFrom<Producer> = Evidence & { producer: Producer; at: string };
@@ -163,25 +159,11 @@ export class StoredTransaction {
     if (effects.length > 0) this.task.note({ type: "noted", transaction: this.id, effects: [...effects] });
   }
 
-  /** Adds to the workspace's audit log, which outlasts the task. */
-  async audit(entry: Omit<AuditEntry, "at" | "transaction" | "agent">): Promise<void> {
-    const safe = async (text: string): Promise<string> =>
-      shorten((await redactSecrets(text)).text, LONGEST_AUDIT_SUMMARY);
-    const [summary, past] = [
-      await safe(entry.summary),
-      entry.past && (await Promise.all(entry.past.map(safe))),
-    ];
-    const about = { transaction: this.id, digest: this.latest.digest, agent: this.joined.agent };
-    this.workspace.store.audit.add({ ...about, ...entry, summary, past });
-  }
-
   /** For `Task` alone, as it reads its log. */
   apply(event: TaskEvent, at: string): void {
-    const addEffect = (kind: Effect["kind"], origin: Effect["origin"], summary: string): void =>
-      this.addEffects([{ kind, origin, summary }], at);
+    this.addEffects(effectsOf(event), at);
     switch (event.type) {
       case "noted":
-        this.addEffects(event.effects, at);
         return;
       case "doubted":
         this.doubt({ kind: "revision", origin: "scan", summary: event.summary, path: event.path }, at);
@@ -198,23 +180,19 @@ export class StoredTransaction {
         if (event.mark.kind !== "round") return;
         this.isTouched = this.awaitsAgent = true;
         this.hasRefusals ||= this.marks.some((mark) => mark.kind === "tick" && mark.refused.length > 0);
-        addEffect("comment", "reviewer", event.mark.text);
         break;
       case "joined":
         this.joined = event;
-        this.addEffects(event.preamble, at);
         break;
       case "based":
         this.base = event.base;
         return;
       case "moved":
         this.isTouched = true;
-        addEffect("revision", "reviewer", event.summary);
         break;
       case "asked":
         this.isRemainder &&= this.authored.number > 0;
         this.request = this.task.request;
-        this.addEffects([requestEffect(event.request)], at);
         break;
       case "revised": {
         const { author, number } = event.revision;
@@ -224,7 +202,6 @@ export class StoredTransaction {
         this.isTouched ||= author === "reviewer";
         this.hasRefusals ||= author === "reviewer" && !event.refusesNothing;
         if (!this.hasRefusals) this.beforeRefusals.add(this.latest.digest);
-        if (event.summary) addEffect("revision", author === "reviewer" ? author : "anteroom", event.summary);
         break;
       }
       case "progressed":
@@ -235,28 +212,21 @@ export class StoredTransaction {
       case "left-out":
         this.leftOut = event.leftOut;
         this.hasLeftOut ||= event.effects.length > 0;
-        this.addEffects(event.effects, at);
         break;
       case "decided":
         this.outcome = event.outcome;
         this.inGit = event.git && { ...event.git, pushed: [] };
         this.awaitsAgent = false;
         this.decision = { by: event.by, at, reason: event.reason, past: event.past };
-        for (const concern of event.past ?? [])
-          addEffect("decision", "reviewer", `Went past this. ${concern}`);
-        addEffect("decision", LEDGER_ORIGINS[event.by], event.summary);
         break;
       case "pushed":
         this.inGit?.pushed.push(`${event.remote} ${event.ref}`);
-        addEffect("git", "reviewer", `Pushed ${event.ref} to ${event.remote}`);
         break;
       case "reopened":
         this.outcome = this.decision = this.rest = this.proposedDigest = undefined;
         // No agent is writing it.
         if (this.progress.progress === "working") this.progress = { progress: "quiet" };
         this.isTouched ||= event.by === "user";
-        if (event.by === "user") addEffect("decision", "reviewer", event.summary);
-        else addEffect("refusal", "anteroom", event.summary);
         break;
       case "imported":
         this.effects.length = 0;
@@ -304,8 +274,4 @@ export class StoredTransaction {
     const summary = `Split from ${whole.id}, of which the reviewer committed a part`;
     this.addEffects([{ kind: "revision", origin: "anteroom", summary }], this.createdAt);
   }
-}
-
-function requestEffect({ text, source }: TaskRequest): NewEffect {
-  return { kind: "request", origin: source, summary: text };
 }

@@ -4,6 +4,7 @@ import type { EventOf, LogEntry, TaskEvent } from "../model/events";
 import type { TaskRequest } from "../model/transaction";
 import { Claim, liveClaims } from "../store/claim";
 import { TaskLog } from "../store/task-log";
+import { type News, newsIn } from "./ledger";
 import { StoredTransaction } from "./stored-transaction";
 import { Turns } from "./turns";
 import type { Locked, Workspace } from "./workspace";
@@ -17,14 +18,6 @@ const UNKNOWN_AGENT: EventOf<"joined"> = {
   route: { kind: "staging", enforced: false, gap: { message: LOST_ENTRY } },
   preamble: [],
 };
-
-/** Something that the reviewer did, and that the agent should hear of. */
-export interface News {
-  index: number;
-  transaction: string;
-  kind: "decision" | "edit" | "request";
-  text: string;
-}
 
 /** A request, and all the work and review that came of it. Everything here is worked out from its log. */
 export class Task {
@@ -167,15 +160,4 @@ function extended(soFar: TaskRequest | null, { request, isAddition }: EventOf<"a
 
 function endOf(request: string): string {
   return request.slice(-LONGEST_REQUEST).toWellFormed();
-}
-
-function newsIn(event: TaskEvent): Pick<News, "kind" | "text"> | undefined {
-  if (event.type === "decided" || (event.type === "reopened" && event.by === "user"))
-    return { kind: "decision", text: event.summary };
-  if (event.type === "revised" && event.revision.author === "reviewer" && event.summary)
-    return { kind: event.asksAgent ? "request" : "edit", text: event.summary };
-  if (event.type === "pushed") return { kind: "decision", text: `Pushed ${event.ref} to ${event.remote}.` };
-  if (event.type === "marked" && event.mark.kind === "round")
-    return { kind: "request", text: event.mark.text };
-  return undefined;
 }

@@ -1,7 +1,5 @@
 import type { Stats } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { mergeFavouring } from "../diff/merge";
 import { disk } from "../disk/disk";
 import {
   copyTree,
@@ -17,6 +15,7 @@ import { hashBytes } from "../disk/read-state";
 import { hasErrno } from "../model/errors";
 import { LIMITS } from "../model/limits";
 import { type Claim, tryLock } from "../store/claim";
+import { mergeSettings } from "./merge-settings";
 
 /**
  * A home folder in which a command can make things, for when it cannot in the real one. Each entry is a link to
@@ -160,7 +159,7 @@ export class StandInHome implements Disposable {
       readIfPresent(real),
     ];
     if (base ? base.equals(ours) : mtimeMs < (disk.stat(real)?.mtimeMs ?? 0)) return;
-    const merged = base && theirs && !base.equals(theirs) ? merge(base, ours, theirs) : ours;
+    const merged = base && theirs && !base.equals(theirs) ? mergeSettings(base, ours, theirs) : ours;
     try {
       replaceFile(real, [merged], mode & 0o777);
     } catch (error) {
@@ -207,30 +206,4 @@ function move(from: string, to: string): void {
     copyTree(from, to);
     removeTree(from);
   }
-}
-
-/** Both the command and a program outside the run have saved the file. Where they clash, the command wins. */
-function merge(base: Buffer, ours: Buffer, theirs: Buffer): Uint8Array {
-  try {
-    const [was, mine, other] = [base, ours, theirs].map((bytes): unknown => JSON.parse(bytes.toString()));
-    return Buffer.from(JSON.stringify(mergeValues(was, mine, other), null, 2));
-  } catch {
-    const isAppended = ours.subarray(0, base.length).equals(base);
-    return isAppended
-      ? Buffer.concat([theirs, ours.subarray(base.length)])
-      : mergeFavouring(base, ours, theirs, "ours");
-  }
-}
-
-function mergeValues(base: unknown, ours: unknown, theirs: unknown): unknown {
-  if (isDeepStrictEqual(base, ours)) return theirs;
-  if (!isRecord(ours) || !isRecord(theirs)) return ours;
-  const was = isRecord(base) ? base : {};
-  return Object.fromEntries(
-    Object.keys({ ...theirs, ...ours }).map((key) => [key, mergeValues(was[key], ours[key], theirs[key])]),
-  );
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return value instanceof Object && !Array.isArray(value);
 }

@@ -9,10 +9,10 @@ import { ancestorsOf, isAtOrUnder, nameOf, type WorkspacePath } from "../model/p
 import type { HiddenPaths } from "../policy/hidden-paths";
 import type { Store } from "../store/store";
 import { type IgnoredChange, IgnoredClones } from "./ignored-clones";
+import type { Layout } from "./layout";
 import { changesIn, type Overlay } from "./overlays";
 import type { Relocation } from "./relocation";
 import type { Scanner } from "./scanner";
-import type { Layout } from "./slot";
 
 /**
  * An overlay costs no copy, but its folder cannot be removed, nor a folder in it renamed. So it is only for what

@@ -9,7 +9,7 @@ import { ancestorsOf, childOf, isAtOrUnder, nameOf, parentOf, type WorkspacePath
 import type { BaseIndex } from "./base";
 import { FolderLister } from "./fingerprints";
 import type { Side } from "./stamp-index";
-import type { TreeWatcher } from "./watcher";
+import type { TreeWatcher } from "./tree-watcher";
 
 export const WHOLE_TREE: readonly WorkspacePath[] = [""];
 

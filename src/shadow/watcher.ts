@@ -1,11 +1,8 @@
 import { EventEmitter, once } from "node:events";
-import type { FSWatcher } from "node:fs";
-import { sep } from "node:path";
-import { disk } from "../disk/disk";
-import { hasErrno } from "../model/errors";
-import { childOf, isAtOrUnder, isInGitDirectory, nameOf, type WorkspacePath } from "../model/paths";
+import { isInGitDirectory, nameOf, type WorkspacePath } from "../model/paths";
 import { WHOLE_TREE } from "./scanner";
 import type { ShadowTree } from "./tree";
+import { TreeWatcher, watchFolder } from "./tree-watcher";
 
 /** How long the agent's files must rest before they make a revision. */
 const QUIET_MS = 700;
@@ -148,60 +145,5 @@ export class Watcher implements Disposable {
   private wake(): void {
     this.isDue = true;
     this.bell.emit("ring");
-  }
-}
-
-/** One folder, without those inside it. If the system refuses, sweeps still find the changes. */
-function watchFolder(folder: string, onChange: (name: string) => void): Disposable {
-  const watcher = new TreeWatcher(folder, onChange, false);
-  watcher.enter("");
-  return watcher;
-}
-
-/** Linux watches one folder at a time; the other systems watch a whole tree. */
-const HAS_RECURSIVE_WATCHES = process.platform !== "linux";
-
-/** Says where a scan should look first. It may miss things, so it never decides anything. */
-export class TreeWatcher implements Disposable {
-  private readonly watchers = new Map<WorkspacePath, FSWatcher>();
-  /** False once the system has refused a watch, after which only full scans see everything. */
-  isComplete = true;
-
-  constructor(
-    private readonly root: string,
-    private readonly onChange: (path: WorkspacePath) => void,
-    private readonly isRecursive = HAS_RECURSIVE_WATCHES,
-  ) {}
-
-  isWatching(folder: WorkspacePath): boolean {
-    return this.watchers.has(this.isRecursive ? "" : folder);
-  }
-
-  /** Starts watching a folder. Call it before listing the folder, so that nothing falls between. */
-  enter(folder: WorkspacePath): void {
-    if (this.watchers.has(folder) || !this.isComplete || (this.isRecursive && folder !== "")) return;
-    try {
-      const watcher = disk.watch(`${this.root}/${folder}`, this.isRecursive, (name) => {
-        const path = name === null ? folder : childOf(folder, name.split(sep).join("/"));
-        // A watch follows its folder when that is moved or replaced, so the next scan must make a new one.
-        if (path !== "" && this.watchers.has(path)) this.leave(path);
-        this.onChange(path);
-      });
-      this.watchers.set(folder, watcher.on("error", () => this.leave(folder)).unref());
-    } catch (error) {
-      if (!hasErrno(error, "ENOENT", "ENOTDIR", "EACCES")) this.isComplete = false;
-    }
-  }
-
-  [Symbol.dispose](): void {
-    this.leave("");
-  }
-
-  private leave(top: WorkspacePath): void {
-    for (const [folder, watcher] of this.watchers) {
-      if (!isAtOrUnder(folder, top)) continue;
-      watcher.close();
-      this.watchers.delete(folder);
-    }
   }
 }

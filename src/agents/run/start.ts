@@ -1,4 +1,5 @@
-import type { News, Task } from "../../engine/task";
+import type { News } from "../../engine/ledger";
+import type { Task } from "../../engine/task";
 import type { Workspace } from "../../engine/workspace";
 import { AnteroomError } from "../../model/errors";
 import { takeUp, toContinue, waitingInConversation } from "../../routes/run/continuing";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { News } from "../../engine/task";
+import type { News } from "../../engine/ledger";
 import { refusalEffect } from "../../model/effect";
 import { AnteroomError, messageOf } from "../../model/errors";
 import type { Settings } from "../../model/settings";

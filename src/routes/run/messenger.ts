@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { disk } from "../../disk/disk";
 import { removeTree, replaceFile } from "../../disk/files";
-import type { News, Task } from "../../engine/task";
+import type { News } from "../../engine/ledger";
+import type { Task } from "../../engine/task";
 import type { Claim } from "../../store/claim";
 import type { Inbox } from "./inbox";
 
