@@ -73,7 +73,7 @@ export class Journal {
     await this.sync();
   }
 
-  private pathOf({ entry, isDecided }: Heading): string {
+  pathOf({ entry, isDecided }: Heading): string {
     return join(this.folder, `${entry.transaction}.roll-${isDecided ? "forward" : "back"}.json`);
   }
 }

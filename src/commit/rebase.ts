@@ -1,9 +1,9 @@
 import { mergeBytes } from "../diff/merge";
-import { remembered } from "../diff/versions";
 import type { TreeView } from "../disk/tree-view";
-import { type Change, type Conflict, type Delta, isFolderOnly } from "../model/change";
+import { type Change, type Conflict, type Delta, isChange, isFolderOnly } from "../model/change";
 import { ABSENT, type FileState, type RegularFile, sameState, significantMode } from "../model/file-state";
 import { LIMITS } from "../model/limits";
+import { remembered } from "../model/maps";
 import { ancestorsOf, byPath, childOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Blobs } from "../store/blobs";
 
@@ -114,7 +114,7 @@ function withoutSettled(tree: TreeView, deltas: readonly Delta[]): Delta[] {
   const needed = new Set(
     deltas.filter((delta) => !isSettled(delta)).flatMap(({ path }) => [path, ...ancestorsOf(path)]),
   );
-  return deltas.filter((delta) => needed.has(delta.path) && !sameState(delta.before, delta.after));
+  return deltas.filter((delta) => needed.has(delta.path) && isChange(delta));
 }
 
 /** Conflicts that no single path shows: a file where a folder is needed, or the other way round. */

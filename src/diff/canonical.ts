@@ -1,11 +1,11 @@
-import { type Change, type Delta, isFolderOnly } from "../model/change";
-import { type ReadBlob, sameState } from "../model/file-state";
+import { type Change, type Delta, isChange, isFolderOnly } from "../model/change";
+import type { ReadBlob } from "../model/file-state";
 import { ancestorsOf, byPath, parentOf } from "../model/paths";
 import { findRenames } from "./renames";
 
 /** Deltas as a person reads them. The result depends on the deltas alone, not on their order or the machine. */
 export function canonicalChanges(deltas: readonly Delta[], read: ReadBlob): Change[] {
-  const real = deltas.filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+  const real = deltas.filter(isChange).sort(byPath);
   const parents = new Set(real.map(({ path }) => parentOf(path)));
   const explainedFolders = new Set([...parents].flatMap((folder) => [folder, ...ancestorsOf(folder)]));
   const renames = findRenames(real, read);

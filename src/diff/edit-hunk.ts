@@ -1,9 +1,8 @@
 import { AnteroomError } from "../model/errors";
-import type { DiffLine } from "../model/file-diff";
+import { type DiffLine, LINE_SIGNS } from "../model/file-diff";
 import { fromByteString, toByteString } from "./bytes";
 import { encodingOf, endingOf, linesOf, splitLines, withoutEnding } from "./text";
 
-const SIGNS = { context: " ", added: "+", removed: "-" };
 const HELP = `# To leave out a "+" line, delete it. To keep a "-" line, make its "-" a space.
 # You may change and add "+" lines. Lines that start with # are passed over.
 `;
@@ -30,7 +29,7 @@ export class EditableHunk {
 
   get draft(): Uint8Array {
     return fromByteString(
-      this.own.map(({ kind, bytes }) => `${SIGNS[kind]}${withoutEnding(bytes)}\n`).join("") + HELP,
+      this.own.map(({ kind, bytes }) => `${LINE_SIGNS[kind]}${withoutEnding(bytes)}\n`).join("") + HELP,
     );
   }
 

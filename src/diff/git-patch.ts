@@ -1,4 +1,5 @@
 import type { Change } from "../model/change";
+import { LINE_SIGNS } from "../model/file-diff";
 import { type BlobId, type FileState, isExecutable, type ReadBlob } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { nameToBytes } from "../model/name-bytes";
@@ -10,7 +11,6 @@ import { stateNotes } from "./notes";
 import { linesOf } from "./text";
 
 const NO_BLOB = "0".repeat(40);
-const SIGNS = { context: " ", added: "+", removed: "-" } as const;
 
 /** A file or symlink as git sees it. */
 type Entry = { path: string; mode: string; state: Extract<FileState, { kind: "file" | "symlink" }> };
@@ -102,7 +102,7 @@ function* textHunks(oldLines: ByteString[], newLines: ByteString[]): Generator<B
   for (const hunk of findHunks(oldLines, newLines)) {
     const header = headerOf(hunk);
     const lines = mapLines(hunk, (kind, oldAt, newAt) => {
-      const line = SIGNS[kind] + (kind === "added" ? newLines[newAt] : oldLines[oldAt]);
+      const line = LINE_SIGNS[kind] + (kind === "added" ? newLines[newAt] : oldLines[oldAt]);
       return line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`;
     });
     yield `@@ -${header.oldStart},${header.oldLines} +${header.newStart},${header.newLines} @@\n${lines.join("")}`;

@@ -1,5 +1,6 @@
 import type { Delta } from "../model/change";
 import type { FileState, ReadBlob } from "../model/file-state";
+import { addTo } from "../model/maps";
 import { nameOf } from "../model/paths";
 import { decodeText } from "./text";
 
@@ -52,13 +53,7 @@ function groupBy<Item>(
   keysOf: (item: Item) => Iterable<string>,
 ): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) {
-      const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
-    }
-  }
+  for (const item of items) for (const key of keysOf(item)) addTo(groups, key, [item]);
   return groups;
 }
 

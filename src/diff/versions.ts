@@ -1,5 +1,6 @@
 import type { FileState, ReadBlob } from "../model/file-state";
 import { LIMITS } from "../model/limits";
+import { remembered } from "../model/maps";
 import { findHunks, type HunkRange } from "./hunks";
 import { diffLines, type Span } from "./line-diff";
 import { decodeText, encodingOf, linesOf, splitLines, withoutEnding } from "./text";
@@ -54,12 +55,6 @@ export class Versions {
 /** Whether two ranges overlap or meet. */
 export function touches(a: LineRange, b: LineRange): boolean {
   return a.start <= b.end && b.start <= a.end;
-}
-
-export function remembered<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Value): Value {
-  const value = known.get(key) ?? make();
-  known.set(key, value);
-  return value;
 }
 
 function followLine(spans: readonly Span[], line: number): LineRange {

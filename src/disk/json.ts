@@ -38,6 +38,11 @@ export function parseLine<T>(line: string, schema: z.ZodType<T>): T | undefined 
   }
 }
 
+/** For a file that another process may be making or removing. Undefined until it has such a value. */
+export function peekJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  return parseLine(readIfPresent(path)?.toString() ?? "", schema);
+}
+
 /** One write, so that lines from several processes never mix. */
 export function appendJsonLines(path: string, values: readonly unknown[]): void {
   if (values.length === 0) return;

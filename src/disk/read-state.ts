@@ -14,6 +14,10 @@ export function hashBytes(bytes: Uint8Array | string): BlobId {
   return createHash("sha256").update(bytes).digest("hex");
 }
 
+export function contentOfBytes(bytes: Uint8Array): Content {
+  return { blob: hashBytes(bytes), size: bytes.length };
+}
+
 /** Hashes chunks as they pass through, so that a copy and its hash come from one read. */
 export class Hasher {
   private readonly hash = createHash("sha256");

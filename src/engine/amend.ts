@@ -1,6 +1,6 @@
 import { mergeStates } from "../commit/rebase";
 import { findRenames } from "../diff/renames";
-import type { Delta } from "../model/change";
+import { type Delta, isChange } from "../model/change";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { ancestorsOf, comparePaths, type WorkspacePath } from "../model/paths";
 import type { Content } from "../model/transaction";
@@ -85,5 +85,5 @@ function byPath(deltas: readonly Delta[]): Map<WorkspacePath, Delta> {
 }
 
 function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
-  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after));
+  return [...deltas.values()].filter(isChange);
 }

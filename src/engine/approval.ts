@@ -1,6 +1,6 @@
 import { digestOf } from "../diff/digest";
 import { TreeView } from "../disk/tree-view";
-import type { Delta } from "../model/change";
+import { type Delta, isChange } from "../model/change";
 import { type FileState, isExecutable, sameState } from "../model/file-state";
 import { listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
@@ -132,7 +132,7 @@ async function recordAsWritten(
 function asWritten({ store }: Workspace, tree: TreeView, deltas: readonly Delta[]): Delta[] {
   return deltas
     .map((delta) => ({ ...delta, after: tree.state(delta.path, store.blobs.putFile) }))
-    .filter(({ before, after }) => !sameState(before, after));
+    .filter(isChange);
 }
 
 function differingPaths(tree: TreeView, deltas: readonly Delta[]): string[] {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { digestOf } from "../diff/digest";
-import { readIfPresent, replaceFile } from "../disk/files";
-import { parseLine } from "../disk/json";
+import { replaceFile } from "../disk/files";
+import { peekJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { type Check, checkSchema } from "../model/transaction";
 import { treeDigest } from "../shadow/digest";
@@ -16,9 +16,7 @@ const runningSchema = checkSchema.pick({ command: true, digest: true, at: true }
 /** Every command that has been tried on a transaction, or is being tried, oldest first. */
 export function checksOf(stored: StoredTransaction): Check[] {
   const results = stored.evidenceFrom("check");
-  const running = liveClaims(stored.checksUnderWay).flatMap(
-    (claim) => parseLine(readIfPresent(claim)?.toString() ?? "", runningSchema) ?? [],
-  );
+  const running = liveClaims(stored.checksUnderWay).flatMap((claim) => peekJson(claim, runningSchema) ?? []);
   if (results.length + running.length === 0) return [];
   const ticked = tickedDigest(stored);
   // A check reads the whole workspace, and not only the files that the transaction changes.

@@ -3,11 +3,11 @@ import * as z from "zod";
 import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
 import { diffChange, summaryOf } from "../diff/file-diff";
-import { type Change, type Delta, deltaSchema } from "../model/change";
+import { type Change, type Delta, deltaSchema, inverseOf, isChange } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
 import { type FileDiff, type FileSummary, fileSummarySchema } from "../model/file-diff";
-import { type BlobId, type FileState, sameState } from "../model/file-state";
+import type { BlobId, FileState } from "../model/file-state";
 import { type GitWork, gitWorkSchema } from "../model/git-work";
 import { byPath, type WorkspacePath } from "../model/paths";
 import type { Content, Revision } from "../model/transaction";
@@ -98,7 +98,7 @@ export class Contents {
     const earlier = stored ? this.of(stored) : NO_CONTENT;
     const content = this.describe(deltas, earlier, git);
     const body = this.putBody(content, earlier);
-    const gitBlob = git && this.blobs.put(Buffer.from(JSON.stringify(git))).blob;
+    const gitBlob = git && this.blobs.putJson(git);
     await this.blobs.flush();
     const parent = stored?.latest.number ?? 0;
     const revision = {
@@ -119,7 +119,7 @@ export class Contents {
       deltas: differenceOf(parent.deltas, content.deltas),
       changes: differenceOf(parent.changes, content.changes),
     };
-    return this.blobs.put(Buffer.from(JSON.stringify(body))).blob;
+    return this.blobs.putJson(body);
   }
 
   /** The deltas that a revision has and its parent lacks. */
@@ -128,11 +128,11 @@ export class Contents {
   }
 
   gitWorkIn(blob: BlobId): GitWork {
-    return gitWorkSchema.parse(JSON.parse(new TextDecoder().decode(this.blobs.read(blob))));
+    return this.blobs.readJson(blob, gitWorkSchema);
   }
 
   private bodyIn(blob: BlobId): Body {
-    return bodySchema.parse(JSON.parse(new TextDecoder().decode(this.blobs.read(blob))));
+    return this.blobs.readJson(blob, bodySchema);
   }
 
   private remember(transaction: string, revision: Revision, content: Content): Content {
@@ -174,11 +174,11 @@ export function contentWith(stored: StoredTransaction, digest: string): Content 
 }
 
 export function deltasBetween(earlier: Pick<Content, "deltas">, later: Pick<Content, "deltas">): Delta[] {
-  const reverted = earlier.deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const reverted = earlier.deltas.map(inverseOf);
   const deltas = new Map(reverted.map((delta) => [delta.path, delta]));
   for (const delta of later.deltas)
     deltas.set(delta.path, { ...delta, before: deltas.get(delta.path)?.before ?? delta.before });
-  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+  return [...deltas.values()].filter(isChange).sort(byPath);
 }
 
 /** With the digest, as a revision that was prepared and never published gives its number to another. */

@@ -21,7 +21,7 @@ export async function addEvidence(
   output: unknown,
 ): Promise<void> {
   const { blobs } = stored.workspace.store;
-  const { blob } = blobs.put(Buffer.from(JSON.stringify(output)));
+  const blob = blobs.putJson(output);
   await blobs.flush();
   stored.task.note({ type: "examined", transaction: stored.id, evidence: { ...evidence, output: blob } });
 }
@@ -33,8 +33,7 @@ export function outputOf<T>(
   schema: z.ZodType<T>,
 ): T | undefined {
   const blob = evidence?.output;
-  const bytes = blob === undefined ? undefined : unlessDamaged(() => workspace.store.blobs.read(blob));
-  return bytes && schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  return blob === undefined ? undefined : unlessDamaged(() => workspace.store.blobs.readJson(blob, schema));
 }
 
 /** Findings that were migrated come without the questions that they rest on. */

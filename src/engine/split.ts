@@ -1,9 +1,9 @@
 import { digestOf } from "../diff/digest";
 import { applyHunks } from "../diff/select";
-import { type Delta, pathsOf, type Selection } from "../model/change";
+import { type Delta, isChange, pathsOf, type Selection } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { FileSummary } from "../model/file-diff";
-import { ABSENT, type FileState, sameState } from "../model/file-state";
+import { ABSENT, type FileState } from "../model/file-state";
 import { hasHistory } from "../model/git-work";
 import { ancestorsOf, type WorkspacePath } from "../model/paths";
 import type { Content } from "../model/transaction";
@@ -97,7 +97,6 @@ function split(blobs: Blobs, { deltas, changes }: Content, selection: Selection,
   }
   addFolders(deltas, new Set(changes.flatMap(pathsOf)), between);
 
-  const isChange = ({ before, after }: Delta): boolean => !sameState(before, after);
   const chosen = deltas
     .map((delta) => ({ ...delta, after: between.get(delta.path) ?? delta.before }))
     .filter(isChange);

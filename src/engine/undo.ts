@@ -4,7 +4,7 @@ import { TreeView } from "../disk/tree-view";
 import { nameOfBranch } from "../git/branch";
 import { Git } from "../git/git";
 import { headOf, reversed as reversedMove, stillDue, tipOf } from "../git/move";
-import type { Delta } from "../model/change";
+import { type Delta, inverseOf } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { WorkspacePath } from "../model/paths";
 import { listSome } from "../model/text";
@@ -110,7 +110,7 @@ function reversalOf(
     stored.inGit && !filesOnly
       ? contents.describe(contents.deltasIn(stored.inGit.written))
       : contents.of(stored);
-  const reversed = deltas.map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const reversed = deltas.map(inverseOf);
   const renames = changes.flatMap(({ path, from }) =>
     from === undefined ? [] : [{ from: path, path: from }],
   );

@@ -8,6 +8,11 @@ import { endedWithNul, Git, withoutVariables } from "./git";
 export const SHARED_DATA = ["packed-refs", "refs", "reftable", "shallow", "logs/refs/stash"];
 export const WORKTREE_DATA = /^([A-Z_]*HEAD|MERGE_\w+|index|sharedindex\.\w+|rebase-\w+|sequencer)$/;
 
+/** The names of what belongs to the checked-out commit: HEAD with its log, the index, a merge under way. */
+export function worktreeData(gitFolder: string): string[] {
+  return ["logs/HEAD", ...disk.list(gitFolder).filter((name) => WORKTREE_DATA.test(name))];
+}
+
 /**
  * The only way that Anteroom reads an agent's git directory. Configuration, hooks and attributes can all name
  * programs, so git runs on a private copy of the refs, logs and index, and reads nobody's configuration.
@@ -34,9 +39,9 @@ export class GitCopy extends Git implements Disposable {
       disk.ensureFolder(join(this.gitFolder, made));
     disk.append(join(this.gitFolder, "objects/info/alternates"), `${join(source, "objects")}\n`);
     if (disk.stat(source)?.isDirectory()) {
-      const own = ["logs/HEAD", ...disk.list(worktreeFolder).filter((name) => WORKTREE_DATA.test(name))];
       for (const name of SHARED_DATA) copyFiles(join(source, name), join(this.gitFolder, name));
-      for (const name of own) copyFiles(join(worktreeFolder, name), join(this.gitFolder, name));
+      for (const name of worktreeData(worktreeFolder))
+        copyFiles(join(worktreeFolder, name), join(this.gitFolder, name));
     }
     disk.append(join(this.gitFolder, "config"), formatOf(source));
   }

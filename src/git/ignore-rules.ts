@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
+import { remembered } from "../model/maps";
 import { ancestorsOf, childOf, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import { findRepository, Git, type Repository } from "./git";
 
@@ -63,12 +64,9 @@ export class IgnoreRules {
   }
 
   private rulesIn(folder: WorkspacePath): FolderRules {
-    let rules = this.folders.get(folder);
-    if (!rules) {
-      rules = folder === "" ? this.rootRules() : this.innerRules(folder);
-      this.folders.set(folder, rules);
-    }
-    return rules;
+    return remembered(this.folders, folder, () =>
+      folder === "" ? this.rootRules() : this.innerRules(folder),
+    );
   }
 
   private rootRules(): FolderRules {

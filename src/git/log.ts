@@ -1,4 +1,5 @@
 import type { HeldCommit } from "../model/git-work";
+import { nameToBytes } from "../model/name-bytes";
 import type { Git } from "./git";
 
 /** A path that differs between two trees. Each side is a mode and an object, as `git ls-files --stage` spells them. */
@@ -52,17 +53,35 @@ export function entryChanges(git: Git, ...trees: string[]): EntryChange[] {
   });
 }
 
-/** The content of each object that can be read and has at most `mostBytes`. */
-export function readObjects(git: Git, ids: readonly string[], mostBytes: number): Map<string, Buffer> {
-  const sizes = git.lines(["cat-file", "--batch-check"], ids.join("\n")).map((line) => line.split(" "));
-  const wanted = sizes.filter(([, kind, size]) => kind === "blob" && Number(size) <= mostBytes);
-  const output = git.bytes(["cat-file", "--batch"], wanted.map(([id]) => `${id}\n`).join(""));
-  const contents = new Map<string, Buffer>();
+export interface GitObject {
+  type: string;
+  bytes: Buffer;
+}
+
+/** In the order of their names. Undefined for each that cannot be read. */
+export function readObjects(git: Git, names: readonly string[]): (GitObject | undefined)[] {
+  const input = Buffer.from(nameToBytes(`${names.join("\n")}\n`));
+  const output = names.length > 0 && git.bytes(["cat-file", "--batch", "--buffer"], input);
+  if (!output) return [];
   let at = 0;
-  for (const [id = "", , size] of output ? wanted : []) {
-    const start = (output?.indexOf("\n", at) ?? 0) + 1;
-    at = start + Number(size) + 1;
-    if (output) contents.set(id, output.subarray(start, at - 1));
-  }
-  return contents;
+  return names.map(() => {
+    const start = output.indexOf("\n", at) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString("latin1", at, start)) ?? [];
+    at = type ? start + Number(size) + 1 : start;
+    return type ? { type, bytes: output.subarray(start, at - 1) } : undefined;
+  });
+}
+
+/** The content of each blob that can be read and has at most `mostBytes`. */
+export function readBlobs(
+  git: Git,
+  ids: readonly string[],
+  mostBytes: number,
+): Map<string, Buffer | undefined> {
+  const wanted = git
+    .lines(["cat-file", "--batch-check"], ids.join("\n"))
+    .map((line) => line.split(" "))
+    .flatMap(([id = "", type, size]) => (type === "blob" && Number(size) <= mostBytes ? id : []));
+  const objects = readObjects(git, wanted);
+  return new Map(wanted.map((id, index) => [id, objects[index]?.bytes]));
 }

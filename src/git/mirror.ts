@@ -4,7 +4,7 @@ import { disk } from "../disk/disk";
 import { copyTree, exists, isPlainFolder, linkTree, pathWithin, removeTree } from "../disk/files";
 import { hasErrno } from "../model/errors";
 import { ancestorsOf, childOf, parentOf } from "../model/paths";
-import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA } from "./copy";
+import { GitCopy, readGitFile, SHARED_DATA, WORKTREE_DATA, worktreeData } from "./copy";
 import { findRepository, Git } from "./git";
 import { holdPushes } from "./held-pushes";
 import { escapePattern } from "./ignore-rules";
@@ -217,11 +217,6 @@ function updateIndex(
 ): void {
   if (entries.length > 0 && git.feed(["update-index", "-z", ...args], entries))
     disk.rename(join(git.gitFolder, "index"), join(top, ".git", "index"));
-}
-
-/** The names of what belongs to the checked-out commit: HEAD with its log, the index, a merge under way. */
-export function worktreeData(gitFolder: string): string[] {
-  return ["logs/HEAD", ...disk.list(gitFolder).filter((name) => WORKTREE_DATA.test(name))];
 }
 
 function copyHistory(mirror: Omit<Mirror, "baseline">, workspaceRoot: string): void {

@@ -2,9 +2,9 @@ import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { disk } from "../disk/disk";
 import { copyTree, exists, linkTree, removeTree } from "../disk/files";
-import { GitCopy, SHARED_DATA } from "./copy";
+import { GitCopy, SHARED_DATA, worktreeData } from "./copy";
 import { HELD_PUSHES } from "./held-pushes";
-import { type Mirror, mirrorSchema, openMirror, restage, SETUP, stateOf, worktreeData } from "./mirror";
+import { type Mirror, mirrorSchema, openMirror, restage, SETUP, stateOf } from "./mirror";
 import { objectFiles, pinnedObjects } from "./pinned-objects";
 import { type GitState, gitStateSchema, STASH, sameHistory } from "./state";
 

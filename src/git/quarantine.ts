@@ -10,10 +10,14 @@ import { endedWithNul, GIT_LOCATION_VARIABLE, Git, type Repository, withoutVaria
 /** By paths from the repository's top. */
 export type Files = Map<string, FileState>;
 
+/** Git knows no folders. */
+export function asFile(state: FileState): FileState {
+  return state.kind === "directory" ? ABSENT : state;
+}
+
 /** A file as git keeps it: with no folders, and no mode but the run bit. */
 export function asGitKeeps(state: FileState): FileState {
-  if (state.kind === "directory") return ABSENT;
-  return state.kind === "file" ? { ...state, mode: isExecutable(state.mode) ? 0o755 : 0o644 } : state;
+  return state.kind === "file" ? { ...state, mode: isExecutable(state.mode) ? 0o755 : 0o644 } : asFile(state);
 }
 
 /**

@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
-import { nameFromBytes, nameToBytes } from "../model/name-bytes";
+import { gitBlobId } from "../diff/git-format";
+import { nameFromBytes } from "../model/name-bytes";
 import { childOf, parentOf, type WorkspacePath } from "../model/paths";
 import { Git } from "./git";
+import { type GitObject, readObjects } from "./log";
 
 const SHA1_LENGTH = 40;
 
@@ -17,12 +18,12 @@ export function filesAt(
   const asked = files.filter(([path]) => !/[\r\n]/.test(path));
   // Git walks down from the commit for each name, so it is asked for each folder, and not for each file.
   const folders = [...new Set(asked.map(([path]) => parentOf(path)))];
-  const [own, ...trees] = objectsOf(git, [commit, ...folders.map((folder) => `${commit}:./${folder}`)]);
+  const [own, ...trees] = readObjects(git, [commit, ...folders.map((folder) => `${commit}:./${folder}`)]);
   if (!own) return undefined;
   const ids = new Map(folders.flatMap((folder, index) => entriesOf(trees[index], folder, commit.length / 2)));
   const found = new Map(asked.filter(([path]) => ids.has(path)));
   const changed = [...found].flatMap(([path, bytes]) => (ids.get(path) === idOf(bytes, commit) ? [] : path));
-  const contents = objectsOf(
+  const contents = readObjects(
     git,
     changed.flatMap((path) => ids.get(path) ?? []),
   );
@@ -31,25 +32,6 @@ export function filesAt(
     else found.delete(path);
   }
   return found;
-}
-
-interface GitObject {
-  type: string;
-  bytes: Buffer;
-}
-
-function objectsOf(git: Git, names: readonly string[]): (GitObject | undefined)[] {
-  const output =
-    names.length > 0 &&
-    git.bytes(["cat-file", "--batch", "--buffer"], Buffer.from(nameToBytes(`${names.join("\n")}\n`)));
-  if (!output) return [];
-  let at = 0;
-  return names.map(() => {
-    const start = output.indexOf("\n", at) + 1;
-    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString("latin1", at, start)) ?? [];
-    at = type ? start + Number(size) + 1 : start;
-    return type ? { type, bytes: output.subarray(start, at - 1) } : undefined;
-  });
 }
 
 /** Each entry of a tree is a mode, a space, a name, a NUL and an id. */
@@ -70,10 +52,7 @@ function entriesOf(
 
 /** What git calls some content, in the repository that has this commit. */
 function idOf(bytes: Uint8Array, commit: string): string {
-  return createHash(commit.length > SHA1_LENGTH ? "sha256" : "sha1")
-    .update(`blob ${bytes.length}\0`)
-    .update(bytes)
-    .digest("hex");
+  return gitBlobId(bytes.length, [bytes], commit.length > SHA1_LENGTH ? "sha256" : "sha1");
 }
 
 /** Those of these files whose content git could not give back, but for the ones that it ignores. */
@@ -93,8 +72,6 @@ export function unstoredFiles(
     git.lines(["cat-file", "--batch-check=%(objectname)"], `${ids.flat().join("\n")}\n`),
   );
   const paths = files.filter((_, index) => !ids[index]?.some((id) => stored.has(id))).map(([path]) => path);
-  const ignored = new Set(
-    git.bytes(["check-ignore", "-z", "--stdin"], paths.join("\0"))?.toString().split("\0"),
-  );
+  const ignored = new Set(git.paths(["check-ignore", "-z", "--stdin"], paths));
   return paths.filter((path) => !ignored.has(path));
 }

@@ -96,13 +96,11 @@ interface InterruptedCommit {
 
 /** A damaged journal is left for recovery to report. */
 function interruptedCommit({ journalFolder }: Store): InterruptedCommit | undefined {
-  const heading = new Journal(journalFolder).read();
+  const journal = new Journal(journalFolder);
+  const heading = journal.read();
   if (!heading) return undefined;
   const { isDecided } = heading;
-  const path = join(
-    journalFolder,
-    `${heading.entry.transaction}.roll-${isDecided ? "forward" : "back"}.json`,
-  );
+  const path = journal.pathOf(heading);
   const entry = unlessDamaged(() => readJson(path, journalSchema));
   return entry && { path, isDecided, entry };
 }

@@ -6,7 +6,6 @@ import { asking } from "../engine/task";
 import type { Workspace } from "../engine/workspace";
 import type { Effect, NewEffect } from "../model/effect";
 import type { EventOf, Evidence, LogEntry, TaskEvent } from "../model/events";
-import type { BlobId } from "../model/file-state";
 import { isWaiting } from "../model/states";
 import { count } from "../model/text";
 import type { Progress, Route, TaskRequest } from "../model/transaction";
@@ -154,16 +153,15 @@ function revisionsOf({ contents }: Workspace, { files, record }: Published): Rev
 /** What the rules and Jev said of its latest revision. */
 function evidenceOn({ store }: Workspace, { files, record }: Published): LogEntry {
   const { id: transaction, revision, digest, updatedAt } = record;
-  const put = (output: unknown): BlobId => store.blobs.put(Buffer.from(JSON.stringify(output))).blob;
   const [assessed, judgement] = [files.findings(revision), files.judgement(revision)];
   const found: Evidence[] = [];
   if (assessed) {
     const { rules: key, findings } = assessed;
     const denies = findings.some(({ severity }) => severity === "deny");
-    found.push({ producer: "rules", digest, key, denies, output: put(findings) });
+    found.push({ producer: "rules", digest, key, denies, output: store.blobs.putJson(findings) });
   }
   if (judgement) {
-    const output = put(files.jevRequests(revision) ?? []);
+    const output = store.blobs.putJson(files.jevRequests(revision) ?? []);
     found.push({ producer: "jev", digest: judgement.digest, key: judgement.context, judgement, output });
   }
   return { at: updatedAt, events: found.map((evidence) => ({ type: "examined", transaction, evidence })) };

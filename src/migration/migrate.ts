@@ -8,7 +8,7 @@ import { AnteroomError, messageOf } from "../model/errors";
 import { RUN_VARIABLE } from "../sandbox/launch";
 import { lock } from "../store/claim";
 import { checkFormat, FORMAT, formatFile, writeFormat } from "../store/state-folder";
-import type { Store } from "../store/store";
+import { type Store, storeFolders } from "../store/store";
 import { convert } from "./convert";
 import { memoryFilesIn, OldTransaction } from "./format-1";
 import { OlderVersionAtWork, olderWorkIn } from "./older-processes";
@@ -53,10 +53,9 @@ function scratchOf({ folder }: Store): string {
 /** The older version checks the format each time it takes a lock, so this would break off whatever it has begun. */
 async function shutOutOlderVersion(workspace: Workspace): Promise<void> {
   const { stateFolder } = workspace.store;
-  const stores = join(stateFolder, "workspaces");
   const deadline = Date.now() + WRITE_PATIENCE_MS;
   while (checkFormat(stateFolder) !== FORMAT) {
-    const work = disk.list(stores).flatMap((name) => olderWorkIn(join(stores, name)));
+    const work = storeFolders(stateFolder).flatMap(olderWorkIn);
     // What was seen may be this version's work, if another process has got here first.
     if (checkFormat(stateFolder) === FORMAT) return;
     const obstacle = work.find(({ isBrief }) => !isBrief || Date.now() > deadline);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fileStateSchema } from "./file-state";
+import { fileStateSchema, sameState } from "./file-state";
 import { workspacePathSchema } from "./paths";
 
 /**
@@ -12,6 +12,14 @@ export const deltaSchema = z.object({
   after: fileStateSchema,
 });
 export type Delta = z.infer<typeof deltaSchema>;
+
+export function isChange({ before, after }: Delta): boolean {
+  return !sameState(before, after);
+}
+
+export function inverseOf({ path, before, after }: Delta): Delta {
+  return { path, before: after, after: before };
+}
 
 /** A folder that comes or goes, with no file or symlink on either side. */
 export function isFolderOnly({ before, after }: Delta): boolean {

@@ -45,9 +45,3 @@ export function linesOf({ removed, added }: Edit): DiffLine[] {
 export function isFree({ free }: Foldable, edit: Edit): boolean {
   return linesOf(edit).every((line) => free.has(line));
 }
-
-export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, items: Iterable<Item>): void {
-  const list = lists.get(key) ?? [];
-  lists.set(key, list);
-  for (const item of items) list.push(item);
-}

@@ -1,6 +1,7 @@
 import type { DiffLine } from "../model/file-diff";
+import { addTo } from "../model/maps";
 import { foldPath, nameOf } from "../model/paths";
-import { addTo, type Edit, type Foldable, type Found } from "./folding";
+import type { Edit, Foldable, Found } from "./folding";
 
 /** The line that starts a package's entry, and where in the entry its name and version are. */
 interface Format {

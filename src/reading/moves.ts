@@ -1,6 +1,7 @@
 import type { DiffLine } from "../model/file-diff";
+import { addTo } from "../model/maps";
 import { count } from "../model/text";
-import { addTo, type Foldable, type Found } from "./folding";
+import type { Foldable, Found } from "./folding";
 
 /** A shorter move is a change in the order of steps, which has to be read. */
 const LEAST_LINES = 8;

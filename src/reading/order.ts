@@ -1,6 +1,6 @@
 import { languageOf, PROGRAMS, roleOf } from "../evidence/rules/file-kinds";
+import { addTo } from "../model/maps";
 import { foldPath, nameOf, parentOf, type WorkspacePath } from "../model/paths";
-import { addTo } from "./folding";
 
 const TEST_AFFIX = /^test_|[._-]?(tests?|spec)$/;
 

@@ -1,7 +1,8 @@
 import { diffLines } from "../diff/line-diff";
 import type { DiffLine } from "../model/file-diff";
+import { addTo } from "../model/maps";
 import { count } from "../model/text";
-import { addTo, type Edit, type Foldable, type Found, isFree } from "./folding";
+import { type Edit, type Foldable, type Found, isFree } from "./folding";
 
 /** Fewer are as quickly read as they are summed up. */
 const LEAST_FILES = 3;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { disk } from "../disk/disk";
 import { realPathSoFar, removeTree } from "../disk/files";
 import { matches, type Stamp, stampOf } from "../disk/stamp";
+import { addTo } from "../model/maps";
 import { ancestorsOf, type WorkspacePath } from "../model/paths";
 
 /** Below this, starting a program costs more than copying the files. */
@@ -29,7 +30,7 @@ export class BulkClones implements Disposable {
       const [top] = ancestorsOf(path)
         .filter((folder) => all.has(folder))
         .sort();
-      if (top !== undefined) (inside.get(top) ?? inside.set(top, []).get(top))?.push(path);
+      if (top !== undefined) addTo(inside, top, [path]);
     }
     removeTree(scratch);
     disk.ensureFolder(scratch);

@@ -7,6 +7,7 @@ import { Git } from "../git/git";
 import { pointedTo } from "../git/large-files";
 import { entryChanges } from "../git/log";
 import { type Mirror, openMirror } from "../git/mirror";
+import { asFile } from "../git/quarantine";
 import { skippedBy, sparsePatternsIn } from "../git/sparse";
 import { NO_COMMIT, ownCommits, type Point, startingPoint } from "../git/starting-point";
 import { readHistory } from "../git/state";
@@ -197,9 +198,4 @@ export class GitBase {
       committedOutOfSight: [...committed].filter((path) => sparse.shadow.has(path)),
     };
   }
-}
-
-/** Git knows no folders. */
-export function asFile(state: FileState): FileState {
-  return state.kind === "directory" ? ABSENT : state;
 }

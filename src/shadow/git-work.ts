@@ -3,12 +3,13 @@ import { mergeStates } from "../commit/rebase";
 import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
 import { diffChange, summaryOf } from "../diff/file-diff";
+import { GIT_MODES } from "../diff/git-format";
 import { pathWithin } from "../disk/files";
 import { type GitCopy, readGitFile } from "../git/copy";
 import { Git } from "../git/git";
 import { HELD_PUSHES, heldPushes } from "../git/held-pushes";
 import { storeLargeFiles } from "../git/large-files";
-import { entryChanges, type LoggedCommit, readCommits, readObjects } from "../git/log";
+import { entryChanges, type LoggedCommit, readBlobs, readCommits } from "../git/log";
 import { openMirror } from "../git/mirror";
 import { asGitKeeps } from "../git/quarantine";
 import { NO_COMMIT, ownCommits } from "../git/starting-point";
@@ -17,14 +18,13 @@ import { type Delta, pathsOf } from "../model/change";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
 import type { GitWork, HeldCommit } from "../model/git-work";
 import { LIMITS } from "../model/limits";
+import { nameFromBytes } from "../model/name-bytes";
 import { isWorkspacePath, type WorkspacePath } from "../model/paths";
 import type { GitBase } from "./git-base";
 import type { ShadowTree } from "./tree";
 
 /** The agent can have switched, committed or pushed only if one of these has changed. */
 const TRACES = ["HEAD", "logs/HEAD", HELD_PUSHES, "reftable/tables.list"];
-const SYMLINK_MODE = "120000";
-const EXECUTABLE_MODE = "100755";
 
 /** Reads what an agent has done in the workspace's own repository: its branch, its commits and its pushes. */
 export class GitWorkReader {
@@ -95,13 +95,15 @@ export class GitWorkReader {
     const { blobs } = this.tree.store;
     const entries = entryChanges(git, commit.id);
     const ids = entries.flatMap(({ from, to }) => [from, to].flatMap((entry) => entry?.split(" ")[1] ?? []));
-    const contents = readObjects(git, ids, LIMITS.patchBytes);
+    const contents = readBlobs(git, ids, LIMITS.patchBytes);
     const stateOf = (entry: string | undefined): FileState | undefined => {
       if (entry === undefined) return ABSENT;
       const [mode, id = ""] = entry.split(" ");
       const bytes = contents.get(id);
-      if (bytes && mode === SYMLINK_MODE) return { kind: "symlink", target: bytes.toString() };
-      return bytes && { kind: "file", ...blobs.put(bytes), mode: mode === EXECUTABLE_MODE ? 0o755 : 0o644 };
+      if (bytes && mode === GIT_MODES.symlink) return { kind: "symlink", target: nameFromBytes(bytes) };
+      return (
+        bytes && { kind: "file", ...blobs.put(bytes), mode: mode === GIT_MODES.executable ? 0o755 : 0o644 }
+      );
     };
     const [deltas, unshown]: [Delta[], string[]] = [[], []];
     for (const entry of entries) {

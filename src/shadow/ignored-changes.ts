@@ -8,6 +8,7 @@ import type { NewEffect } from "../model/effect";
 import type { LeftOut } from "../model/events";
 import { stateKey } from "../model/file-state";
 import { LIMITS } from "../model/limits";
+import { addTo } from "../model/maps";
 import { ancestorsOf, byPath, childOf, isInGitDirectory, parentOf, type WorkspacePath } from "../model/paths";
 import { count } from "../model/text";
 import type { IgnoredChange } from "./ignored-clones";
@@ -124,9 +125,7 @@ function byFolder(tree: ShadowTree, changes: readonly IgnoredChange[]): Map<Work
   const groups = new Map<WorkspacePath, IgnoredChange[]>();
   for (const change of changes) {
     const folder = ancestorsOf(change.path).findLast(isTop) ?? change.path;
-    const group = groups.get(folder) ?? [];
-    group.push(change);
-    groups.set(folder, group);
+    addTo(groups, folder, [change]);
   }
   return groups;
 }

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
-import { type Content, hashBytes, readState } from "../disk/read-state";
+import { type Content, contentOfBytes, readState } from "../disk/read-state";
 import { FileHashes, matches, type Stamp } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
 import type { Delta } from "../model/change";
@@ -41,12 +41,11 @@ export class IgnoredReader {
 
   /** An install writes many a file again as it was. */
   isAsInWorkspace(workspace: TreeView, { path, file }: IgnoredChange): boolean {
-    const hash = (bytes: Buffer): Content => ({ blob: hashBytes(bytes), size: bytes.length });
     const isSame = (): boolean => {
       const real = workspace.stat(path);
       if (!real || file === undefined) return !real && file === undefined;
       const isComparable = Math.max(real.size, disk.stat(file)?.size ?? 0) <= LIMITS.diffBytes;
-      return isComparable && workspace.has(path, this.read(file, hash, this.hashes.of));
+      return isComparable && workspace.has(path, this.read(file, contentOfBytes, this.hashes.of));
     };
     return unlessInUse(isSame) ?? false;
   }

@@ -1,7 +1,8 @@
 import { disk } from "../disk/disk";
-import { hashBytes, readState } from "../disk/read-state";
+import { contentOfBytes, readState } from "../disk/read-state";
 import { matches } from "../disk/stamp";
 import { TreeView } from "../disk/tree-view";
+import { isChange } from "../model/change";
 import { sameState } from "../model/file-state";
 import type { WorkspaceChange } from "./tracked-files";
 import type { ShadowTree } from "./tree";
@@ -22,10 +23,7 @@ export function changesBehindClones({ root, store, held, tracked, ignored }: Sha
     if (!clone?.isFile() || clone.size > LARGEST_BYTES) return [];
     const change = workspace.ifReadable((): WorkspaceChange => {
       const bytes = disk.read(shadow.absolute(path));
-      const before = readState(shadow.absolute(path), clone, () => ({
-        blob: hashBytes(bytes),
-        size: bytes.length,
-      }));
+      const before = readState(shadow.absolute(path), clone, () => contentOfBytes(bytes));
       const after = workspace.state(path);
       const keep = (): boolean => {
         store.blobs.put(bytes);
@@ -33,6 +31,6 @@ export function changesBehindClones({ root, store, held, tracked, ignored }: Sha
       };
       return { path, before, after, store: keep };
     });
-    return change && !sameState(change.before, change.after) ? [change] : [];
+    return change && isChange(change) ? [change] : [];
   });
 }

@@ -2,9 +2,10 @@ import { findRenames } from "../diff/renames";
 import { disk } from "../disk/disk";
 import { pathWithin } from "../disk/files";
 import type { Mirror } from "../git/mirror";
-import { type Delta, isFolderOnly } from "../model/change";
+import { type Delta, isChange, isFolderOnly } from "../model/change";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
+import { remembered } from "../model/maps";
 import { ancestorsOf, byPath, isAtOrUnder, nameOf, type WorkspacePath } from "../model/paths";
 import { GitBase } from "./git-base";
 import { deltaOf, ownChanges } from "./ignored-changes";
@@ -24,9 +25,7 @@ export class OwnWork {
   constructor(private readonly tree: ShadowTree) {}
 
   gitBaseOf(mirror: Mirror): GitBase {
-    const gitBase = this.gitBases.get(mirror) ?? new GitBase(this.tree, mirror);
-    this.gitBases.set(mirror, gitBase);
-    return gitBase;
+    return remembered(this.gitBases, mirror, () => new GitBase(this.tree, mirror));
   }
 
   deltas(): Delta[] {
@@ -35,7 +34,7 @@ export class OwnWork {
     const rebased = held
       .filter(({ path }) => !unreadable.has(path))
       .map((delta) => ({ ...delta, before: bases.get(delta.path) ?? delta.before }))
-      .filter(({ before, after }) => !sameState(before, after));
+      .filter(isChange);
     // A folder that came or went with a branch is no change, unless the agent has put something in it.
     const fromGit = new Set([...bases.keys()].flatMap(ancestorsOf));
     const isFromGit = (delta: Delta): boolean => isFolderOnly(delta) && fromGit.has(delta.path);

@@ -3,7 +3,7 @@ import { disk } from "../disk/disk";
 import { exists, pathWithin } from "../disk/files";
 import { findOwnRepository } from "../git/git";
 import { followRealHistory, type Mirror } from "../git/mirror";
-import type { Delta } from "../model/change";
+import { type Delta, isChange } from "../model/change";
 import type { NewEffect } from "../model/effect";
 import type { AnteroomError } from "../model/errors";
 import { type BlobId, sameState } from "../model/file-state";
@@ -189,9 +189,7 @@ export class Shadow {
   /** Changes to ignored files, with whatever the agent has done to them since, less those that it has undone. */
   asTheyAreNow(deltas: readonly Delta[]): Delta[] {
     const stateOf = this.tree.ignoredStates();
-    return deltas
-      .map((delta) => ({ ...delta, after: stateOf(delta.path) ?? delta.after }))
-      .filter(({ before, after }) => !sameState(before, after));
+    return deltas.map((delta) => ({ ...delta, after: stateOf(delta.path) ?? delta.after })).filter(isChange);
   }
 
   /** An ignored file that the agent has committed is meant to land, so it is reviewed like any other. */

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { disk } from "../disk/disk";
 import { isPlainFolder } from "../disk/files";
-import { type Content, hashBytes, readState } from "../disk/read-state";
+import { type Content, contentOfBytes, hashBytes, readState } from "../disk/read-state";
 import { isSettled, matches, rawStamp, type Stamp, stampOf } from "../disk/stamp";
 import type { Delta } from "../model/change";
 import { hasErrno } from "../model/errors";
@@ -201,7 +201,7 @@ export class TrackedFiles {
     if (!stats) return { state: ABSENT, stats };
     const file = `${this.scanner.root}/${path}`;
     const bytes = stats.isFile() && stats.size <= LIMITS.diffBytes ? disk.read(file) : undefined;
-    const known = bytes && ((): Content => ({ blob: hashBytes(bytes), size: bytes.length }));
+    const known = bytes && ((): Content => contentOfBytes(bytes));
     return { state: readState(file, stats, known), stats, bytes };
   }
 

@@ -1,6 +1,5 @@
 import type { Stats } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { remembered } from "../diff/versions";
 import { disk } from "../disk/disk";
 import { exists, pathWithin, removeTree } from "../disk/files";
 import { unlessDamaged } from "../disk/json";
@@ -11,6 +10,7 @@ import { type Mirror, moveMirror } from "../git/mirror";
 import type { Move } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import { ABSENT, type FileState } from "../model/file-state";
+import { remembered } from "../model/maps";
 import { ancestorsOf, nameOf, parentOf, type WorkspacePath } from "../model/paths";
 import type { Isolation } from "../model/transaction";
 import { HiddenPaths } from "../policy/hidden-paths";

@@ -5,12 +5,13 @@ import { TreeView } from "../disk/tree-view";
 import { walk } from "../disk/walk";
 import { type GitCopy, readGitFile } from "../git/copy";
 import { openMirror } from "../git/mirror";
+import { asFile } from "../git/quarantine";
 import { commitsIn, type Point, startingPoint, stepsIn } from "../git/starting-point";
 import type { Delta } from "../model/change";
 import { sameState } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { byPath, childOf } from "../model/paths";
-import { asFile, type GitBase } from "./git-base";
+import type { GitBase } from "./git-base";
 import type { ShadowTree } from "./tree";
 
 /** The agent's edits in a linked worktree of its own: against that worktree's commit, at their paths in the workspace. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
+import type { ZodType } from "zod";
 import { disk } from "../disk/disk";
 import { exists, readIfPresent, syncAll, uniqueName } from "../disk/files";
 import { type Content, Hasher, hashBytes, hashFile } from "../disk/read-state";
@@ -43,6 +44,14 @@ export class Blobs {
     const blob = hashBytes(bytes);
     if (!this.reuse(blob)) this.unflushed.set(blob, this.writeTemporary([bytes]));
     return { blob, size: bytes.length };
+  }
+
+  putJson(value: unknown): BlobId {
+    return this.put(Buffer.from(JSON.stringify(value))).blob;
+  }
+
+  readJson<T>(blob: BlobId, schema: ZodType<T>): T {
+    return schema.parse(JSON.parse(new TextDecoder().decode(this.read(blob))));
   }
 
   readonly putFile = (path: string): Content => this.putChunks(disk.chunks(path));

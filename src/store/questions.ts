@@ -3,8 +3,8 @@
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { readIfPresent, replaceFile } from "../disk/files";
-import { parseLine } from "../disk/json";
+import { replaceFile } from "../disk/files";
+import { peekJson } from "../disk/json";
 import { AnteroomError } from "../model/errors";
 import { Claim, liveClaims } from "./claim";
 import type { Store } from "./store";
@@ -25,10 +25,6 @@ export type Answer = z.infer<typeof answerSchema>;
 
 function folderOf(store: Store, part: "windows" | "open"): string {
   return join(store.folder, "questions", part);
-}
-
-function contentOf<Content>(claim: string, schema: z.ZodType<Content>): Content | undefined {
-  return parseLine(readIfPresent(claim)?.toString() ?? "", schema);
 }
 
 /** A window keeps this for as long as it would show the workspace's questions. */
@@ -53,7 +49,7 @@ export async function askInEditor(
     for (;;) {
       await sleep(POLL_MS);
       const isOver = isGivenUp() || !isEditorListening(store);
-      const answer = contentOf(claim.path, answerSchema);
+      const answer = peekJson(claim.path, answerSchema);
       if (answer || isOver) return answer;
     }
   } finally {
@@ -64,7 +60,7 @@ export async function askInEditor(
 
 export function openQuestions(store: Store): Question[] {
   return liveClaims(folderOf(store, "open")).flatMap((claim) => {
-    const question = contentOf(claim, questionSchema);
+    const question = peekJson(claim, questionSchema);
     return question ? [{ ...question, id: basename(claim) }] : [];
   });
 }

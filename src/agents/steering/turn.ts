@@ -2,8 +2,8 @@
 
 import * as z from "zod";
 import { disk } from "../../disk/disk";
-import { readIfPresent, replaceFile } from "../../disk/files";
-import { parseLine } from "../../disk/json";
+import { replaceFile } from "../../disk/files";
+import { peekJson } from "../../disk/json";
 import { wildcards } from "../../model/text";
 import { steeringFile } from "../../store/hook-files";
 import type { Adapter } from "../adapters/adapter";
@@ -28,7 +28,7 @@ const turnSchema = z.object({
 export type Turn = z.infer<typeof turnSchema>;
 
 export function readTurn(folder: string): Turn | undefined {
-  return parseLine(readIfPresent(steeringFile(folder))?.toString() ?? "", turnSchema);
+  return peekJson(steeringFile(folder), turnSchema);
 }
 
 export function writeTurn(folder: string, turn: Turn | undefined): void {

@@ -1,8 +1,8 @@
 import { mergeStates } from "../../commit/rebase";
 import type { TreeView } from "../../disk/tree-view";
 import { entryChanges } from "../../git/log";
-import { asGitKeeps } from "../../git/quarantine";
-import type { Delta } from "../../model/change";
+import { asFile, asGitKeeps } from "../../git/quarantine";
+import { type Delta, isChange } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../../model/file-state";
 import type { RepositoryMove } from "../../model/git-work";
@@ -24,9 +24,7 @@ export function filesToWrite(
     history.tree,
     (path) => history.foreign.has(path) && !bench.isSparseGap(path),
   );
-  for (const { path: inner, before, after } of checkedOut.filter(
-    ({ before, after }) => !sameState(before, after),
-  )) {
+  for (const { path: inner, before, after } of checkedOut.filter(isChange)) {
     if (!inner.startsWith(prefix))
       throw new AnteroomError(
         "conflict",
@@ -57,7 +55,7 @@ export function filesToWrite(
         deltas.set(folder, { path: folder, before: ABSENT, after: DIRECTORY });
     }
   }
-  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+  return [...deltas.values()].filter(isChange).sort(byPath);
 }
 
 /** The index follows the new commit, and keeps what the user has staged. `tree` is to be kept with the commits. */
@@ -93,10 +91,6 @@ function isNeeded(folder: string, deltas: ReadonlyMap<string, Delta>): boolean {
   return [...deltas.values()].some(
     ({ path, after }) => after.kind !== "absent" && path.startsWith(`${folder}/`),
   );
-}
-
-function asFile(state: FileState): FileState {
-  return state.kind === "directory" ? ABSENT : state;
 }
 
 /** Git knows only the run bit, so the rest of a mode stays. */

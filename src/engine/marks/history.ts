@@ -1,9 +1,10 @@
 import { findRenames } from "../../diff/renames";
-import { remembered, Versions } from "../../diff/versions";
+import { Versions } from "../../diff/versions";
 import { type Change, type Delta, pathsOf } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
 import { ABSENT, type ReadBlob, sameState, stateKey } from "../../model/file-state";
+import { remembered } from "../../model/maps";
 import type { Mark, MarkOf } from "../../model/marks";
 import { byPath, type WorkspacePath } from "../../model/paths";
 import type { Revision } from "../../model/transaction";

@@ -1,7 +1,7 @@
-import { remembered } from "../../diff/versions";
 import type { Change, Selection } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import type { FileSummary } from "../../model/file-diff";
+import { remembered } from "../../model/maps";
 import type { Mark, Marks, Refusal } from "../../model/marks";
 import { byPath } from "../../model/paths";
 import { storedFile, type Tracker } from "./history";

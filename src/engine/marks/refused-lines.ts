@@ -1,8 +1,9 @@
 import type { HunkRange } from "../../diff/hunks";
-import { type LineRange, remembered, touches, type Versions } from "../../diff/versions";
+import { type LineRange, touches, type Versions } from "../../diff/versions";
 import { type Delta, pathsOf } from "../../model/change";
 import type { FileSummary } from "../../model/file-diff";
 import { ABSENT, sameState } from "../../model/file-state";
+import { remembered } from "../../model/maps";
 import type { Refusal } from "../../model/marks";
 import { hasSameSides, type Tracker } from "./history";
 

@@ -1,7 +1,7 @@
 import { diffChange } from "../../diff/file-diff";
-import type { Delta } from "../../model/change";
+import { type Delta, isChange } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import type { FileSummary, Hunk } from "../../model/file-diff";
+import { type FileSummary, type Hunk, LINE_SIGNS } from "../../model/file-diff";
 import { sameState } from "../../model/file-state";
 import type { MarkOf } from "../../model/marks";
 import { printable, shorten } from "../../model/text";
@@ -10,7 +10,6 @@ import type { Tracker } from "./history";
 import { placedRefusals, untickedAmong } from "./refusals";
 
 const LONGEST_DIFF = 4000;
-const SIGNS = { context: " ", added: "+", removed: "-" } as const;
 
 /** A request for changes, with all that the agent has not been sent yet as one Markdown text. */
 export function round(tracker: Tracker, message: string): MarkOf<"round"> {
@@ -70,7 +69,7 @@ function unsentEdits({ marks }: Tracker): Delta[] {
     if (last && sameState(last.after, before)) last.after = after;
     else edits.push({ path, before, after });
   }
-  return edits.filter(({ before, after }) => !sameState(before, after));
+  return edits.filter(isChange);
 }
 
 function describeEdit({ history }: Tracker, edit: Delta): string[] {
@@ -103,7 +102,7 @@ function firstChangedLine({ newStart, lines }: Hunk): number {
 function diffOf(hunks: readonly Hunk[]): string {
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines.map(({ kind, text }) => SIGNS[kind] + text),
+    ...lines.map(({ kind, text }) => LINE_SIGNS[kind] + text),
   ]);
   return content(shorten(lines.join("\n"), LONGEST_DIFF), "diff");
 }

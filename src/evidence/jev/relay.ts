@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { readIfPresent, replaceFile } from "../../disk/files";
-import { parseLine } from "../../disk/json";
+import { replaceFile } from "../../disk/files";
+import { peekJson } from "../../disk/json";
 import { AnteroomError, messageOf } from "../../model/errors";
 import { Claim, liveClaims } from "../../store/claim";
 import type { Store } from "../../store/store";
@@ -28,10 +28,6 @@ function folderOf(store: Store, part: "windows" | "calls"): string {
   return join(store.folder, "jev-relay", part);
 }
 
-function contentOf<Content>(claim: string, schema: z.ZodType<Content>): Content | undefined {
-  return parseLine(readIfPresent(claim)?.toString() ?? "", schema);
-}
-
 function write(claim: string, call: Call): void {
   replaceFile(claim, JSON.stringify(call));
 }
@@ -41,7 +37,7 @@ export function findRelay(store: Store): JevRelay | undefined {
   const [window] = liveClaims(folderOf(store, "windows"));
   if (window === undefined || store.settings.read()["jev.mode"] === "off") return undefined;
   return {
-    ...contentOf(window, windowSchema),
+    ...peekJson(window, windowSchema),
     relay: (request, stop): Promise<unknown> => callThrough(store, window, request, stop),
   };
 }
@@ -58,7 +54,7 @@ async function callThrough(
   for (let isOpen = true; isOpen; ) {
     await sleep(POLL_MS, undefined, { signal: stop });
     isOpen = liveClaims(folderOf(store, "windows")).includes(window);
-    const call = contentOf(claim.path, callSchema);
+    const call = peekJson(claim.path, callSchema);
     if (call && "body" in call) return call.body;
     if (call && "failure" in call) throw new AnteroomError("failed", call.failure);
   }
@@ -88,7 +84,7 @@ export class RelayServer implements Disposable {
 
   private async takeCalls(): Promise<void> {
     for (const path of liveClaims(folderOf(this.store, "calls"))) {
-      const call = this.underWay.has(path) ? undefined : contentOf(path, callSchema);
+      const call = this.underWay.has(path) ? undefined : peekJson(path, callSchema);
       if (call && "window" in call && call.window === this.claim.path)
         this.answer(path, call.request).catch(this.logError);
     }

@@ -2,7 +2,7 @@ import { decide } from "../../engine/decisions";
 import { openTransaction } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Locked, Workspace } from "../../engine/workspace";
-import type { Delta } from "../../model/change";
+import { type Delta, isChange } from "../../model/change";
 import type { NewEffect } from "../../model/effect";
 import { sameState, stateKey } from "../../model/file-state";
 import { byPath, type WorkspacePath } from "../../model/paths";
@@ -66,7 +66,7 @@ export class Escapes {
 
   /** Makes them a transaction that has already landed, so that it is shown and undone like any other. */
   async record(locked: Locked, run: StoredTransaction): Promise<void> {
-    const deltas = [...this.unrecorded.values()].filter(({ before, after }) => !sameState(before, after));
+    const deltas = [...this.unrecorded.values()].filter(isChange);
     this.unrecorded.clear();
     if (deltas.length === 0) return;
     const { agent, route } = run.joined;

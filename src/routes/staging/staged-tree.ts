@@ -2,9 +2,9 @@ import { disk } from "../../disk/disk";
 import { exists } from "../../disk/files";
 import { isSpecial } from "../../disk/read-state";
 import { TreeView } from "../../disk/tree-view";
-import type { Delta } from "../../model/change";
+import { type Delta, isChange } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { DIRECTORY, type FileState, sameState } from "../../model/file-state";
+import { DIRECTORY, type FileState } from "../../model/file-state";
 import { byPath, childOf, foldPath, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
 import { HiddenPaths } from "../../policy/hidden-paths";
 import type { Store } from "../../store/store";
@@ -100,5 +100,5 @@ export class StagedTree {
 }
 
 function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
-  return [...deltas.values()].filter(({ before, after }) => !sameState(before, after)).sort(byPath);
+  return [...deltas.values()].filter(isChange).sort(byPath);
 }
