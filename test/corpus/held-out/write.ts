@@ -3,10 +3,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bakery } from "./bakery";
+import { cinema } from "./cinema";
 import { clinic } from "./clinic";
 import { ferry } from "./ferry";
 import { grades } from "./grades";
 import { gym } from "./gym";
+import { laundry } from "./laundry";
 import { lending } from "./lending";
 import { parking } from "./parking";
 import { rooms } from "./rooms";
@@ -17,5 +19,16 @@ if (!folder) {
   process.exit(2);
 }
 mkdirSync(folder, { recursive: true });
-for (const [name, project] of Object.entries({ bakery, clinic, ferry, grades, gym, lending, parking, rooms }))
+for (const [name, project] of Object.entries({
+  bakery,
+  cinema,
+  clinic,
+  ferry,
+  grades,
+  gym,
+  laundry,
+  lending,
+  parking,
+  rooms,
+}))
   writeFileSync(join(folder, `${name}.json`), JSON.stringify(project));
