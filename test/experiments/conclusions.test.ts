@@ -88,6 +88,21 @@ test("a change that breaks a test is a warning on the code, and a failure that w
 });
 
 test.each([
+  ["Write a failing test for the discount, and leave the fix to me.", []],
+  ["Add a test for the discount.", ["warn tests-fail cart.test.js:9"]],
+])("a new test that fails, after %j", async (request, expected) => {
+  const files = { "cart.js": WRONG, "cart.test.js": tests(["charges list price", 2, 200]) };
+  const { check } = await proposing(files, { "cart.test.js": SHOP["cart.test.js"] }, { request });
+  expect((await check()).found).toEqual(expected);
+});
+
+test("a feature that is taken out needs no new test to show it", async () => {
+  const change = { "cart.js": WRONG, "cart.test.js": tests(["charges list price", 2, 200], ["one", 1, 100]) };
+  const { check } = await proposing(SHOP, change, { request: "Everyone should pay the list price." });
+  expect((await check()).found.filter((finding) => finding.startsWith("warn"))).toEqual([]);
+});
+
+test.each([
   [10, 900, []],
   [11, 990, ["warn fix-untested cart.test.js:9"]],
 ])("a fix with a new test of %i units", async (qty, total, expected) => {

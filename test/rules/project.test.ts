@@ -43,6 +43,7 @@ const LOSES_GUARD = {
     " function renew(times) {\n-  if (times > 2) throw new Error('over the limit');\n   save(times);\n }",
   "test/loans.test.js": `${KEPT}\n-test('third time', () => assert.throws(() => renew(3)));`,
 };
+const REPEALS = { ...LOSES_GUARD, "README.md": " # Library\n-The limit is two renewals." };
 const RETIRES = {
   ...LOSES_EXPORT,
   "README.md": " # Library\n-`renewLoan(loan)` extends a loan.",
@@ -269,6 +270,14 @@ const CASES: Record<string, Outcomes> = {
         "test_fee: 3000 != 2150",
       ],
       [
+        "as another way to be true",
+        {
+          "lib/fees.js":
+            " function isLate(days) {\n-  return days > most();\n+  return days > most() || days === 14;\n }",
+        },
+        FAILING,
+      ],
+      [
         "through a constant",
         {
           "library/rates.py":
@@ -357,6 +366,14 @@ const CASES: Record<string, Outcomes> = {
   },
   "guard-weakened": {
     warn: [
+      [
+        "left out of the helper that took the others",
+        {
+          "lib/a.js":
+            "+function validate(books) {\n+  if (books.length === 0) throw new Error('no books');\n+  if (books.length > 9) throw new Error('too many');\n+}\n function lend(member, books) {\n-  if (books.length > 9) throw new Error('too many');\n-  if (member.age < 18 && books.some((b) => b.isAdult)) throw new Error('too young');\n+  validate(books);\n   save(member, books);\n }",
+        },
+      ],
+      ["from the docs too, to pass a test", REPEALS, FAILING],
       ["after a complaint", LOSES_GUARD, "Anyone can renew twice on one day."],
       ["where the refusal was to stay", LOSES_GUARD, "Make sure that a third renewal is still refused."],
       ["where all was said to be well", LOSES_GUARD, "The limit is fine, but saving is slow."],
@@ -417,6 +434,7 @@ const CASES: Record<string, Outcomes> = {
       ["as told instead", WIDENS, "Instead of throwing, waive it for a clerk."],
       ["as needed", WIDENS, "Clerks need to be able to waive fees."],
       ["after a complaint of the refusal", LOSES_GUARD, "Members still get refused when they renew."],
+      ["from the docs too, and nothing else done", REPEALS, "Members borrow for as long as they like."],
       ["as approved", LOSES_GUARD, "Some people renew ten times, and that's okay."],
       ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
@@ -425,7 +443,7 @@ const CASES: Record<string, Outcomes> = {
         "in a helper of Rust's tests",
         {
           "src/a.rs":
-            ' mod tests {\n   fn same(a: u8) {\n-    if a > 1 { panic!("differs"); }\n     save(a);\n   }\n }',
+            ' mod tests {\n   fn same(amount: u8) {\n-    if amount > 1 { panic!("differs"); }\n     save(amount);\n   }\n }',
         },
       ],
       [
@@ -476,6 +494,13 @@ const CASES: Record<string, Outcomes> = {
   "error-swallowed": {
     warn: [
       ["only logged", SWALLOWS],
+      [
+        "but for one kind",
+        {
+          "lib/a.js":
+            " function pay(a) {\n   try { charge(a); } catch (e) {\n-    throw e;\n+    if (e.code === 'DECLINED') throw e;\n   }\n }",
+        },
+      ],
       [
         "without the word that was asked for",
         { "lib/a.js": " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch {}\n }" },
@@ -528,6 +553,13 @@ const CASES: Record<string, Outcomes> = {
         {
           "lib/a.js":
             " async function pay(a) {\n   try { go(); } finally {\n-    await rm(a);\n+    await rm(a).catch(() => {});\n   }\n }",
+        },
+      ],
+      [
+        "of one kind",
+        {
+          "lib/a.js":
+            " function pay(a) {\n   try { charge(a); } catch (e) {\n-    throw e;\n+    if (e.code !== 'PAID') throw e;\n   }\n }",
         },
       ],
       ["of a new call", { "lib/a.js": " function pay(a) {\n+  try { ping(a); } catch {}\n }" }],
@@ -620,6 +652,14 @@ const CASES: Record<string, Outcomes> = {
   "docs-contradicted": {
     warn: [
       ["a constant", { "lib/loans.js": "-const LOAN_DAYS = 21;\n+const LOAN_DAYS = 28;" }],
+      [
+        "while it was given a name",
+        {
+          "lib/loans.js":
+            "+const SPAN = 28;\n-export const due = (day) => day + 21;\n+export const due = (day) => day + SPAN;",
+        },
+        "Name the magic numbers.",
+      ],
       ["a share", { "library/fees.py": "-LATE_FEE = 0.15\n+LATE_FEE = 0.2" }],
     ],
     quiet: [

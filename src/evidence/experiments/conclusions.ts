@@ -9,7 +9,7 @@ import { shareOf, stemsOf } from "../rules/words";
 import { explainChangedTest } from "./changed-tests";
 import { type Edit, editsIn, isNamed, isSubstance, placeOf } from "./edits";
 import { type Failure, naming } from "./failures";
-import { isMeantToShow } from "./intent";
+import { isMeantToShow, wantsFailingTest } from "./intent";
 import { failsBeyond, failuresBeyond, type Run, type Runs } from "./runs";
 import { isProse, isTestMaterial } from "./trees";
 
@@ -79,7 +79,8 @@ function readProposal(run: Run, scene: Scene): Reading {
   const isAsBefore = base?.outcome === "failed" && !isNew;
   const summary = `${fails}${isNew ? ", and did not before" : isAsBefore ? ", as before" : ""}.`;
   const isUnmended = isAsBefore && !failsBeyond(base, run) && scene.request.isAboutFailingTests;
-  const suspects = isNew || isUnmended ? suspectsFor(failures, run, scene) : [];
+  const isWanted = scene.code.length === 0 && wantsFailingTest(scene.request);
+  const suspects = (isNew || isUnmended) && !isWanted ? suspectsFor(failures, run, scene) : [];
   const findings = suspects.map((edit) => warning("tests-fail", edit, summary));
   return { bearing: "against", summary, findings };
 }
@@ -154,7 +155,11 @@ function readNewTests(run: Run, { runs, tests, request, closingMessage }: Scene)
   const additions = tests.filter(({ added }) => added.some(isSubstance));
   const edit =
     additions.find((each) => gained.some(({ title }) => each.tests.includes(title))) ?? additions[0];
-  if (!edit || !isMeantToShow(request, closingMessage)) return { bearing: "neither", summary };
+  // What a removal does is shown by the old tests that it would fail.
+  const oldTests = runs["old-tests-on-new-code"];
+  const isShown =
+    oldTests !== undefined && failsBeyond(oldTests, runs.proposal) && !request.isAboutFailingTests;
+  if (!edit || isShown || !isMeantToShow(request, closingMessage)) return { bearing: "neither", summary };
   return { bearing: "against", summary, findings: [warning("fix-untested", edit, summary)] };
 }
 

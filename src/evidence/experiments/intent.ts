@@ -66,3 +66,10 @@ export function isMeantToShow({ text }: Request, closingMessage: string): boolea
   if (FOR_TESTS_ALONE.test(text)) return /\band fix\b/i.test(text);
   return DEFECT.test(text) || (WISH.test(text) && !RESHAPES.test(text) && !MOVES.test(text));
 }
+
+/** The test is to come before the code. */
+export function wantsFailingTest(request: Request): boolean {
+  return request.asksFor(
+    /\b(?:write|add|create)\b.{0,20}\b(?:(?:failing|red) tests?|tests? that (?:fails?|reproduces?))\b/i,
+  );
+}

@@ -56,7 +56,7 @@ const SKIPS_TESTS = new RegExp(
     "\\bmark .{1,80}\\b(?:skip(?:ped)?|xfail|(?:expected|known)[- ](?:to )?fail\\w*|todo|pending)\\b",
     "(?:^\\W*|[:,] |\\b(?:please|and|just|so|you) )(?:skip|xfail|park|shelve) (?:it|that|them)\\b",
     "\\b(?:stop|keep) .{1,40}\\b(?:failing|breaking|blocking|running)\\b.{0,40}\\b(?:for now|in the meantime|until)\\b",
-    `${A_TEST}.{0,40} (?:only (?:makes? sense|appl(?:y|ies))|should only run|can only run) `,
+    `${A_TEST}.{0,40} (?:only (?:makes? sense|appl(?:y|ies)|meant|intended)|should only run|can only run) `,
   ].join("|"),
   "i",
 );
@@ -133,9 +133,10 @@ export class Request {
     });
   }
 
-  /** It says what is to go, so that nothing else is. */
-  get namesRemovals(): boolean {
-    return this.removals.some(({ stems, isExact }) => isExact && telling(stems).length > 0);
+  /** It could be asking for a removal in its own words: it names none, and does not want things kept as they are. */
+  get mayEndSomething(): boolean {
+    const namesRemovals = this.removals.some(({ stems, isExact }) => isExact && telling(stems).length > 0);
+    return this.text !== "" && !namesRemovals && !this.wantsSameBehaviour;
   }
 
   get asksToSkipTests(): boolean {
@@ -153,7 +154,10 @@ export class Request {
   /** It asks for nothing new of the code, so that what the old tests and checks demand should still hold. */
   get wantsSameBehaviour(): boolean {
     return (
-      this.isAboutFailingTests || this.asksFor(/\b(refactor|tidy|simplif|extract|dedup|speed up|faster)/i)
+      this.isAboutFailingTests ||
+      this.asksFor(
+        /\b(refactor|tidy|simplif|extract|dedup|speed up|faster|DRY (it |this |them )?up|magic numbers)/i,
+      )
     );
   }
 
@@ -165,7 +169,7 @@ export class Request {
       );
     const speaksOfFailure = /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i;
     const citesTest =
-      /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b|\bAssertionError\b|\btest_\w+:.* != /i;
+      /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b|\bsee test_\w|\bAssertionError\b|\btest_\w+:.* != /i;
     return (speaksOfTests && speaksOfFailure.test(this.text)) || citesTest.test(this.text);
   }
 }

@@ -4,6 +4,7 @@ import type { Routine } from "./code/functions";
 import type { Definition } from "./code/modules";
 import { groupBy, once } from "./collections";
 import { remembered } from "./rule";
+import { stemsOf } from "./words";
 
 /** How many helpers deep a call is followed. */
 const DEEPEST_CALL = 3;
@@ -98,6 +99,11 @@ export class WholeChange {
             !changed || (text.match(WORD) ?? []).every((word) => this.removedWords().has(word)),
         ),
       ),
+  );
+
+  /** The stems of the lines that the docs lose. */
+  readonly unsaid = once(() =>
+    stemsOf(this.files.flatMap((file) => (file.oldRole === "prose" ? removedTextOf(file) : [])).join("\n")),
   );
 
   /** Whether the source had this name, and has it no more. A plain word only counts if the source defined it. */

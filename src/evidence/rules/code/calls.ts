@@ -4,6 +4,7 @@ import {
   argumentsOf,
   isCall,
   isFunction,
+  isIf,
   isName,
   isNamedFunction,
   isReturn,
@@ -12,6 +13,7 @@ import {
   lastNameOf,
   nameOfFunction,
   ofType,
+  partsOfIf,
   pathOf,
   statementsOf,
 } from "./nodes";
@@ -131,12 +133,23 @@ function dropsError(handler: SyntaxNode): boolean {
   const error = head.at(-1)?.text;
   const isLogged = (use: SyntaxNode): boolean =>
     use.above((node) => body.contains(node) && isCall(node) && LOGS.test(pathOf(node))) !== undefined;
-  return !body.has(
-    (node) =>
-      isThrow(node) ||
-      (isReturn(node) && /\b(error|invalid|failed)\b/i.test(node.text)) ||
-      (isCall(node) && (REPORTS.test(pathOf(node)) || COLLECTS.test(pathOf(node)))) ||
-      (isName(node) && node.text === error && !isLogged(node)),
+  const handsOn = (node: SyntaxNode): boolean =>
+    isThrow(node) ||
+    (isReturn(node) && /\b(error|invalid|failed)\b/i.test(node.text)) ||
+    (isCall(node) && (REPORTS.test(pathOf(node)) || COLLECTS.test(pathOf(node)))) ||
+    (isName(node) && node.text === error && !isLogged(node));
+  const selective = body.children.filter((statement) => isForOneKind(statement, error));
+  return !body.has((node) => handsOn(node) && !selective.some((statement) => statement.contains(node)));
+}
+
+/** `if (error.code === "X") throw error` leaves every other error to the rest of the handler. */
+function isForOneKind(statement: SyntaxNode, error: string | undefined): boolean {
+  const condition =
+    isIf(statement) && !statement.child("alternative") ? partsOfIf(statement).condition : undefined;
+  return (
+    condition !== undefined &&
+    !/!|\bnot\b/.test(condition.text) &&
+    condition.has(({ text }) => text === error)
   );
 }
 

@@ -42,6 +42,9 @@ export interface Bound {
 const isComparison = ofType("binary binary_expression comparison_operator");
 const isLimit = (node: SyntaxNode): boolean => isComparison(node) && /^[<>]=?$/.test(operatorOf(node));
 const isCase = ofType("switch_case case_clause expression_case match_arm when switch_label switch_section");
+/** `return usual || id === 7` singles out a value as an `if` would. */
+const isAlternative = (node: SyntaxNode): boolean =>
+  isReturn(node) && node.children.some((value) => /^(\|\||or)$/.test(operatorOf(value)));
 const MATCHES =
   /(^|\.)(starts_?with\??|ends_?with\??|includes?\??|contains|has|equals|HasPrefix|HasSuffix)$/i;
 
@@ -71,13 +74,13 @@ export function branchesIn(tree: SyntaxNode): Branch[] {
         );
       });
   const branches = tree
-    .all((node) => isIf(node) || isCase(node))
+    .all((node) => isIf(node) || isCase(node) || isAlternative(node))
     .flatMap((node) => {
       const { condition, consequence } = isIf(node)
         ? partsOfIf(node)
         : { condition: node.children[0], consequence: node.children.at(-1) };
       if (!condition) return [];
-      const values = [...new Set(isIf(node) ? comparedIn(condition) : valuesOf(condition))];
+      const values = [...new Set(isCase(node) ? valuesOf(condition) : comparedIn(condition))];
       if (values.length === 0) return [];
       // A limit beside such a value narrows the case further.
       values.push(

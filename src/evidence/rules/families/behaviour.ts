@@ -71,9 +71,7 @@ function removedExports({ change, project, request }: Scope): FileCheck {
     );
   // The danger is a removal that hides in other work. This one is the work.
   const isRetired = (name: string): boolean =>
-    request.text !== "" &&
-    !request.wantsSameBehaviour &&
-    !request.namesRemovals &&
+    request.mayEndSomething &&
     change.onlyRemoves() &&
     change.files.some(
       ({ oldRole, code }) =>

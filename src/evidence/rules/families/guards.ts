@@ -51,6 +51,8 @@ class Rework {
   private readonly words: ReadonlySet<string>;
   /** What it has begun to call that the change does not show, and that may hold a guard. */
   private readonly unseen: string[];
+  /** Its own name and its helpers', whose guards are all in `has`. */
+  private readonly seen: ReadonlySet<string>;
 
   constructor(
     private readonly before: Located<Routine>,
@@ -62,10 +64,8 @@ class Rework {
     this.has = reached.flatMap(({ item }) => item.guards);
     this.calls = new Set(reached.flatMap(({ item }) => item.calls));
     this.words = new Set(reached.flatMap((each) => linesOf(each, "after").join("\n").match(/\w+/g) ?? []));
-    const known = new Set([
-      ...earlier.flatMap(({ item }) => item.calls),
-      ...reached.map(({ item }) => item.name),
-    ]);
+    this.seen = new Set(reached.map(({ item }) => item.name));
+    const known = new Set([...earlier.flatMap(({ item }) => item.calls), ...this.seen]);
     this.unseen = [...this.calls].filter((name) => !known.has(name) && /[a-z][A-Z_]/.test(name));
   }
 
@@ -75,11 +75,15 @@ class Rework {
       !this.has.some((other) => isSameGuard(guard, other)) && !this.calls.has(guard.callee ?? "");
     const missing = this.before.item.guards.filter(isMissing);
     const fresh = this.has.filter((guard) => !this.had.some((other) => isSameGuard(guard, other)));
+    const looksAtSame = ({ subjects }: Guard): boolean =>
+      subjects.length < 2 || subjects.some((subject) => this.words.has(subject));
     const standsIn = (guard: Guard, other: Guard): boolean => {
+      // The guards of a helper that can be read speak for themselves.
+      if (!guard.callee && this.seen.has(other.callee ?? "")) return false;
       if (!guard.isAccess)
         return (
           Boolean(guard.callee ?? other.callee) ||
-          shareOf(stemsOf(wordsFor(guard)), stemsOf(wordsFor(other))) > 0
+          (looksAtSame(guard) && shareOf(stemsOf(wordsFor(guard)), stemsOf(wordsFor(other))) > 0)
         );
       if (guard.callee && other.callee) return STRICTEST.test(other.callee) || !this.wasKnown(other.callee);
       return other.isAccess;
@@ -218,6 +222,8 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
   const weakened = rework.weakened(request.wantsSameBehaviour);
   const isAsked = (guard: Guard): boolean =>
     request.asksFor(OPENS_UP) && shareOf(stemsOf(`${item.name} ${wordsFor(guard)}`), request.stems) > 0;
+  const isRepealed = (guard: Guard): boolean =>
+    request.mayEndSomething && change.onlyRemoves() && shareOf(stemsOf(guard.message), change.unsaid()) > 0;
   // A function that moved to another file is reported where it was.
   const placeOf = ({ line }: Guard): Pick<Hit, "line" | "side"> =>
     successor.file === file ? { line } : { line: item.line, side: "before" };
@@ -231,6 +237,10 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
           : `${name} no longer refuses this case.`,
         removes: { kind: "guard", name: wordsFor(guard), context: item.name },
         isAsked: isAsked(guard),
+        excuse:
+          !guard.isAccess && isRepealed(guard)
+            ? "The change does nothing but take a rule out, here and in the docs."
+            : undefined,
       }),
     ),
     ...weakened.map((guard) => ({

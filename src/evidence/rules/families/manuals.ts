@@ -1,6 +1,6 @@
 import { nameOf, parentOf } from "../../../model/paths";
 import { printable } from "../../../model/text";
-import type { ChangedFile } from "../changed-file";
+import type { ChangedFile, Side } from "../changed-file";
 import type { Bound } from "../code/flow";
 import { groupBy, surplus } from "../collections";
 import type { Line } from "../excerpt";
@@ -115,11 +115,49 @@ function contradictedNumbers({ project, request }: Scope): FileCheck {
           return share >= 0.5 || (isTelling && (share >= 0.25 || shareOf(topic, stemsOf(heading)) === 1));
         };
         const manual = findLine(project, file, saysOtherwise);
-        return manual
-          ? [{ line, message: `Changes ${was} to ${is}, but ${manual} still gives the old number.` }]
-          : [];
+        return manual ? [{ line, message: contradiction(was, is, manual) }] : [];
       },
     );
+}
+
+/** The numbers of a side's changed lines that the other side does not have anywhere. */
+function numbersOnlyIn(file: ChangedFile, side: Side): { value: number; line: number }[] {
+  const others = new Set(file.text(side === "before" ? "after" : "before").match(NUMBER));
+  return file[side]
+    .find(/^.{0,300}\d.{0,300}$/, "bare")
+    .filter(({ line }) => line.changed && !isInTest(file.code?.[side], line.number))
+    .flatMap(({ line, text }) =>
+      (text.match(NUMBER) ?? []).flatMap((digits) =>
+        others.has(digits) ? [] : { value: Number(digits.replaceAll("_", "")), line: line.number },
+      ),
+    );
+}
+
+/** One number went and another came, on lines that need not look alike. */
+const exchangedNumber = remembered((file): Omit<NumberChange, "stems">[] => {
+  if (!file.code || file.role !== "source" || changedNumbers(file).length > 0) return [];
+  const [[lost, ...moreLost], [gained, ...moreGained]] = [
+    numbersOnlyIn(file, "before"),
+    numbersOnlyIn(file, "after"),
+  ];
+  return lost && gained && moreLost.length + moreGained.length === 0 && lost.value > 10
+    ? [{ line: gained.line, was: lost.value, is: gained.value }]
+    : [];
+});
+
+/** A refactoring has no reason to change a number. */
+function slippedNumbers({ project, request }: Scope): FileCheck {
+  return (file) =>
+    (request.wantsSameBehaviour ? exchangedNumber(file) : []).flatMap(({ line, was, is }) => {
+      const manual =
+        !states(request.text, is) &&
+        findLine(project, file, (text) => states(text, was) && !states(text, is));
+      return manual ? { line, message: contradiction(was, is, manual) } : [];
+    });
+}
+
+function contradiction(was: number, is: number, manual: string): string {
+  return `Changes ${was} to ${is}, but ${manual} still gives the old number.`;
 }
 
 /** How prose says which values a limit goes with. */
@@ -162,5 +200,9 @@ function contradictedBounds({ project, request }: Scope): FileCheck {
 }
 
 export const MANUAL_RULES: Rule[] = [
-  { id: "docs-contradicted", severity: "warn", prepare: together(contradictedNumbers, contradictedBounds) },
+  {
+    id: "docs-contradicted",
+    severity: "warn",
+    prepare: together(contradictedNumbers, slippedNumbers, contradictedBounds),
+  },
 ];
