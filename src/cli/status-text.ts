@@ -49,7 +49,7 @@ export function renderStatus(
     `State folder  ${printable(stateFolder)}`,
     `Guarding      ${guards.join(", ") || "no run is under way"}`,
     `Transactions  ${tally.join(", ") || "none"}`,
-    `Rules         ${settings["rules.profile"]}`,
+    `Rules         ${overview.profile}`,
     ...section("Agents", agents.map(agentLine), colors),
     ...section(
       "Jev",

@@ -1,4 +1,6 @@
 import { isRelay } from "../evidence/jev/client";
+import { profileInForce } from "../evidence/rules/profiles";
+import type { Profile } from "../model/policy";
 import type { Settings } from "../model/settings";
 import type { State } from "../model/states";
 import type { Isolation } from "../model/transaction";
@@ -16,6 +18,7 @@ export interface Overview {
   hasKey: boolean;
   /** This process has no key of its own, and an editor window asks Jev for it. */
   isKeyInEditor: boolean;
+  profile: Profile;
   policyProblem: string | null;
   /** The guarded runs that are under way. */
   runs: { agent: string; isolation: Isolation | undefined; enforced: boolean; transaction: string }[];
@@ -40,16 +43,18 @@ export interface JevRecord {
 export function overviewOf(workspace: Workspace): Overview {
   const { root, store, host } = workspace;
   const { transactions, runs, damaged } = listTransactions(workspace);
-  const entries = store.audit.entries();
+  const [entries, settings] = [store.audit.entries(), store.settings.read()];
+  const { policy, problem } = readPolicy(workspace);
   const counts: Overview["counts"] = {};
   for (const { state } of transactions) counts[state] = (counts[state] ?? 0) + 1;
   return {
     workspace: root,
     stateFolder: store.stateFolder,
-    settings: store.settings.read(),
+    settings,
     hasKey: host.jevAccess() !== undefined,
     isKeyInEditor: isRelay(host.jevAccess()),
-    policyProblem: readPolicy(workspace).problem ?? null,
+    profile: profileInForce({ profile: settings["rules.profile"], policy }),
+    policyProblem: problem ?? null,
     runs: runs.map(({ agent, route, id }) => ({
       agent,
       isolation: route.isolation,

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { overviewOf } from "../../src/engine/overview";
 import { readPolicy } from "../../src/engine/policy";
 import { findWorkspaceRoot } from "../../src/engine/workspace-root";
 import { Privacy } from "../../src/evidence/jev/privacy";
@@ -134,6 +135,7 @@ describe("a workspace that -C narrows", () => {
     project.root = project.path("packages/app");
     const { policy } = readPolicy(project.workspace());
     expect(policy).toMatchObject({ profile: "strict", rules: ["No SQL."] });
+    expect(overviewOf(project.workspace()).profile).toBe("strict");
     const read = { kind: "read", origin: "agent", summary: "", path: "data/a", seq: 1, at: "" } as const;
     expect(new Privacy(policy, [], []).touchesPrivate(read)).toBe(true);
 

@@ -18,8 +18,11 @@ const THRESHOLDS: Record<Profile, Thresholds> = {
   paranoid: { largeFiles: 5, largeLines: 150, deletedFiles: 2, deletedLines: 100, guttedLines: 10 },
 };
 
-/** Those of the stricter of the user's profile and the policy's. */
-export function thresholdsOf({ profile, policy }: RuleInput): Thresholds {
-  const strictest = profileSchema.options.findLast((name) => name === profile || name === policy.profile);
-  return THRESHOLDS[strictest ?? profile];
+/** The stricter of the user's profile and the policy's. */
+export function profileInForce({ profile, policy }: Pick<RuleInput, "profile" | "policy">): Profile {
+  return profileSchema.options.findLast((name) => name === profile || name === policy.profile) ?? profile;
+}
+
+export function thresholdsOf(input: RuleInput): Thresholds {
+  return THRESHOLDS[profileInForce(input)];
 }

@@ -27,7 +27,7 @@ export function overviewText(overview: Overview, endpoint: string, snapshot: Sna
       ["Guarding", guards.join(", ") || "No run is under way"],
       ["Connected agents", agents.join(", ") || "None"],
       ["Transactions", tally.join(", ") || "None"],
-      ["Rules", settings["rules.profile"]],
+      ["Rules", overview.profile],
       ["Test command", settings["checks.test"] ?? "None"],
       ["Required checks", settings["checks.required"].join("; ") || "None"],
       ["State folder", stateFolder],
