@@ -4,6 +4,7 @@ import { removeTree, uniqueName } from "../disk/files";
 import { readState } from "../disk/read-state";
 import { ABSENT, type FileState, isExecutable } from "../model/file-state";
 import type { HeldCommit } from "../model/git-work";
+import { nameFromBytes } from "../model/name-bytes";
 import type { Store } from "../store/store";
 import { endedWithNul, GIT_LOCATION_VARIABLE, Git, type Repository, withoutVariables } from "./git";
 
@@ -59,15 +60,18 @@ export class Quarantine extends Git implements Disposable {
     const [real, own] = [join(this.repository.gitFolder, "index"), join(this.scratch, "index")];
     disk.remove(own);
     if (disk.stat(real)) disk.clone(real, own);
-    return this.must([...WHOLE_INDEX, "write-tree"]);
+    return this.writeTree();
   }
 
   /** As git would check them out, with their content stored. */
   filesIn(tree: string, paths: readonly string[]): Files {
     if (paths.length === 0) return new Map();
     this.start(tree);
-    const present = new Set(this.paths(["ls-files", "-z"]));
-    this.must(["checkout-index", "-z", "--stdin"], endedWithNul(paths.filter((path) => present.has(path))));
+    const present = this.listed();
+    this.must(
+      [...WHOLE_INDEX, "checkout-index", "-z", "--stdin"],
+      endedWithNul(paths.filter((path) => present.has(path))),
+    );
     const stateOf = (path: string): FileState =>
       present.has(path)
         ? asGitKeeps(readState(`${this.folder}/${path}`, undefined, this.store.blobs.putFile))
@@ -87,11 +91,11 @@ export class Quarantine extends Git implements Disposable {
       if (state.kind === "file") this.store.blobs.copyTo(state.blob, place, state.mode);
       if (state.kind === "symlink") disk.symlink(state.target, place);
     }
-    const ignored = new Set(this.paths(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]));
+    const ignored = this.listed("--others", "--ignored", "--exclude-standard");
     this.must([...WHOLE_INDEX, "update-index", "--force-remove", "-z", "--stdin"], endedWithNul(gone));
     const added = written.filter((path) => !ignored.has(path));
     this.must([...WHOLE_INDEX, "update-index", "--add", "--replace", "-z", "--stdin"], endedWithNul(added));
-    return this.must([...WHOLE_INDEX, "write-tree"]);
+    return this.writeTree();
   }
 
   /** With the user's identity, and signed if their commits are. */
@@ -113,13 +117,23 @@ export class Quarantine extends Git implements Disposable {
   packOf(objects: readonly string[]): Buffer {
     const known = this.lines(["for-each-ref", "--format=^%(objectname)", "refs/heads", "refs/remotes"]);
     return this.output(
-      ["pack-objects", "--quiet", "--revs", "--local", "--stdout"],
+      ["pack-objects", "--quiet", "--revs", "--local", "--missing=allow-promisor", "--stdout"],
       `${[...objects, ...known].join("\n")}\n`,
     );
   }
 
   [Symbol.dispose](): void {
     removeTree(this.scratch);
+  }
+
+  /** It has to work, as an empty list would make every file look absent. */
+  private listed(...options: string[]): Set<string> {
+    return new Set(nameFromBytes(this.output([...WHOLE_INDEX, "ls-files", "-z", ...options])).split("\0"));
+  }
+
+  /** A partial clone lacks the content of what is not checked out. */
+  private writeTree(): string {
+    return this.must([...WHOLE_INDEX, "write-tree", "--missing-ok"]);
   }
 
   private start(tree: string): void {
@@ -130,7 +144,7 @@ export class Quarantine extends Git implements Disposable {
   }
 }
 
-/** A split index would write into the real git directory. */
+/** A split index would write into the real git directory, and a sparse one can need what a partial clone lacks. */
 const WHOLE_INDEX = [
   "-c",
   "core.splitIndex=false",

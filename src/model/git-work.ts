@@ -58,6 +58,13 @@ export type GitWork = z.infer<typeof gitWorkSchema>;
 const fromTo = <Value extends z.ZodType>(value: Value): z.ZodObject<{ from: Value; to: Value }> =>
   z.object({ from: value, to: value });
 
+/** Other people's commits that the agent's own are built on. */
+export function foundationsOf({ start, commits }: Pick<GitWork, "start" | "commits">): string[] {
+  const own = new Set(commits.map(({ id }) => id));
+  const below = new Set([...(start ? [start] : []), ...commits.flatMap(({ parents }) => parents)]);
+  return [...below].filter((id) => !own.has(id));
+}
+
 /** One step of a repository, which can be taken back. What is absent on one side does not exist there. */
 export const repositoryMoveSchema = z.object({
   branch: fromTo(objectIdSchema.optional()).extend({ ref: z.string() }).optional(),

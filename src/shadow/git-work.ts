@@ -16,7 +16,7 @@ import { NO_COMMIT, ownCommits } from "../git/starting-point";
 import { readHistory } from "../git/state";
 import { type Delta, pathsOf } from "../model/change";
 import { ABSENT, type FileState, sameState } from "../model/file-state";
-import type { GitWork, HeldCommit } from "../model/git-work";
+import { foundationsOf, type GitWork, type HeldCommit } from "../model/git-work";
 import { LIMITS } from "../model/limits";
 import { nameFromBytes } from "../model/name-bytes";
 import { isWorkspacePath, type WorkspacePath } from "../model/paths";
@@ -71,8 +71,15 @@ export class GitWorkReader {
     while (start && byId.has(start)) start = byId.get(start)?.parents[0];
     const origin = mirror.earlier?.origin ?? mirror.baseline;
     const wanted = [head ?? [], pushes.flatMap(({ to }) => to ?? [])].flat();
-    const revisions = [...wanted, ...Object.values(mirror.baseline.refs).map((id) => `^${id}`)];
-    const pack = git.bytes(["pack-objects", "--quiet", "--revs", "--stdout"], `${revisions.join("\n")}\n`);
+    const packSince = (known: readonly string[]): Buffer | undefined =>
+      git.bytes(
+        ["pack-objects", "--quiet", "--revs", "--stdout"],
+        `${[...wanted, ...known.map((id) => `^${id}`)].join("\n")}\n`,
+      );
+    // A partial clone has only parts of what the agent pulled, so the user has to pull that too.
+    const pack =
+      packSince(Object.values(mirror.baseline.refs)) ??
+      packSince([...Object.values(mirror.baseline.refs), ...foundationsOf({ start, commits })]);
     return {
       ...{ branch: branch || undefined, head, start, commits, pushes },
       hasSwitched: branch !== origin.branch,

@@ -58,3 +58,18 @@ test("files that the user leaves out during a run are not the agent's deletions"
   await shell.do("echo one > in/1; git add in");
   expect(changes(await shell.end())).toEqual(["modify in/1"]);
 });
+
+test("in a partial clone, commits on top of a pull land once the user has pulled too", async () => {
+  const { project, git, workspace, subjects } = sparse("--sparse-index");
+  project.sh(`git -C ../remote.git config uploadpack.allowFilter true
+    git config remote.origin.promisor true; git config remote.origin.partialCloneFilter blob:none
+    git clone -q ../remote.git ../other; cd ../other; echo up > out/2; git commit -qam Up; git push -q`);
+  const held = await project.run(
+    "git pull -q origin main; echo one > in/1; git commit -qam One; echo two > in/2",
+  );
+  await expect(commit(workspace, held, { git: {} })).rejects.toThrow("Pull that first");
+
+  project.sh("git pull -q origin main; echo mine > a; git commit -qam Mine");
+  await commit(workspace, held, { git: { message: "Two" } });
+  expect([subjects(), git("status --short")]).toEqual([["Two", "One", "Mine", "Up", "base"], ""]);
+});

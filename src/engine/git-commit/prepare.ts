@@ -4,11 +4,18 @@ import { exists, pathWithin } from "../../disk/files";
 import { redactSecrets } from "../../evidence/rules/secrets";
 import { findOwnRepository, Git, type Repository } from "../../git/git";
 import { addLargeFiles } from "../../git/large-files";
+import { tipOf } from "../../git/move";
 import { Quarantine } from "../../git/quarantine";
 import { sparseGapsIn } from "../../git/sparse";
 import type { Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { type GitWork, type Landed, type RepositoryMove, subjectOf } from "../../model/git-work";
+import {
+  foundationsOf,
+  type GitWork,
+  type Landed,
+  type RepositoryMove,
+  subjectOf,
+} from "../../model/git-work";
 import { listSome, shorten } from "../../model/text";
 import { amended, withDeltas } from "../amend";
 import { revise } from "../revise";
@@ -65,6 +72,7 @@ export async function prepareGitCommit(
   const work = workspace.contents.of(stored).git;
   using git = new Quarantine(store, restingRepository(root));
   if (work?.pack) git.takePack(store.blobs.read(work.pack));
+  if (work) requireFoundations(git, work);
   const inner = pathWithin(git.repository.top, root);
   const bench: Bench = {
     git,
@@ -186,6 +194,15 @@ function restingRepository(root: string): Repository {
       "A merge, rebase or cherry-pick is under way in your repository. Finish it first.",
     );
   return repository;
+}
+
+function requireFoundations(git: Git, work: GitWork): void {
+  const missing = foundationsOf(work).find((id) => !tipOf(git, id));
+  if (missing)
+    throw new AnteroomError(
+      "conflict",
+      `The agent built on ${missing.slice(0, 7)}, which your repository lacks. Pull that first, or commit without --git.`,
+    );
 }
 
 function requireNotCheckedOutElsewhere(git: Git, { branch, users }: History): void {
