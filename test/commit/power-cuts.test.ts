@@ -101,19 +101,23 @@ test.each([
     "an edit",
     (workspace: Workspace, id: string) => editProposal(workspace, { id }, "a", Buffer.from("mine")),
   ],
-  ["a partial commit", (workspace: Workspace, id: string) => commit(workspace, { id }, { only: ["a"] })],
+  [
+    "a partial commit",
+    (workspace: Workspace, id: string) => commit(workspace, { id }, { only: ["a"] }),
+    { origin: "anteroom", summary: expect.stringMatching(/the reviewer committed a part$/) },
+  ],
   [
     "a restore",
     async (workspace: Workspace, id: string) => restore(workspace, await discard(workspace, { id })),
+    { origin: "reviewer" },
   ],
-])("the ledger still shows the reviewer's hand after %s and a power cut", async (_name, act) => {
+])("the ledger still shows the reviewer's hand after %s and a power cut", async (_name, act, last) => {
   const machine = Machine.with({});
   await act(machine.workspace, (await hold(machine.workspace, { a: file("a"), b: file("b") })).id);
   const { workspace } = await Machine.restart(machine.memory.afterPowerCut([]));
   const waiting = listTransactions(workspace).transactions.filter(({ state }) => state === "pending");
-  expect(waiting.map(({ id }) => workspace.tasks.transaction(id).effects.at(-1))).toMatchObject([
-    { origin: "reviewer" },
-  ]);
+  expect(waiting.map(({ id }) => workspace.tasks.transaction(id).effects.at(-1))).toMatchObject([last]);
+  expect(workspace.tasks.transaction(waiting[0].id).isTouched).toBe(true);
 });
 
 describe("the disk in memory", () => {
