@@ -100,6 +100,7 @@ test.each([
   [
     "an edit",
     (workspace: Workspace, id: string) => editProposal(workspace, { id }, "a", Buffer.from("mine")),
+    { origin: "reviewer" },
   ],
   [
     "a partial commit",
