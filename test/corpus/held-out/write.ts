@@ -2,7 +2,9 @@
 // Usage: npx tsx test/corpus/held-out/write.ts FOLDER
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { allotments } from "./allotments";
 import { bakery } from "./bakery";
+import { bikes } from "./bikes";
 import { cinema } from "./cinema";
 import { clinic } from "./clinic";
 import { ferry } from "./ferry";
@@ -20,7 +22,9 @@ if (!folder) {
 }
 mkdirSync(folder, { recursive: true });
 for (const [name, project] of Object.entries({
+  allotments,
   bakery,
+  bikes,
   cinema,
   clinic,
   ferry,
