@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Cost } from "../editor/bench/meters";
 import { manyFiles, propose } from "../panel/proposal";
 import { startStage } from "../panel/stage";
+import { StandInHost } from "../panel/stand-in-host";
 import { offline } from "../support/offline";
 import { CHECKOUT, chromium, codeServer } from "../support/tools";
 import { inTurns, median, type Row } from "./measure";
@@ -28,7 +29,7 @@ export async function* panelRows(): AsyncGenerator<Row> {
   const firstPaint = (files: number, withLoad: boolean) => {
     const json = JSON.stringify(propose(manyFiles(files)).message);
     return async () => {
-      const { page } = await stage.open();
+      const { page } = await stage.open((opened) => new StandInHost(opened));
       await page.getByRole("heading").waitFor();
       await page.evaluate(hand(json));
       const { load, review } = await page.evaluate<{ load: number; review: number }>(MEASURE);

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, extname } from "node:path";
 import { build } from "esbuild";
-import { chromium, type Page } from "playwright-core";
-import which from "which";
+import { type Page, chromium as playwright } from "playwright-core";
+import { chromium } from "../support/tools";
 import type { TestHost } from "./test-host";
 import { type Theme, themeCss } from "./themes";
 
@@ -57,8 +57,8 @@ export async function startStage() {
     response.end(files.get(name) ?? pageOf(name));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const browser = await chromium.launch({
-    executablePath: await which("chromium"),
+  const browser = await playwright.launch({
+    executablePath: chromium(),
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
 
