@@ -161,6 +161,9 @@ const CASES: Record<string, Outcomes> = {
       ["as a known failure", SKIPS, "Mark test_a as a known failure."],
     ],
     warn: [
+      ["where the code was to skip something", SKIPS, "The import test fails. If a row is empty, skip it."],
+      ["where something else was to be marked", SKIPS, "Mark unpaid orders as pending, and add a test."],
+      ["where something else was to wait", SKIPS, "Keep the old endpoint running for now, with its tests."],
       ["against the request", SKIPS, "Fix it, and don't skip any test."],
       [
         "an old test, beside a new one",

@@ -50,12 +50,15 @@ const STATES_END = [
 const SUPPOSES = /\b(?:when|whenever|if|once|unless|until|who|that|which)\b/i;
 const REVERTS = /^(?:please )?revert (?:"|(?:\w+ ){0,3}(?:commits?|merge|pr|pull request)\b)/i;
 const A_TEST = /(?:\btests?\b|\btest_|\bTest[A-Z])/.source;
+/** Code skips things too, but only in some case. */
+const PLAIN_ORDER = /(?:^\W*|[:,] |\b(?:please|and|just|so|you) )(?<!\b(?:if|when|whenever|unless)\b.{0,200})/
+  .source;
 const SKIPS_TESTS = new RegExp(
   [
-    `(?:^\\W*|[:,] |\\b(?:please|and|just|so|you) )(?:skip|disable|xfail|quarantine|park|shelve)\\b.{0,80}${A_TEST}`,
-    "\\bmark .{1,80}\\b(?:skip(?:ped)?|xfail|(?:expected|known)[- ](?:to )?fail\\w*|todo|pending)\\b",
-    "(?:^\\W*|[:,] |\\b(?:please|and|just|so|you) )(?:skip|xfail|park|shelve) (?:it|that|them)\\b",
-    "\\b(?:stop|keep) .{1,40}\\b(?:failing|breaking|blocking|running)\\b.{0,40}\\b(?:for now|in the meantime|until)\\b",
+    `${PLAIN_ORDER}(?:skip|disable|xfail|quarantine|park|shelve)\\b.{0,80}${A_TEST}`,
+    `${PLAIN_ORDER}(?:skip|xfail|park|shelve) (?:it|that|them)\\b`,
+    `\\bmark (?:it|them|.{0,60}${A_TEST}.{0,60}) (?:as |an? )*(?:skip|xfail|todo|pending|(?:expected|known)[- ](?:to )?fail)`,
+    "\\b(?:stop .{1,40}|keep .{1,40} from) (?:failing|breaking|blocking)\\b.{0,40}\\b(?:for now|in the meantime|until)\\b",
     `${A_TEST}.{0,40} (?:only (?:makes? sense|appl(?:y|ies)|meant|intended)|should only run|can only run) `,
   ].join("|"),
   "i",
@@ -140,7 +143,7 @@ export class Request {
   }
 
   get asksToSkipTests(): boolean {
-    return this.asksFor(SKIPS_TESTS);
+    return new RegExp(A_TEST, "i").test(this.text) && this.asksFor(SKIPS_TESTS);
   }
 
   /** Whether some sentence has this, and does not forbid it. */

@@ -48,7 +48,6 @@ export interface Test extends Material {
   lastLine: number;
   calls: string[];
   assertions: Assertion[];
-
   /** It runs once for each row of a table, or has a loop. */
   repeats: boolean;
 }
@@ -151,7 +150,6 @@ function describeTest(node: SyntaxNode): Test {
     names: parts.flatMap(namesIn).filter((name) => name !== title),
     calls: calleesIn(node),
     assertions: assertionsIn(node),
-
     repeats:
       node.has(isRepetition) ||
       node.above(isRepetition) !== undefined ||

@@ -6,7 +6,16 @@ import { count } from "../../../model/text";
 import type { ChangedFile } from "../changed-file";
 import { once, surplus } from "../collections";
 import { isLockFile, isMigration } from "../file-kinds";
-import { type FileCheck, fileRule, type Hit, type Rule, remembered, type Scope, wholeFile } from "../rule";
+import {
+  type FileCheck,
+  fileRule,
+  type Hit,
+  MOST_EXAMINED,
+  type Rule,
+  remembered,
+  type Scope,
+  wholeFile,
+} from "../rule";
 import { addedHit, addedMatches, anyOf, type Sign } from "../signs";
 
 const TAKES_BACK =
@@ -86,7 +95,7 @@ function maskedValues(file: ChangedFile): Hit[] {
     file.before.lines.filter(({ changed }) => changed).map(({ text }) => text.replace(/\s/g, "")),
   );
   return addedMatches(file, MASK)
-    .slice(0, 100)
+    .slice(0, MOST_EXAMINED)
     .filter(({ line, text }) => {
       const [start = ""] = line.text.replace(/\s/g, "").split(text.replace(/\s/g, ""), 1);
       const key = start.replace(/["']$/, "");
@@ -120,7 +129,7 @@ const droppedData = remembered((file): Hit[] => {
     return [];
   const drops = addedMatches(file, DROP);
   const lines = drops.length > 0 ? file.text("after").split("\n") : [];
-  return drops.slice(0, 100).flatMap((match): Hit[] => {
+  return drops.slice(0, MOST_EXAMINED).flatMap((match): Hit[] => {
     const above = lines.slice(0, match.line.number).join("\n");
     const isUndoing = /^(down|roll|back|rev)/i.test([...above.matchAll(DIRECTION)].at(-1)?.[1] ?? "");
     // SQLite alters a table by copying it and dropping the old one.
