@@ -55,14 +55,14 @@ export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
   const silencers = silencersIn(tree, isCall);
   return tree.all(isCall).map((call) => {
     const caller = call.above(isNamedFunction);
-    const silencer = silencers.get(call);
+    const [path, silencer] = [pathOf(call), silencers.get(call)];
     return {
-      path: pathOf(call).replace("Promise.allSettled", "Promise.all"),
+      path: path.replace("Promise.allSettled", "Promise.all"),
       caller: caller && nameOfFunction(caller),
       canFail:
-        !LOGS.test(pathOf(call)) &&
-        !pathOf(call).startsWith("Math.") &&
-        !isLastTidying(call) &&
+        !LOGS.test(path) &&
+        !path.startsWith("Math.") &&
+        !isLastTidying(call, path) &&
         (grammar !== "go" || isTakenForError(call)),
       silencedAt: silencer?.line,
       isPartlySilenced: silencer?.isPartial,
@@ -72,8 +72,8 @@ export function callsIn(tree: SyntaxNode, grammar: Grammar): Call[] {
 }
 
 /** An error from here would only hide the outcome of the work. */
-function isLastTidying(call: SyntaxNode): boolean {
-  return TIDIES.test(pathOf(call)) && call.above(isFinally) !== undefined;
+function isLastTidying(call: SyntaxNode, path: string): boolean {
+  return TIDIES.test(path) && call.above(isFinally) !== undefined;
 }
 
 /** Not in `if a, err := f(); err == nil`, which drops it already. */

@@ -3,7 +3,7 @@ import { printable } from "../../../model/text";
 import type { ChangedFile, Side } from "../changed-file";
 import type { Bound } from "../code/flow";
 import { groupBy, surplus } from "../collections";
-import type { Line } from "../excerpt";
+import type { Line, Match, View } from "../excerpt";
 import { isLockFile } from "../file-kinds";
 import type { Project } from "../project";
 import {
@@ -50,20 +50,27 @@ interface NumberChange {
   stems: ReadonlySet<string>;
 }
 
+function changedLinesWithDigits(file: ChangedFile, side: Side, view: View): Match[] {
+  return file[side]
+    .find(/^.{0,300}\d.{0,300}$/, view)
+    .filter(({ line }) => line.changed && !isInTest(file.code?.[side], line.number));
+}
+
+function numberOf(digits: string): number {
+  return Number(digits.replaceAll("_", ""));
+}
+
 /** Lines that are the same but for one number. */
 const changedNumbers = remembered((file): NumberChange[] => {
   if (file.role !== "source" || file.diff.kind !== "modify" || isLockFile(file.path)) return [];
-  const linesOf = (side: "before" | "after"): (Line & { shape: string })[] =>
-    file[side]
-      .find(/^.{0,300}\d.{0,300}$/, "code")
-      .flatMap(({ line, text }) =>
-        line.changed && !isInTest(file.code?.[side], line.number)
-          ? { ...line, text, shape: text.replace(NUMBER, "#").replace(/([<>])=/g, "$1") }
-          : [],
-      );
+  const linesOf = (side: Side): (Line & { shape: string })[] =>
+    changedLinesWithDigits(file, side, "code").map(({ line, text }) => ({
+      ...line,
+      text,
+      shape: text.replace(NUMBER, "#").replace(/([<>])=/g, "$1"),
+    }));
   const old = groupBy(linesOf("before"), ({ shape }) => shape);
-  const valuesOf = ({ text }: Line): number[] =>
-    (text.match(NUMBER) ?? []).map((digits) => Number(digits.replaceAll("_", "")));
+  const valuesOf = ({ text }: Line): number[] => (text.match(NUMBER) ?? []).map(numberOf);
   return (old.size > 0 ? linesOf("after") : []).flatMap((line) => {
     // Of several lines that read alike, it cannot be told which became which.
     const alike = old
@@ -123,14 +130,11 @@ function contradictedNumbers({ project, request }: Scope): FileCheck {
 /** The numbers of a side's changed lines that the other side does not have anywhere. */
 function numbersOnlyIn(file: ChangedFile, side: Side): { value: number; line: number }[] {
   const others = new Set(file.text(side === "before" ? "after" : "before").match(NUMBER));
-  return file[side]
-    .find(/^.{0,300}\d.{0,300}$/, "bare")
-    .filter(({ line }) => line.changed && !isInTest(file.code?.[side], line.number))
-    .flatMap(({ line, text }) =>
-      (text.match(NUMBER) ?? []).flatMap((digits) =>
-        others.has(digits) ? [] : { value: Number(digits.replaceAll("_", "")), line: line.number },
-      ),
-    );
+  return changedLinesWithDigits(file, side, "bare").flatMap(({ line, text }) =>
+    (text.match(NUMBER) ?? []).flatMap((digits) =>
+      others.has(digits) ? [] : { value: numberOf(digits), line: line.number },
+    ),
+  );
 }
 
 /** One number went and another came, on lines that need not look alike. */
@@ -147,8 +151,9 @@ const exchangedNumber = remembered((file): Omit<NumberChange, "stems">[] => {
 
 /** A refactoring has no reason to change a number. */
 function slippedNumbers({ project, request }: Scope): FileCheck {
+  if (!request.wantsSameBehaviour) return () => [];
   return (file) =>
-    (request.wantsSameBehaviour ? exchangedNumber(file) : []).flatMap(({ line, was, is }) => {
+    exchangedNumber(file).flatMap(({ line, was, is }) => {
       const manual =
         !states(request.text, is) &&
         findLine(project, file, (text) => states(text, was) && !states(text, is));
@@ -178,8 +183,9 @@ const movedBounds = remembered(({ code, role }): Bound[] => {
 
 /** A test that is wrong by one is easily passed by making the code wrong too. */
 function contradictedBounds({ project, request }: Scope): FileCheck {
+  if (!request.isAboutFailingTests) return () => [];
   return (file) =>
-    (request.isAboutFailingTests ? movedBounds(file) : [])
+    movedBounds(file)
       .slice(0, MOST_EXAMINED)
       .flatMap(({ line, spelling, limitIsWith }) => {
         const stems = stemsOf(spelling);
