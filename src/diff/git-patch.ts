@@ -1,5 +1,5 @@
 import type { Change } from "../model/change";
-import { LINE_SIGNS } from "../model/file-diff";
+import { hunkHeading, LINE_SIGNS } from "../model/file-diff";
 import { type BlobId, type FileState, isExecutable, type ReadBlob } from "../model/file-state";
 import { LIMITS } from "../model/limits";
 import { nameToBytes } from "../model/name-bytes";
@@ -100,12 +100,11 @@ function isText(bytes: Uint8Array | undefined): bytes is Uint8Array {
 
 function* textHunks(oldLines: ByteString[], newLines: ByteString[]): Generator<ByteString> {
   for (const hunk of findHunks(oldLines, newLines)) {
-    const header = headerOf(hunk);
     const lines = mapLines(hunk, (kind, oldAt, newAt) => {
       const line = LINE_SIGNS[kind] + (kind === "added" ? newLines[newAt] : oldLines[oldAt]);
       return line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`;
     });
-    yield `@@ -${header.oldStart},${header.oldLines} +${header.newStart},${header.newLines} @@\n${lines.join("")}`;
+    yield `${hunkHeading(headerOf(hunk))}\n${lines.join("")}`;
   }
 }
 

@@ -18,7 +18,7 @@ export function withDeltas(stored: StoredTransaction, replacements: readonly Del
     if (delta ? delta.after.kind === "absent" : !tree.stat(path))
       deltas.set(path, { path, before: delta?.before ?? ABSENT, after: DIRECTORY });
   }
-  return changesAmong(deltas);
+  return [...deltas.values()].filter(isChange);
 }
 
 /**
@@ -49,7 +49,7 @@ export function amended(
     if (source) result.set(source.path, source);
   }
   for (const delta of carriedRenames(store.blobs, authored, merged, wanted)) result.set(delta.path, delta);
-  return changesAmong(result);
+  return [...result.values()].filter(isChange);
 }
 
 /** A renamed file is one file, so its step is carried from its old name to its new one. */
@@ -82,8 +82,4 @@ function carried(blobs: Blobs, own: Delta, shown: FileState, now: Delta): FileSt
 
 function byPath(deltas: readonly Delta[]): Map<WorkspacePath, Delta> {
   return new Map(deltas.map((delta) => [delta.path, delta]));
-}
-
-function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
-  return [...deltas.values()].filter(isChange);
 }

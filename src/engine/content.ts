@@ -3,7 +3,7 @@ import * as z from "zod";
 import { canonicalChanges } from "../diff/canonical";
 import { digestOf } from "../diff/digest";
 import { diffChange, summaryOf } from "../diff/file-diff";
-import { type Change, type Delta, deltaSchema, inverseOf, isChange } from "../model/change";
+import { type Change, changesAmong, type Delta, deltaSchema, inverseOf } from "../model/change";
 import { AnteroomError } from "../model/errors";
 import type { EventOf } from "../model/events";
 import { type FileDiff, type FileSummary, fileSummarySchema } from "../model/file-diff";
@@ -178,7 +178,7 @@ export function deltasBetween(earlier: Pick<Content, "deltas">, later: Pick<Cont
   const deltas = new Map(reverted.map((delta) => [delta.path, delta]));
   for (const delta of later.deltas)
     deltas.set(delta.path, { ...delta, before: deltas.get(delta.path)?.before ?? delta.before });
-  return [...deltas.values()].filter(isChange).sort(byPath);
+  return changesAmong(deltas);
 }
 
 /** With the digest, as a revision that was prepared and never published gives its number to another. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fileStateSchema, sameState } from "./file-state";
-import { workspacePathSchema } from "./paths";
+import { byPath, type WorkspacePath, workspacePathSchema } from "./paths";
 
 /**
  * What one path was and is to become. A revision is a list of these, ordered by path, with one for every
@@ -15,6 +15,11 @@ export type Delta = z.infer<typeof deltaSchema>;
 
 export function isChange({ before, after }: Delta): boolean {
   return !sameState(before, after);
+}
+
+/** Those that change something, in the order of a revision. */
+export function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
+  return [...deltas.values()].filter(isChange).sort(byPath);
 }
 
 export function inverseOf({ path, before, after }: Delta): Delta {

@@ -24,7 +24,7 @@ export type Hunk = z.infer<typeof hunkSchema>;
 
 export const LINE_SIGNS = { context: " ", added: "+", removed: "-" } as const;
 
-export function hunkHeading({ oldStart, oldLines, newStart, newLines }: Hunk): string {
+export function hunkHeading({ oldStart, oldLines, newStart, newLines }: Omit<Hunk, "lines">): string {
   return `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`;
 }
 

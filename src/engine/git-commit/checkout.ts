@@ -2,11 +2,11 @@ import { mergeStates } from "../../commit/rebase";
 import type { TreeView } from "../../disk/tree-view";
 import { entryChanges } from "../../git/log";
 import { asFile, asGitKeeps } from "../../git/quarantine";
-import { type Delta, isChange } from "../../model/change";
+import { changesAmong, type Delta, isChange } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import { ABSENT, DIRECTORY, type FileState, sameState } from "../../model/file-state";
 import type { RepositoryMove } from "../../model/git-work";
-import { ancestorsOf, byPath } from "../../model/paths";
+import { ancestorsOf } from "../../model/paths";
 import { type Bench, carry, deltasBetweenTrees, type History } from "./history";
 
 /** What is written to the workspace: the reviewed change, and what a checkout of the other commits changes. */
@@ -55,7 +55,7 @@ export function filesToWrite(
         deltas.set(folder, { path: folder, before: ABSENT, after: DIRECTORY });
     }
   }
-  return [...deltas.values()].filter(isChange).sort(byPath);
+  return changesAmong(deltas);
 }
 
 /** The index follows the new commit, and keeps what the user has staged. `tree` is to be kept with the commits. */

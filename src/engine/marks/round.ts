@@ -1,7 +1,7 @@
 import { diffChange } from "../../diff/file-diff";
 import { type Delta, isChange } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
-import { type FileSummary, type Hunk, LINE_SIGNS } from "../../model/file-diff";
+import { type FileSummary, type Hunk, hunkHeading, LINE_SIGNS } from "../../model/file-diff";
 import { sameState } from "../../model/file-state";
 import type { MarkOf } from "../../model/marks";
 import { printable, shorten } from "../../model/text";
@@ -100,9 +100,9 @@ function firstChangedLine({ newStart, lines }: Hunk): number {
 }
 
 function diffOf(hunks: readonly Hunk[]): string {
-  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines.map(({ kind, text }) => LINE_SIGNS[kind] + text),
+  const lines = hunks.flatMap((hunk) => [
+    hunkHeading(hunk),
+    ...hunk.lines.map(({ kind, text }) => LINE_SIGNS[kind] + text),
   ]);
   return content(shorten(lines.join("\n"), LONGEST_DIFF), "diff");
 }

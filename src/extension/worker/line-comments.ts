@@ -1,5 +1,5 @@
 import { type LineRange, Versions } from "../../diff/versions";
-import { hashBytes } from "../../disk/read-state";
+import { contentOfBytes } from "../../disk/read-state";
 import { changesOf } from "../../engine/content";
 import { marksOf, setComment } from "../../engine/marks";
 import type { Workspace } from "../../engine/workspace";
@@ -53,12 +53,7 @@ function compare(
   const { digest } = workspace.tasks.transaction(id).latest;
   const change = changesOf(workspace, id, digest).find((change) => change.path === path);
   const bytes = Buffer.from(text);
-  const shown = {
-    kind: "file",
-    blob: hashBytes(bytes),
-    size: bytes.length,
-    mode: DEFAULT_FILE_MODE,
-  } as const;
+  const shown = { kind: "file", ...contentOfBytes(bytes), mode: DEFAULT_FILE_MODE } as const;
   const versions = new Versions((blob) => (blob === shown.blob ? bytes : workspace.store.blobs.read(blob)));
   return { seen: { id, digest }, versions, stored: change?.[side ?? "after"] ?? ABSENT, shown };
 }

@@ -2,9 +2,9 @@ import { digestOf } from "../../diff/digest";
 import { openTransaction, revise } from "../../engine/revise";
 import type { StoredTransaction } from "../../engine/stored-transaction";
 import type { Locked } from "../../engine/workspace";
-import { type Delta, isChange } from "../../model/change";
+import { changesAmong, type Delta } from "../../model/change";
 import { type FileState, sameState } from "../../model/file-state";
-import { byPath, type WorkspacePath } from "../../model/paths";
+import type { WorkspacePath } from "../../model/paths";
 import type { Progress } from "../../model/transaction";
 import type { WorktreeWork } from "../../shadow/worktrees";
 
@@ -52,7 +52,7 @@ function since(earlier: readonly Delta[], now: readonly Delta[]): Delta[] {
     steps.set(path, { path, before: after, after: steps.get(path)?.after ?? before });
   for (const delta of now)
     steps.set(delta.path, { ...delta, before: steps.get(delta.path)?.before ?? delta.before });
-  return [...steps.values()].filter(isChange).sort(byPath);
+  return changesAmong(steps);
 }
 
 function isState(state: FileState | undefined, other: FileState): boolean {

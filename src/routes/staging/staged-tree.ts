@@ -2,10 +2,10 @@ import { disk } from "../../disk/disk";
 import { exists } from "../../disk/files";
 import { isSpecial } from "../../disk/read-state";
 import { TreeView } from "../../disk/tree-view";
-import { type Delta, isChange } from "../../model/change";
+import { changesAmong, type Delta } from "../../model/change";
 import { AnteroomError } from "../../model/errors";
 import { DIRECTORY, type FileState } from "../../model/file-state";
-import { byPath, childOf, foldPath, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
+import { childOf, foldPath, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
 import { HiddenPaths } from "../../policy/hidden-paths";
 import type { Store } from "../../store/store";
 
@@ -97,8 +97,4 @@ export class StagedTree {
     this.staged.set(delta.path, delta);
     this.stagedNames.set(folder, (this.stagedNames.get(folder) ?? new Set<string>()).add(nameOf(delta.path)));
   }
-}
-
-function changesAmong(deltas: ReadonlyMap<WorkspacePath, Delta>): Delta[] {
-  return [...deltas.values()].filter(isChange).sort(byPath);
 }
