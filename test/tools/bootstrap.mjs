@@ -11,11 +11,11 @@ function readJson(path) {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }
 
-const { dependencies, devDependencies } = readJson("package.json");
+const { devDependencies } = readJson("package.json");
 const { packages } = readJson("package-lock.json");
 // npm writes this file last, so an interrupted install has none.
 const installed = readJson("node_modules/.package-lock.json")?.packages ?? {};
-const isComplete = Object.keys({ ...dependencies, ...devDependencies })
+const isComplete = Object.keys(devDependencies)
   .map((name) => `node_modules/${name}`)
   .every((path) => existsSync(join(checkout, path)) && installed[path]?.version === packages[path]?.version);
 
