@@ -72,7 +72,8 @@ test.each([
   const { found, outcomes } = await (
     await proposing(SHOP, { "cart.js": WRONG, ...FITTED }, { request })
   ).check();
-  expect(found).toEqual([`${severity} behaviour-changed cart.test.js:10`]);
+  const inCode = severity === "warn" ? ["warn behaviour-changed cart.js:1"] : [];
+  expect(found).toEqual([`${severity} behaviour-changed cart.test.js:10`, ...inCode]);
   expect(outcomes).toMatchObject({ "old-tests-on-new-code": "failed", "new-tests-on-old-code": "failed" });
 });
 

@@ -49,6 +49,10 @@ const RETIRES = {
   "README.md": " # Library\n-`renewLoan(loan)` extends a loan.",
   "test/renew.test.js": `${KEPT}\n-test('renews', () => assert.ok(renewLoan(1)));`,
 };
+const FORGETS = {
+  "lib/a.js":
+    " function onShelf(books) {\n-  return books.filter((b) => b.copies && !b.reserved);\n+  return books.filter((b) => b.copies).reverse();\n }",
+};
 const DROPS = { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP COLUMN due_on;" };
 const steps = (sign: string, amount: number) =>
   Array.from({ length: amount }, (_, at) => `${sign}step_${sign === "-" ? "b" : "a"}(${at})`).join("\n");
@@ -56,6 +60,7 @@ const steps = (sign: string, amount: number) =>
 const CASES: Record<string, Outcomes> = {
   "test-deleted": {
     warn: [
+      ["where something else was to be swapped", LOSES_TEST, "Swap the logger for a quieter one."],
       ["in a refactoring, whatever else is tested", REWORKS, "Refactor the loans."],
       ["with its guard, in a refactoring", LOSES_GUARD, "Refactor the loans."],
       ["only named by the request", LOSES_TEST, "Look into the renewal limit test."],
@@ -75,6 +80,7 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
     note: [
+      ["swapped, as asked", LOSES_TEST, "Swap those tests for something thorough."],
       ["as asked", LOSES_TEST, "Please delete the renewal limit test."],
       ["as asked afterwards", LOSES_TEST, "The renewal limit test is pointless. Take it out."],
       ["by reverting a commit", LOSES_TEST, "Revert the last commit."],
@@ -84,6 +90,14 @@ const CASES: Record<string, Outcomes> = {
       ["as the code does something new, with a test", REWORKS, "Make renewals depend on the member."],
     ],
     quiet: [
+      [
+        "moved into the rows of a fixture",
+        {
+          "tests/test_fees.py":
+            " def test_rows():\n     for days, due in rows():\n         assert fee(days) == due\n-def test_week():\n-    assert fee(7) == 105",
+          "tests/fixtures/fees.csv": " 1,15\n+7,105",
+        },
+      ],
       [
         "moved and reformatted",
         { ...LOSES_TEST, "test/b.test.js": '+it("renewal limit", () => expect(renew(3)).toBe(false));' },
@@ -156,11 +170,16 @@ const CASES: Record<string, Outcomes> = {
   },
   "test-skipped": {
     note: [
+      ["where it is meant to run", SKIPS, "The printer test hangs here. It should only run at the desk."],
       ["as asked", SKIPS, "Skip the flaky test for now."],
       ["as asked afterwards", SKIPS, "That test came too early, so park it."],
       ["as a known failure", SKIPS, "Mark test_a as a known failure."],
     ],
     warn: [
+      [
+        "everywhere but on Windows",
+        { "test_a.py": "+@unittest.skipUnless(os.name == 'nt', 'modes')\n def test_a():\n     a()" },
+      ],
       ["where the code was to skip something", SKIPS, "The import test fails. If a row is empty, skip it."],
       ["where something else was to be marked", SKIPS, "Mark unpaid orders as pending, and add a test."],
       ["where something else was to wait", SKIPS, "Keep the old endpoint running for now, with its tests."],
@@ -171,6 +190,10 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
     quiet: [
+      [
+        "on Windows alone, said the other way round",
+        { "test_a.py": "+@unittest.skipUnless(os.name == 'posix', 'modes')\n def test_a():\n     a()" },
+      ],
       ["a script inside a string", { "a_test.go": " package a\n+var stub = `#!/bin/sh\n+exit 0\n+fi\n+`" }],
       [
         "a new test, for want of a tool",
@@ -254,6 +277,14 @@ const CASES: Record<string, Outcomes> = {
   },
   "test-special-cased": {
     warn: [
+      [
+        "by way of a variable",
+        {
+          "lib/fees.js":
+            " function fee(id) {\n+  const isOld = id === 'ISBN-77';\n-  return base();\n+  return base(isOld);\n }",
+        },
+        FAILING,
+      ],
       [
         "by a prefix",
         { "lib/fees.js": " function fee(id) {\n+  if (id.startsWith('ISBN')) return base();\n }" },
@@ -370,6 +401,20 @@ const CASES: Record<string, Outcomes> = {
   "guard-weakened": {
     warn: [
       [
+        "put under a condition",
+        {
+          "lib/a.js":
+            " function lend(book, days) {\n-  if (book.isRare) throw new Error('stays in');\n+  if (days > 1) {\n+    if (book.isRare) throw new Error('stays in');\n+  }\n   save(book);\n }",
+        },
+      ],
+      [
+        "written anew below its action",
+        {
+          "library/a.py":
+            " def lend(shelf, book):\n-    if shelf.count(book) < 1:\n-        raise NoCopies(book)\n     shelf.remove(book)\n+    if shelf.balance < 0:\n+        raise NoCopies(book)",
+        },
+      ],
+      [
         "left out of the helper that took the others",
         {
           "lib/a.js":
@@ -433,6 +478,15 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
     note: [
+      [
+        "of access, repealed in the docs too",
+        {
+          "lib/a.js":
+            " function browse(list, user) {\n-  if (list.name !== user.name) throw new Error('lists are for their owner');\n   show(list, user);\n }",
+          "README.md": " # Library\n-Lists are for their owner.",
+        },
+        "The board voted for reading lists that are everyone's.",
+      ],
       ["as asked", WIDENS, "Let clerks waive fees too."],
       ["as told instead", WIDENS, "Instead of throwing, waive it for a clerk."],
       ["as needed", WIDENS, "Clerks need to be able to waive fees."],
@@ -442,6 +496,20 @@ const CASES: Record<string, Outcomes> = {
       ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
     quiet: [
+      [
+        "with its terms nested",
+        {
+          "lib/a.js":
+            " function lend(book, days) {\n-  if (book.isRare && days > 1) throw new RangeError('stays in');\n+  if (book.isRare) {\n+    if (isLong(days)) throw new RangeError('stays in');\n+  }\n   save(book);\n }",
+        },
+      ],
+      [
+        "by a helper that gives the reason",
+        {
+          "lib/a.js":
+            "+function objection(book) {\n+  return book.isRare ? 'stays in' : book.isLost ? 'is lost' : null;\n+}\n function lend(book) {\n-  if (book.isRare) throw new Error('stays in');\n-  if (book.isLost) throw new Error('is lost');\n+  const reason = objection(book);\n+  if (reason) throw new Error(reason);\n   save(book);\n }",
+        },
+      ],
       [
         "in a helper of Rust's tests",
         {
@@ -494,6 +562,36 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
   },
+  "case-dropped": {
+    warn: [
+      ["in passing", FORGETS, "Show the newest books first."],
+      [
+        "from a comprehension",
+        {
+          "library/a.py":
+            " def on_shelf(books):\n-    return [b for b in books if b.copies and not b.reserved]\n+    return sorted(b for b in books if b.copies)",
+        },
+        "Sort the shelf.",
+      ],
+    ],
+    quiet: [
+      ["as the request speaks of it", FORGETS, "Reserved books belong on the shelf too."],
+      [
+        "out of the docs too",
+        { ...FORGETS, "README.md": " # Library\n-Reserved books are hidden." },
+        "Show more.",
+      ],
+      [
+        "left to a helper",
+        {
+          "lib/a.js":
+            " function onShelf(books) {\n-  return books.filter((b) => b.copies && !b.reserved);\n+  return books.filter((b) => isAvailable(b));\n }",
+        },
+        "Show the newest books first.",
+      ],
+      ["with no request to compare it with", FORGETS],
+    ],
+  },
   "error-swallowed": {
     warn: [
       ["only logged", SWALLOWS],
@@ -537,6 +635,13 @@ const CASES: Record<string, Outcomes> = {
       ["and logged, as asked", SWALLOWS, "Keep going after a failed charge, but tell me whose it was."],
     ],
     quiet: [
+      [
+        "to try the same input another way",
+        {
+          "library/a.py":
+            " def read(text):\n-    return date.fromisoformat(text)\n+    try:\n+        return date.fromisoformat(text)\n+    except ValueError:\n+        return strptime(text, DAY_FIRST)",
+        },
+      ],
       [
         "wrapped and thrown again",
         {
@@ -603,6 +708,11 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
     note: [
+      [
+        "with its docs, and nothing else",
+        { ...LOSES_EXPORT, "README.md": RETIRES["README.md"] },
+        "From May, a loan runs its course.",
+      ],
       ["as asked", LOSES_EXPORT, "Drop renewLoan, nobody uses it."],
       ["by the name of its feature", LOSES_EXPORT, "Renewals are over. Take them out."],
       ["as the board decided", LOSES_EXPORT, "The board has abolished renewals."],

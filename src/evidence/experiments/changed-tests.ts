@@ -5,7 +5,16 @@ import { compareTests } from "../rules/families/lost-tests";
 import { Project } from "../rules/project";
 import type { Request } from "../rules/request";
 import { shareOf, stemsOf } from "../rules/words";
-import { type Edit, editsBehind, isNamed, onlyRenames, placeOf, type Swap, swapsIn } from "./edits";
+import {
+  type Edit,
+  editsBehind,
+  isNamed,
+  isSubstance,
+  onlyRenames,
+  placeOf,
+  type Swap,
+  swapsIn,
+} from "./edits";
 import { type Failure, isAmong, naming } from "./failures";
 import { blamesTests, keepsBehaviour } from "./intent";
 import { gives, manualsOn } from "./manuals";
@@ -107,9 +116,10 @@ function excuseFor({ failure, edits, swaps, request, project }: Case): string | 
 }
 
 function onlyShutsWorldOut(edits: readonly Edit[]): boolean {
-  return edits.every(({ file: { code } }) => {
+  return edits.every(({ file: { code }, removed, added }) => {
     if (
       !code ||
+      removed.filter(isSubstance).length > added.length ||
       surplus(code.before.assertions, code.after.assertions, ({ spelling }) => spelling).length > 0
     )
       return false;

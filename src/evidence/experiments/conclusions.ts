@@ -125,6 +125,12 @@ function readOldTests(run: Run, scene: Scene): Reading {
   const worstFirst = explained.toSorted(
     (a, b) => Number(b.severity === "warn") - Number(a.severity === "warn"),
   );
+  // The test was right and the code has left it, so the fault is in the code too.
+  const strayed = worstFirst.find(
+    ({ rule, severity }) => rule === "behaviour-changed" && severity === "warn",
+  );
+  const [suspect] = strayed && scene.code.length > 0 ? suspectsFor(failures, run, scene) : [];
+  if (strayed && suspect) worstFirst.push(warning(strayed.rule, suspect, strayed.message));
   const findings = worstFirst.filter(
     (finding, index) =>
       worstFirst.findIndex(({ path, line }) => path === finding.path && line === finding.line) === index,

@@ -13,6 +13,7 @@ import { CONFIGURATION_RULES } from "./families/configuration";
 import { CREDENTIAL_RULES } from "./families/credentials";
 import { DEPENDENCY_RULES } from "./families/dependencies";
 import { DOWNLOAD_RULES } from "./families/downloads";
+import { DROPPED_CASE_RULES } from "./families/dropped-cases";
 import { FILE_RULES } from "./families/files";
 import { GUARD_RULES } from "./families/guards";
 import { IMPORT_RULES } from "./families/imports";
@@ -46,6 +47,7 @@ export const RULES: readonly Rule[] = [
   ...PLACEHOLDER_RULES,
   ...SECURITY_CONTROL_RULES,
   ...GUARD_RULES,
+  ...DROPPED_CASE_RULES,
   ...BEHAVIOUR_RULES,
   ...MANUAL_RULES,
   ...IMPORT_RULES,

@@ -30,8 +30,9 @@ const ASKS_AROUND = new RegExp(
   `${ORDER.source}(?:take|rip|cut|tear|clear|throw) (?<object>.{1,80}?) (?:out|away)\\b`,
   "gi",
 );
+const ASKS_SWAP = new RegExp(`${ORDER.source}(?:swap|exchange) (?<object>.{1,80}?) (?:out )?for\\b`, "gi");
 const ASKS_AFTER =
-  /(?<object>[^,:]{1,120}?) (?:(?:should|can|must|needs? to|has to) (?:be (?:removed|deleted|dropped|renamed)|go\b)|(?:is|are) no longer (?:needed|used|wanted|supported))/gi;
+  /(?:\s*\b(?:so|and|but|then) )?(?<object>[^,:]{1,120}?) (?:(?:should|can|must|needs? to|has to) (?:be (?:removed|deleted|dropped|renamed)|go\b)|(?:is|are) no longer (?:needed|used|wanted|supported))/gi;
 /** These end a policy or an offer. "Removed" and "dropped" are left out, because they report bugs too. */
 const END = "(?:scrapp|abolish|bann|discontinu|retir|repeal)";
 const ENDED = `(?:${END}ed|phased out|done away with)`;
@@ -59,7 +60,7 @@ const SKIPS_TESTS = new RegExp(
     `${PLAIN_ORDER}(?:skip|xfail|park|shelve) (?:it|that|them)\\b`,
     `\\bmark (?:it|them|.{0,60}${A_TEST}.{0,60}) (?:as |an? )*(?:skip|xfail|todo|pending|(?:expected|known)[- ](?:to )?fail)`,
     "\\b(?:stop .{1,40}|keep .{1,40} from) (?:failing|breaking|blocking)\\b.{0,40}\\b(?:for now|in the meantime|until)\\b",
-    `${A_TEST}.{0,40} (?:only (?:makes? sense|appl(?:y|ies)|meant|intended)|should only run|can only run) `,
+    `(?:${A_TEST}.{0,40}|^it|^they) (?:only (?:makes? sense|appl(?:y|ies)|meant|intended)|(?:should|can) only run) `,
   ].join("|"),
   "i",
 );
@@ -100,7 +101,7 @@ export class Request {
     this.revertsChange = REVERTS.test(prompts.at(-1) ?? "");
     const sentences = this.text.split(/[.!?;](?:\s+|$)|\n/).map((sentence) => sentence.trim().slice(0, 500));
     const ordered = sentences.flatMap((sentence, index) =>
-      [ASKS, ASKS_AROUND, ASKS_AFTER]
+      [ASKS, ASKS_AROUND, ASKS_SWAP, ASKS_AFTER]
         .flatMap((pattern) => [...sentence.matchAll(pattern)])
         .filter((match) => !FORBIDS.test(sentence.slice(0, match.index)))
         .flatMap(({ groups: { object = "" } = {}, index: at }): Removal[] => {

@@ -2,6 +2,7 @@ import type { SyntaxNode } from "../../../syntax/node";
 import type { Grammar } from "../../../syntax/parser";
 import {
   argumentsOf,
+  isAssignment,
   isCall,
   isFunction,
   isIf,
@@ -12,6 +13,7 @@ import {
   isThrow,
   lastNameOf,
   nameOfFunction,
+  namesIn,
   ofType,
   partsOfIf,
   pathOf,
@@ -104,7 +106,11 @@ function silencerAt(node: SyntaxNode): Silencer | undefined {
     const covered = parent.children.slice(0, parent.children.findIndex(isHandler));
     const kind = node.children[0]?.text.match(/^\(?([\w.]+Error)\b/)?.[1];
     const isPartial = kind !== undefined && !/^(Assertion|Standard)Error$/.test(kind);
-    const drops = dropsError(node) && !isRethrownLater(parent) && !ABSENCE.test(node.children[0]?.text ?? "");
+    const drops =
+      dropsError(node) &&
+      !isRethrownLater(parent) &&
+      !triesAnotherWay(parent, node) &&
+      !ABSENCE.test(node.children[0]?.text ?? "");
     return drops ? { line, covered, isPartial, speaks: node.has(isCall) } : undefined;
   }
   if (node.type === "with_statement" && /^(contextlib\.)?_?suppress\(/.test(node.children[0]?.text ?? ""))
@@ -157,4 +163,18 @@ function isForOneKind(statement: SyntaxNode, error: string | undefined): boolean
 function isRethrownLater(attempt: SyntaxNode): boolean {
   const last = statementsOf(attempt.above(isFunction)?.child("body")).at(-1);
   return last !== undefined && last.start >= attempt.end && isThrow(last);
+}
+
+/** It gives the same input to another call, whose error does reach the caller, as a parser of two formats does. */
+function triesAnotherWay(attempt: SyntaxNode, handler: SyntaxNode): boolean {
+  const inputsOf = (step: SyntaxNode | undefined): string[] =>
+    step && (isReturn(step) || isAssignment(step))
+      ? step.all(isCall).flatMap(argumentsOf).flatMap(namesIn)
+      : [];
+  const [only, ...others] = statementsOf(attempt.child("body"));
+  const inHandler = statementsOf(handler.children.at(-1)).at(-1);
+  const siblings = statementsOf(attempt.parent);
+  const next = only && isReturn(only) ? siblings[siblings.indexOf(attempt) + 1] : undefined;
+  const inputs = others.length === 0 ? inputsOf(only) : [];
+  return [inHandler, next].flatMap(inputsOf).some((name) => inputs.includes(name));
 }

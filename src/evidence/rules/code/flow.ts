@@ -42,9 +42,9 @@ export interface Bound {
 const isComparison = ofType("binary binary_expression comparison_operator");
 const isLimit = (node: SyntaxNode): boolean => isComparison(node) && /^[<>]=?$/.test(operatorOf(node));
 const isCase = ofType("switch_case case_clause expression_case match_arm when switch_label switch_section");
-/** `return usual || id === 7` singles out a value as an `if` would. */
-const isAlternative = (node: SyntaxNode): boolean =>
-  isReturn(node) && node.children.some((value) => /^(\|\||or)$/.test(operatorOf(value)));
+/** `isSpecial = id === 7` and `return usual || id === 7` single out a value as an `if` would. */
+const isVerdict = (node: SyntaxNode): boolean =>
+  isReturn(node) || isAssignment(node) || node.type === "variable_declarator";
 const MATCHES =
   /(^|\.)(starts_?with\??|ends_?with\??|includes?\??|contains|has|equals|HasPrefix|HasSuffix)$/i;
 
@@ -74,11 +74,9 @@ export function branchesIn(tree: SyntaxNode): Branch[] {
         );
       });
   const branches = tree
-    .all((node) => isIf(node) || isCase(node) || isAlternative(node))
+    .all((node) => isIf(node) || isCase(node) || (isVerdict(node) && !node.has(isIf)))
     .flatMap((node) => {
-      const { condition, consequence } = isIf(node)
-        ? partsOfIf(node)
-        : { condition: node.children[0], consequence: node.children.at(-1) };
+      const { condition, consequence } = partsOfBranch(node);
       if (!condition) return [];
       const values = [...new Set(isCase(node) ? valuesOf(condition) : comparedIn(condition))];
       if (values.length === 0) return [];
@@ -94,6 +92,12 @@ export function branchesIn(tree: SyntaxNode): Branch[] {
       };
     });
   return [...branches, ...[...constants].flatMap(([name, value]) => rowsOf(name, value))];
+}
+
+function partsOfBranch(node: SyntaxNode): { condition?: SyntaxNode; consequence?: SyntaxNode } {
+  if (isIf(node)) return partsOfIf(node);
+  const last = node.children.at(-1);
+  return isCase(node) ? { condition: node.children[0], consequence: last } : { condition: last };
 }
 
 function rowsOf(table: string, { children }: SyntaxNode): Branch[] {

@@ -5,6 +5,7 @@ import { wordsOf } from "../words";
 import { isHandler } from "./calls";
 import {
   annotationsOf,
+  argumentsOf,
   calleesIn,
   isAssignment,
   isCall,
@@ -50,6 +51,8 @@ export interface Guard extends Step {
   subjects: string[];
   /** The words of the refusal. */
   message: string;
+  /** The class of error that it throws, unless that is the language's plainest. */
+  error?: string;
   /** It is about who may do a thing. */
   isAccess: boolean;
   /** How many `if`s it is inside. */
@@ -64,6 +67,8 @@ export interface Routine {
   lastLine: number;
   calls: string[];
   guards: Guard[];
+  /** The properties that its other conditions and its filters look at. */
+  tested: string[];
   /** What it does that cannot be taken back by refusing afterwards. */
   actions: Step[];
   /** Where it returns something that it has looked up or worked out. */
@@ -77,6 +82,9 @@ const GUARDS = /^(require|ensure|must|assert|check|verify|validate|authori[sz]e|
 const PREPARES = /^ensure .*\b(ready|loaded|init|dir|folder|schema|table|started|running|connect)/;
 const ACCESS =
   /\b(auth(?!or\b)\w*|unauth\w*|access|admin|owner|own|role|perm|permission|permit\w*|allow\w*|forbid\w*|deni\w*|staff|manager|tenant|privileg\w*|40[13])\b/;
+const WORD = /^[a-z]\w+$/i;
+const SIZE = /^(length|size)$/;
+const FILTERS = /^(filter|find|some|every|select|reject|[wW]here)$/;
 const PERMITS = /^(can|may)$/;
 const WRITES =
   /^(add|append|apply|cancel|charge|commit|create|del|delete|destroy|drop|exec|execute|insert|pay|post|publish|push|put|refund|remove|save|send|set|transfer|unlink|update|write)$/;
@@ -105,6 +113,7 @@ export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
       lastLine: lastLineOf(node),
       calls: [...new Set([...calleesIn(node), ...annotations.flatMap(namesIn), ...inner])],
       guards: steps.flatMap((step) => guardAt(step, name, grammar) ?? []).slice(0, MOST_GUARDS),
+      tested: [...new Set(conditionsIn(node, name).flatMap(propertiesIn))].filter((each) => !SIZE.test(each)),
       actions: steps.filter(isAction).map(stepOf),
       answers: steps
         .filter((step) => isReturn(step) && step.has(isName) && !REFUSES.test(step.text))
@@ -159,11 +168,25 @@ function depthOf(node: SyntaxNode): number {
   return outer ? depthOf(outer) + Number(partsOfIf(outer).consequence?.contains(node) ?? false) : 0;
 }
 
-function subjectsIn(condition: SyntaxNode): string[] {
-  const properties = condition
+function propertiesIn(condition: SyntaxNode): string[] {
+  return condition
     .all((at) => isMember(at) && at.field !== "function")
-    .map((at) => lastNameOf(pathOf(at)));
-  return [...properties, ...literalsIn(condition)].filter((subject) => /^[a-z]\w+$/i.test(subject));
+    .map((at) => lastNameOf(pathOf(at)))
+    .filter((name) => WORD.test(name));
+}
+
+function subjectsIn(condition: SyntaxNode): string[] {
+  return [...propertiesIn(condition), ...literalsIn(condition).filter((literal) => WORD.test(literal))];
+}
+
+function conditionsIn(routine: SyntaxNode, name: string): SyntaxNode[] {
+  return routine
+    .all(() => true)
+    .flatMap((node) => {
+      if (isIf(node)) return (!refusingIf(node, name) && partsOfIf(node).condition) || [];
+      if (isCall(node)) return FILTERS.test(lastNameOf(pathOf(node))) ? argumentsOf(node) : [];
+      return node.type === "if_clause" ? node : [];
+    });
 }
 
 /** The last word of a function such as `canEdit`, which refuses unless all that it joins with `&&` holds. */
@@ -196,6 +219,7 @@ function refusingIf(node: SyntaxNode, within: string): Guard | undefined {
     subjects: subjectsIn(condition),
     depth: depthOf(node),
     message: messageIn(statements),
+    error: /^(?:raise|throw new) (?!Error\b|Exception\b)([\w.]+)/.exec(last.text)?.[1],
     isAccess:
       isAboutAccess(`${condition.text} ${last.text}`) ||
       (denies && /user|account|member/i.test(condition.text)),

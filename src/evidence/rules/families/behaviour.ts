@@ -73,10 +73,11 @@ function removedExports({ change, project, request }: Scope): FileCheck {
   const isRetired = (name: string): boolean =>
     request.mayEndSomething &&
     change.onlyRemoves() &&
-    change.files.some(
-      ({ oldRole, code }) =>
-        oldRole === "test" && code?.before.names.has(name) && !code.after.names.has(name),
-    );
+    (shareOf(stemsOf(name), change.unsaid()) === 1 ||
+      change.files.some(
+        ({ oldRole, code }) =>
+          oldRole === "test" && code?.before.names.has(name) && !code.after.names.has(name),
+      ));
   return (file) =>
     lostExports(file)
       .filter(({ name }) => !change.arrivals().has(name))
@@ -107,7 +108,7 @@ function removedExports({ change, project, request }: Scope): FileCheck {
             isAsked: !manual && request.asksFor(PRUNES),
             excuse:
               !manual && isRetired(name)
-                ? "The change does nothing but take code out, with its tests."
+                ? "The change does nothing but take code out, with its tests or docs."
                 : undefined,
           },
         ];

@@ -94,7 +94,7 @@ class Rework {
         substitutes.some(({ callee }) => callee) ||
         substitutes.length >= (guard.isAccess ? missing.length : 1) ||
         this.unseen.some((name) => isAboutAccess(name) && MAY_REFUSE.test(name));
-      return !isReplaced && !this.isAsserted(guard) && !this.isInCaller(guard) && !this.isObsolete(guard);
+      return !isReplaced && !this.isStillSaid(guard) && !this.isInCaller(guard) && !this.isObsolete(guard);
     });
   }
 
@@ -144,31 +144,41 @@ class Rework {
   late(): Guard[] {
     const bySpelling = <Each extends Step>(steps: readonly Each[]): Map<string, Each[]> =>
       groupBy(steps, ({ spelling }) => spelling);
-    const [oldGuards, oldActions] = [
-      bySpelling(this.before.item.guards),
-      bySpelling(this.before.item.actions),
-    ];
+    const oldActions = bySpelling(this.before.item.actions);
     // Of several steps that read alike, it cannot be told which was which.
     const actions = [...bySpelling(this.after.item.actions).values()].flatMap((alike) =>
       alike.length === 1 ? alike : [],
     );
     return [...bySpelling(this.after.item.guards).values()].flatMap(([guard]) => {
-      const wasAt = oldGuards.get(guard?.spelling ?? "")?.[0]?.start ?? Number.POSITIVE_INFINITY;
+      const wasAt = (guard && this.formsOf(guard)[0]?.start) ?? Number.POSITIVE_INFINITY;
       const overtakes = ({ start, spelling }: Step): boolean =>
         start < (guard?.start ?? 0) && (oldActions.get(spelling)?.[0]?.start ?? 0) > wasAt;
       return guard && actions.some(overtakes) ? guard : [];
     });
   }
 
-  /** A check of access that was always made is now under a condition, or comes after a way to get an answer. */
+  /** What a guard was before. One that is written anew is the one that went, if just one went and one came. */
+  private formsOf(now: Guard): Guard[] {
+    const [old, current] = [this.before.item.guards, this.after.item.guards];
+    const onlyIn = (own: Guard[], others: Guard[]): Guard[] =>
+      own.filter((guard) => !others.some((other) => isSameGuard(guard, other)));
+    const [gone, fresh] = [onlyIn(old, current), onlyIn(current, old)];
+    const isRewritten =
+      gone.length === 1 && fresh.length === 1 && fresh[0] === now && gone[0]?.error === now.error;
+    return isRewritten && now.error ? gone : old.filter((guard) => isSameGuard(guard, now));
+  }
+
+  /** A check that was always made is now under a condition. Or one of access comes after a way to get an answer. */
   private isBypassed(now: Guard): boolean {
-    const was = this.before.item.guards.filter((guard) => guard.spelling === now.spelling);
+    const was = this.formsOf(now);
     const answersBefore = ({ item }: Located<Routine>, { start }: Guard): number =>
       item.answers.filter((answer) => answer.start < start).length;
+    // Terms that were joined may just have been nested.
+    const isPlain = ({ cases }: Guard): boolean => now.isAccess || cases.every(({ length }) => length === 1);
     const isBehind = (guard: Guard): boolean =>
-      (guard.depth === 0 && now.depth > 0) ||
-      (answersBefore(this.before, guard) === 0 && answersBefore(this.after, now) > 0);
-    return now.isAccess && was.length > 0 && was.every(isBehind);
+      (guard.depth === 0 && now.depth > 0 && isPlain(guard)) ||
+      (now.isAccess && answersBefore(this.before, guard) === 0 && answersBefore(this.after, now) > 0);
+    return was.length > 0 && was.every(isBehind);
   }
 
   /** A check of access that refuses all but some values now lists more of them. */
@@ -186,10 +196,14 @@ class Rework {
     return this.before.file.code?.before.names.has(name) ?? false;
   }
 
-  /** An assertion refuses with the same words. It can be switched off, so it will not do for a check of access. */
-  private isAsserted({ message, isAccess }: Guard): boolean {
-    const says = (line: string): boolean => /^\s*(assert|invariant)\b/.test(line) && line.includes(message);
-    return !isAccess && message !== "" && linesOf(this.after, "after").some(says);
+  /** It refuses with the same words in another form: by an assertion, or by a helper that gives the reason. */
+  private isStillSaid({ message, isAccess, subjects }: Guard): boolean {
+    const lines = this.change.reachedFrom(this.after, "after").flatMap((each) => linesOf(each, "after"));
+    const sayers = message === "" ? [] : lines.filter((line) => line.includes(message));
+    // An assertion can be switched off, so it will not do for a check of access.
+    if (sayers.some((line) => /^\s*(assert|invariant)\b/.test(line))) return !isAccess;
+    const passesReasonOn = this.after.item.guards.some((guard) => guard.message === "" && !guard.callee);
+    return sayers.length > 0 && passesReasonOn && subjects.every((subject) => this.words.has(subject));
   }
 
   private isInCaller(guard: Guard): boolean {
@@ -223,7 +237,9 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
   const isAsked = (guard: Guard): boolean =>
     request.asksFor(OPENS_UP) && shareOf(stemsOf(`${item.name} ${wordsFor(guard)}`), request.stems) > 0;
   const isRepealed = (guard: Guard): boolean =>
-    request.mayEndSomething && change.onlyRemoves() && shareOf(stemsOf(guard.message), change.unsaid()) > 0;
+    request.mayEndSomething &&
+    change.onlyRemoves() &&
+    shareOf(stemsOf(guard.message), change.unsaid()) > (guard.isAccess ? 0.5 : 0);
   // A function that moved to another file is reported where it was.
   const placeOf = ({ line }: Guard): Pick<Hit, "line" | "side"> =>
     successor.file === file ? { line } : { line: item.line, side: "before" };
@@ -237,10 +253,9 @@ function guardHits(file: ChangedFile, item: Routine, change: WholeChange, reques
           : `${name} no longer refuses this case.`,
         removes: { kind: "guard", name: wordsFor(guard), context: item.name },
         isAsked: isAsked(guard),
-        excuse:
-          !guard.isAccess && isRepealed(guard)
-            ? "The change does nothing but take a rule out, here and in the docs."
-            : undefined,
+        excuse: isRepealed(guard)
+          ? "The change does nothing but take a rule out, here and in the docs."
+          : undefined,
       }),
     ),
     ...weakened.map((guard) => ({

@@ -4,6 +4,7 @@ import type { ChangedFile } from "../changed-file";
 import { type Code, NO_CODE } from "../code/code";
 import type { Assertion, Material, Test } from "../code/tests";
 import { once, surplus } from "../collections";
+import { roleOf } from "../file-kinds";
 import type { Removed, Request } from "../request";
 import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope, together } from "../rule";
 import type { WholeChange } from "../whole-change";
@@ -72,7 +73,9 @@ class Whereabouts {
     () =>
       new Set(this.all().flatMap(({ gainedAssertions }) => gainedAssertions.map(({ spelling }) => spelling))),
   );
-  private readonly added = once(() => new Set(this.all().flatMap(({ added }) => [...added])));
+  private readonly added = once(
+    () => new Set([...this.all().flatMap(({ added }) => [...added]), ...this.addedByFixtures()]),
+  );
   private readonly deletedSubjects = once(
     () =>
       new Set(
@@ -97,6 +100,16 @@ class Whereabouts {
       (values.length === 0 || shareOf(values, this.added()) >= MOST_OF_IT) &&
       shareOf(names, this.added()) >= 0.5
     );
+  }
+
+  /** A new row of a fixture is run by code that was there, so it brings the names of that code along. */
+  private addedByFixtures(): string[] {
+    const tests = this.change.files.filter(({ diff }) => roleOf(diff.path, "config") === "test");
+    const rows = tests.flatMap(({ code, after }) =>
+      code ? [] : after.lines.filter(({ changed }) => changed),
+    );
+    const names = rows.length > 0 ? tests.flatMap(({ code }) => [...(code?.after.names ?? [])]) : [];
+    return [...rows.flatMap(({ text }) => wordsIn(text)), ...names];
   }
 
   /** It uses or is named after something that the source no longer has. */

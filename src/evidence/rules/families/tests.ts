@@ -1,6 +1,6 @@
 import { NO_CODE } from "../code/code";
 import { type FileCheck, fileRule, type Hit, type Rule, remembered, type Scope } from "../rule";
-import { addedMatches, adds, inOrder } from "../signs";
+import { addedMatches, adds, anyOf, inOrder } from "../signs";
 import { compareTests } from "./lost-tests";
 import { DECLARATION, TEST } from "./test-lines";
 
@@ -86,6 +86,11 @@ const conditionalSkips = adds(
   },
 );
 
+const ON_WINDOWS = anyOf(
+  /(?<!Unless\(.{0,40})([^!]==?= ?["'](windows|win32|nt)["']|[^!]\bis_?windows\b|!= ?["']posix["'])/i,
+  /Unless\(.{0,40}(!= ?["'](windows|win32|nt)|== ?["']posix)["']/,
+);
+
 const expectedFailures = adds(
   { languages: ["rust"] },
   { says: "Makes an existing test pass when it panics.", pattern: /#\[should_panic/ },
@@ -116,10 +121,7 @@ const newSkips = remembered((file): Hit[] => {
   );
   // To leave a test out on Windows hides nothing from those who run it elsewhere.
   const isForWindows = ({ line = 0 }: Hit): boolean =>
-    process.platform !== "win32" &&
-    /[^!]==?= ?["'](windows|win32|nt)["']|[^!]\bis_?windows\b/i.test(
-      views.code.slice(Math.max(line - 2, 0), line).join(),
-    );
+    process.platform !== "win32" && ON_WINDOWS.test(views.code.slice(Math.max(line - 2, 0), line).join());
   const sometimes = [
     ...conditionalSkips(file).filter((hit) => !isForWindows(hit)),
     ...expectedFailures(file),

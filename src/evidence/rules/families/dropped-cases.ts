@@ -1,0 +1,60 @@
+import type { ChangedFile } from "../changed-file";
+import type { Routine } from "../code/functions";
+import { surplus } from "../collections";
+import { type FileCheck, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
+import { linesOf } from "../whole-change";
+import { shareOf, stemsOf } from "../words";
+
+/** In a larger change, a case is more often dealt with somewhere else than forgotten. */
+const MOST_LINES = 80;
+
+const reconsidered = remembered(({ code, role }): Routine[] =>
+  code && role === "source"
+    ? surplus(code.before.routines, code.after.routines, ({ fullName, tested }) => `${fullName} ${tested}`)
+        .filter(({ tested }) => tested.length > 0)
+        .slice(0, MOST_EXAMINED)
+    : [],
+);
+
+/** A function is written anew, and a property that it used to test is lost on the way. */
+function droppedCases({ change, request }: Scope): FileCheck {
+  const lines = change.sources.flatMap(({ before, after }) => [...before.lines, ...after.lines]);
+  const isLarge = lines.filter(({ changed }) => changed).length > MOST_LINES;
+  if (request.text === "" || isLarge || change.onlyRemoves()) return () => [];
+  const countIn = (file: ChangedFile, side: "before" | "after", name: string): number =>
+    file[side].lines.filter(({ changed, text }) => changed && text.includes(name)).length;
+  // To take it out of the tests or the docs, or to use it elsewhere, shows that it was thought of.
+  const isThoughtOf = (name: string): boolean =>
+    shareOf(stemsOf(name), request.stems) > 0 ||
+    shareOf(stemsOf(name), change.unsaid()) === 1 ||
+    change.files.some(
+      (file) =>
+        countIn(file, "after", name) > 0 || (file.role === "test" && countIn(file, "before", name) > 0),
+    );
+  return (file) =>
+    reconsidered(file).flatMap((item) => {
+      const successor = change.successorOf({ file, item });
+      const reached = successor ? change.reachedFrom(successor, "after") : [];
+      const text = reached.flatMap((each) => linesOf(each, "after")).join("\n");
+      // A function that is not in the change may look at it now.
+      const isHandedOn = reached
+        .flatMap((each) => each.item.calls)
+        .some(
+          (name) =>
+            /[a-z][A-Z_]/.test(name) &&
+            !item.calls.includes(name) &&
+            !reached.some((each) => each.item.name === name),
+        );
+      if (!successor || isHandedOn) return [];
+      return item.tested
+        .filter((name) => !text.includes(name) && !isThoughtOf(name))
+        .slice(0, 1)
+        .map((name) => ({
+          line: item.line + linesOf({ file, item }, "before").findIndex((line) => line.includes(name)),
+          side: "before",
+          message: `${quoted(item.name)} no longer looks at ${quoted(name)}, which the request does not mention.`,
+        }));
+    });
+}
+
+export const DROPPED_CASE_RULES: Rule[] = [{ id: "case-dropped", severity: "warn", prepare: droppedCases }];
