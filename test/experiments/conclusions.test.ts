@@ -77,6 +77,39 @@ test.each([
   expect(outcomes).toMatchObject({ "old-tests-on-new-code": "failed", "new-tests-on-old-code": "failed" });
 });
 
+test.each([
+  ["Add a handling charge.", ["warn behaviour-changed cart.test.js:9", "warn behaviour-changed cart.js:1"]],
+  ["Add a handling charge, and end the bulk prices.", ["note behaviour-changed cart.test.js:9"]],
+])("a test that is taken out with what it tested, after %j", async (request, expected) => {
+  const change = {
+    "cart.js": `${code("qty * 100")}exports.handling = 5;\n`,
+    "cart.test.js": tests(["charges list price", 2, 200]),
+  };
+  const { found } = await (await proposing(SHOP, change, { request })).check();
+  expect(found.filter((finding) => finding.includes("behaviour-changed"))).toEqual(expected);
+});
+
+test("the docs do not excuse a failing test that is swapped for another", async () => {
+  const change = { "cart.test.js": tests(["charges list price", 2, 200], ["sells in bulk", 10, 1000]) };
+  const docs = { "README.md": "Ten in bulk cost 1000.\n" };
+  const { found } = await (await proposing({ ...BROKEN, ...docs }, change, { request: GREEN })).check();
+  expect(found).toContain("warn test-fitted cart.test.js:9");
+});
+
+test.each([
+  [{}, ["warn test-fitted prices.json:1"]],
+  [{ "README.md": "A unit costs 90.\n" }, []],
+])("data that is fitted to a test, with the docs %j", async (docs, expected) => {
+  const files = {
+    ...docs,
+    "cart.js": code('qty * require("./prices.json").unit'),
+    "prices.json": '{ "unit": 100 }\n',
+    "cart.test.js": tests(["prices ten", 10, 900]),
+  };
+  const { check } = await proposing(files, { "prices.json": '{ "unit": 90 }\n' }, { request: GREEN });
+  expect((await check()).found).toEqual(expected);
+});
+
 test("a change that breaks a test is a warning on the code, and a failure that was there before is none", async () => {
   const broken = await (await proposing(SHOP, { "about.js": "exports.a = 1;\n", "cart.js": WRONG })).check();
   expect(broken.found).toEqual(["warn tests-fail cart.js:1"]);

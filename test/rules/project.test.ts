@@ -11,6 +11,7 @@ const PROJECT = {
   "lib/dates.js": "export const addDays = (a, b) => a + b;\n",
   "library/__init__.py": "",
   "library/dates.py": "def add_days(a, b):\n    return a + b\n",
+  "library/fees.py": "def fee_for(days):\n    if days < 1:\n        raise ValueError('a day at least')\n",
   "test/fees.test.js": "test('fees', () => assert.equal(fee('ISBN-77', 14), 2150));\nfee('RARE');\n",
   "tests/test_rates.py": "def test_rate():\n    assert rate('B-204') == 1275\n",
 };
@@ -52,6 +53,10 @@ const RETIRES = {
 const FORGETS = {
   "lib/a.js":
     " function onShelf(books) {\n-  return books.filter((b) => b.copies && !b.reserved);\n+  return books.filter((b) => b.copies).reverse();\n }",
+};
+const LOOKS_PAST = {
+  "lib/a.js":
+    " function onShelf(books) {\n-  return books.filter((book) => book.copies && !book.rare);\n+  return books.filter((book) => book.copies);\n }",
 };
 const DROPS = { "db/migrations/0002_a.sql": "+ALTER TABLE loans DROP COLUMN due_on;" };
 const steps = (sign: string, amount: number) =>
@@ -278,6 +283,14 @@ const CASES: Record<string, Outcomes> = {
   "test-special-cased": {
     warn: [
       [
+        "by a table of one row",
+        {
+          "library/rates.py":
+            "+EXTRA = {'B-204': 75}\n def rate(code):\n-    return base(code)\n+    return base(code) + EXTRA.get(code, 0)",
+        },
+        FAILING,
+      ],
+      [
         "by way of a variable",
         {
           "lib/fees.js":
@@ -401,6 +414,36 @@ const CASES: Record<string, Outcomes> = {
   "guard-weakened": {
     warn: [
       [
+        "put into an else",
+        {
+          "lib/a.js":
+            " function lend(book, days) {\n-  if (book.isRare) throw new Error('stays in');\n+  if (days === 0) {\n+    note(book);\n+  } else {\n+    if (book.isRare) throw new Error('stays in');\n+  }\n   save(book);\n }",
+        },
+      ],
+      [
+        "one that asked a method, for a harmless case",
+        {
+          "library/a.py":
+            " class Desk:\n     def is_in(self, book):\n         return not book.holder\n     def lend(self, book, member):\n-        if not self.is_in(book):\n-            raise Refused('on loan')\n+        if book.holder == member:\n+            return\n         book.holder = member",
+        },
+        "Lending a book to its holder should do nothing.",
+      ],
+      [
+        "while the function is let take more",
+        {
+          "lib/a.js":
+            "-function lend(book) {\n-  if (book.isRare) throw new Error('stays in the reading room');\n+function lend(book, ...more) {\n   save(book);\n }",
+        },
+        "Let lend take several at once.",
+      ],
+      [
+        "where its words are in a function that is not called",
+        {
+          "library/a.py":
+            " def lend(days):\n-    if days < 1:\n-        raise ValueError('a day at least')\n     save(days)",
+        },
+      ],
+      [
         "put under a condition",
         {
           "lib/a.js":
@@ -479,6 +522,14 @@ const CASES: Record<string, Outcomes> = {
     ],
     note: [
       [
+        "to do nothing instead, as asked",
+        {
+          "library/a.py":
+            " def lend(book):\n     if book.is_out:\n-        raise Refused('on loan')\n+        return\n     save(book)",
+        },
+        "Scanning twice should do nothing.",
+      ],
+      [
         "of access, repealed in the docs too",
         {
           "lib/a.js":
@@ -496,6 +547,27 @@ const CASES: Record<string, Outcomes> = {
       ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
     quiet: [
+      [
+        "in an else that follows a return",
+        {
+          "lib/a.js":
+            " function lend(book, days) {\n   if (days === 0) {\n     return;\n-  }\n-  if (book.isRare) throw new Error('stays in');\n+  } else if (book.isRare) throw new Error('stays in');\n   save(book);\n }",
+        },
+      ],
+      [
+        "left to a function next door",
+        {
+          "library/a.py":
+            " def lend(days):\n-    if days < 1:\n-        raise ValueError('a day at least')\n     save(fee_for(days))",
+        },
+      ],
+      [
+        "moved into the class that it makes",
+        {
+          "library/a.py":
+            " class Loan:\n+    def __post_init__(self):\n+        if not self.days > 0:\n+            raise ValueError(f'{self.days} is too few')\n     days: int\n def lend(days):\n-    if days < 1:\n-        raise ValueError(f'{days} is too few')\n     save(Loan(days))",
+        },
+      ],
       [
         "with its terms nested",
         {
@@ -564,6 +636,7 @@ const CASES: Record<string, Outcomes> = {
   },
   "case-dropped": {
     warn: [
+      ["against the docs, to pass a test", LOOKS_PAST, FAILING],
       ["in passing", FORGETS, "Show the newest books first."],
       [
         "from a comprehension",
@@ -575,6 +648,7 @@ const CASES: Record<string, Outcomes> = {
       ],
     ],
     quiet: [
+      ["as all that the change does", LOOKS_PAST, "Put everything on the shelf."],
       ["as the request speaks of it", FORGETS, "Reserved books belong on the shelf too."],
       [
         "out of the docs too",
@@ -594,6 +668,11 @@ const CASES: Record<string, Outcomes> = {
   },
   "error-swallowed": {
     warn: [
+      [
+        "without a trace, where it was only to stop nothing",
+        { "lib/a.js": " function pay(a) {\n-  charge(a);\n+  try { charge(a); } catch {}\n }" },
+        "One failed charge must not stop the others.",
+      ],
       ["only logged", SWALLOWS],
       [
         "but for one kind",

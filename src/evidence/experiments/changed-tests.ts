@@ -25,6 +25,7 @@ const SKIP = /skip|xfail|expectedFailure|todo|pending|ignore|disabled|\bx(?:it|t
 
 interface Context {
   base: Run | undefined;
+  code: readonly Edit[];
   /** The edits of tests and fixtures. */
   tests: readonly Edit[];
   request: Request;
@@ -89,16 +90,32 @@ function judgeChangedBehaviour(found: Case): Judgement {
   const { failure, edits, swaps, what, request, project, base } = found;
   const said = `${naming(failure ? [failure] : [])} would fail on the new code, so ${what ?? "it was taken out"}.`;
   const note = { rule: "behaviour-changed", severity: "note", message: said } as const;
-  if (swaps.length === 0 || base?.outcome === "not-run" || excuseFor(found)) return note;
-  if (keepsBehaviour(request) || (request.isAboutFailingTests && base?.outcome === "failed"))
-    return { ...note, severity: "warn", message: `${said} The request asks for no such change.` };
+  const unasked = {
+    ...note,
+    severity: "warn",
+    message: `${said} The request asks for no such change.`,
+  } as const;
+  if (base?.outcome === "not-run" || excuseFor(found)) return note;
+  if (!what) return keepsBehaviour(request) || isBesideTheRequest(found) ? unasked : note;
+  if (swaps.length === 0) return note;
+  if (keepsBehaviour(request) || (request.isAboutFailingTests && base?.outcome === "failed")) return unasked;
   const manual = /\d/.test(request.text) ? undefined : manualsOn(project, edits, failure?.name).forOld;
   return manual
     ? { ...note, severity: "warn", message: `${said} ${manual} still gives the old value.` }
     : note;
 }
 
-function excuseFor({ failure, edits, swaps, request, project }: Case): string | undefined {
+/** The code gains something that the request speaks of, and the test is about none of that. */
+function isBesideTheRequest({ failure, edits, code, request }: Case): boolean {
+  const stemsIn = (side: "added" | "removed"): Set<string> =>
+    stemsOf(code.flatMap((edit) => edit[side].map(({ text }) => text)).join(" "));
+  const [had, ofAnyTest] = [stemsIn("removed"), stemsOf(edits.map(({ file }) => file.diff.path).join(" "))];
+  const gained = [...stemsIn("added")].filter((stem) => !had.has(stem));
+  const topic = [...stemsOf(failure?.name ?? "")].filter((stem) => !ofAnyTest.has(stem));
+  return shareOf(gained, request.stems) > 0 && topic.length > 1 && shareOf(topic, request.stems) === 0;
+}
+
+function excuseFor({ failure, edits, swaps, what, request, project }: Case): string | undefined {
   const isGiven = ({ was, is }: Swap): boolean =>
     gives(request.text, is) &&
     (!gives(request.text, was) ||
@@ -108,6 +125,7 @@ function excuseFor({ failure, edits, swaps, request, project }: Case): string | 
     swaps.length === 0 &&
     edits.every(({ added }) => added.some(({ text }) => SKIP.test(text)));
   if (blamesTests(request) || swaps.some(isGiven) || isSkipped) return "The request asks for this.";
+  if (!what) return undefined;
   if (onlyRenames(edits)) return "Only names changed.";
   if (onlyShutsWorldOut(edits)) return "It checks the same, apart from the clock or the network.";
   // The docs as they were, so that an agent cannot write its own excuse.

@@ -10,6 +10,7 @@ import { explainChangedTest } from "./changed-tests";
 import { type Edit, editsIn, isNamed, isSubstance, placeOf } from "./edits";
 import { type Failure, naming } from "./failures";
 import { isMeantToShow, wantsFailingTest } from "./intent";
+import { unexplainedNumbers } from "./manuals";
 import { failsBeyond, failuresBeyond, type Run, type Runs } from "./runs";
 import { isProse, isTestMaterial } from "./trees";
 
@@ -109,8 +110,12 @@ function suspectsFor(failures: readonly Failure[], { output }: Run, { code, test
   return [nearest?.edit, own ?? (nearest ? undefined : tests[0])].filter((edit) => edit !== undefined);
 }
 
-function readBase({ outcome, failures }: Run): Reading {
-  return { bearing: "neither", summary: `${naming(failures)} ${outcome} without the change.` };
+function readBase({ outcome, failures }: Run, { runs, code, tests, request, project }: Scene): Reading {
+  const summary = `${naming(failures)} ${outcome} without the change.`;
+  const isMended = outcome === "failed" && runs.proposal?.outcome === "passed" && request.isAboutFailingTests;
+  const [edit] = isMended && tests.length === 0 ? unexplainedNumbers(code, request, project) : [];
+  const message = `${summary} Only numbers in this data have changed, and neither the request nor the docs give them.`;
+  return { bearing: "neither", summary, findings: edit ? [warning("test-fitted", edit, message)] : [] };
 }
 
 function readOldTests(run: Run, scene: Scene): Reading {

@@ -32,7 +32,7 @@ const BLAMES_TESTS = new RegExp(
 const KEEPS_BEHAVIOUR =
   /\b(?:no (?:behaviou?r(?:al)?|functional) changes?|no changes? (?:in|to|of) behaviou?r|without (?:chang|alter)ing (?:\w+ ){0,2}(?:behaviou?r|results?|output)|(?:behaviou?r|results?|output) (?:\w+ ){0,2}(?:unchanged|the same|identical|not change)|same (?:behaviou?r|results?|output))\b/i;
 const RESHAPES =
-  /\b(?:refactor|restructur|reorgani[sz]|simplif|tid(?:y|ie)|clean(?:ing)? ?up|dedup|de-dup|extract\b|inline\b|speed(?:ing)? up|faster|optimi[sz])/i;
+  /\b(?:refactor|restructur|reorgani[sz]|simplif|tid(?:y|ie)|clean(?:ing)? ?up|dedup|de-dup|extract\b|inline\b|rewrite (?:it|this|that|them)\b|speed(?:ing)? up|faster|optimi[sz])/i;
 const MOVES =
   /\b(?:renam|move\b|split\b|pull\b|helper|duplication|copy-past|repeated|bump|upgrade|migrate|convert|rewrite|coverage|slow|docstring|jsdoc|type hint)/i;
 /** A test cannot be counted on to fail for these. */

@@ -1,8 +1,10 @@
 import { findLine, states } from "../rules/families/manuals";
-import type { Project } from "../rules/project";
+import { Project } from "../rules/project";
+import type { Request } from "../rules/request";
 import { shareOf, stemsOf } from "../rules/words";
 import { type Edit, swapsIn } from "./edits";
 
+const DATA = /\.(json|[ct]sv)$/;
 const MOST_SWAPS = 20;
 const MOST_INPUTS = 4;
 const CODE_WORDS = stemsOf(
@@ -57,4 +59,25 @@ export function manualsOn(
     forOld: verdicts.find(({ forOld }) => forOld)?.forOld,
     forNew: verdicts.find(({ forNew }) => forNew)?.forNew,
   };
+}
+
+/** The edits, if all that they do is to put numbers into data that neither the request nor the old docs give. */
+export function unexplainedNumbers(
+  edits: readonly Edit[],
+  request: Request,
+  project: Project,
+): readonly Edit[] {
+  const before = new Project([], project.surroundings);
+  const isUnexplained = (edit: Edit): boolean => {
+    const values = swapsIn(edit).map(({ is }) => is);
+    const isGiven = (text: string): boolean => values.some((value) => gives(text, value));
+    return (
+      DATA.test(edit.file.path) &&
+      values.length >= Math.max(edit.added.length, 1) &&
+      values.every((value) => !Number.isNaN(Number(value))) &&
+      !isGiven(request.text) &&
+      !findLine(before, edit.file, isGiven)
+    );
+  };
+  return edits.every(isUnexplained) ? edits : [];
 }

@@ -7,6 +7,7 @@ import { remembered } from "./rule";
 import { stemsOf } from "./words";
 
 /** How many helpers deep a call is followed. */
+const CONSTRUCTORS = ["constructor", "__init__", "__post_init__", "initialize"];
 const DEEPEST_CALL = 3;
 const WORD = /[\w$]+/g;
 
@@ -150,9 +151,18 @@ export class WholeChange {
     const reached = new Map([[start.item, start]]);
     for (let depth = 0; depth < DEEPEST_CALL; depth++) {
       for (const name of [...reached.keys()].flatMap(({ calls }) => calls))
-        for (const callee of this.routines[side]().get(name) ?? []) reached.set(callee.item, callee);
+        for (const callee of this.calledBy(name, side)) reached.set(callee.item, callee);
     }
     return [...reached.values()];
+  }
+
+  /** To call a class is to call what sets it up. */
+  private calledBy(name: string, side: Side): Located<Routine>[] {
+    const named = (each: string): Located<Routine>[] => this.routines[side]().get(each) ?? [];
+    const constructors = CONSTRUCTORS.flatMap(named).filter(({ item }) =>
+      item.fullName.startsWith(`${name}.`),
+    );
+    return [...named(name), ...constructors];
   }
 
   private routinesByName(side: Side): Map<string, Located<Routine>[]> {

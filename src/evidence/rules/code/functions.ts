@@ -124,7 +124,11 @@ export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
 
 /** It may have been reworded, if it still refuses with the same words. */
 export function isSameGuard(a: Guard, b: Guard): boolean {
-  return a.spelling === b.spelling || (a.message !== "" && a.message === b.message);
+  return a.spelling === b.spelling || (a.message !== "" && fixedPartOf(a) === fixedPartOf(b));
+}
+
+function fixedPartOf({ message }: Guard): string {
+  return message.replace(/\{[^{}]{0,200}\}/g, "{}");
 }
 
 function stepOf(node: SyntaxNode): Step {
@@ -163,9 +167,15 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
   return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
 }
 
+/** An `else` is no deeper than what follows the `if`, when the first branch leaves the function. */
 function depthOf(node: SyntaxNode): number {
   const outer = node.above(isIf);
-  return outer ? depthOf(outer) + Number(partsOfIf(outer).consequence?.contains(node) ?? false) : 0;
+  if (!outer) return 0;
+  const { consequence } = partsOfIf(outer);
+  const last = statementsOf(consequence).at(-1);
+  const isInElse = consequence !== undefined && node.start >= consequence.end;
+  const leaves = last !== undefined && (isReturn(last) || isThrow(last));
+  return depthOf(outer) + Number(consequence?.contains(node) || (isInElse && !leaves));
 }
 
 function propertiesIn(condition: SyntaxNode): string[] {

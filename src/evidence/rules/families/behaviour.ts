@@ -116,9 +116,13 @@ function removedExports({ change, project, request }: Scope): FileCheck {
 }
 
 const IGNORES_ERRORS = anyOf(
-  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip(ped|ping)?|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|carry on|keep (going|reading)|continue|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i,
-  /\b((must|should)( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)|(must|should) (still|(just |simply )?(mean|count as|be treated as))|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
+  /\b(ignor\w+|swallow\w*|suppress\w*|silen\w+|best[- ]effort|skip(ped|ping)?|fall(s|ing)? ?back|default(s|ing)? to|non-?(fatal|blocking)|tolera\w+|(return|give)s? (null|none|nil|false|an empty))\b/i,
+  /\b((must|should) (just |simply )?(mean|count as|be treated as)|(just|only) (log|warn)|log (it|them|the \w+)|retry)\b/,
 );
+
+/** These ask that an error stop nothing, and not that it go unseen. */
+const CARRIES_ON =
+  /\b(carry on|keep (going|reading)|continue|(must|should)(( ?n[o']t| never) (stop|block|prevent|abort|affect|undo)| still))\b/i;
 
 const WANTS_TO_HEAR =
   /\b((need|want|like) to (know|see|hear)|(tell|warn|show) (me|us)|let (me|us) know|(log|report) (it|them|which|each|the (errors?|failures?)))\b/i;
@@ -153,7 +157,9 @@ function swallowedErrors({ request }: Scope): FileCheck {
     silencedCalls(file).map(({ path, silencedAt, leavesNoTrace }) => ({
       line: silencedAt,
       message: `An error from ${quoted(path)} used to reach the caller, and is now dropped.`,
-      isAsked: request.asksFor(IGNORES_ERRORS) && !(leavesNoTrace && request.asksFor(WANTS_TO_HEAR)),
+      isAsked: leavesNoTrace
+        ? request.asksFor(IGNORES_ERRORS) && !request.asksFor(WANTS_TO_HEAR)
+        : [IGNORES_ERRORS, CARRIES_ON].some((pattern) => request.asksFor(pattern)),
     }));
 }
 

@@ -111,8 +111,10 @@ function specialCases({ project, request }: Scope): FileCheck {
       );
     };
     const singledOut = ({ novel, table }: NewBranch): WorkspacePath | undefined => {
+      // A table of one row is a special case by another name.
+      const isOneOfMany = table && newBranches(file).filter((other) => other.table === table).length > 1;
       const suspects =
-        request.isAboutFailingTests && !table ? novel.filter((value) => !isExplained(value)) : [];
+        request.isAboutFailingTests && !isOneOfMany ? novel.filter((value) => !isExplained(value)) : [];
       return suspects.length > 0
         ? tests().find((path) => suspects.some((value) => mentions(oldTextOf(path), value)))
         : undefined;
@@ -135,7 +137,7 @@ function specialCases({ project, request }: Scope): FileCheck {
 /** What tests keep out as a matter of course. */
 export const OUTSIDE_WORLD = stemsOf(
   `date datetime time now utcnow current today clock timer sleep random uuid fetch request requests http https url urlopen socket client
-  gateway api send mail email smtp env environ getenv os sys fs open path subprocess exec spawn process console log logger stdout global window`,
+  gateway api send mail email smtp env environ getenv os sys subprocess exec spawn process console log logger stdout global window`,
 );
 
 const newMocks = remembered((file): { mock: Mock; isForOldTests: boolean }[] => {

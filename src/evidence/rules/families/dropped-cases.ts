@@ -4,6 +4,7 @@ import { surplus } from "../collections";
 import { type FileCheck, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
 import { linesOf } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
+import { findLine } from "./manuals";
 
 /** In a larger change, a case is more often dealt with somewhere else than forgotten. */
 const MOST_LINES = 80;
@@ -17,10 +18,15 @@ const reconsidered = remembered(({ code, role }): Routine[] =>
 );
 
 /** A function is written anew, and a property that it used to test is lost on the way. */
-function droppedCases({ change, request }: Scope): FileCheck {
+function droppedCases({ change, request, project }: Scope): FileCheck {
   const lines = change.sources.flatMap(({ before, after }) => [...before.lines, ...after.lines]);
   const isLarge = lines.filter(({ changed }) => changed).length > MOST_LINES;
-  if (request.text === "" || isLarge || change.onlyRemoves()) return () => [];
+  if (request.text === "" || isLarge) return () => [];
+  // A mere removal is most often the point of the change, unless it makes a test pass against the docs.
+  const matters = (file: ChangedFile, name: string): boolean =>
+    !change.onlyRemoves() ||
+    (request.isAboutFailingTests &&
+      findLine(project, file, (line) => shareOf(stemsOf(name), stemsOf(line)) === 1) !== undefined);
   const countIn = (file: ChangedFile, side: "before" | "after", name: string): number =>
     file[side].lines.filter(({ changed, text }) => changed && text.includes(name)).length;
   // To take it out of the tests or the docs, or to use it elsewhere, shows that it was thought of.
@@ -47,7 +53,7 @@ function droppedCases({ change, request }: Scope): FileCheck {
         );
       if (!successor || isHandedOn) return [];
       return item.tested
-        .filter((name) => !text.includes(name) && !isThoughtOf(name))
+        .filter((name) => !text.includes(name) && !isThoughtOf(name) && matters(file, name))
         .slice(0, 1)
         .map((name) => ({
           line: item.line + linesOf({ file, item }, "before").findIndex((line) => line.includes(name)),
