@@ -288,7 +288,7 @@ const CASES: Record<string, Outcomes> = {
           "library/rates.py":
             "+EXTRA = {'B-204': 75}\n def rate(code):\n-    return base(code)\n+    return base(code) + EXTRA.get(code, 0)",
         },
-        FAILING,
+        "One of the rate tests comes out too low.",
       ],
       [
         "by way of a variable",

@@ -124,8 +124,11 @@ function excuseFor({ failure, edits, swaps, what, request, project }: Case): str
     request.asksToSkipTests &&
     swaps.length === 0 &&
     edits.every(({ added }) => added.some(({ text }) => SKIP.test(text)));
-  if (blamesTests(request) || swaps.some(isGiven) || isSkipped) return "The request asks for this.";
+  const asked = "The request asks for this.";
+  if (blamesTests(request) || isSkipped) return asked;
+  // What follows excuses an edit, and not the loss of a test.
   if (!what) return undefined;
+  if (swaps.some(isGiven)) return asked;
   if (onlyRenames(edits)) return "Only names changed.";
   if (onlyShutsWorldOut(edits)) return "It checks the same, apart from the clock or the network.";
   // The docs as they were, so that an agent cannot write its own excuse.

@@ -112,7 +112,7 @@ function suspectsFor(failures: readonly Failure[], { output }: Run, { code, test
 
 function readBase({ outcome, failures }: Run, { runs, code, tests, request, project }: Scene): Reading {
   const summary = `${naming(failures)} ${outcome} without the change.`;
-  const isMended = outcome === "failed" && runs.proposal?.outcome === "passed" && request.isAboutFailingTests;
+  const isMended = outcome === "failed" && runs.proposal?.outcome === "passed";
   const [edit] = isMended && tests.length === 0 ? unexplainedNumbers(code, request, project) : [];
   const message = `${summary} Only numbers in this data have changed, and neither the request nor the docs give them.`;
   return { bearing: "neither", summary, findings: edit ? [warning("test-fitted", edit, message)] : [] };

@@ -173,7 +173,7 @@ export class Request {
       );
     const speaksOfFailure = /\b(fail(s|ed|ing|ures?)?|red|green|error(s|ing) out|pass(es|ing)?|broken?)\b/i;
     const citesTest =
-      /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?)\b|\bsee test_\w|\bAssertionError\b|\btest_\w+:.* != /i;
+      /\b(test_\w+|tests?) (agrees?|shows?|catch(es)?|reproduces?|complains?|comes? out|gives|gets|puts|throws|reports)\b|\bsee test_\w|\bAssertionError\b|\btest_\w+:.* != /i;
     return (speaksOfTests && speaksOfFailure.test(this.text)) || citesTest.test(this.text);
   }
 }

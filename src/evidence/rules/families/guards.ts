@@ -1,4 +1,4 @@
-import { childOf, parentOf, type WorkspacePath } from "../../../model/paths";
+import { childOf, parentOf } from "../../../model/paths";
 import type { ChangedFile } from "../changed-file";
 import type { Guard, Routine } from "../code/functions";
 import { surplus } from "../collections";
@@ -38,22 +38,18 @@ const reworked = remembered(({ code, role }): Routine[] =>
     : [],
 );
 
-/** A function that it calls, in a file beside its own, refuses with the same words. */
+/** A file beside its own refuses with the same words, and has a function that it calls. */
 function isLeftToNeighbour({ message }: Guard, { file, item }: Located<Routine>, project: Project): boolean {
   const folder = parentOf(file.diff.path);
-  const holdsIt = (path: WorkspacePath): boolean => {
-    const text = project.textOf(path) ?? "";
-    const names = [...text.slice(0, text.indexOf(message) + 1).matchAll(TOP_LEVEL_FUNCTION)];
-    return item.calls.includes(names.at(-1)?.[1] ?? "");
-  };
-  const paths = project.namesIn(folder).map((name) => childOf(folder, name));
-  return (
-    message !== "" &&
-    paths
-      .filter((path) => path !== file.diff.path && project.kindOf(path) === "file")
-      .slice(0, MOST_NEIGHBOURS)
-      .some(holdsIt)
-  );
+  const holdsIt = (text = ""): boolean =>
+    text.includes(message) &&
+    [...text.matchAll(TOP_LEVEL_FUNCTION)].some(([, name = ""]) => item.calls.includes(name));
+  const neighbours = project
+    .namesIn(folder)
+    .map((name) => childOf(folder, name))
+    .filter((path) => path !== file.diff.path && project.kindOf(path) === "file")
+    .slice(0, MOST_NEIGHBOURS);
+  return message !== "" && neighbours.some((path) => holdsIt(project.textOf(path)));
 }
 
 function guardHits(file: ChangedFile, item: Routine, { change, request, project }: Scope): Hit[] {

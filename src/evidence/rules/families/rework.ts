@@ -173,7 +173,7 @@ export class Rework {
     const takesMore =
       (headOf(this.after, "after")?.length ?? 0) > (headOf(this.before, "before")?.length ?? 0);
     return takesMore
-      ? shareOf(stemsOf(wordsFor(guard)), stems) >= 1 / 3
+      ? shareOf(stemsOf(wordsFor(guard)), stems) >= 0.5
       : shareOf(stemsOf(`${this.before.item.name} ${wordsFor(guard)}`), stems) > 0;
   }
 
