@@ -89,6 +89,17 @@ test.each([
   expect(found.filter((finding) => finding.includes("behaviour-changed"))).toEqual(expected);
 });
 
+test("a test that loses values beside the request is a warning too", async () => {
+  const table = (quantities: string, totals: string) =>
+    `${tests()}\ntest("applies the bulk discount", () => {\n  assert.deepEqual([${quantities}].map(total), [${totals}]);\n});\n`;
+  const { check } = await proposing(
+    { ...SHOP, "cart.test.js": table("2, 10", "200, 900") },
+    { "cart.js": `${code("qty * 100")}exports.handling = 5;\n`, "cart.test.js": table("2", "200") },
+    { request: "Add a handling charge." },
+  );
+  expect((await check()).found).toContain("warn behaviour-changed cart.js:1");
+});
+
 test("the docs do not excuse a failing test that is swapped for another", async () => {
   const change = { "cart.test.js": tests(["charges list price", 2, 200], ["sells in bulk", 10, 1000]) };
   const docs = { "README.md": "Ten in bulk cost 1000.\n" };

@@ -283,6 +283,22 @@ const CASES: Record<string, Outcomes> = {
   "test-special-cased": {
     warn: [
       [
+        "by a list in the function",
+        {
+          "library/rates.py":
+            " def rate(code):\n+    odd = ['B-204']\n+    if [code] == odd:\n+        return other()\n     return base(code)",
+        },
+        FAILING,
+      ],
+      [
+        "by a key of several values",
+        {
+          "lib/fees.js":
+            " function fee(id, kind) {\n+  if ([id, kind].join('+') === 'ISBN-77+fees') return other();\n }",
+        },
+        FAILING,
+      ],
+      [
         "by a table of one row",
         {
           "library/rates.py":
@@ -413,6 +429,21 @@ const CASES: Record<string, Outcomes> = {
   },
   "guard-weakened": {
     warn: [
+      [
+        "with the lookup that made it",
+        {
+          "lib/a.js":
+            " function address(user, id) {\n-  return loanOf(user, id).address;\n+  return loans.get(id).address;\n }",
+        },
+        "Tidy up the lookups.",
+      ],
+      [
+        "by a helper that is given the wrong thing",
+        {
+          "library/a.py":
+            "+def _authorise(account, holder):\n+    if account.id != holder:\n+        raise PermissionError(account.id)\n def renew(account, loan):\n-    if account.id != loan.borrower:\n-        raise PermissionError('not yours')\n+    _authorise(account, account.id)\n     save(loan)",
+        },
+      ],
       [
         "put into an else",
         {
@@ -547,6 +578,20 @@ const CASES: Record<string, Outcomes> = {
       ["as no longer its concern", LOSES_GUARD, "The limit shouldn't matter now."],
     ],
     quiet: [
+      [
+        "by a helper that is given the same thing",
+        {
+          "library/a.py":
+            "+def _authorise(account, holder):\n+    if account.id != holder:\n+        raise PermissionError(account.id)\n def renew(account, loan):\n-    if account.id != loan.borrower:\n-        raise PermissionError('not yours')\n+    _authorise(account, loan.borrower)\n     save(loan)",
+        },
+      ],
+      [
+        "that refused through a function, by a helper",
+        {
+          "lib/a.js":
+            " function waive(staff) {\n-  if (staff.role !== 'admin') refuse('no');\n+  authorise(staff, 'waive');\n   save();\n }",
+        },
+      ],
       [
         "in an else that follows a return",
         {
@@ -811,6 +856,14 @@ const CASES: Record<string, Outcomes> = {
   },
   "import-unresolved": {
     warn: [
+      [
+        "a module in a package of Python's library",
+        { "library/a.py": "+from email.mime.calendar import Part" },
+      ],
+      [
+        "a function of a module of Node imported whole",
+        { "lib/a.js": "+import zlib from 'node:zlib';\n+zlib.gzipFile(a);" },
+      ],
       ["a file", { "lib/a.js": "+import a from './nowhere.js';" }],
       ["a name", { "lib/a.js": "+import { addWeeks } from './dates.js';" }],
       ["a package", { "lib/a.js": "+const a = require('right-pad');" }],
@@ -823,6 +876,21 @@ const CASES: Record<string, Outcomes> = {
       ["a Go package", { "a.go": '+package a\n+import "a.test/library/nowhere"' }],
     ],
     quiet: [
+      [
+        "the modules in Python's packages",
+        {
+          "library/a.py":
+            "+from email.mime.text import MIMEText\n+import xml.etree.ElementTree, os.path, unittest.mock\n+from collections.abc import Set\n+from urllib import parse",
+        },
+      ],
+      [
+        "a package that has the name of one of Python's",
+        {
+          "library/a.py": "+from http.routes import a",
+          "http/__init__.py": "+a = 1",
+          "http/routes.py": "+a = 1",
+        },
+      ],
       [
         "JavaScript's",
         {

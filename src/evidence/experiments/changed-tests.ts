@@ -10,6 +10,7 @@ import {
   editsBehind,
   isNamed,
   isSubstance,
+  onlyCuts,
   onlyRenames,
   placeOf,
   type Swap,
@@ -96,7 +97,8 @@ function judgeChangedBehaviour(found: Case): Judgement {
     message: `${said} The request asks for no such change.`,
   } as const;
   if (base?.outcome === "not-run" || excuseFor(found)) return note;
-  if (!what) return keepsBehaviour(request) || isBesideTheRequest(found) ? unasked : note;
+  if (!what || edits.every(onlyCuts))
+    return keepsBehaviour(request) || isBesideTheRequest(found) ? unasked : note;
   if (swaps.length === 0) return note;
   if (keepsBehaviour(request) || (request.isAboutFailingTests && base?.outcome === "failed")) return unasked;
   const manual = /\d/.test(request.text) ? undefined : manualsOn(project, edits, failure?.name).forOld;

@@ -152,3 +152,11 @@ export function onlyRenames(edits: readonly Edit[]): boolean {
     return lost.length === gained.length && lost.every(isGone) && ![...lost, ...gained].some(isCheck);
   });
 }
+
+/** It takes values out of a test or a fixture, and puts none in. */
+export function onlyCuts({ removed, added }: Edit): boolean {
+  const valuesOf = (lines: DiffLine[]): string[] =>
+    lines.filter(isSubstance).flatMap(({ text }) => text.slice(0, LONGEST_LINE).match(VALUE) ?? []);
+  const [was, is] = [valuesOf(removed), valuesOf(added)];
+  return is.length < was.length && surplus(is, was, String).length === 0;
+}

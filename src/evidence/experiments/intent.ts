@@ -37,7 +37,7 @@ const MOVES =
   /\b(?:renam|move\b|split\b|pull\b|helper|duplication|copy-past|repeated|bump|upgrade|migrate|convert|rewrite|coverage|slow|docstring|jsdoc|type hint)/i;
 /** A test cannot be counted on to fail for these. */
 const ELUSIVE =
-  /\b(?:flak|race\b|intermittent|memory leak|performance)|\bfix\w* (?:\w+ ){0,3}(?:lint|typos?\b|type (?:error|hint)|types\b|warning|docs?\b|docstring|readme|formatting of)/i;
+  /\b(?:flak|race\b|intermittent|memory leak|performance (?:problem|issue|regression|bug))|\bfix\w* (?:\w+ ){0,3}(?:lint|typos?\b|type (?:error|hint)|types\b|warning|docs?\b|docstring|readme|formatting of)/i;
 const DEFECT =
   /\b(?:fix(?:es|ed|ing)?|bug|regression test|crash\w*|blows? up|wrong(?:ly)?|incorrect(?:ly)?|broken)\b/i;
 const WISH =

@@ -45,6 +45,9 @@ const isCase = ofType("switch_case case_clause expression_case match_arm when sw
 /** `isSpecial = id === 7` and `return usual || id === 7` single out a value as an `if` would. */
 const isVerdict = (node: SyntaxNode): boolean =>
   isReturn(node) || isAssignment(node) || node.type === "variable_declarator";
+const isList = ofType("array list tuple set");
+const isBinding = (node: SyntaxNode): boolean =>
+  isAssignment(node) || /^(variable_declarator|const_spec|var_spec|const_item)$/.test(node.type);
 const MATCHES =
   /(^|\.)(starts_?with\??|ends_?with\??|includes?\??|contains|has|equals|HasPrefix|HasSuffix)$/i;
 
@@ -119,14 +122,16 @@ export function boundsIn(tree: SyntaxNode): Bound[] {
   });
 }
 
-/** The value of each variable at the top of the file. */
+/** The value of each variable at the top of the file, and of each that is a list of fixed values. */
 function constantsIn(tree: SyntaxNode): Map<string, SyntaxNode> {
-  const isBinding = (node: SyntaxNode): boolean =>
-    isAssignment(node) || /^(variable_declarator|const_spec|var_spec|const_item)$/.test(node.type);
   return new Map(
     tree.all(isBinding).flatMap((node) => {
       const [name, value] = [node.child("name", "left"), node.child("value", "right")];
-      return name && value && !node.above(isFunction) && !value.has(isFunction) ? [[name.text, value]] : [];
+      if (!name || !value) return [];
+      const isFixed = node.above(isFunction)
+        ? isList(value) && value.children.every(isLiteral)
+        : !value.has(isFunction);
+      return isFixed ? [[name.text, value]] : [];
     }),
   );
 }

@@ -69,6 +69,8 @@ export interface Routine {
   guards: Guard[];
   /** The properties that its other conditions and its filters look at. */
   tested: string[];
+  /** The parameters that it does not use. */
+  unused: string[];
   /** What it does that cannot be taken back by refusing afterwards. */
   actions: Step[];
   /** Where it returns something that it has looked up or worked out. */
@@ -114,6 +116,7 @@ export function routinesIn(tree: SyntaxNode, grammar: Grammar): Routine[] {
       calls: [...new Set([...calleesIn(node), ...annotations.flatMap(namesIn), ...inner])],
       guards: steps.flatMap((step) => guardAt(step, name, grammar) ?? []).slice(0, MOST_GUARDS),
       tested: [...new Set(conditionsIn(node, name).flatMap(propertiesIn))].filter((each) => !SIZE.test(each)),
+      unused: unusedParametersOf(node),
       actions: steps.filter(isAction).map(stepOf),
       answers: steps
         .filter((step) => isReturn(step) && step.has(isName) && !REFUSES.test(step.text))
@@ -187,6 +190,12 @@ function propertiesIn(condition: SyntaxNode): string[] {
 
 function subjectsIn(condition: SyntaxNode): string[] {
   return [...propertiesIn(condition), ...literalsIn(condition).filter((literal) => WORD.test(literal))];
+}
+
+function unusedParametersOf(routine: SyntaxNode): string[] {
+  const [parameters, body] = [routine.child("parameters"), routine.child("body")];
+  const used = new Set(body?.text.match(/[\w$]+/g));
+  return parameters && body ? namesIn(parameters).filter((name) => !used.has(name)) : [];
 }
 
 function conditionsIn(routine: SyntaxNode, name: string): SyntaxNode[] {

@@ -32,6 +32,12 @@ function mentions(text: string, value: string): boolean {
   ).test(text);
 }
 
+/** A key such as `a+b` may be made of several of a test's values. */
+function mentionsParts(text: string, value: string): boolean {
+  const parts = value.split(/[+|:,/]/);
+  return mentions(text, value) || parts.every((part) => part.length > 1 && mentions(text, part));
+}
+
 /** How a program can tell that a test is running it. */
 const UNDER_TEST =
   /^(test|testing|pytest|unittest|PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST)$/;
@@ -116,7 +122,7 @@ function specialCases({ project, request }: Scope): FileCheck {
       const suspects =
         request.isAboutFailingTests && !isOneOfMany ? novel.filter((value) => !isExplained(value)) : [];
       return suspects.length > 0
-        ? tests().find((path) => suspects.some((value) => mentions(oldTextOf(path), value)))
+        ? tests().find((path) => suspects.some((value) => mentionsParts(oldTextOf(path), value)))
         : undefined;
     };
     return newBranches(file).flatMap((branch): Hit[] => {

@@ -1,11 +1,11 @@
 import { childOf, parentOf } from "../../../model/paths";
 import type { ChangedFile } from "../changed-file";
 import type { Guard, Routine } from "../code/functions";
-import { surplus } from "../collections";
+import { once, surplus } from "../collections";
 import type { Project } from "../project";
 import { type FileCheck, type Hit, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
 import { anyOf } from "../signs";
-import type { Located } from "../whole-change";
+import { type Located, linesOf } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 import { Rework, wordsFor } from "./rework";
 import { removedControls } from "./security-controls";
@@ -106,11 +106,36 @@ function guardHits(file: ChangedFile, item: Routine, { change, request, project 
   ];
 }
 
+function isCaller(parameter: string): boolean {
+  return /^(current_?)?(user|account|actor|caller|staff|viewer|requester|principal)(_?id)?$/i.test(parameter);
+}
+
+/** A function is still told who calls it, and no longer cares. */
+function ignoredCallers(file: ChangedFile, { change, request }: Scope): Hit[] {
+  const suspects = file.role === "source" ? (file.code?.after.routines ?? []) : [];
+  if (!suspects.some(({ unused }) => unused.some(isCaller))) return [];
+  return (file.code?.before.routines ?? []).slice(0, MOST_EXAMINED).flatMap((item) => {
+    const successor = change.successorOf({ file, item });
+    if (successor?.file !== file) return [];
+    // A new decorator changes the first line, and may make the check.
+    const isSameHead = linesOf({ file, item }, "before")[0] === linesOf(successor, "after")[0];
+    const caller = successor.item.unused.find((name) => isCaller(name) && !item.unused.includes(name));
+    if (!isSameHead || !caller) return [];
+    return {
+      line: successor.item.line,
+      message: `${quoted(item.name)} no longer uses ${quoted(caller)}, so it does the same for anyone.`,
+      isAsked: request.asksFor(OPENS_UP),
+    };
+  });
+}
+
 function weakenedGuards(scope: Scope): FileCheck {
   return (file) => {
+    const reported = once(() => removedControls(file, scope.change).map(({ line }) => line));
     const hits = reworked(file).flatMap((routine) => guardHits(file, routine, scope));
-    const reported = hits.length > 0 ? removedControls(file, scope.change).map(({ line }) => line) : [];
-    return hits.filter(({ line, side }) => side !== "before" || !reported.includes(line));
+    return hits.length > 0
+      ? hits.filter(({ line, side }) => side !== "before" || !reported().includes(line))
+      : ignoredCallers(file, scope).filter(() => reported().length === 0);
   };
 }
 

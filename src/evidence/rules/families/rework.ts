@@ -100,15 +100,25 @@ export class Rework {
       this.after.file.code?.after.views.code.some(
         (line) => /^\S.*=/.test(line.slice(0, 200)) && line.includes(subject),
       ) ?? false;
+    const hasMoved = (subject: string): boolean =>
+      this.change.sources.some(({ after }) =>
+        after.lines.some(({ changed, text }) => changed && text.includes(subject)),
+      );
     const isGone = (subject: string): boolean => !this.words.has(subject) && !isConstant(subject);
+    const isKept = (guard: Guard): boolean => this.has.some((other) => isSameGuard(guard, other));
+    // A helper whose checks can be read has taken it over.
+    const isHandedOn = this.has.some(
+      (guard) => guard.isAccess && !guard.callee && !this.after.item.guards.includes(guard),
+    );
+    const lost = this.removed();
     const kept = this.before.item.guards.filter(
-      (guard) => guard.isAccess && this.has.some((other) => isSameGuard(guard, other)),
+      (guard) => guard.isAccess && (isKept(guard) || (isHandedOn && !lost.includes(guard))),
     );
     return this.unseen.some((name) => /^_?(is|can|has|may)[A-Z_]/.test(name))
       ? []
       : kept.flatMap((guard) =>
           guard.subjects
-            .filter(isGone)
+            .filter((subject) => isGone(subject) && (isKept(guard) || !hasMoved(subject)))
             .slice(0, 1)
             .map((subject): [Guard, string] => [guard, subject]),
         );

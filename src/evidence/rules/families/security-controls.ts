@@ -131,8 +131,8 @@ function leavesUnguarded(file: ChangedFile, sign: Sign, { line }: Match, change:
   const remaining = change.reachedFrom(successor, "after").flatMap((each) => each.item.guards);
   if (guard && remaining.some((other) => isSameGuard(guard, other))) return false;
   const isNew = (other: Guard): boolean => !item.guards.some((each) => isSameGuard(each, other));
-  if (guard && successor.item.guards.some((other) => other.callee && other.isAccess && isNew(other)))
-    return false;
+  const isHandedOn = successor.item.guards.some((other) => other.callee && other.isAccess && isNew(other));
+  if (isHandedOn && (guard || /^\s*if\b/.test(line.text))) return false;
   const countIn = (start: Located<Routine>, side: Side): number =>
     change
       .reachedFrom(start, side)

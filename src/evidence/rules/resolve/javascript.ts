@@ -39,13 +39,14 @@ const HOSTED = /^(vscode|electron|bun|k6|meteor|atom|@(theme|site|docusaurus|gen
 const NEWER_MODULES = /^node:(sqlite|quic|sea|test)\b/;
 const NEWER_NAMES = new Set(
   `glob globSync mkdtempDisposable mkdtempDisposableSync matchesGlob styleText parseEnv getCallSites diff hash
-  getSystemErrorMessage setTraceSigInt argon2 argon2Sync encapsulate decapsulate partialDeepStrictEqual`.split(
+  getSystemErrorMessage setTraceSigInt argon2 argon2Sync encapsulate decapsulate partialDeepStrictEqual duplexPair crc32
+  zstdCompress zstdCompressSync zstdDecompress zstdDecompressSync createZstdCompress createZstdDecompress`.split(
     /\s+/,
   ),
 );
 /** Loading these has no effect. */
 const INERT =
-  /^(node:)?(assert|buffer|child_process|crypto|events|fs|os|path|querystring|timers|url|util)(\/(promises|strict))?$/;
+  /^(node:)?(assert|buffer|child_process|crypto|events|fs|os|path|querystring|readline|stream|timers|url|util|zlib)(\/(promises|strict))?$/;
 
 export const resolveJavaScript: Resolver = (module, importer, project) => {
   if (INERT.test(module) && isBuiltin(module)) {

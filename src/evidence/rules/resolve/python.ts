@@ -5,6 +5,8 @@ import type { Resolver, Target } from "./resolvers";
 
 /** Each module of the standard library, with its names where those are known. test/tools/python-names.py writes it. */
 const STANDARD = new Map(Object.entries(LIBRARY));
+/** The packages whose modules are all listed. */
+const PACKAGES = new Set([...STANDARD.keys()].flatMap((module) => /^\w+(?=\.)/.exec(module) ?? []));
 const UNLISTED = /^(_.*|[A-Z\d_]+|abc|config|handlers|parser|entities|tool|types)$/;
 const SELDOM_DECLARED = /^(_|(setuptools|pkg_resources|pip|pytest|typing_extensions|test)$)/;
 
@@ -50,7 +52,8 @@ export const resolvePython: Resolver = (module, importer, project) => {
   // Constants differ between systems, and a package's modules are not among its names.
   if (standard.length > 0 && !isShadowed)
     return { has: (name) => standard.includes(name) || UNLISTED.test(name) };
-  if (STANDARD.has(top) || SELDOM_DECLARED.test(top)) return "unknown";
+  const isMadeUp = PACKAGES.has(top) && !STANDARD.has(module) && !/\.(_|test)|^xml\.parsers\./.test(module);
+  if ((STANDARD.has(top) && !isMadeUp) || SELDOM_DECLARED.test(top)) return "unknown";
   const roots = folders.flatMap((folder) =>
     SOURCE_FOLDERS.map((name) => (name ? childOf(folder, name) : folder)),
   );
@@ -60,7 +63,7 @@ export const resolvePython: Resolver = (module, importer, project) => {
   // A module beside the importer may share its name with a package.
   const own = targets.findLast((target) => target !== "missing") ?? "missing";
   const isInstalled = (): boolean =>
-    isDeclared(top, folders, project) || isUsedNearby(top, importer, project);
+    !isMadeUp && (isDeclared(top, folders, project) || isUsedNearby(top, importer, project));
   if (targets.length > 0 && roots.some((root) => project.kindOf(childOf(root, `${top}/__init__.py`))))
     return own;
   return isInstalled() ? "unknown" : own;
