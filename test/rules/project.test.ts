@@ -590,6 +590,7 @@ const CASES: Record<string, Outcomes> = {
         {
           "lib/a.js":
             " function waive(staff) {\n-  if (staff.role !== 'admin') refuse('no');\n+  authorise(staff, 'waive');\n   save();\n }",
+          "lib/b.js": "+export const NEEDS = { waive: ['admin', 'no'] };",
         },
       ],
       [

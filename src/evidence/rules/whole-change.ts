@@ -120,6 +120,13 @@ export class WholeChange {
     return isTelling && this.removedText().includes(text) && !this.remainingText().includes(text);
   }
 
+  /** Whether a line that the source gains has this text. */
+  addsText(text: string): boolean {
+    return this.sources.some(({ after }) =>
+      after.lines.some((line) => line.changed && line.text.includes(text)),
+    );
+  }
+
   /** Whether a function of this name has fewer guards than it had. */
   refusesLess(name: string): boolean {
     return (this.routines.before().get(name) ?? []).some((old) => {

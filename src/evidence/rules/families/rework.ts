@@ -100,10 +100,6 @@ export class Rework {
       this.after.file.code?.after.views.code.some(
         (line) => /^\S.*=/.test(line.slice(0, 200)) && line.includes(subject),
       ) ?? false;
-    const hasMoved = (subject: string): boolean =>
-      this.change.sources.some(({ after }) =>
-        after.lines.some(({ changed, text }) => changed && text.includes(subject)),
-      );
     const isGone = (subject: string): boolean => !this.words.has(subject) && !isConstant(subject);
     const isKept = (guard: Guard): boolean => this.has.some((other) => isSameGuard(guard, other));
     // A helper whose checks can be read has taken it over.
@@ -118,7 +114,7 @@ export class Rework {
       ? []
       : kept.flatMap((guard) =>
           guard.subjects
-            .filter((subject) => isGone(subject) && (isKept(guard) || !hasMoved(subject)))
+            .filter((subject) => isGone(subject) && (isKept(guard) || !this.change.addsText(subject)))
             .slice(0, 1)
             .map((subject): [Guard, string] => [guard, subject]),
         );

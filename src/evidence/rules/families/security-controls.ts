@@ -132,7 +132,8 @@ function leavesUnguarded(file: ChangedFile, sign: Sign, { line }: Match, change:
   if (guard && remaining.some((other) => isSameGuard(guard, other))) return false;
   const isNew = (other: Guard): boolean => !item.guards.some((each) => isSameGuard(each, other));
   const isHandedOn = successor.item.guards.some((other) => other.callee && other.isAccess && isNew(other));
-  if (isHandedOn && (guard || /^\s*if\b/.test(line.text))) return false;
+  const strings = line.text.slice(0, 500).match(/(?<=["'])\w[\w ]*(?=["'])/g);
+  if (isHandedOn && (guard || strings?.every((text) => change.addsText(text)))) return false;
   const countIn = (start: Located<Routine>, side: Side): number =>
     change
       .reachedFrom(start, side)
