@@ -5,13 +5,17 @@ import { join } from "node:path";
 import { allotments } from "./allotments";
 import { bakery } from "./bakery";
 import { bikes } from "./bikes";
+import { canteen } from "./canteen";
 import { cinema } from "./cinema";
 import { clinic } from "./clinic";
 import { ferry } from "./ferry";
+import { garage } from "./garage";
 import { grades } from "./grades";
 import { gym } from "./gym";
 import { laundry } from "./laundry";
 import { lending } from "./lending";
+import { museum } from "./museum";
+import { nursery } from "./nursery";
 import { parking } from "./parking";
 import { rooms } from "./rooms";
 
@@ -25,13 +29,17 @@ for (const [name, project] of Object.entries({
   allotments,
   bakery,
   bikes,
+  canteen,
   cinema,
   clinic,
   ferry,
+  garage,
   grades,
   gym,
   laundry,
   lending,
+  museum,
+  nursery,
   parking,
   rooms,
 }))
