@@ -166,7 +166,7 @@ function guardAt(node: SyntaxNode, within: string, grammar: Grammar): Guard | un
     (grammar === "go" ? node.above(isIf)?.child("initializer")?.contains(node) : isStatement(node));
   if (!decides || !GUARDS.test(verbOf(callee)) || /^(require|assert)$/.test(callee)) return undefined;
   if (PREPARES.test(wordsOf(callee).join(" ")) && !isAboutAccess(callee)) return undefined;
-  const subjects = literalsIn(node).filter((literal) => /^[a-z]\w+$/i.test(literal));
+  const subjects = literalsIn(node).filter((literal) => WORD.test(literal));
   return { ...guard, spelling: callee, callee, subjects, message: "", isAccess: isAboutAccess(callee) };
 }
 
