@@ -15,6 +15,7 @@ import type { MergeEditor } from "./native/merge-editor";
 import { addressOf } from "./native/proposal-uri";
 import type { Reports } from "./native/reports";
 import type { ReviewPanel } from "./panel/review-panel";
+import { pickOne } from "./quick-input";
 import type { Sample } from "./sample";
 import type { Terminals } from "./terminals/terminals";
 import { overviewText } from "./views/overview-text";
@@ -165,7 +166,7 @@ async function chooseReview(
   const choice =
     choices.find(({ record }) => record.id === inView?.id) ??
     choices.find(({ record }) => file && record.id === folders.restOf(file.id)) ??
-    (await vscode.window.showQuickPick(choices, { placeHolder: "Which review?", matchOnDescription: true }));
+    (await pickOne(choices, { placeHolder: "Which review?", matchOnDescription: true }));
   return choice && refSchema.parse(choice.record);
 }
 
@@ -182,5 +183,5 @@ async function chooseTurn(
   if (choices.length === 0)
     throw new AnteroomError("invalid", "The agent has not finished a turn on this yet.");
   const placeHolder = "The turn whose files to go back to. Your workspace is not changed";
-  return (await vscode.window.showQuickPick(choices, { title: "Rewind", placeHolder }))?.turn;
+  return (await pickOne(choices, { title: "Rewind", placeHolder }))?.turn;
 }

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { CommitPreview } from "../engine/commit-preview";
 import { AnteroomError } from "../model/errors";
 import type { Marks } from "../model/marks";
@@ -7,6 +6,7 @@ import { count, listSome } from "../model/text";
 import type { Transaction } from "../model/transaction";
 import type { ReviewRef } from "./folders";
 import { confirm, describeBranches } from "./messages";
+import { askForText } from "./quick-input";
 
 const MOST_NAMED_FILES = 8;
 
@@ -22,11 +22,10 @@ const REACH_NOTES: Record<CommitReach, string[]> = {
 export async function editSubject(draft: string): Promise<string | undefined> {
   const [value, ...body] = draft.split("\n");
   const prompt = "The message of the git commit";
-  const subject = await vscode.window.showInputBox({
+  const subject = await askForText({
     title: "Commit to Git",
     prompt,
     value,
-    ignoreFocusOut: true,
   });
   return subject?.trim() && [subject, ...body].join("\n");
 }

@@ -11,6 +11,7 @@ import type { EngineProcess } from "./engine-process";
 import type { Folders, ReviewRef } from "./folders";
 import { asText, confirm, requireTrust, showError } from "./messages";
 import type { UnfinishedComments } from "./native/unfinished-comments";
+import { askForText } from "./quick-input";
 import type { Terminals } from "./terminals/terminals";
 import { dirtyFiles, type Editable, offerToSave, saveCorrections } from "./unsaved";
 
@@ -191,7 +192,7 @@ function askForMessage({ comments, unticked }: Marks): Thenable<string | undefin
     attached.length > 0
       ? `Add a note to ${attached.join(" and ")}, if you like`
       : "What should the agent change?";
-  return vscode.window.showInputBox({ title: "Request Changes", prompt, ignoreFocusOut: true });
+  return askForText({ title: "Request Changes", prompt });
 }
 
 function describeLanding({ landed }: Transaction): string {

@@ -6,6 +6,7 @@ import type { Transaction } from "../model/transaction";
 import type { EngineProcess } from "./engine-process";
 import { asText } from "./messages";
 import { Owner } from "./owner";
+import { pickOne } from "./quick-input";
 import type { Snapshot } from "./worker/snapshot";
 
 const FILE_EVENTS_MS = 200;
@@ -152,8 +153,7 @@ export class Folders extends Owner {
       root,
     }));
     if (choices.length === 0) throw new AnteroomError("invalid", "Open a project folder first.");
-    return (choices.length > 1 ? await vscode.window.showQuickPick(choices, { placeHolder }) : choices[0])
-      ?.root;
+    return (choices.length > 1 ? await pickOne(choices, { placeHolder }) : choices[0])?.root;
   }
 
   private addAll(folders: readonly vscode.WorkspaceFolder[]): Promise<unknown> {

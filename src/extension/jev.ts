@@ -5,6 +5,7 @@ import type { EngineProcess } from "./engine-process";
 import { asText, confirm, requireTrust } from "./messages";
 import type { Reports } from "./native/reports";
 import { Owner } from "./owner";
+import { askForText, pickOne } from "./quick-input";
 
 const SECRET_KEY = "typesafeApiKey";
 
@@ -29,11 +30,10 @@ export class Jev extends Owner {
   async connect(root: string): Promise<void> {
     if (!(await this.askConsent(root))) return;
     const hasKey = (await this.secrets.get(SECRET_KEY)) !== undefined;
-    const typed = await vscode.window.showInputBox({
+    const typed = await askForText({
       title: "Connect Jev",
       prompt: `Your TypeSafe API key. ${hasKey ? "Leave it empty to keep the one you have" : "It is kept in the editor's secret storage"}`,
       password: true,
-      ignoreFocusOut: true,
       validateInput: (text): string | undefined => (hasKey || text.trim() ? undefined : "Paste your key."),
     });
     if (typed === undefined) return;
@@ -87,7 +87,7 @@ export class Jev extends Owner {
     const placeHolder = hasKey
       ? asText(`Each case is one paid request to ${await this.engine.api.endpoint(root)}`)
       : "There is no key, so the rules are measured alone";
-    const choice = await vscode.window.showQuickPick([builtIn, own], { title: "Verify Jev", placeHolder });
+    const choice = await pickOne([builtIn, own], { title: "Verify Jev", placeHolder });
     const [file] =
       (choice === own && (await vscode.window.showOpenDialog({ filters: { JSON: ["json"] } }))) || [];
     if (choice !== builtIn && !file) return;

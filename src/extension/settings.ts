@@ -6,6 +6,7 @@ import { type SettingKey, type Settings, settingsSchema } from "../model/setting
 import type { EngineProcess } from "./engine-process";
 import type { Jev } from "./jev";
 import { asText, confirm, requireTrust } from "./messages";
+import { askForText, pickMany, pickOne, pickText } from "./quick-input";
 
 /** Undefined when the user cancels. An undefined `value` puts the default back. */
 type Answer = { value: unknown } | undefined;
@@ -29,9 +30,7 @@ export async function changeSetting(
     description: asText(spell(settings[key])),
     detail: settingsSchema.shape[key].description,
   }));
-  const key = (
-    await vscode.window.showQuickPick(choices, { title: "Anteroom Settings", matchOnDetail: true })
-  )?.label;
+  const key = (await pickOne(choices, { title: "Anteroom Settings", matchOnDetail: true }))?.label;
   const answer = key && (await ask(key, settings[key]));
   if (!key || !answer) return undefined;
 
@@ -55,10 +54,9 @@ export async function steerAgents(engine: EngineProcess, root: string): Promise<
     description: settingsSchema.shape[key].description,
     picked: settings[key],
   }));
-  const ticked = await vscode.window.showQuickPick(switches, {
+  const ticked = await pickMany(switches, {
     title: "Steer Agents",
     placeHolder: "Each prompt is sent to Jev, with the names and descriptions of tools and skills",
-    canPickMany: true,
   });
   if (!ticked) return undefined;
   for (const each of switches.filter((each) => each.picked !== ticked.includes(each)))
@@ -87,14 +85,14 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
   const schema = settingsSchema.shape[key];
   const inner = schema.unwrap();
   if (inner instanceof z.ZodBoolean) {
-    const value = await vscode.window.showQuickPick(["true", "false"], {
+    const value = await pickText(["true", "false"], {
       title: key,
       placeHolder: schema.description,
     });
     return value === undefined ? undefined : { value: value === "true" };
   }
   if (inner instanceof z.ZodEnum) {
-    const value = await vscode.window.showQuickPick(inner.options, {
+    const value = await pickText(inner.options, {
       title: key,
       placeHolder: schema.description,
     });
@@ -105,7 +103,7 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
     if (current instanceof Object) return tryParseJson(text) ?? text;
     return typeof current === "number" ? Number(text) : text.trim();
   };
-  const typed = await vscode.window.showInputBox({
+  const typed = await askForText({
     title: key,
     prompt: `${schema.description} Leave it empty for the default`,
     value: textOf(current),
@@ -120,11 +118,10 @@ async function ask(key: SettingKey, current: Settings[SettingKey]): Promise<Answ
 async function askForList(key: SettingKey, current: readonly string[]): Promise<Answer> {
   const add = { label: "Add…", index: -1 };
   const removals = current.map((entry, index) => ({ label: asText(`Remove: ${entry}`), index }));
-  const choice =
-    removals.length > 0 ? await vscode.window.showQuickPick([add, ...removals], { title: key }) : add;
+  const choice = removals.length > 0 ? await pickOne([add, ...removals], { title: key }) : add;
   if (!choice) return undefined;
   if (choice !== add) return { value: current.toSpliced(choice.index, 1) };
-  const typed = await vscode.window.showInputBox({
+  const typed = await askForText({
     title: key,
     prompt: settingsSchema.shape[key].description,
   });

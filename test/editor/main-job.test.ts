@@ -249,7 +249,7 @@ test("closing the agent's terminal keeps its work waiting, and Request Changes r
   await window.command("Anteroom: Start Guarded Agent");
   await expect.poll(async () => (await window.choices()).at(-1)).toContain("Add a shipping fee");
   await reviewer.picture("waiting-tasks");
-  await window.page.keyboard.press("Escape");
+  await window.quickInput.locator(".quick-input-box input").press("Escape");
 
   claude.model.script(shell("sed -i s/499/299/ src/shipping.ts"), endTurn("It is cheaper now."));
   await reviewer.press("Request Changes");

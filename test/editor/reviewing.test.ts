@@ -483,6 +483,9 @@ test("Continue hands a conflict to the agent, Rewind goes back, and Commit offer
   await reviewer.see("more");
   await window.command("Anteroom: Rewind…");
   await reviewer.picture("rewind");
+  // The editor may hand the focus to the panel at any moment, and the question must outlast that.
+  await window.quickInput.getByText("Rewind", { exact: true }).waitFor();
+  await reviewer.panel.getByText("more").filter({ visible: true }).last().click();
   await window.pick(/^2\. /);
   await window.notification("as turn 2 left them").waitFor();
   await window.command("Notifications: Clear All Notifications");

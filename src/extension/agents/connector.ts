@@ -7,6 +7,7 @@ import type { EngineProcess } from "../engine-process";
 import type { Folders } from "../folders";
 import { asText, confirm, requireTrust } from "../messages";
 import type { Reports } from "../native/reports";
+import { pickOne } from "../quick-input";
 import type { KnownAgent } from "../worker/agents";
 
 const OFFERED = "hasOfferedAgents";
@@ -60,7 +61,7 @@ export class Connector {
   async connect(root: string): Promise<string | undefined> {
     requireTrust();
     const agents = (await this.agents()).sort((a, b) => Number(b.isFound) - Number(a.isFound));
-    const chosen = await vscode.window.showQuickPick(
+    const chosen = await pickOne(
       agents.map((known) => ({
         label: known.title,
         description: known.isFound ? ROUTES[known.route].label : "not found",
@@ -80,7 +81,7 @@ export class Connector {
   async disconnect(root: string): Promise<string | undefined> {
     const connections = this.folders.find(root)?.snapshot?.connections ?? [];
     if (connections.length === 0) throw new AnteroomError("invalid", "No agent is connected to this folder.");
-    const chosen = await vscode.window.showQuickPick(
+    const chosen = await pickOne(
       connections.map(({ title, route, agent }) => ({
         label: title,
         description: ROUTES[route].label,
@@ -106,9 +107,8 @@ export class Connector {
       // Not a modal dialog, which would cover the change that it asks about.
       const files = asText(plan.changes.map(({ file }) => file).join(", "));
       const choices = [{ label: "Make This Change", detail: files }, { label: "Cancel" }];
-      const answer = await vscode.window.showQuickPick(choices, {
+      const answer = await pickOne(choices, {
         title: "Change the agent's configuration as shown?",
-        ignoreFocusOut: true,
       });
       if (answer !== choices[0]) return undefined;
     }
@@ -143,9 +143,7 @@ async function chooseRoute({ agent, route, title }: KnownAgent): Promise<Route |
     description: each === route ? "recommended" : "",
     route: each,
   }));
-  return choices.length === 1
-    ? route
-    : (await vscode.window.showQuickPick(choices, { title: `Connect ${title}` }))?.route;
+  return choices.length === 1 ? route : (await pickOne(choices, { title: `Connect ${title}` }))?.route;
 }
 
 function hasChatAgents(): boolean {

@@ -3,6 +3,7 @@ import type { WorkspacePath } from "../../model/paths";
 import type { Parts } from "../commands";
 import type { ReviewRef } from "../folders";
 import { asText } from "../messages";
+import { pickOne } from "../quick-input";
 import { uriOf } from "./proposal-uri";
 
 export async function resolveConflict(
@@ -34,7 +35,7 @@ export async function resolveConflict(
       side: "proposal",
     },
   ] as const;
-  const way = await vscode.window.showQuickPick(marked ? ways : ways.filter((each) => "side" in each), {
+  const way = await pickOne(marked ? ways : ways.filter((each) => "side" in each), {
     title: asText(`Resolve ${path}`),
   });
   if (!way) return undefined;

@@ -8,6 +8,7 @@ import type { EngineProcess } from "../engine-process";
 import { inParts, labelsFor } from "../file-groups";
 import type { ReviewRef } from "../folders";
 import { asText, titleOf } from "../messages";
+import { pickOne } from "../quick-input";
 import type { ListedFile } from "../worker/snapshot";
 import { uriOf } from "./proposal-uri";
 
@@ -76,5 +77,5 @@ function choosePart(
     description: asText(`${part[0]?.path} … ${part.at(-1)?.path}`),
   }));
   const title = `Open ${count(files.length, "file")}, up to ${FILES_IN_A_TAB} in a tab`;
-  return vscode.window.showQuickPick(parts, { title, matchOnDescription: true });
+  return pickOne(parts, { title, matchOnDescription: true });
 }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { EngineProcess } from "../engine-process";
 import type { WithRoot } from "../folders";
 import { asText, describe, titleOf } from "../messages";
+import { askForText, pickOne } from "../quick-input";
 
 const RECENT_KEPT = 5;
 
@@ -87,12 +88,9 @@ export class CommandPicker {
     const typed: Choice<Other> = { label: "Another Command…", alwaysShow: true };
     const options = { title: box.title, placeHolder: box.prompt, matchOnDescription: true };
     const choice =
-      choices.length + below.length > 0
-        ? await vscode.window.showQuickPick([...choices, typed, ...below], options)
-        : typed;
+      choices.length + below.length > 0 ? await pickOne([...choices, typed, ...below], options) : typed;
     if (choice?.other) return choice.other;
-    const line =
-      choice && (choice.line ?? (await vscode.window.showInputBox({ ...box, ignoreFocusOut: true }))?.trim());
+    const line = choice && (choice.line ?? (await askForText(box))?.trim());
     if (!line) return undefined;
     await this.state.update(key, [line, ...recent.filter((used) => used !== line)].slice(0, RECENT_KEPT));
     return line;

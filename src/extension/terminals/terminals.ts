@@ -9,6 +9,7 @@ import type { EngineProcess } from "../engine-process";
 import type { Folders, ReviewRef } from "../folders";
 import { asText, confirm, describeBranches, requireTrust } from "../messages";
 import { Owner } from "../owner";
+import { askForText } from "../quick-input";
 import { saveCorrections } from "../unsaved";
 import type { TaskAgent } from "../worker/agents";
 import type { TerminalJob } from "../worker/terminal-job";
@@ -168,7 +169,7 @@ export class Terminals extends Owner {
     const isJevOff = (await this.engine.api.settings(root))["jev.mode"] === "off";
     if (isJevOff || (await this.engine.api.reportsPrompts(line))) return "";
     const prompt = "What is this run for? Jev compares the changes with it. You may leave it empty";
-    return vscode.window.showInputBox({ title: "Start Guarded Agent", prompt, ignoreFocusOut: true });
+    return askForText({ title: "Start Guarded Agent", prompt });
   }
 
   private async terminalFor(root: string, name: string, job: TerminalJob): Promise<vscode.TerminalOptions> {

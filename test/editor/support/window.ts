@@ -195,13 +195,16 @@ export class EditorWindow {
       try {
         await this.page.keyboard.press("F1");
         await this.quickInput.locator(".quick-input-box input").fill(query, { timeout: 3000 });
-        await this.choice(label).waitFor({ timeout: 3000 });
-        break;
+        // In one step, since a webview that takes the focus closes the palette.
+        const choose = (row: HTMLElement) => {
+          if (!row.checkVisibility()) throw new Error("The palette has closed.");
+          row.click();
+        };
+        return await this.choice(label).evaluate(choose, undefined, { timeout: 3000 });
       } catch (cause) {
         if (triesLeft === 0) throw new Error(`The palette does not offer "${label}".`, { cause });
         if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
       }
     }
-    await this.pick(label);
   }
 }
