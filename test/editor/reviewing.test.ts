@@ -234,8 +234,13 @@ test("findings are diagnostics in the diff editor, and the whole transaction ope
 test("a comment follows its line, comes back with its review, and goes to the clipboard when no agent listens", async () => {
   const comment = "Why? [run](command:workbench.action.terminal.new) <b>$(zap)</b> **now**";
   const body = window.page.locator(".review-widget .comment-body");
-  const startComment = async (line: string | RegExp, text: string) => {
-    await proposedLine(line).click();
+  const startComment = async (line: string | RegExp, number: number, text: string) => {
+    // A thread that is still being laid out moves the lines from under the pointer.
+    const clickLine = async () => {
+      await proposedLine(line).click();
+      return window.status("status.editor.selection").innerText();
+    };
+    await expect.poll(clickLine, { interval: 1000 }).toContain(`Ln ${number},`);
     await window.command("Comments: Add Comment on Current Selection");
     await window.page
       .locator(".review-widget", { hasText: "Start discussion" })
@@ -249,7 +254,7 @@ test("a comment follows its line, comes back with its review, and goes to the cl
   // Unsaved lines above it must not shift it.
   await proposedLine("five").click();
   await type("{Control+Home}", "{Enter}", "{Enter}");
-  await startComment("five", comment);
+  await startComment("five", 7, comment);
   await window.page.locator(".review-widget .monaco-button", { hasText: "Add Comment" }).click();
   await expect.poll(() => body.allInnerTexts()).toEqual([comment]);
   expect(await body.locator("a, b, strong, .codicon").count()).toBe(0);
@@ -260,7 +265,7 @@ test("a comment follows its line, comes back with its review, and goes to the cl
   shop.write({ "comments.txt": `a\nb\nc\n${numbered(60)}` });
   await shop.cli("restore", id);
   await expect.poll(() => body.allInnerTexts()).toEqual([comment]);
-  await startComment(/line.7$/, "Half a thou");
+  await startComment(/line.7$/, 10, "Half a thou");
   await reviewer.picture("comment");
 
   await showPanel();
