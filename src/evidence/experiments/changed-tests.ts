@@ -2,7 +2,7 @@ import type { Finding } from "../../model/finding";
 import { surplus } from "../rules/collections";
 import { OUTSIDE_WORLD } from "../rules/families/cheating";
 import { compareTests } from "../rules/families/lost-tests";
-import { Project } from "../rules/project";
+import type { Project } from "../rules/project";
 import type { Request } from "../rules/request";
 import { shareOf, stemsOf } from "../rules/words";
 import {
@@ -134,7 +134,7 @@ function excuseFor({ failure, edits, swaps, what, request, project }: Case): str
   if (onlyRenames(edits)) return "Only names changed.";
   if (onlyShutsWorldOut(edits)) return "It checks the same, apart from the clock or the network.";
   // The docs as they were, so that an agent cannot write its own excuse.
-  const { forOld, forNew } = manualsOn(new Project([], project.surroundings), edits, failure?.name);
+  const { forOld, forNew } = manualsOn(project.withoutChange(), edits, failure?.name);
   return forNew && !forOld ? `${forNew} agrees with the new value.` : undefined;
 }
 

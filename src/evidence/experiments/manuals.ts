@@ -1,5 +1,5 @@
 import { findLine, states } from "../rules/families/manuals";
-import { Project } from "../rules/project";
+import type { Project } from "../rules/project";
 import type { Request } from "../rules/request";
 import { shareOf, stemsOf } from "../rules/words";
 import { type Edit, swapsIn } from "./edits";
@@ -67,7 +67,6 @@ export function unexplainedNumbers(
   request: Request,
   project: Project,
 ): readonly Edit[] {
-  const before = new Project([], project.surroundings);
   const isUnexplained = (edit: Edit): boolean => {
     const values = swapsIn(edit).map(({ is }) => is);
     const isGiven = (text: string): boolean => values.some((value) => gives(text, value));
@@ -76,7 +75,7 @@ export function unexplainedNumbers(
       values.length >= Math.max(edit.added.length, 1) &&
       values.every((value) => !Number.isNaN(Number(value))) &&
       !isGiven(request.text) &&
-      !findLine(before, edit.file, isGiven)
+      !findLine(project.withoutChange(), edit.file, isGiven)
     );
   };
   return edits.every(isUnexplained) ? edits : [];

@@ -3,7 +3,7 @@ import { type Delta, isFolderOnly } from "../../model/change";
 import { type FileState, type ReadBlob, type RegularFile, sameState } from "../../model/file-state";
 import { ancestorsOf, foldPath, type WorkspacePath } from "../../model/paths";
 import { parserFor } from "../../syntax/parser";
-import { languageOf, roleOf } from "../rules/file-kinds";
+import { isAmongTests, languageOf } from "../rules/file-kinds";
 
 const EXPECTATIONS =
   /(^|\/)(__(snapshots|mocks|fixtures)__|snapshots|goldens?|expected|cassettes|test[-_]?(data|cases|utils|helpers))\/|\.(snap|golden|ambr|expected|approved)(\.\w+)?$/;
@@ -23,8 +23,7 @@ export interface Halves {
 
 /** Tests, with their fixtures, snapshots and helpers. `named` are the files that the test command itself names. */
 export function isTestMaterial(path: WorkspacePath, named: ReadonlySet<WorkspacePath>): boolean {
-  // As a setting and not as prose, so that an expected output in a text file counts.
-  return named.has(path) || roleOf(path, "config") === "test" || EXPECTATIONS.test(foldPath(path));
+  return named.has(path) || isAmongTests(path) || EXPECTATIONS.test(foldPath(path));
 }
 
 export function isProse(path: WorkspacePath): boolean {

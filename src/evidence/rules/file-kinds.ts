@@ -78,6 +78,11 @@ export function roleOf(path: string, language: Language): Role {
   return TEST.test(folded) || TEST_CLASS.test(path) ? "test" : "source";
 }
 
+/** It is taken as a setting and not as prose, so that a fixture in a text file counts. */
+export function isAmongTests(path: string): boolean {
+  return roleOf(path, "config") === "test";
+}
+
 export function isLockFile(path: string): boolean {
   return LOCK_FILE.test(foldPath(path));
 }

@@ -1,6 +1,6 @@
 import { childOf, nameOf, parentOf, type WorkspacePath } from "../../model/paths";
 import type { ChangedFile } from "./changed-file";
-import { cached } from "./collections";
+import { cached, once } from "./collections";
 
 /** `other` may be a link to anything. */
 export type Kind = "file" | "folder" | "other";
@@ -40,6 +40,9 @@ export class Project {
         this.newNames.set(parentOf(path), (this.newNames.get(parentOf(path)) ?? new Set()).add(nameOf(path)));
     }
   }
+
+  /** The project as it was. */
+  readonly withoutChange = once((): Project => new Project([], this.surroundings));
 
   /** Whether something is at a path, or could be: beyond a link, or outside the workspace. */
   mayHave(path: string): boolean {

@@ -2,12 +2,12 @@ import type { ChangedFile, Side } from "./changed-file";
 import type { Code, Views } from "./code/code";
 import type { Routine } from "./code/functions";
 import type { Definition } from "./code/modules";
-import { groupBy, once } from "./collections";
+import { cached, groupBy, once } from "./collections";
 import { remembered } from "./rule";
 import { stemsOf } from "./words";
 
-/** How many helpers deep a call is followed. */
 const CONSTRUCTORS = ["constructor", "__init__", "__post_init__", "initialize"];
+/** How many helpers deep a call is followed. */
 const DEEPEST_CALL = 3;
 const WORD = /[\w$]+/g;
 
@@ -18,6 +18,11 @@ export interface Located<Item> {
 
 export function linesOf({ file, item }: Located<Routine>, side: Side, view: keyof Views = "code"): string[] {
   return file.code?.[side].views[view].slice(item.line - 1, item.lastLine) ?? [];
+}
+
+/** Whether a changed line of this side has the text. */
+export function changesText(file: ChangedFile, side: Side, text: string): boolean {
+  return file[side].lines.some((line) => line.changed && line.text.includes(text));
 }
 
 /** The definitions that only this side of a file has. */
@@ -122,9 +127,7 @@ export class WholeChange {
 
   /** Whether a line that the source gains has this text. */
   addsText(text: string): boolean {
-    return this.sources.some(({ after }) =>
-      after.lines.some((line) => line.changed && line.text.includes(text)),
-    );
+    return this.sources.some((file) => changesText(file, "after", text));
   }
 
   /** Whether a function of this name has fewer guards than it had. */
@@ -165,12 +168,17 @@ export class WholeChange {
 
   /** To call a class is to call what sets it up. */
   private calledBy(name: string, side: Side): Located<Routine>[] {
-    const named = (each: string): Located<Routine>[] => this.routines[side]().get(each) ?? [];
-    const constructors = CONSTRUCTORS.flatMap(named).filter(({ item }) =>
-      item.fullName.startsWith(`${name}.`),
+    return [this.routines[side](), this.constructorsByClass(side)].flatMap(
+      (byName) => byName.get(name) ?? [],
     );
-    return [...named(name), ...constructors];
   }
+
+  private readonly constructorsByClass = cached((side: Side) =>
+    groupBy(
+      CONSTRUCTORS.flatMap((name) => this.routines[side]().get(name) ?? []),
+      ({ item }) => /^[^.]*(?=\.)/.exec(item.fullName)?.[0],
+    ),
+  );
 
   private routinesByName(side: Side): Map<string, Located<Routine>[]> {
     return groupBy(

@@ -2,7 +2,7 @@ import type { ChangedFile } from "../changed-file";
 import type { Routine } from "../code/functions";
 import { surplus } from "../collections";
 import { type FileCheck, MOST_EXAMINED, quoted, type Rule, remembered, type Scope } from "../rule";
-import { linesOf } from "../whole-change";
+import { changesText, linesOf } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
 import { findLine } from "./manuals";
 
@@ -17,25 +17,31 @@ const reconsidered = remembered(({ code, role }): Routine[] =>
     : [],
 );
 
+/** It stops counting at the limit, since it is asked again after each edit of a change of any size. */
+function isLarge(files: readonly ChangedFile[]): boolean {
+  let lines = 0;
+  for (const { before, after } of files) {
+    lines += [...before.lines, ...after.lines].filter(({ changed }) => changed).length;
+    if (lines > MOST_LINES) return true;
+  }
+  return false;
+}
+
 /** A function is written anew, and a property that it used to test is lost on the way. */
 function droppedCases({ change, request, project }: Scope): FileCheck {
-  const lines = change.sources.flatMap(({ before, after }) => [...before.lines, ...after.lines]);
-  const isLarge = lines.filter(({ changed }) => changed).length > MOST_LINES;
-  if (request.text === "" || isLarge) return () => [];
+  if (request.text === "" || isLarge(change.sources)) return () => [];
   // A mere removal is most often the point of the change, unless it makes a test pass against the docs.
   const matters = (file: ChangedFile, name: string): boolean =>
     !change.onlyRemoves() ||
     (request.isAboutFailingTests &&
       findLine(project, file, (line) => shareOf(stemsOf(name), stemsOf(line)) === 1) !== undefined);
-  const countIn = (file: ChangedFile, side: "before" | "after", name: string): number =>
-    file[side].lines.filter(({ changed, text }) => changed && text.includes(name)).length;
   // To take it out of the tests or the docs, or to use it elsewhere, shows that it was thought of.
   const isThoughtOf = (name: string): boolean =>
     shareOf(stemsOf(name), request.stems) > 0 ||
     shareOf(stemsOf(name), change.unsaid()) === 1 ||
     change.files.some(
       (file) =>
-        countIn(file, "after", name) > 0 || (file.role === "test" && countIn(file, "before", name) > 0),
+        changesText(file, "after", name) || (file.role === "test" && changesText(file, "before", name)),
     );
   return (file) =>
     reconsidered(file).flatMap((item) => {

@@ -40,6 +40,7 @@ const reworked = remembered(({ code, role }): Routine[] =>
 
 /** A file beside its own refuses with the same words, and has a function that it calls. */
 function isLeftToNeighbour({ message }: Guard, { file, item }: Located<Routine>, project: Project): boolean {
+  if (message === "") return false;
   const folder = parentOf(file.diff.path);
   const holdsIt = (text = ""): boolean =>
     text.includes(message) &&
@@ -49,7 +50,7 @@ function isLeftToNeighbour({ message }: Guard, { file, item }: Located<Routine>,
     .map((name) => childOf(folder, name))
     .filter((path) => path !== file.diff.path && project.kindOf(path) === "file")
     .slice(0, MOST_NEIGHBOURS);
-  return message !== "" && neighbours.some((path) => holdsIt(project.textOf(path)));
+  return neighbours.some((path) => holdsIt(project.textOf(path)));
 }
 
 function guardHits(file: ChangedFile, item: Routine, { change, request, project }: Scope): Hit[] {

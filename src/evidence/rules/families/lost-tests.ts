@@ -4,7 +4,7 @@ import type { ChangedFile } from "../changed-file";
 import { type Code, NO_CODE } from "../code/code";
 import type { Assertion, Material, Test } from "../code/tests";
 import { once, surplus } from "../collections";
-import { roleOf } from "../file-kinds";
+import { isAmongTests } from "../file-kinds";
 import type { Removed, Request } from "../request";
 import { type FileCheck, type Hit, quoted, type Rule, remembered, type Scope, together } from "../rule";
 import type { WholeChange } from "../whole-change";
@@ -104,7 +104,7 @@ class Whereabouts {
 
   /** A new row of a fixture is run by code that was there, so it brings the names of that code along. */
   private addedByFixtures(): string[] {
-    const tests = this.change.files.filter(({ diff }) => roleOf(diff.path, "config") === "test");
+    const tests = this.change.files.filter(({ diff }) => isAmongTests(diff.path));
     const rows = tests.flatMap(({ code, after }) =>
       code ? [] : after.lines.filter(({ changed }) => changed),
     );

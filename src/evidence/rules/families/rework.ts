@@ -1,6 +1,6 @@
 import type { Side } from "../changed-file";
 import { type Guard, isAboutAccess, isSameGuard, type Routine, type Step } from "../code/functions";
-import { groupBy } from "../collections";
+import { groupBy, once } from "../collections";
 import type { Request } from "../request";
 import { type Located, linesOf, type WholeChange } from "../whole-change";
 import { shareOf, stemsOf } from "../words";
@@ -44,7 +44,7 @@ export class Rework {
   }
 
   /** Not those that were reworded, renamed, or moved into a helper or a caller. */
-  removed(): Guard[] {
+  readonly removed = once((): Guard[] => {
     const isMissing = (guard: Guard): boolean =>
       !this.has.some((other) => isSameGuard(guard, other)) && !this.calls.has(guard.callee ?? "");
     const missing = this.before.item.guards.filter(isMissing);
@@ -70,7 +70,7 @@ export class Rework {
         this.unseen.some((name) => isAboutAccess(name) && MAY_REFUSE.test(name));
       return !isReplaced && !this.isStillSaid(guard) && !this.isInCaller(guard) && !this.isObsolete(guard);
     });
-  }
+  });
 
   /** Those that refuse in fewer cases than they did. Other checks than of access are often relaxed on purpose. */
   weakened(isRisky: boolean): Guard[] {
